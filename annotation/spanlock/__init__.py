@@ -1,0 +1,1 @@
+"""Build and score benchmarks of context robustness in grammatical error correction."""

@@ -1,0 +1,1 @@
+"""Edits between two sentences, as ERRANT finds them."""

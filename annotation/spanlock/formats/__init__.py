@@ -1,0 +1,1 @@
+"""Readers and writers, shared by the command line, the pages and the API."""

@@ -1,0 +1,29 @@
+"""A file that a user brought, whether it lies on disk or came as an upload."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from io import BytesIO
+from pathlib import Path
+from typing import IO
+
+from spanlock.errors import InputError, Problem
+
+
+@dataclass(frozen=True, slots=True)
+class InputFile:
+    """A name for messages, and a way to read the bytes from the start, as often as needed."""
+
+    name: str
+    open: Callable[[], IO[bytes]]
+
+    @classmethod
+    def from_path(cls, path: Path) -> "InputFile":
+        return cls(str(path), lambda: path.open("rb"))
+
+    @classmethod
+    def from_bytes(cls, name: str, content: bytes) -> "InputFile":
+        return cls(name, lambda: BytesIO(content))
+
+    def error(self, code: str, detail: str, line: int | None = None) -> InputError:
+        """The refusal of this file, to be raised."""
+        return InputError(Problem(code, detail, self.name, line))
