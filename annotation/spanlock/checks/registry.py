@@ -1,0 +1,72 @@
+"""Every check, under a code that never changes, and what a check reports."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+
+from spanlock.edits import Span
+
+
+class Level(StrEnum):
+    """A refusal stops a variant. A warning is a doubt, which people settle."""
+
+    REFUSAL = "refusal"
+    WARNING = "warning"
+
+
+@dataclass(frozen=True, slots=True)
+class Check:
+    code: str
+    level: Level
+    summary: str
+
+
+_REFUSALS = {
+    "touches_lock": "An edit changes a locked word, or fills or spans a locked gap.",
+    "unchanged": "The variant is the same as the original.",
+    "duplicate": "The variant is the same as an earlier one of its case.",
+    "wrong_count": "There are more or fewer variants than the project asks for.",
+    "overlapping_edits": "Two edits share a word or a gap.",
+    "out_of_range": "An edit lies outside the sentence, or ends before it starts.",
+    "invalid_text": "An edit's text holds a control character or broken Unicode.",
+    "too_much_change": "The variant has more edits, or changes more tokens, than is allowed.",
+    "action_not_allowed": "The project does not allow this kind of edit.",
+    "empty_source": "Nothing is left of the sentence.",
+    "edits_differ": "ERRANT finds other edits in the variant than in the original.",
+}
+
+_WARNINGS = {
+    "misspelling": "A new word is not in the dictionary.",
+    "a_an": "`a` or `an` no longer suits the sound that follows.",
+    "agreement": "A subject and its verb, or a determiner and its noun, no longer agree.",
+    "verb_form": "A verb is no longer in the form that the word before it calls for.",
+    "doubled_word": "A word or a punctuation mark now stands twice in a row.",
+    "lost_capital": "The first word, `I` or a name has lost its capital.",
+    "lost_full_stop": "The sentence has lost its closing punctuation.",
+    "unbalanced_quote": "A quotation mark or a bracket has lost its partner.",
+    "lock_cue": "A word that a locked error depends on has changed.",
+}
+
+CHECKS: Mapping[str, Check] = {
+    code: Check(code, level, summary)
+    for level, summaries in ((Level.REFUSAL, _REFUSALS), (Level.WARNING, _WARNINGS))
+    for code, summary in summaries.items()
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """What a check found, in words for the annotator.
+
+    `variant` counts from 0, and is None for a finding about the whole case. `span` is in the
+    original's token positions, like the edits and the locks.
+    """
+
+    code: str
+    detail: str
+    variant: int | None = None
+    span: Span | None = None
+
+    @property
+    def level(self) -> Level:
+        return CHECKS[self.code].level

@@ -1,0 +1,96 @@
+"""Work out the perturbation behind a variant that is known only as text.
+
+The locks cut an original into free stretches. A variant keeps the locks when its source and its
+target are the same new stretches, joined by the errors in one and by the corrections in the other.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import takewhile
+from operator import eq
+
+from rapidfuzz.distance import Levenshtein
+
+from spanlock.cases import Pair
+from spanlock.edits import Edit, Span, Tokens, diff, position
+from spanlock.locks import Lock, touched
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class _Reading:
+    """What the first free stretches have become, and how many tokens that changes."""
+
+    cost: int
+    stretches: tuple[Tokens, ...]
+
+
+def recover(original: Pair, locks: Sequence[Lock], variant: Pair) -> tuple[Edit, ...] | None:
+    """A small perturbation outside the locks that gives exactly this variant, if there is one."""
+    tokens = tuple(original.source.split())
+    locks = sorted(locks, key=position)
+    starts = [0, *(lock.end for lock in locks)]
+    ends = [*(lock.start for lock in locks), len(tokens)]
+    free = list(map(Span, starts, ends))
+    reading = _best_reading(tokens, locks, free, variant)
+    if reading is None:
+        return None
+    return tuple(
+        edit
+        for span, stretch in zip(free, reading.stretches, strict=True)
+        for edit in _edits(tokens, locks, span, stretch)
+    )
+
+
+def _best_reading(
+    tokens: Tokens, locks: Sequence[Lock], free: Sequence[Span], variant: Pair
+) -> _Reading | None:
+    # Both sides get an end mark, which serves as the lock after the last stretch.
+    source, target = (*variant.source.split(), ""), (*variant.target.split(), "")
+    joints = [(tokens[lock.start : lock.end], lock.edit.tokens) for lock in locks]
+    readings = {0: _Reading(0, ())}  # By the position reached in the variant's source.
+    lead = 0  # How far the target runs ahead of the source.
+    for span, (error, correction) in zip(free, [*joints, (("",), ("",))], strict=True):
+        sealed = span.is_gap and touched(span, locks) is not None
+        extended: dict[int, _Reading] = {}
+        for start, reading in readings.items():
+            room = 0 if sealed else _shared(source[start:], target[start + lead :])
+            for end in range(start, start + room + 1):
+                if _has(source, end, error) and _has(target, end + lead, correction):
+                    stretch = source[start:end]
+                    cost = Levenshtein.distance(tokens[span.start : span.end], stretch)
+                    longer = _Reading(reading.cost + cost, (*reading.stretches, stretch))
+                    reached = end + len(error)
+                    extended[reached] = min(longer, extended.get(reached, longer))
+        readings = extended
+        lead += len(correction) - len(error)
+    return readings.get(len(source))
+
+
+def _shared(first: Tokens, second: Tokens) -> int:
+    """How many tokens the two have in common before they part."""
+    same = map(eq, first, second)
+    return sum(takewhile(bool, same))
+
+
+def _has(tokens: Tokens, start: int, words: Tokens) -> bool:
+    return tokens[start : start + len(words)] == words
+
+
+def _edits(tokens: Tokens, locks: Sequence[Lock], span: Span, stretch: Tokens) -> list[Edit]:
+    """The edits from a free stretch to its new words.
+
+    Nothing may be inserted at a locked gap, so new words there join a replacement of the word
+    beside it.
+    """
+    edits: list[Edit] = []
+    for step in diff(tokens[span.start : span.end], stretch):
+        start, end = span.start + step.start, span.start + step.end
+        if not touched(Span(start, end), locks):
+            edits.append(Edit(start, end, step.text))
+        elif start == span.start:
+            edits.append(Edit(start, end + 1, f"{step.text} {tokens[end]}"))
+        else:
+            is_taken = edits and edits[-1].end == start
+            word = edits.pop().text if is_taken else tokens[start - 1]
+            edits.append(Edit(start - 1, end, f"{word} {step.text}"))
+    return edits
