@@ -1,0 +1,52 @@
+"""What a system is, and what it answers."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Protocol, runtime_checkable
+
+from spanlock.errors import SpanlockError
+
+
+class PredictionError(SpanlockError):
+    """A system could not be loaded, or could not go on."""
+
+
+class Flaw(StrEnum):
+    """Why an answer may not be the system's whole correction."""
+
+    TOO_LONG = "too_long"
+    REFUSED = "refused"
+    TRUNCATED = "truncated"
+    EMPTY = "empty"
+    MULTILINE = "multiline"
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    """A system's correction of one sentence."""
+
+    text: str
+    flaw: Flaw | None = None
+
+
+@runtime_checkable
+class System(Protocol):
+    """Anything that corrects sentences.
+
+    Two optional attributes say how it wants them:
+
+    - `raw_text` (default False): True for text as people type it, False for tokens and spaces.
+    - `batch_size` (default 32): the most sentences in one call. None gives it all of them at
+      once, which suits a system that yields each answer as soon as it has it.
+    """
+
+    def correct(self, sentences: Sequence[str], /) -> Iterable[str | Answer]:
+        """One correction for each sentence, in order. An `Answer` can also report a flaw."""
+
+
+class Identity:
+    """Changes nothing: as stable as a system can be, and of no use."""
+
+    def correct(self, sentences: Sequence[str], /) -> Sequence[str]:
+        return sentences
