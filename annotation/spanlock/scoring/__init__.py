@@ -1,0 +1,28 @@
+"""Score a system's predictions, and explain the score. spaCy is loaded on first need."""
+
+from spanlock.scoring.breakdowns import BREAKDOWNS
+from spanlock.scoring.counts import Counts
+from spanlock.scoring.report import Report
+from spanlock.scoring.resampling import Difference, compare
+from spanlock.scoring.results import CaseResult, Change, SampleResult
+from spanlock.scoring.scorer import score, score_references
+from spanlock.scoring.settings import Mode, Respace, Settings, Size, Tokenize, signature
+
+__all__ = [
+    "BREAKDOWNS",
+    "CaseResult",
+    "Change",
+    "Counts",
+    "Difference",
+    "Mode",
+    "Report",
+    "Respace",
+    "SampleResult",
+    "Settings",
+    "Size",
+    "Tokenize",
+    "compare",
+    "score",
+    "score_references",
+    "signature",
+]

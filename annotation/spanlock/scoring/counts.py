@@ -1,0 +1,117 @@
+"""True and false positives and false negatives, counted as `errant_compare` counts them."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from spanlock.locks import UNCORRECTED, Lock
+from spanlock.scoring.settings import Mode, Settings, Size
+
+
+class Counts(NamedTuple):
+    tp: int = 0
+    fp: int = 0
+    fn: int = 0
+
+    def plus(self, other: "Counts") -> "Counts":
+        return Counts(self.tp + other.tp, self.fp + other.fp, self.fn + other.fn)
+
+    @property
+    def precision(self) -> float:
+        return self.tp / (self.tp + self.fp) if self.fp else 1.0
+
+    @property
+    def recall(self) -> float:
+        return self.tp / (self.tp + self.fn) if self.fn else 1.0
+
+    def f(self, beta: float) -> float:
+        """The F-score, rounded to four places as ERRANT does before it compares two."""
+        precision, recall = self.precision, self.recall
+        if not precision + recall:
+            return 0.0
+        return round((1 + beta**2) * precision * recall / (beta**2 * precision + recall), 4)
+
+    def as_dict(self, beta: float) -> dict[str, float]:
+        return {
+            **self._asdict(),
+            "precision": percent(round(self.precision, 4)),
+            "recall": percent(round(self.recall, 4)),
+            "f": percent(self.f(beta)),
+        }
+
+
+def percent(part: float, whole: float = 1) -> float:
+    return round(100 * part / whole, 2)
+
+
+def total(counts: Iterable[Counts]) -> Counts:
+    return Counts(*map(sum, zip(*counts, strict=True)))
+
+
+def merit(so_far: Counts, counts: Counts, beta: float) -> tuple[float, int, int, int]:
+    """Sort key for how good a sentence's counts are, given those gathered before it."""
+    return so_far.plus(counts).f(beta), counts.tp, -counts.fp, -counts.fn
+
+
+def count(edits: Sequence[Lock], reference: Sequence[Lock], settings: Settings) -> Counts:
+    """How a system's edits on one sentence compare with the reference's."""
+    return total(counts for _, counts in _outcomes(edits, reference, settings))
+
+
+def count_by_type(
+    sentences: Iterable[tuple[Sequence[Lock], Sequence[Lock]]], settings: Settings, tier: int
+) -> dict[str, Counts]:
+    """Counts by operation (tier 1, `R`), by category (2, `NOUN`) or by both (3, `R:NOUN`)."""
+    part = {1: slice(1), 2: slice(2, None), 3: slice(None)}[tier]
+    table: dict[str, Counts] = defaultdict(Counts)
+    for edits, reference in sentences:
+        for error_type, counts in _outcomes(edits, reference, settings):
+            name = error_type if error_type == UNCORRECTED else error_type[part]
+            table[name] = table[name].plus(counts)
+    return dict(sorted(table.items()))
+
+
+_HIT, _FALSE_ALARM, _MISS = Counts(tp=1), Counts(fp=1), Counts(fn=1)
+
+
+def _outcomes(
+    edits: Sequence[Lock], reference: Sequence[Lock], settings: Settings
+) -> Iterator[tuple[str, Counts]]:
+    """Each hit and miss under the reference's type, and each false alarm under the system's."""
+    made, wanted = _keyed(edits, settings), _keyed(reference, settings)
+    made_keys, wanted_keys = dict(made), dict(wanted)
+    for key, error_type in wanted:
+        yield error_type, _HIT if key in made_keys else _MISS
+    for key, error_type in made:
+        if key not in wanted_keys:
+            yield error_type, _FALSE_ALARM
+
+
+def _keyed(edits: Sequence[Lock], settings: Settings) -> list[tuple[Hashable, str]]:
+    return [
+        (key, edit.type)
+        for edit in edits
+        if _is_counted(edit, settings)
+        for key in _keys(edit, settings.mode)
+    ]
+
+
+def _is_counted(edit: Lock, settings: Settings) -> bool:
+    if edit.type in settings.ignore:
+        return False
+    if edit.type == UNCORRECTED and settings.mode in (Mode.CORRECTION, Mode.TYPED_CORRECTION):
+        return False
+    return settings.size is Size.ALL or (edit.edit.size > 1) == (settings.size is Size.MULTI)
+
+
+def _keys(edit: Lock, mode: Mode) -> Sequence[Hashable]:
+    match mode:
+        case Mode.CORRECTION:
+            return [(edit.start, edit.end, edit.correction)]
+        case Mode.TYPED_CORRECTION:
+            return [(edit.start, edit.end, edit.correction, edit.type)]
+        case Mode.SPAN_DETECTION:
+            return [(edit.start, edit.end)]
+        case Mode.TOKEN_DETECTION:
+            # A missing word is laid to the token on its right.
+            return range(edit.start, edit.end + edit.is_gap)

@@ -1,0 +1,109 @@
+"""A score with all that explains it, gathered from the results of each case."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from spanlock.scoring.breakdowns import Bucket, breakdowns
+from spanlock.scoring.counts import Counts, count_by_type
+from spanlock.scoring.metrics import Scores, summarise, tally
+from spanlock.scoring.resampling import RESAMPLES, SEED, intervals
+from spanlock.scoring.results import CaseResult
+from spanlock.scoring.settings import Settings, signature
+
+
+@dataclass(frozen=True, slots=True)
+class Summary:
+    """The figures of a benchmark or a subset, and the 95% interval of each."""
+
+    scores: Scores
+    intervals: Mapping[str, tuple[float, float]]
+
+    def as_dict(self) -> dict[str, Any]:
+        bounds = {name: list(interval) for name, interval in self.intervals.items()}
+        return self.scores.as_dict() | {"intervals": bounds}
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    """What `score` returns. `results` holds each case; the other fields sum them up."""
+
+    settings: Settings
+    signature: str
+    overall: Summary
+    subsets: Mapping[str, Summary]
+    breakdowns: Mapping[str, Sequence[Bucket]]
+    error_types: Mapping[str, Counts]
+    resamples: int
+    seed: int
+    respaced: bool
+    warnings: tuple[str, ...]
+    results: tuple[CaseResult, ...] = field(repr=False)
+
+    @property
+    def unstable(self) -> list[CaseResult]:
+        """The cases with a variant on which the system's corrections differ."""
+        return [result for result in self.results if not result.is_consistent]
+
+    def as_dict(self) -> dict[str, Any]:
+        """The JSON of `spanlock score --json`. It holds no sentence."""
+        data = self.overall.as_dict() | {
+            "subsets": {name: subset.as_dict() for name, subset in self.subsets.items()},
+            "bootstrap": {"resamples": self.resamples, "seed": self.seed},
+            "signature": self.signature,
+            "respaced": self.respaced,
+            "warnings": list(self.warnings),
+        }
+        if self.breakdowns:
+            data["breakdowns"] = {
+                name: [bucket.as_dict() for bucket in buckets]
+                for name, buckets in self.breakdowns.items()
+            }
+        if self.error_types:
+            data["error_types"] = {
+                name: counts.as_dict(self.settings.beta)
+                for name, counts in self.error_types.items()
+            }
+        return data
+
+
+def build_report(
+    results: Sequence[CaseResult],
+    settings: Settings,
+    *,
+    type_tier: int | None = None,
+    resamples: int = RESAMPLES,
+    seed: int = SEED,
+    respaced: bool = False,
+    warnings: Sequence[str] = (),
+) -> Report:
+    """Sum up the results. A subset gets the figures that it would get if scored alone."""
+
+    def summary(cases: Sequence[CaseResult]) -> Summary:
+        tallies = list(tally(cases, settings.beta))
+        bounds = intervals(tallies, settings.beta, resamples, seed)
+        return Summary(summarise(tallies, settings.beta), bounds)
+
+    groups = defaultdict(list)
+    for result in results:
+        groups[result.subset].append(result)
+    overall = summary(results)
+    originals = ((result.original.edits, result.original.reference) for result in results)
+    return Report(
+        settings=settings,
+        signature=signature(settings),
+        overall=overall,
+        subsets={
+            name: summary(cases) if len(groups) > 1 else overall
+            for name, cases in groups.items()
+            if name
+        },
+        breakdowns=breakdowns(results, settings.beta),
+        error_types=count_by_type(originals, settings, type_tier) if type_tier else {},
+        resamples=resamples,
+        seed=seed,
+        respaced=respaced,
+        warnings=tuple(warnings),
+        results=tuple(results),
+    )

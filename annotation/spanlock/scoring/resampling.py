@@ -1,0 +1,171 @@
+"""Bootstrap intervals and the paired test. Cases are resampled whole, with their variants.
+
+Every figure is a function of sums over cases, so a resample is one weighted sum. The samples
+picked for the upper and lower bounds stay those picked in file order.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from spanlock.errors import SpanlockError
+from spanlock.scoring.metrics import Tally, summarise, tally
+from spanlock.scoring.results import CaseResult
+
+RESAMPLES = 1000
+SEED = 1
+LEVEL = 95
+_CELLS_AT_ONCE = 2_000_000
+
+Floats = NDArray[np.float64]
+
+
+@dataclass(frozen=True, slots=True)
+class Difference:
+    """One figure of two systems, in percent. `low` and `high` bound second minus first."""
+
+    first: float
+    second: float
+    difference: float
+    low: float
+    high: float
+    p_value: float
+
+    def as_dict(self) -> dict[str, float]:
+        return asdict(self)
+
+
+def intervals(
+    tallies: Sequence[Tally], beta: float, resamples: int, seed: int
+) -> dict[str, tuple[float, float]]:
+    """The 95% percentile interval of each figure."""
+    if not resamples:
+        return {}
+    rows = _rows(tallies)
+    sums = np.vstack([draw @ rows for draw in _draws(len(rows), resamples, seed)])
+    return {name: _bounds(values) for name, values in _figures(sums, beta).items()}
+
+
+def compare(
+    first: Sequence[CaseResult],
+    second: Sequence[CaseResult],
+    *,
+    beta: float = 0.5,
+    resamples: int = RESAMPLES,
+    seed: int = SEED,
+) -> dict[str, Difference]:
+    """For each figure, how two systems differ on the same cases.
+
+    The interval is a paired bootstrap. The p-value is two-sided, by approximate randomisation:
+    how often swapping the systems on random cases gives a difference at least as large.
+    """
+    if not first or list(map(_identity, first)) != list(map(_identity, second)):
+        raise SpanlockError("A paired test needs two results on the same cases, in the same order.")
+    if resamples < 1:
+        raise SpanlockError("A paired test needs at least one resample.")
+    tallies = [list(tally(results, beta)) for results in (first, second)]
+    one, two = map(_rows, tallies)
+    sums = np.vstack([one.sum(axis=0), two.sum(axis=0)])
+
+    def gaps(before: Floats, after: Floats) -> dict[str, Floats]:
+        base = _figures(before, beta)
+        return {name: values - base[name] for name, values in _figures(after, beta).items()}
+
+    both = np.hstack([one, two])
+    drawn = np.vstack([draw @ both for draw in _draws(len(one), resamples, seed)])
+    spread = gaps(*np.hsplit(drawn, 2))
+    rng = np.random.default_rng(seed)
+    moved = np.vstack(
+        [
+            rng.integers(2, size=(size, len(one))) @ (two - one)
+            for size in _sizes(len(one), resamples)
+        ]
+    )
+    chance = gaps(sums[0] + moved, sums[1] - moved)
+    shown = [_shown(each, beta) for each in tallies]
+    differences = {}
+    for name, gap in gaps(sums[:1], sums[1:]).items():
+        as_large = int(np.sum(np.abs(chance[name]) >= np.abs(gap) - 1e-9))
+        before, after = shown[0][name], shown[1][name]
+        p_value = (as_large + 1) / (resamples + 1)
+        differences[name] = Difference(
+            before, after, round(after - before, 2), *_bounds(spread[name]), p_value
+        )
+    return differences
+
+
+def _identity(result: CaseResult) -> list[str]:
+    return [sample.source for sample in result.samples]
+
+
+def _shown(tallies: Sequence[Tally], beta: float) -> dict[str, float]:
+    """The figures as a report rounds them, under the names that `_figures` gives them."""
+    scores = summarise(tallies, beta).as_dict()
+    bounds = {f"{name}_f": scores[name]["f"] for name in ("upper", "lower") if name in scores}
+    return {**scores, **scores["original"], **bounds}
+
+
+def _rows(tallies: Sequence[Tally]) -> Floats:
+    """One row a case: three sets of counts, then what `_figures` needs for stability."""
+
+    def stability(case: Tally) -> tuple[float, ...]:
+        if not case.variants:
+            return (0,) * 6
+        return (
+            1,
+            case.best == case.worst,
+            case.same_f / case.variants,
+            case.consistent == case.variants,
+            case.variants,
+            case.consistent,
+        )
+
+    rows = [(*case.original, *case.upper, *case.lower, *stability(case)) for case in tallies]
+    return np.array(rows, dtype=np.float64)
+
+
+def _figures(sums: Floats, beta: float) -> dict[str, Floats]:
+    """Each figure in percent, for each row of sums."""
+
+    def share(part: Floats, whole: Floats) -> Floats:
+        return np.asarray(100 * np.divide(part, whole, out=np.ones_like(part), where=whole > 0))
+
+    def f(counts: Floats) -> Floats:
+        tp, fp, fn = counts.T
+        return share((1 + beta**2) * tp, (1 + beta**2) * tp + fp + beta**2 * fn)
+
+    tp, fp, fn = sums[:, :3].T
+    figures = {"precision": share(tp, tp + fp), "recall": share(tp, tp + fn), "f": f(sums[:, :3])}
+    cases, stable, same_f, strict, variants, consistent = sums[:, 9:].T
+    if not cases.any():
+        return figures
+    upper, lower = f(sums[:, 3:6]), f(sums[:, 6:9])
+    return figures | {
+        "upper_f": upper,
+        "lower_f": lower,
+        "delta_f": upper - lower,
+        "crs": share(stable, cases),
+        "p_crs": share(same_f, cases),
+        "strict_crs": share(strict, cases),
+        "strict_p_crs": share(consistent, variants),
+    }
+
+
+def _draws(cases: int, resamples: int, seed: int) -> Iterator[Floats]:
+    """How often each case is drawn, one row a resample, a few rows at a time."""
+    rng = np.random.default_rng(seed)
+    for size in _sizes(cases, resamples):
+        drawn = rng.integers(cases, size=(size, cases))
+        yield np.array([np.bincount(row, minlength=cases) for row in drawn], dtype=np.float64)
+
+
+def _sizes(cases: int, resamples: int) -> list[int]:
+    step = max(1, _CELLS_AT_ONCE // cases)
+    return [min(step, resamples - done) for done in range(0, resamples, step)]
+
+
+def _bounds(values: Floats) -> tuple[float, float]:
+    low, high = np.percentile(values, [(100 - LEVEL) / 2, (100 + LEVEL) / 2])
+    return round(float(low), 2), round(float(high), 2)

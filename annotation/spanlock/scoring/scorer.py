@@ -1,0 +1,169 @@
+"""Score predictions on a benchmark of cases, or against the annotators of an M2 file."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import islice
+
+from spanlock.cases import Case, Pair
+from spanlock.errors import SpanlockError
+from spanlock.extraction.cached import find_edits, retokenize
+from spanlock.locks import Lock
+from spanlock.scoring.breakdowns import with_traits
+from spanlock.scoring.consistency import changes, perturbation_of
+from spanlock.scoring.counts import Counts, count, merit
+from spanlock.scoring.report import Report, build_report
+from spanlock.scoring.resampling import RESAMPLES, SEED
+from spanlock.scoring.respacing import look_raw, respace
+from spanlock.scoring.results import CaseResult, SampleResult
+from spanlock.scoring.settings import DEFAULTS, Respace, Settings, Tokenize
+
+Progress = Callable[[int, int], None]
+
+
+def score(
+    cases: Sequence[Case],
+    predictions: Sequence[str],
+    *,
+    settings: Settings = DEFAULTS,
+    explain: bool = False,
+    type_tier: int | None = None,
+    resamples: int = RESAMPLES,
+    seed: int = SEED,
+    jobs: int = 1,
+    warnings: Sequence[str] = (),
+    progress: Progress | None = None,
+) -> Report:
+    """Score one prediction for each sample of each case, in `Case.samples` order.
+
+    `explain` adds the breakdowns, and `type_tier` the originals' counts by error type; both parse
+    more sentences. `warnings`, such as a reader's, join the report's own. `progress` is called
+    with the steps done and the steps in all.
+    """
+    samples = [sample for case in cases for sample in case.samples]
+    outputs, notes = _spaced([sample.source for sample in samples], predictions, settings)
+    texts = [sample.source for sample in samples] + [sample.target for sample in samples] + outputs
+    if settings.tokenize is Tokenize.SPACY:
+        texts = retokenize(texts)
+    else:
+        texts = [" ".join(text.split()) for text in texts]
+    size = len(samples)
+    sources, targets, outputs = texts[:size], texts[size : 2 * size], texts[2 * size :]
+    gold, made = list(map(Pair, sources, targets)), list(map(Pair, sources, outputs))
+
+    is_original = [index == 0 for case in cases for index in range(len(case.samples))]
+    typed_made = [settings.needs_types or bool(type_tier and first) for first in is_original]
+    typed_gold = [
+        t or (explain and first) for t, first in zip(typed_made, is_original, strict=True)
+    ]
+    later = len(cases) if explain else 0
+    steps = 2 * size + later
+    tell = progress or (lambda done, total: None)
+    found = find_edits(
+        gold + made, typed_gold + typed_made, jobs=jobs, progress=lambda done: tell(done, steps)
+    )
+
+    scored = (
+        (pair, SampleResult(pair.source, output, edits, wanted, count(edits, wanted, settings)))
+        for pair, output, wanted, edits in zip(
+            gold, outputs, found[:size], found[size:], strict=True
+        )
+    )
+    results = [
+        _case_result(case.id or str(number), case.subset, list(islice(scored, len(case.samples))))
+        for number, case in enumerate(cases, 1)
+    ]
+    if explain:
+        plain, results = results, []
+        for result in with_traits(plain):
+            results.append(result)
+            tell(2 * size + len(results), steps)
+    return build_report(
+        results,
+        settings,
+        type_tier=type_tier,
+        resamples=resamples,
+        seed=seed,
+        respaced=bool(notes),
+        warnings=[*warnings, *notes],
+    )
+
+
+def score_references(
+    sources: Sequence[str],
+    references: Sequence[Sequence[Sequence[Lock]]],
+    predictions: Sequence[str],
+    *,
+    settings: Settings = replace(DEFAULTS, tokenize=Tokenize.NONE),  # noqa: B008 - frozen
+    type_tier: int | None = None,
+    resamples: int = RESAMPLES,
+    seed: int = SEED,
+    jobs: int = 1,
+    warnings: Sequence[str] = (),
+    progress: Progress | None = None,
+) -> Report:
+    """Score against given edits, one list for each annotator of each source, as ERRANT does.
+
+    Sources keep their tokens, which the edits count; `settings.tokenize` is for predictions only.
+    """
+    outputs, notes = _spaced(sources, predictions, settings)
+    if settings.tokenize is Tokenize.SPACY:
+        outputs = retokenize(outputs)
+    tell = progress or (lambda done, total: None)
+    found = find_edits(
+        list(map(Pair, sources, outputs)),
+        [settings.needs_types or bool(type_tier)] * len(sources),
+        jobs=jobs,
+        progress=lambda done: tell(done, len(sources)),
+    )
+    results = []
+    so_far = Counts()
+    rows = zip(sources, outputs, found, references, strict=True)
+    for number, (source, output, edits, annotators) in enumerate(rows, 1):
+        options = [(count(edits, wanted, settings), tuple(wanted)) for wanted in annotators or [()]]
+        counts, wanted = max(options, key=lambda option: merit(so_far, option[0], settings.beta))
+        so_far = so_far.plus(counts)
+        sample = SampleResult(source, output, edits, wanted, counts)
+        results.append(CaseResult(str(number), "", (sample,)))
+    return build_report(
+        results,
+        settings,
+        type_tier=type_tier,
+        resamples=resamples,
+        seed=seed,
+        respaced=bool(notes),
+        warnings=[*warnings, *notes],
+    )
+
+
+def _spaced(
+    sources: Sequence[str], predictions: Sequence[str], settings: Settings
+) -> tuple[list[str], list[str]]:
+    """The predictions, respaced if they should be, and a note for the report if any changed."""
+    if not sources:
+        raise SpanlockError("There is nothing to score: the benchmark is empty.")
+    if len(predictions) != len(sources):
+        raise SpanlockError(
+            f"There are {len(predictions):,} predictions for {len(sources):,} sentences."
+        )
+    given = [" ".join(prediction.split()) for prediction in predictions]
+    if settings.respace is Respace.NEVER:
+        return given, []
+    if settings.respace is Respace.AUTO and not look_raw(sources, given):
+        return given, []
+    spaced = list(map(respace, sources, given))
+    changed = sum(map(str.__ne__, given, spaced))
+    note = (
+        f"The predictions were taken as raw text: {changed:,} of {len(given):,} were respaced at "
+        "punctuation and clitics to follow their sources."
+    )
+    return spaced, [note] if changed else []
+
+
+def _case_result(name: str, subset: str, scored: Sequence[tuple[Pair, SampleResult]]) -> CaseResult:
+    first, original = scored[0]
+    samples = [original]
+    for pair, variant in scored[1:]:
+        perturbation = perturbation_of(first, original.reference, pair)
+        differences = changes(original.edits, variant.edits, perturbation)
+        samples.append(replace(variant, perturbation=perturbation, changes=differences))
+    return CaseResult(name, subset, tuple(samples))

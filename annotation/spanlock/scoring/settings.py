@@ -1,0 +1,80 @@
+"""What a score depends on besides the text, and the signature that states it."""
+
+import math
+from dataclasses import dataclass
+from enum import StrEnum
+
+from spanlock.errors import SpanlockError
+from spanlock.extraction.versions import versions
+
+# Raise this whenever a change to tokenising, respacing or a metric can move a figure.
+METRIC_VERSION = 1
+
+
+class Tokenize(StrEnum):
+    SPACY = "spacy"
+    NONE = "none"
+
+
+class Respace(StrEnum):
+    AUTO = "auto"
+    ALWAYS = "always"
+    NEVER = "never"
+
+
+class Mode(StrEnum):
+    """What two edits must share to match. The values are the flags of `errant_compare`."""
+
+    CORRECTION = "cs"
+    TYPED_CORRECTION = "cse"
+    SPAN_DETECTION = "ds"
+    TOKEN_DETECTION = "dt"
+
+
+class Size(StrEnum):
+    """Which edits count: all, those of at most one token a side, or the others."""
+
+    ALL = "all"
+    SINGLE = "single"
+    MULTI = "multi"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Settings:
+    """How to score. The defaults give the published figures. `ignore` lists error types."""
+
+    tokenize: Tokenize = Tokenize.SPACY
+    respace: Respace = Respace.AUTO
+    beta: float = 0.5
+    mode: Mode = Mode.CORRECTION
+    size: Size = Size.ALL
+    ignore: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if not (math.isfinite(self.beta) and self.beta > 0):
+            raise SpanlockError(f"Beta must be a number above 0, not {self.beta}.")
+        for name, kind in _CHOICES.items():
+            object.__setattr__(self, name, kind(getattr(self, name)))
+
+    @property
+    def needs_types(self) -> bool:
+        return self.mode is Mode.TYPED_CORRECTION or bool(self.ignore)
+
+
+_CHOICES = {"tokenize": Tokenize, "respace": Respace, "mode": Mode, "size": Size}
+DEFAULTS = Settings()
+
+
+def signature(settings: Settings = DEFAULTS) -> str:
+    """The settings and versions behind a score. Only scores with equal signatures compare."""
+    fields = {
+        "metric": METRIC_VERSION,
+        "tokenize": settings.tokenize,
+        "respace": settings.respace,
+        "beta": f"{settings.beta:g}",
+        "mode": settings.mode,
+        "size": settings.size,
+        "ignore": ",".join(sorted(set(settings.ignore))) or "none",
+        **versions(),
+    }
+    return "|".join(f"{name}:{value}" for name, value in fields.items())
