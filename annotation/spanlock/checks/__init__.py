@@ -1,6 +1,28 @@
 """The checks on a variant. Refusals stop it; warnings are doubts for people to settle."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 from spanlock.checks.registry import CHECKS, Check, Finding, Level
 from spanlock.checks.rules import Limits, edits_differ, refusals
+from spanlock.edits import Edit
+from spanlock.locks import Lock
 
-__all__ = ["CHECKS", "Check", "Finding", "Level", "Limits", "edits_differ", "refusals"]
+__all__ = ["CHECKS", "Check", "Finding", "Level", "Limits", "edits_differ", "refusals", "warnings"]
+
+
+def warnings(
+    tokens: Sequence[str], locks: Sequence[Lock], perturbations: Sequence[Sequence[Edit]]
+) -> list[Finding]:
+    """Doubts about what these perturbations introduce. Each must pass `refusals` on its own.
+
+    Threads may call this. The first call loads spaCy and the dictionaries, which takes seconds.
+    """
+    from spanlock.checks.grammar import Draft, doubts  # noqa: PLC0415 - refusals need no spaCy
+
+    drafts = (Draft(tuple(tokens), tuple(locks), tuple(edits)) for edits in perturbations)
+    return [
+        replace(finding, variant=variant)
+        for variant, findings in enumerate(doubts(drafts))
+        for finding in findings
+    ]

@@ -33,18 +33,27 @@ _REFUSALS = {
     "action_not_allowed": "The project does not allow this kind of edit.",
     "empty_source": "Nothing is left of the sentence.",
     "edits_differ": "ERRANT finds other edits in the variant than in the original.",
+    "wrong_target": "In a file: the target is not the source with the original's corrections.",
 }
 
 _WARNINGS = {
-    "misspelling": "A new word is not in the dictionary.",
+    "misspelling": "A new word is not in the dictionary, or looks like a slip for the old one.",
     "a_an": "`a` or `an` no longer suits the sound that follows.",
     "agreement": "A subject and its verb, or a determiner and its noun, no longer agree.",
-    "verb_form": "A verb is no longer in the form that the word before it calls for.",
+    "verb_form": "A verb is not in the form or the tense that its place calls for.",
+    "word_form": "Another word is in the wrong form: an adjective for an adverb, `me` for `I`.",
+    "article": "A noun has lost the determiner that it needs, or has one that it cannot take.",
+    "preposition": "A preposition was swapped or added, and the words around it stay.",
+    "missing_word": "A word is gone that others depend on, such as a subject, a verb or `to`.",
     "doubled_word": "A word or a punctuation mark now stands twice in a row.",
     "lost_capital": "The first word, `I` or a name has lost its capital.",
-    "lost_full_stop": "The sentence has lost its closing punctuation.",
+    "stray_capital": "A common word has a capital in the middle of the sentence.",
+    "lost_full_stop": "A sentence has lost its closing punctuation.",
+    "comma": "A comma is gone from between words that stay, or stands where none can.",
     "unbalanced_quote": "A quotation mark or a bracket has lost its partner.",
     "lock_cue": "A word that a locked error depends on has changed.",
+    "stray_quote": "In a file: a source or a target holds `‘’` or `’’`.",
+    "empty_target": "In a file: a target is empty.",
 }
 
 CHECKS: Mapping[str, Check] = {

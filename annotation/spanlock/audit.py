@@ -1,0 +1,135 @@
+"""Run the checks over a finished benchmark, whose variants may be known only as text."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+
+from spanlock.cases import Case, Pair, Variant
+from spanlock.checks import Finding, Level, Limits, edits_differ, refusals, rules
+from spanlock.edits import Edit, Tokens, apply, diff
+from spanlock.extraction import extract
+from spanlock.locks import Lock, derive_target
+from spanlock.perturbations import recover
+
+NO_LIMITS = Limits()
+CASES_AT_ONCE = 50
+
+_STRAY_QUOTES = re.compile("[‘’]’")
+
+
+@dataclass(frozen=True, slots=True)
+class VariantAudit:
+    """`perturbation` is None where no edits outside the locks give this source and target."""
+
+    perturbation: tuple[Edit, ...] | None
+    findings: tuple[Finding, ...]
+
+    @property
+    def is_clean(self) -> bool:
+        """Whether nothing refuses the variant. It may have warnings."""
+        return all(finding.level is Level.WARNING for finding in self.findings)
+
+
+@dataclass(frozen=True, slots=True)
+class CaseAudit:
+    """`findings` are about the original or the case as a whole. Each variant has its own."""
+
+    locks: tuple[Lock, ...]
+    variants: tuple[VariantAudit, ...]
+    findings: tuple[Finding, ...]
+
+
+def audit(
+    cases: Sequence[Case], limits: Limits = NO_LIMITS, *, warn: bool = True, jobs: int = 1
+) -> Iterator[CaseAudit]:
+    """The audit of each case, in order. Without `warn` there are only refusals.
+
+    Locks and perturbations that a case stores are used; ERRANT and `recover` supply the others.
+    """
+    edits = extract((sample for case in cases for sample in case.samples), jobs=jobs)
+    for start in range(0, len(cases), CASES_AT_ONCE):
+        batch = cases[start : start + CASES_AT_ONCE]
+        audits = [_refuse(case, list(islice(edits, len(case.samples))), limits) for case in batch]
+        yield from _with_warnings(batch, audits) if warn else audits
+
+
+def _refuse(case: Case, edits: Sequence[tuple[Lock, ...]], limits: Limits) -> CaseAudit:
+    """`edits` are what ERRANT finds in each of the case's samples."""
+    tokens = _tokens(case.original)
+    locks = edits[0] if case.locks is None else case.locks
+    repeats = list(rules.repeats(tokens, dict(enumerate(map(_tokens, case.variants)))))
+    audits = []
+    for number, (variant, found) in enumerate(zip(case.variants, edits[1:], strict=True)):
+        findings = [finding for finding in repeats if finding.variant == number]
+        perturbation = _perturbation(case.original, locks, variant)
+        if perturbation is None:
+            findings += _why_not(case.original, locks, variant, found)
+        else:
+            findings += rules.excesses(perturbation, limits)
+            findings += filter(None, [edits_differ(locks, perturbation, found)])
+        numbered = tuple(replace(finding, variant=number) for finding in findings)
+        audits.append(VariantAudit(perturbation, numbered))
+    return CaseAudit(locks, tuple(audits), tuple(rules.wrong_count(len(audits), limits)))
+
+
+def _perturbation(
+    original: Pair, locks: Sequence[Lock], variant: Variant
+) -> tuple[Edit, ...] | None:
+    tokens, stored = _tokens(original), variant.perturbation
+    if stored and not refusals(tokens, locks, [stored], NO_LIMITS):
+        replayed = apply(tokens, stored), derive_target(tokens, locks, stored)
+        if replayed == (_tokens(variant), tuple(variant.target.split())):
+            return stored
+    return recover(original, locks, variant)
+
+
+def _why_not(
+    original: Pair, locks: Sequence[Lock], variant: Pair, found: Sequence[Lock]
+) -> Iterator[Finding]:
+    """What is wrong with a variant that no perturbation gives."""
+    tokens, source = _tokens(original), _tokens(variant)
+    changes = diff(tokens, source)
+    if broken := next(rules.broken_locks(tokens, locks, changes), None):
+        yield broken
+    else:
+        target = " ".join(derive_target(tokens, locks, changes))
+        yield Finding("wrong_target", f"The target does not follow. It would be “{target}”.")
+    if _corrections(tokens, locks) != _corrections(source, found):
+        yield Finding("edits_differ", "The variant's corrections are not the original's.")
+
+
+def _corrections(tokens: Tokens, locks: Sequence[Lock]) -> list[tuple[Tokens, str]]:
+    return [(tokens[lock.start : lock.end], lock.correction) for lock in locks if lock.is_corrected]
+
+
+def _with_warnings(cases: Sequence[Case], audits: Sequence[CaseAudit]) -> Iterator[CaseAudit]:
+    from spanlock.checks.grammar import Draft, doubts  # noqa: PLC0415 - imports spaCy
+
+    found = doubts(
+        Draft(_tokens(case.original), result.locks, variant.perturbation)
+        for case, result in zip(cases, audits, strict=True)
+        for variant in result.variants
+        if variant.perturbation
+    )
+    for case, result in zip(cases, audits, strict=True):
+        variants = []
+        for number, (pair, variant) in enumerate(zip(case.variants, result.variants, strict=True)):
+            added = [*(next(found) if variant.perturbation else ()), *_blemishes(pair)]
+            numbered = (replace(finding, variant=number) for finding in added)
+            variants.append(replace(variant, findings=(*variant.findings, *numbered)))
+        findings = (*result.findings, *_blemishes(case.original))
+        yield CaseAudit(result.locks, tuple(variants), findings)
+
+
+def _blemishes(pair: Pair) -> Iterator[Finding]:
+    """Faults of the text itself, whoever brought them in."""
+    for side, text in (("source", pair.source), ("target", pair.target)):
+        if stray := _STRAY_QUOTES.search(text):
+            yield Finding("stray_quote", f"The {side} has a stray {stray[0]}.")
+    if not pair.target:
+        yield Finding("empty_target", "The target is empty: the whole sentence is to be deleted.")
+
+
+def _tokens(pair: Pair) -> Tokens:
+    return tuple(pair.source.split())

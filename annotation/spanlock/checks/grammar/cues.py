@@ -1,0 +1,65 @@
+"""The words that make a locked error an error, and decide its correction."""
+
+from collections.abc import Iterator
+
+from spacy.tokens import Token
+
+from spanlock.checks.grammar.change import Change, Fault, Step, dependents, quoted
+from spanlock.checks.grammar.nouns import PLURAL, SINGULAR
+from spanlock.checks.grammar.verbs import AUXILIARIES, subjects, tense
+from spanlock.edits import Span
+from spanlock.lexicon import word_set
+from spanlock.locks import Lock
+
+TIME_WORDS = word_set(
+    "yesterday tomorrow today tonight now nowadays currently ago last next since already yet "
+    "recently soon ever previously formerly"
+)
+QUANTIFIERS = SINGULAR | PLURAL | word_set("all some most lot lots number")
+
+
+def changed_cues(change: Change) -> Iterator[Fault]:
+    for lock, place in change.corrections.items():
+        cues = list(_cues(lock, place, change))
+        for step in change.steps:
+            changed = {word.i for word in step.old}
+            found = [(word, role) for word, role in cues if word.i in changed]
+            if lock.type.endswith("VERB:TENSE"):
+                found += _time_cues(step)
+            for word, role in found[:1]:
+                error = f"“{lock.correction}”" if lock.correction else "the locked deletion"
+                detail = f"{quoted(word)} {role} {error}. Is the locked error still the same?"
+                yield Fault("lock_cue", detail, step.after)
+
+
+def _cues(lock: Lock, place: Span, change: Change) -> Iterator[tuple[Token, str]]:
+    """The words of the original that the lock depends on, and how."""
+    kind = lock.type.partition(":")[2]
+    words = list(change.before[place.start : place.end])
+    if kind in {"PREP", "PART"} and place.start > 0:
+        governor = change.before[place.start - 1]
+        is_bound = words[0].head == governor if words else True
+        if is_bound and governor.pos_ in {"VERB", "ADJ"}:
+            yield governor, "calls for"
+    for word in words:
+        if kind == "VERB:SVA":
+            yield from ((subject, "is the subject of") for subject in subjects(word))
+        elif kind == "NOUN:NUM":
+            for other in [*word.lefts, *([word.head.head] if word.head.lower_ == "of" else [])]:
+                if other.lower_ in QUANTIFIERS or other.like_num:
+                    yield other, "sets the number of"
+        elif kind == "VERB:FORM":
+            verb = word.head if word.dep_ in AUXILIARIES else word
+            governors = [verb.head] if verb.dep_ in {"xcomp", "pcomp"} else []
+            for other in [*dependents(verb, *AUXILIARIES), *governors]:
+                yield other, "sets the form of"
+
+
+def _time_cues(step: Step) -> list[tuple[Token, str]]:
+    """Words of time that came or went, and verbs that gave way to another tense."""
+    old, new = ({word.lower_: word for word in words} for words in (step.old, step.new))
+    cues = [(old | new)[text] for text in sorted((old.keys() ^ new.keys()) & TIME_WORDS)]
+    was, now = ({tense(word) for word in words} - {None} for words in (step.old, step.new))
+    if was and now and was.isdisjoint(now):
+        cues += filter(tense, step.old)
+    return [(word, "is a cue for the tense of") for word in cues]

@@ -1,0 +1,173 @@
+"""Rules about nouns and their determiners."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from spacy.tokens import Doc, Token
+
+from spanlock import lexicon
+from spanlock.checks.grammar.change import Change, Fault, around, dependents, quoted, text_beside
+from spanlock.lexicon import word_set
+
+ARTICLES = word_set("a an the")
+POSSESSIVES = word_set("my your our their its")
+SINGULAR = word_set("a an this that each every another one much")
+PLURAL = word_set(
+    "these those many several few both various numerous "
+    "two three four five six seven eight nine ten"
+)
+AMOUNTS = word_set("few couple dozen hundred thousand million billion lot little")
+PLURAL_WITHOUT_S = word_set("people police cattle")
+EITHER_NUMBER = word_set(
+    "data media staff fish sheep deer series species means aircraft offspring percent % youth "
+    "news politics economics mathematics maths physics ethics genetics statistics diabetes"
+)
+MASS = word_set(
+    "advice equipment evidence feedback furniture homework housework information knowledge "
+    "luggage baggage money music pollution progress research software stuff traffic transport "
+    "transportation weather scenery garbage rubbish"
+)
+# Count nouns that also go without an article: at school, by car, last year.
+BARE = word_set(
+    "school college university class bed home work church prison hospital court town example "
+    "instance part kind sort type time day night week month year today tomorrow yesterday course "
+    "fact case place order hand foot term person one other"
+)
+ARGUMENTS = word_set("nsubj nsubjpass dobj pobj attr")
+
+# Bounds on `lexicon.plural_lead`.
+SURELY_COUNTED = -0.25
+MOSTLY_COUNTED = -0.9
+NEVER_COUNTED = -1.9
+
+
+def is_plural(noun: Token) -> bool | None:
+    """A common noun's number. None where its form does not tell."""
+    if noun.lower_ in PLURAL_WITHOUT_S:
+        return True
+    if noun.pos_ != "NOUN" or noun.lower_ in EITHER_NUMBER:
+        return None
+    forms = lexicon.tags(noun.text, "NOUN")
+    return noun.tag_ == "NNS" if not forms or noun.tag_ in forms else None
+
+
+def a_or_an(sentence: Doc) -> Iterator[Fault]:
+    for article, word in pairwise(sentence):
+        is_article = article.text in {"a", "an", "An"} or (article.text == "A" and article.i == 0)
+        if word.is_quote and word.i + 1 < len(sentence):
+            word = word.nbor()
+        right = lexicon.article_for(word.text)
+        if is_article and right and right != article.lower_ and word.pos_ != "CCONJ":
+            detail = f"Write “{right} {word.text}”, not {quoted(article, word)}."
+            yield Fault("a_an", detail, around(article, word))
+
+
+def determiner_agreement(sentence: Doc) -> Iterator[Fault]:
+    for noun in sentence:
+        plural = is_plural(noun)
+        if plural is None or noun.dep_ in {"compound", "nmod", "amod", "poss"}:
+            continue
+        words = [word for word in dependents(noun, "det", "amod", "nummod") if word.i < noun.i]
+        is_amount = any(word.lower_ in AMOUNTS | PLURAL or word.like_num for word in words[1:])
+        for word in words:
+            if text_beside(word, 1) == "-" or text_beside(noun, 1) == "-":
+                continue
+            if plural:
+                clashes = word.lower_ in SINGULAR and not is_amount
+            else:
+                clashes = word.lower_ in PLURAL and not noun.conjuncts
+            if clashes or (word.lower_ in {"a", "an"} and noun.lower_ in MASS and len(words) == 1):
+                detail = f"{quoted(word)} does not go with {quoted(noun)}."
+                yield Fault("agreement", detail, around(word, noun))
+        group = noun.head.head
+        is_one_of = noun.head.lower_ == "of" and group.lower_ == "one"
+        if is_one_of and not plural and lexicon.plural_lead(noun.text) > MOSTLY_COUNTED:
+            detail = f"“One of” needs a plural, not {quoted(noun)}."
+            yield Fault("agreement", detail, around(group, noun))
+        if noun.lower_.removesuffix("s") in MASS and noun.lower_ not in MASS and plural:
+            yield Fault("word_form", f"“{noun.lower_[:-1]}” has no plural.", around(noun))
+
+
+def doubled_determiners(sentence: Doc) -> Iterator[Fault]:
+    for first, second in pairwise(sentence):
+        pair = {first.lower_, second.lower_}
+        if len(pair) == 2 and pair <= ARTICLES | POSSESSIVES and second.is_lower:
+            detail = f"{quoted(first, second)} is one determiner too many."
+            yield Fault("article", detail, around(first, second))
+        elif (
+            first.lower_ in ARTICLES and first.is_lower and second.text in {".", "of", "is", "are"}
+        ):
+            yield Fault("article", f"{quoted(first)} has no noun.", around(first, second))
+
+
+def bare_singulars(sentence: Doc) -> Iterator[Fault]:
+    for noun in sentence:
+        if noun.lower_ in BARE or "VERB" in lexicon.lemmas(noun.text):
+            continue
+        if _is_bare(noun) and lexicon.plural_lead(noun.text) > SURELY_COUNTED:
+            yield _needs_article(noun)
+
+
+def lost_articles(change: Change) -> Iterator[Fault]:
+    """A determiner is gone, though its noun cannot do without one."""
+    for step in change.steps:
+        if len(step.old) != 1 or step.new:
+            continue
+        word, noun = step.old[0], step.old[0].head
+        if word.dep_ not in {"det", "poss"} or not change.stays(noun):
+            continue
+        is_unique = any(
+            other.tag_ == "JJS" or other.lower_ in {"most", "same", "first", "only", "whole"}
+            for other in change.before[word.i : noun.i + 1]
+        )
+        is_counted = is_plural(noun) is False and lexicon.plural_lead(noun.text) > NEVER_COUNTED
+        is_name = word.lower_ == "the" and noun.pos_ == "PROPN"
+        is_needed = is_unique or is_counted or is_name or word.lower_ in {"a", "an"}
+        if is_needed and not dependents(change.now(noun), "det", "poss"):
+            yield _needs_article(change.now(noun))
+
+
+def added_articles(change: Change) -> Iterator[Fault]:
+    """An article is new before a word that takes none."""
+    for step in change.steps:
+        if step.old or len(step.new) != 1 or step.new[0].lower_ not in ARTICLES:
+            continue
+        article = step.new[0]
+        noun = article.head
+        is_mass = noun.tag_ == "NN" and lexicon.plural_lead(noun.text) < MOSTLY_COUNTED
+        is_general = is_mass and not dependents(noun, "prep", "relcl", "acl")
+        if noun.pos_ != "NOUN" or is_general:
+            detail = f"{quoted(article)} may not belong before “{text_beside(article, 1)}”."
+            yield Fault("article", detail, around(article))
+
+
+def changed_numbers(change: Change) -> Iterator[Fault]:
+    for old, new in change.swaps():
+        if old.pos_ != "NOUN" or not lexicon.share_lemma(old.text, new.text, "NOUN"):
+            continue
+        if old.tag_ == "NNS" and "NNS" not in lexicon.tags(new.text, "NOUN"):
+            if not dependents(new, "det", "poss") and lexicon.plural_lead(new.text) > NEVER_COUNTED:
+                yield _needs_article(new)
+        elif old.tag_ == "NN" and old.lower_ != new.lower_:
+            is_mass = lexicon.plural_lead(old.text) < MOSTLY_COUNTED
+            if is_mass or old.dep_ == "compound":
+                yield Fault("word_form", f"{quoted(old)} is seldom plural here.", around(new))
+
+
+def _is_bare(noun: Token) -> bool:
+    return (
+        is_plural(noun) is False
+        and noun.is_lower
+        and noun.dep_ in ARGUMENTS
+        and noun.head.lower_ not in {"of", "by", "per", "as", "from", "to"}
+        and not noun.conjuncts
+        and not any(
+            word.tag_ in {"DT", "PRP$", "POS", "CD", "WDT", "WP$"}
+            for word in noun.doc[max(noun.left_edge.i - 2, 0) : noun.i]
+        )
+    )
+
+
+def _needs_article(noun: Token) -> Fault:
+    detail = f"{quoted(noun)} seems to need an article or another determiner."
+    return Fault("article", detail, around(noun.left_edge, noun))
