@@ -6,6 +6,7 @@ from itertools import islice
 
 from spanlock.cases import Case, Pair
 from spanlock.errors import SpanlockError
+from spanlock.extraction.batch import Request
 from spanlock.extraction.cached import find_edits, retokenize
 from spanlock.locks import Lock
 from spanlock.scoring.breakdowns import with_traits
@@ -48,25 +49,25 @@ def score(
         texts = [" ".join(text.split()) for text in texts]
     size = len(samples)
     sources, targets, outputs = texts[:size], texts[size : 2 * size], texts[2 * size :]
-    gold, made = list(map(Pair, sources, targets)), list(map(Pair, sources, outputs))
-
     is_original = [index == 0 for case in cases for index in range(len(case.samples))]
-    typed_made = [settings.needs_types or bool(type_tier and first) for first in is_original]
-    typed_gold = [
-        t or (explain and first) for t, first in zip(typed_made, is_original, strict=True)
-    ]
-    later = len(cases) if explain else 0
-    steps = 2 * size + later
+    requests = []
+    for source, target, output, first in zip(sources, targets, outputs, is_original, strict=True):
+        typed = settings.needs_types or bool(type_tier and first)
+        requests += [
+            Request(source, target, typed or (explain and first)),
+            Request(source, output, typed),
+        ]
+    steps = len(requests) + (len(cases) if explain else 0)
     tell = progress or (lambda done, total: None)
-    found = find_edits(
-        gold + made, typed_gold + typed_made, jobs=jobs, progress=lambda done: tell(done, steps)
-    )
+    found = find_edits(requests, jobs=jobs, progress=lambda done: tell(done, steps))
 
+    rows = zip(sources, targets, outputs, found[::2], found[1::2], strict=True)
     scored = (
-        (pair, SampleResult(pair.source, output, edits, wanted, count(edits, wanted, settings)))
-        for pair, output, wanted, edits in zip(
-            gold, outputs, found[:size], found[size:], strict=True
+        (
+            Pair(source, target),
+            SampleResult(source, output, edits, wanted, count(edits, wanted, settings)),
         )
+        for source, target, output, wanted, edits in rows
     )
     results = [
         _case_result(case.id or str(number), case.subset, list(islice(scored, len(case.samples))))
@@ -76,7 +77,7 @@ def score(
         plain, results = results, []
         for result in with_traits(plain):
             results.append(result)
-            tell(2 * size + len(results), steps)
+            tell(len(requests) + len(results), steps)
     return build_report(
         results,
         settings,
@@ -109,9 +110,9 @@ def score_references(
     if settings.tokenize is Tokenize.SPACY:
         outputs = retokenize(outputs)
     tell = progress or (lambda done, total: None)
+    typed = settings.needs_types or bool(type_tier)
     found = find_edits(
-        list(map(Pair, sources, outputs)),
-        [settings.needs_types or bool(type_tier)] * len(sources),
+        [Request(source, output, typed) for source, output in zip(sources, outputs, strict=True)],
         jobs=jobs,
         progress=lambda done: tell(done, len(sources)),
     )
