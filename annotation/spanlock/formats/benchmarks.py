@@ -1,0 +1,128 @@
+"""A benchmark in any of its forms: `para.txt`, JSONL, the authors' folders, a release archive."""
+
+import json
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from hashlib import file_digest
+from pathlib import Path, PurePosixPath
+
+from spanlock.cases import Case
+from spanlock.errors import InputError, Problem
+from spanlock.formats import limits
+from spanlock.formats.files import InputFile
+from spanlock.formats.jsonl import read_jsonl
+from spanlock.formats.para import looks_like_para, read_para
+from spanlock.formats.problems import Problems, Report
+from spanlock.formats.records import looks_like_json
+from spanlock.formats.text import read_lines, unpacked
+from spanlock.formats.zips import is_zip, read_members
+
+ARCHIVE_VERSION = 1
+MANIFEST = "manifest.json"
+CASES = "cases.jsonl"
+PARA_NAMES = ("para.txt", "para.txt.gz")
+
+Tree = Mapping[PurePosixPath, InputFile]
+Located = tuple[InputFile, int, Case]
+
+
+def read_benchmark(file: InputFile) -> list[Case]:
+    """The cases as they stand. Nothing is tokenised, and no variant is judged."""
+    with Problems() as refuse:
+        return _checked(read_cases(file, refuse), file.name, refuse)
+
+
+def read_benchmark_path(path: Path) -> list[Case]:
+    """As `read_benchmark`; or a folder, which is an unpacked release or has the authors' layout."""
+    if not path.is_dir():
+        return read_benchmark(InputFile.from_path(path))
+    found = [
+        file
+        for depth in range(5)
+        for name in (MANIFEST, CASES, *PARA_NAMES)
+        for file in path.glob("*/" * depth + name)
+    ]
+    tree = {PurePosixPath(*f.relative_to(path).parts): InputFile.from_path(f) for f in found}
+    with Problems() as refuse:
+        return _checked(_read_tree(tree, str(path), refuse), str(path), refuse)
+
+
+def read_cases(file: InputFile, refuse: Report, encoding: str | None = None) -> Iterator[Located]:
+    """Each sound case, with the file and the line where it starts."""
+    if is_zip(file):
+        return _read_tree(read_members(file), file.name, refuse)
+    lines = read_lines(file, encoding)
+    if looks_like_json(lines):
+        return ((file, *found) for found in read_jsonl(lines, refuse))
+    if looks_like_para(lines):
+        return ((file, *found) for found in read_para(lines, refuse))
+    detail = (
+        "This is not a benchmark. Give a para.txt, whose first line starts with O-S,"
+        " a JSONL file of cases, or a release archive."
+    )
+    raise file.error("not_a_benchmark", detail)
+
+
+def _read_tree(tree: Tree, name: str, refuse: Report) -> Iterator[Located]:
+    releases = [p.parent for p in tree if p.name == MANIFEST and p.with_name(CASES) in tree]
+    if len(releases) > 1:
+        detail = f"This holds {len(releases)} releases. Give one of them."
+        raise InputError(Problem("several_releases", detail, name))
+    if releases:
+        cases = tree[releases[0] / CASES]
+        _verify(cases, tree[releases[0] / MANIFEST])
+        yield from read_cases(cases, refuse)
+        return
+    for subset, file in _subsets(tree, name):
+        for number, (_, line, case) in enumerate(read_cases(file, refuse), 1):
+            yield file, line, replace(case, subset=subset, id=subset and f"{subset}-{number}")
+
+
+def _subsets(tree: Tree, name: str) -> list[tuple[str, InputFile]]:
+    """Each `para.txt` with its folder's name. Deeper ones are splits, which repeat a subset."""
+    paths = sorted(path for path in tree if path.name in PARA_NAMES)
+    folders = {path.parent for path in paths}
+    paths = [path for path in paths if folders.isdisjoint(path.parent.parents)]
+    if not paths:
+        detail = "There is no para.txt in it. A benchmark has one in each subset's folder."
+        raise InputError(Problem("not_a_benchmark", detail, name))
+    if len({path.parent.name for path in paths}) < len(paths):
+        detail = "It holds two para.txt files for one subset. Keep one of them."
+        raise InputError(Problem("repeated_subset", detail, name))
+    return [(path.parent.name, tree[path]) for path in paths]
+
+
+def _verify(cases: InputFile, manifest: InputFile) -> None:
+    try:
+        content = json.loads("".join(read_lines(manifest).chunks()))
+        is_newer = content["format_version"] > ARCHIVE_VERSION
+        expected = None if is_newer else content["files"][CASES]["sha256"]
+    except (ValueError, LookupError, TypeError, RecursionError):
+        detail = "The manifest is damaged. Download the release again."
+        raise manifest.error("damaged_file", detail) from None
+    if is_newer:
+        raise manifest.error("newer_format", "A newer Spanlock wrote this release. Upgrade.")
+    with unpacked(cases) as stream:
+        found = file_digest(stream, "sha256").hexdigest()  # type: ignore[call-overload]
+    if found != expected:
+        detail = (
+            "The file does not match its checksum in the manifest. Download the release again;"
+            f" or, if the change is meant, give {CASES} by itself."
+        )
+        raise cases.error("wrong_checksum", detail)
+
+
+def _checked(found: Iterator[Located], name: str, refuse: Problems) -> list[Case]:
+    cases = []
+    for file, line, case in found:
+        texts = [text for sample in case.samples for text in (sample.source, sample.target)]
+        if detail := next(filter(None, map(limits.too_long, texts)), None):
+            refuse(Problem("sentence_too_long", detail, file.name, line))
+        if not case.variants:
+            detail = "The case has no variants. A benchmark needs at least one in each case."
+            refuse(Problem("no_variants", detail, file.name, line))
+        cases.append(case)
+        limits.check_count(len(cases), file.name)
+    if not cases and not refuse:
+        refuse(Problem("empty_file", "The file holds no cases.", name))
+    return cases

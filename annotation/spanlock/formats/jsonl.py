@@ -1,0 +1,188 @@
+"""Spanlock's own format: one case a line, with all that is known of it.
+
+Releases are stored and checksummed in this form, so the bytes written for a case never change
+within a format version. Every line has the same keys, so that Arrow can give each a type.
+"""
+
+import json
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from spanlock.cases import Approval, Case, Origin, Pair, Provenance, Variant
+from spanlock.edits import Edit
+from spanlock.errors import Problem
+from spanlock.formats.para import label
+from spanlock.formats.problems import Report
+from spanlock.formats.records import read_records, unwrapped
+from spanlock.formats.text import Lines, tidy
+from spanlock.locks import Lock
+
+FORMAT_VERSION = 1
+
+Json = dict[str, Any]
+
+_KINDS = {str: "text", int: "a whole number", bool: "true or false", list: "a list"}
+_encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
+
+
+def write_jsonl(cases: Iterable[Case]) -> Iterator[bytes]:
+    return (json_line(to_json(case)) for case in cases)
+
+
+def write_inputs_jsonl(cases: Iterable[Case]) -> Iterator[bytes]:
+    """What a system is given, with an id for each source: no targets and no locks."""
+    for number, case in enumerate(cases, 1):
+        yield b"".join(
+            json_line({"id": id, "subset": case.subset, "source": sample.source})
+            for id, sample in zip(sample_ids(case, number), case.samples, strict=True)
+        )
+
+
+def sample_ids(case: Case, number: int) -> list[str]:
+    """`ID-O`, `ID-A1` and so on. A case without an id goes by its `number`, counted from 1."""
+    return [f"{case.id or number}-{label(index)}" for index in range(len(case.samples))]
+
+
+def json_line(value: object) -> bytes:
+    line = _encode(value)
+    if not line.isascii():
+        # JSON allows these in a string, but many readers of lines break at them.
+        for character in "\x85\u2028\u2029":
+            line = line.replace(character, f"\\u{ord(character):04x}")
+    return f"{line}\n".encode()
+
+
+def to_json(case: Case) -> Json:
+    return {
+        "format_version": FORMAT_VERSION,
+        "id": case.id,
+        "subset": case.subset,
+        "split": case.split,
+        "source": case.original.source,
+        "target": case.original.target,
+        "locks": None if case.locks is None else [_lock_json(lock) for lock in case.locks],
+        "variants": [_variant_json(variant) for variant in case.variants],
+        "extra": [{"name": name, "value": value} for name, value in sorted(case.extra.items())],
+    }
+
+
+def _lock_json(lock: Lock) -> Json:
+    return {"start": lock.start, "end": lock.end, "correction": lock.correction, "type": lock.type}
+
+
+def _variant_json(variant: Variant) -> Json:
+    result: Json = {
+        "source": variant.source,
+        "target": variant.target,
+        "perturbation": None,
+        "provenance": None,
+    }
+    if variant.perturbation is not None:
+        result["perturbation"] = [
+            {"start": edit.start, "end": edit.end, "text": edit.text}
+            for edit in variant.perturbation
+        ]
+    if provenance := variant.provenance:
+        result["provenance"] = {
+            "origin": provenance.origin,
+            "approval": provenance.approval,
+            "author": provenance.author,
+            "round": provenance.round,
+            "assisted": provenance.assisted,
+        }
+    return result
+
+
+def is_case(value: object) -> bool:
+    """Whether a JSON record is in this format, and not a plain pair."""
+    return isinstance(value, dict) and isinstance(value.get("variants"), list)
+
+
+def read_jsonl(lines: Lines, refuse: Report) -> Iterator[tuple[int, Case]]:
+    """Each sound case with its line."""
+    for line, value in unwrapped(read_records(lines)):
+        try:
+            case = from_json(value)
+        except ValueError as error:
+            refuse(Problem("bad_case", str(error), lines.file.name, line))
+        else:
+            yield line, case
+
+
+def from_json(value: object) -> Case:
+    """The inverse of `to_json`. A ValueError says, in words for the user, what is wrong."""
+    if (version := _get(value, "format_version", int, FORMAT_VERSION)) > FORMAT_VERSION:
+        raise ValueError(f"The case has format version {version}. Upgrade Spanlock to read it.")
+    original = Pair(*_texts(value))
+    length = original.source.count(" ") + 1
+    locks = _get(value, "locks", list, None)
+    return Case(
+        original,
+        tuple(_variant(variant, length) for variant in _get(value, "variants", list)),
+        id=_id(value),
+        subset=_get(value, "subset", str, ""),
+        split=_get(value, "split", str, ""),
+        locks=None if locks is None else _locks(locks, length),
+        extra={
+            _get(item, "name", str): _get(item, "value", str)
+            for item in _get(value, "extra", list, [])
+        },
+    )
+
+
+def _id(value: Any) -> str:
+    return str(value["id"]) if type(value.get("id")) is int else _get(value, "id", str, "")
+
+
+def _texts(value: object) -> tuple[str, str]:
+    if not (source := tidy(_get(value, "source", str))):
+        raise ValueError("A source is empty. Only a target may be.")
+    return source, tidy(_get(value, "target", str))
+
+
+def _locks(items: list[object], length: int) -> tuple[Lock, ...]:
+    return tuple(
+        Lock(*_span(item, length), tidy(_get(item, "correction", str)), _get(item, "type", str))
+        for item in items
+    )
+
+
+def _variant(value: object, length: int) -> Variant:
+    edits = _get(value, "perturbation", list, None)
+    if edits is not None:
+        edits = tuple(Edit(*_span(edit, length), _get(edit, "text", str)) for edit in edits)
+    provenance = _get(value, "provenance", dict, None)
+    return Variant(*_texts(value), edits, None if provenance is None else _provenance(provenance))
+
+
+def _provenance(value: Json) -> Provenance:
+    for key, choices in (("origin", Origin), ("approval", Approval)):
+        if _get(value, key, str) not in list(choices):
+            raise ValueError(f"“{key}” must be one of: {', '.join(choices)}.")
+    return Provenance(
+        Origin(value["origin"]),
+        Approval(value["approval"]),
+        _get(value, "author", str, ""),
+        _get(value, "round", int, 1),
+        _get(value, "assisted", bool, False),
+    )
+
+
+def _span(value: object, length: int) -> tuple[int, int]:
+    start, end = _get(value, "start", int), _get(value, "end", int)
+    if not 0 <= start <= end <= length:
+        raise ValueError(f"The span {start} {end} does not fit a source of {length} tokens.")
+    return start, end
+
+
+def _get(value: object, key: str, kind: type, default: object = ...) -> Any:
+    if not isinstance(value, dict):
+        raise ValueError(f"An object with the key “{key}” was expected.")
+    found = value.get(key)
+    if type(found) is kind:
+        return found
+    if found is not None:
+        raise ValueError(f"“{key}” must be {_KINDS.get(kind, 'an object')}.")
+    if default is ...:
+        raise ValueError(f"The key “{key}” is missing.")
+    return default

@@ -1,0 +1,29 @@
+"""How much a file may hold."""
+
+from spanlock.errors import InputError, Problem
+
+MAX_BYTES = 512 * 2**20  # Of one file, and of all that a gzip, zip or XLSX file unpacks to.
+MAX_LINES = 10_000_000
+MAX_LINE_CHARACTERS = 1_000_000
+MAX_RECORD_CHARACTERS = 32_000_000  # Of one JSON value, which may wrap a whole corpus.
+MAX_SENTENCES = 1_000_000
+MAX_TOKENS = 1_000
+MAX_SENTENCE_CHARACTERS = 20_000
+MAX_MEMBERS = 10_000
+
+
+def check_count(sentences: int, file: str) -> None:
+    if sentences > MAX_SENTENCES:
+        detail = f"The file has more than the limit of {MAX_SENTENCES:,} sentences. Split it."
+        raise InputError(Problem("too_many_sentences", detail, file))
+
+
+def too_long(text: str) -> str | None:
+    """What to say of a tokenised sentence that is over the limits."""
+    if (tokens := text.count(" ") + 1) > MAX_TOKENS:
+        size = f"{tokens:,} tokens, and the limit is {MAX_TOKENS:,}"
+    elif len(text) > MAX_SENTENCE_CHARACTERS:
+        size = f"{len(text):,} characters, and the limit is {MAX_SENTENCE_CHARACTERS:,}"
+    else:
+        return None
+    return f"The sentence has {size}. Split it, or leave it out."

@@ -1,0 +1,151 @@
+"""M2: a tokenised sentence on an `S` line, and each annotator's edits on `A` lines below it."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from spanlock.cases import Case
+from spanlock.edits import Edit, Span, apply, position
+from spanlock.errors import InputError, Problem
+from spanlock.formats.files import InputFile
+from spanlock.formats.problems import Problems, Report, quoted
+from spanlock.formats.text import Lines, read_lines, tidy
+from spanlock.locks import Lock
+
+NONE = "-NONE-"
+NOOP = "noop"
+UNCORRECTED_TYPES = ("UNK", "Um")
+
+# The correction is matched greedily, and the last three fields hold no bar, so a correction keeps
+# its own bars.
+_A_LINE = re.compile(
+    r"A (-?\d{1,9}) (-?\d{1,9}) ?\|\|\|([^|]*)\|\|\|(.*)\|\|\|[^|]*\|\|\|[^|]*\|\|\| ?(\d{1,9})"
+)
+_ALTERNATIVES = re.compile(r"(?<!\|)\|\|(?!\|)")
+
+
+@dataclass(frozen=True, slots=True)
+class Annotation(Span):
+    """An `A` line as written: `-NONE-`, `a||the` and `noop` are not interpreted."""
+
+    type: str
+    correction: str
+    annotator: int
+    line: int
+
+
+@dataclass(frozen=True, slots=True)
+class Block:
+    """An `S` line and the `A` lines of every annotator, in file order."""
+
+    source: str
+    annotations: tuple[Annotation, ...]
+    line: int
+
+
+def looks_like_m2(lines: Lines) -> bool:
+    start = next(lines.chunks(), "")
+    has_edit = re.search(r"^\s*A\s+-?\d+\s+-?\d+\s*\|\|\|", start[:4096], re.MULTILINE)
+    return bool(has_edit or re.match(r"\s*S\s.*\n\s*\n\s*S\s", start))
+
+
+def read_m2(file: InputFile) -> Iterator[Block]:
+    """Every block. Spans are not checked, as `errant_compare` does not check them."""
+    with Problems() as refuse:
+        yield from read_blocks(read_lines(file), refuse)
+
+
+def read_blocks(lines: Lines, refuse: Report) -> Iterator[Block]:
+    """The blocks whose lines can all be read."""
+    source, start, is_sound = "", 0, False
+    annotations: list[Annotation] = []
+    for number, line in enumerate(lines, 1):
+        if line.startswith("S ") or line == "S":
+            if is_sound:
+                yield Block(source, tuple(annotations), start)
+            source, start, is_sound, annotations = line[2:], number, True, []
+        elif start and (match := _A_LINE.fullmatch(line)):
+            first, last, kind, correction, annotator = match.groups()
+            span = int(first), int(last)
+            annotations.append(Annotation(*span, kind, correction, int(annotator), number))
+        elif line:
+            refuse(Problem("bad_m2_line", _what_is_wrong(line, start), lines.file.name, number))
+            is_sound = False
+    if is_sound:
+        yield Block(source, tuple(annotations), start)
+
+
+def _what_is_wrong(line: str, start: int) -> str:
+    if not line.startswith("A "):
+        return f"An M2 line starts with S or A, but this is {quoted(line)}."
+    if not start:
+        return "This edit has no sentence. Put its S line above it."
+    return "An edit must read “A start end|||type|||correction|||REQUIRED|||-NONE-|||annotator”."
+
+
+def corrected(block: Block, annotator: int, file: InputFile) -> tuple[str, tuple[Span, ...]]:
+    """One annotator's target, and the errors that they marked without correcting them."""
+    tokens = block.source.split()
+    edits: list[Annotation] = []
+    marks: list[Span] = []
+    for edit in block.annotations:
+        if edit.annotator != annotator or edit.type.strip() == NOOP:
+            continue
+        if not 0 <= edit.start <= edit.end <= len(tokens):
+            detail = f"The span {edit.start} {edit.end} does not fit {len(tokens)} tokens."
+            raise file.error("span_out_of_range", f"{detail} Mend its numbers.", edit.line)
+        if edit.type.strip() in UNCORRECTED_TYPES:
+            marks.append(Span(edit.start, edit.end))
+        else:
+            edits.append(edit)
+    edits.sort(key=position)
+    for before, edit in pairwise(edits):
+        if edit.start < before.end:
+            first, last = sorted((before.line, edit.line))
+            detail = f"The span overlaps that of line {first}. Merge the edits, or remove one."
+            raise file.error("overlapping_spans", detail, last)
+    target = apply(tokens, (Edit(e.start, e.end, _first_choice(e.correction)) for e in edits))
+    return " ".join(target), tuple(marks)
+
+
+def _first_choice(correction: str) -> str:
+    choice = tidy(_ALTERNATIVES.split(correction)[0])
+    return "" if choice == NONE else choice
+
+
+def format_block(source: str, *references: Sequence[Lock]) -> str:
+    """A sentence with the locks of each reference, as `errant_parallel` writes it."""
+    lines = [f"S {source}"]
+    for annotator, locks in enumerate(references):
+        edits = [(lock.start, lock.end, lock.type, _writable(lock, source)) for lock in locks]
+        lines += [
+            f"A {start} {end}|||{kind}|||{correction}|||REQUIRED|||{NONE}|||{annotator}"
+            for start, end, kind, correction in edits or [(-1, -1, NOOP, NONE)]
+        ]
+    return "\n".join([*lines, "\n"])
+
+
+def unwritable(lock: Lock) -> bool:
+    """Whether a reader of M2 would take the correction for something else. M2 has no escapes."""
+    text = lock.correction
+    return lock.is_corrected and (text == NONE or "||" in text or text.endswith("|"))
+
+
+def _writable(lock: Lock, source: str) -> str:
+    if unwritable(lock):
+        detail = (
+            f"M2 cannot hold the correction {quoted(lock.correction)} of {quoted(source)}:"
+            f" it gives “|” and “{NONE}” meanings of its own. Export JSONL instead."
+        )
+        raise InputError(Problem("not_m2", detail))
+    # The words of an uncorrected error are never read back, so they can go if they would mislead.
+    return lock.correction if lock.is_corrected or "|" not in lock.correction else ""
+
+
+def write_m2(cases: Iterable[Case]) -> Iterator[bytes]:
+    """A block for each original, which must have its locks."""
+    for case in cases:
+        if case.locks is None:
+            raise ValueError("extract the locks before writing M2")
+        yield format_block(case.original.source, case.locks).encode()

@@ -1,0 +1,82 @@
+"""RobustGEC's `para.txt`, one block a case, and `input.txt`, one source a line."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from spanlock.cases import Case, Pair, Variant
+from spanlock.errors import InputError
+from spanlock.formats.problems import Report, quoted
+from spanlock.formats.text import Lines
+
+_PREDICTION = re.compile(r"(?:O|A\d+)-P(?: |$)")
+
+_Line = tuple[int, str]
+
+
+def label(index: int) -> str:
+    """What the authors call a case's samples: O for the original, then A1, A2 and so on."""
+    return f"A{index}" if index else "O"
+
+
+def looks_like_para(lines: Lines) -> bool:
+    return bool(re.match(r"\s*(?:O|A\d+)-[ST]\s", next(lines.chunks(), "")))
+
+
+def read_para(lines: Lines, refuse: Report) -> Iterator[tuple[int, Case]]:
+    """Each sound case with its first line. The `-P` lines of a scorer's file are passed over."""
+    for block in _blocks(lines):
+        try:
+            original, *variants = _pairs(block, lines)
+        except InputError as error:
+            refuse(error.problems[0])
+        else:
+            yield block[0][0], Case(Pair(*original), tuple(Variant(*pair) for pair in variants))
+
+
+def _blocks(lines: Lines) -> Iterator[list[_Line]]:
+    """An `O-S` line opens a case, so it does not matter how many blank lines stand between two."""
+    block: list[_Line] = []
+    for number, line in enumerate(lines, 1):
+        if block and line.startswith("O-S"):
+            yield block
+            block = []
+        if line and not _PREDICTION.match(line):
+            block.append((number, line))
+    if block:
+        yield block
+
+
+def _pairs(block: list[_Line], lines: Lines) -> list[tuple[str, str]]:
+    texts = []
+    for index, (number, line) in enumerate(block):
+        expected = f"{label(index // 2)}-{'ST'[index % 2]}"
+        found, _, text = line.partition(" ")
+        if found != expected:
+            detail = (
+                f"The line should start with {expected}, but starts with {quoted(found)}."
+                " A case's lines are O-S, O-T, A1-S, A1-T and so on."
+            )
+            raise lines.file.error("bad_label", detail, number)
+        if not text and index % 2 == 0:
+            detail = f"{expected} has no sentence. Only a target may be empty."
+            raise lines.file.error("empty_source", detail, number)
+        texts.append(text)
+    if len(texts) % 2:
+        detail = f"The case ends without its {label(len(texts) // 2)}-T line. Add it."
+        raise lines.file.error("missing_target", detail, block[-1][0])
+    return list(zip(texts[::2], texts[1::2], strict=True))
+
+
+def write_para(cases: Iterable[Case]) -> Iterator[bytes]:
+    for case in cases:
+        lines = [
+            f"{label(index)}-S {sample.source}\n{label(index)}-T {sample.target}\n"
+            for index, sample in enumerate(case.samples)
+        ]
+        yield "".join([*lines, "\n"]).encode()
+
+
+def write_inputs(cases: Iterable[Case]) -> Iterator[bytes]:
+    """What a system is given. Its predictions follow this line for line."""
+    for case in cases:
+        yield "".join([f"{sample.source}\n" for sample in case.samples]).encode()
