@@ -76,6 +76,13 @@ def read_blocks(lines: Lines, refuse: Report) -> Iterator[Block]:
         yield Block(source, tuple(annotations), start)
 
 
+def annotators(lines: Lines) -> tuple[int, ...]:
+    """The ids in the file, in order. A file without edits has annotator 0, who changed nothing."""
+    ends = (line.rpartition("|||")[2].strip() for line in lines.raw() if line.lstrip()[:1] == "A")
+    ids = {int(end) for end in ends if end.isdecimal() and len(end) < 10}
+    return tuple(sorted(ids)) or (0,)
+
+
 def _what_is_wrong(line: str, start: int) -> str:
     if not line.startswith("A "):
         return f"An M2 line starts with S or A, but this is {quoted(line)}."

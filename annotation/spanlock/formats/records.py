@@ -96,7 +96,7 @@ class _Scanner:
     def record(self) -> Record:
         value, end = self._decode()
         record = Record(self._line, value)
-        if _ESCAPED_UNSTORABLE.search(self._text, self._at, end) and not _is_storable(value):
+        if _ESCAPED_UNSTORABLE.search(self._text, self._at, end) and not is_storable_json(value):
             detail = "The record holds \\u0000 or half of a character, which is not text."
             raise self._file.error("nul_character", f"{detail} Remove it.", self._line)
         self._advance(end)
@@ -141,7 +141,7 @@ class _Scanner:
         return bool(more)
 
 
-def _is_storable(value: Any) -> bool:
+def is_storable_json(value: Any) -> bool:
     waiting = [value]
     while waiting:
         item = waiting.pop()

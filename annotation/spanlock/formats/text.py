@@ -3,6 +3,7 @@
 import gzip
 import re
 import zlib
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -26,7 +27,6 @@ ENCODINGS = {
     "UTF-16": "utf_16",
     "UTF-16-LE": "utf_16_le",
     "UTF-16-BE": "utf_16_be",
-    "UTF-32": "utf_32",
 }
 CHUNK = 2**16
 BOM = "\ufeff"
@@ -178,17 +178,15 @@ def _survey(file: InputFile) -> bytes:
 
 
 def _encoding(file: InputFile, start: bytes, sample: bytes) -> str:
-    # English in UTF-16 has a zero in every other byte, with or without a byte-order mark.
-    if start.startswith((b"\xff\xfe", b"\xfe\xff")):
-        names, sample = ["UTF-16", "UTF-32"], start[:4]
-    elif start.count(0) * 4 > len(start):
-        names, sample = ["UTF-16-LE" if start[0] else "UTF-16-BE"], start[:2]
-    else:
-        names = ["UTF-8", "Windows-1252"]
-    codecs = [ENCODINGS[name] for name in names]
-    matches = from_bytes(sample, cp_isolation=codecs, threshold=inf, preemptive_behaviour=False)
-    for name, codec in zip(names, codecs, strict=True):
-        if any(codec in match.could_be_from_charset for match in matches):
+    if start.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+        return "UTF-16"
+    if start.count(0) * 3 > len(start):  # Without a mark, it still has a zero in every other byte.
+        return "UTF-16-LE" if start[1::2].count(0) > start[::2].count(0) else "UTF-16-BE"
+    matches = from_bytes(
+        sample, cp_isolation=["utf_8", "cp1252"], threshold=inf, preemptive_behaviour=False
+    )
+    for name in ("UTF-8", "Windows-1252"):
+        if any(ENCODINGS[name] in match.could_be_from_charset for match in matches):
             return name
     detail = "This seems to be binary data, or text in an unknown encoding. Save it as UTF-8."
     raise file.error("not_text", detail)
