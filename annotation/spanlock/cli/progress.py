@@ -3,13 +3,12 @@
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from time import monotonic
 from typing import TypeVar
 
-from rich.console import Console
-from rich.markup import escape
-from rich.progress import MofNCompleteColumn, Progress
-
 T = TypeVar("T")
+
+REDRAW_SECONDS = 0.1
 
 
 @contextmanager
@@ -18,15 +17,27 @@ def progress_bar(label: str) -> Iterator[Callable[[int, int | None], None]]:
     if not sys.stderr.isatty():
         yield lambda done, total: None
         return
-    with Progress(
-        *Progress.get_default_columns(),
-        MofNCompleteColumn(),
-        console=Console(stderr=True),
+    from rich import console, markup, progress  # noqa: PLC0415 - a script need not wait for it
+
+    # No thread redraws the bar, so that the command can still fork its workers.
+    with progress.Progress(
+        *progress.Progress.get_default_columns(),
+        progress.MofNCompleteColumn(),
+        console=console.Console(stderr=True),
         transient=True,
+        auto_refresh=False,
         redirect_stdout=False,
     ) as bar:
-        task = bar.add_task(escape(label), total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total)
+        task = bar.add_task(markup.escape(label), total=None)
+        drawn = 0.0
+
+        def advance(done: int, total: int | None) -> None:
+            nonlocal drawn
+            if done == total or monotonic() - drawn > REDRAW_SECONDS:
+                bar.update(task, completed=done, total=total, refresh=True)
+                drawn = monotonic()
+
+        yield advance
 
 
 def track(items: Iterable[T], label: str, total: int | None = None) -> Iterator[T]:

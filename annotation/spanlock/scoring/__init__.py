@@ -2,14 +2,17 @@
 
 from spanlock.scoring.breakdowns import BREAKDOWNS
 from spanlock.scoring.counts import Counts
+from spanlock.scoring.files import Benchmark
+from spanlock.scoring.html import render_html
 from spanlock.scoring.report import Report
 from spanlock.scoring.resampling import Difference, compare
 from spanlock.scoring.results import CaseResult, Change, SampleResult
-from spanlock.scoring.scorer import score, score_references
+from spanlock.scoring.scorer import score
 from spanlock.scoring.settings import Mode, Respace, Settings, Size, Tokenize, signature
 
 __all__ = [
     "BREAKDOWNS",
+    "Benchmark",
     "CaseResult",
     "Change",
     "Counts",
@@ -22,7 +25,7 @@ __all__ = [
     "Size",
     "Tokenize",
     "compare",
+    "render_html",
     "score",
-    "score_references",
     "signature",
 ]

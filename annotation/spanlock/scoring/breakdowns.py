@@ -33,12 +33,17 @@ class Bucket:
     consistent: int
     same_f: int
 
+    @property
+    def strict_p_crs(self) -> float:
+        return percent(self.consistent, self.variants)
+
+    @property
+    def p_crs(self) -> float:
+        return percent(self.same_f, self.variants)
+
     def as_dict(self) -> dict[str, str | float]:
         return {
-            "label": self.label,
-            "variants": self.variants,
-            "strict_p_crs": percent(self.consistent, self.variants),
-            "p_crs": percent(self.same_f, self.variants),
+            name: getattr(self, name) for name in ("label", "variants", "strict_p_crs", "p_crs")
         }
 
 

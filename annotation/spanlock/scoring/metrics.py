@@ -44,6 +44,16 @@ class Scores:
     original: Counts
     robustness: Robustness | None
 
+    def figures(self) -> dict[str, float]:
+        """Each percentage under the name of its interval."""
+        data = self.as_dict()
+        figures = {name: data["original"][name] for name in ("precision", "recall", "f")}
+        if self.robustness:
+            figures |= {f"{bound}_f": data[bound]["f"] for bound in ("upper", "lower")}
+            names = ("delta_f", "crs", "p_crs", "strict_crs", "strict_p_crs")
+            figures |= {name: data[name] for name in names}
+        return figures
+
     def as_dict(self) -> dict[str, Any]:
         figures = {"cases": self.cases, "original": self.original.as_dict(self.beta)}
         if (robustness := self.robustness) is None:

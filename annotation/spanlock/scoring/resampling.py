@@ -84,7 +84,7 @@ def compare(
         ]
     )
     chance = gaps(sums[0] + moved, sums[1] - moved)
-    shown = [_shown(each, beta) for each in tallies]
+    shown = [summarise(each, beta).figures() for each in tallies]
     differences = {}
     for name, gap in gaps(sums[:1], sums[1:]).items():
         as_large = int(np.sum(np.abs(chance[name]) >= np.abs(gap) - 1e-9))
@@ -98,13 +98,6 @@ def compare(
 
 def _identity(result: CaseResult) -> list[str]:
     return [sample.source for sample in result.samples]
-
-
-def _shown(tallies: Sequence[Tally], beta: float) -> dict[str, float]:
-    """The figures as a report rounds them, under the names that `_figures` gives them."""
-    scores = summarise(tallies, beta).as_dict()
-    bounds = {f"{name}_f": scores[name]["f"] for name in ("upper", "lower") if name in scores}
-    return {**scores, **scores["original"], **bounds}
 
 
 def _rows(tallies: Sequence[Tally]) -> Floats:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import islice
+from typing import TypedDict
 
 from spanlock.cases import Case, Pair
 from spanlock.errors import SpanlockError
@@ -19,6 +20,16 @@ from spanlock.scoring.results import CaseResult, SampleResult
 from spanlock.scoring.settings import DEFAULTS, Respace, Settings, Tokenize
 
 Progress = Callable[[int, int], None]
+
+
+class Options(TypedDict, total=False):
+    """The options that `score` and `score_references` share, for callers that pass them on."""
+
+    type_tier: int | None
+    resamples: int
+    seed: int
+    jobs: int
+    progress: Progress | None
 
 
 def score(
@@ -52,7 +63,7 @@ def score(
     is_original = [index == 0 for case in cases for index in range(len(case.samples))]
     requests = []
     for source, target, output, first in zip(sources, targets, outputs, is_original, strict=True):
-        typed = settings.needs_types or bool(type_tier and first)
+        typed = settings.needs_types or type_tier is not None
         requests += [
             Request(source, target, typed or (explain and first)),
             Request(source, output, typed),
@@ -94,7 +105,7 @@ def score_references(
     references: Sequence[Sequence[Sequence[Lock]]],
     predictions: Sequence[str],
     *,
-    settings: Settings = replace(DEFAULTS, tokenize=Tokenize.NONE),  # noqa: B008 - frozen
+    settings: Settings,
     type_tier: int | None = None,
     resamples: int = RESAMPLES,
     seed: int = SEED,

@@ -1,0 +1,146 @@
+/*
+ * Draws each <canvas data-chart='JSON'> with Chart.js, which must be loaded first. The JSON:
+ *
+ *   type     "bar", "stacked", "line" or "scatter"
+ *   labels   the categories, in order; not for a scatter
+ *   series   [{name, values}]. A value is a number or null; in a scatter, {x, y, label}
+ *   x, y     optional, each {title, min, max}. y is the axis of values, even when it lies flat
+ *   flat     optional: true lays bars flat, which suits long labels
+ *   notes    optional: one more line for each category's tooltip, such as its size
+ *
+ * Put the canvas alone in an element with a height and `position: relative`, and give it
+ * role="img" and an aria-label. Text and grid take the canvas's CSS `color`, so they follow the
+ * page's theme. Canvases that arrive later, as from htmx, are drawn too.
+ */
+(() => {
+  /** @typedef {{x: number, y: number, label?: string}} Point */
+  /** @typedef {{title?: string, min?: number, max?: number}} Axis */
+  /**
+   * @typedef {object} Spec
+   * @property {"bar" | "stacked" | "line" | "scatter"} type
+   * @property {string[]} [labels]
+   * @property {{name: string, values: (number | null | Point)[]}[]} series
+   * @property {Axis} [x]
+   * @property {Axis} [y]
+   * @property {boolean} [flat]
+   * @property {string[]} [notes]
+   */
+
+  /** @type {typeof import("chart.js").Chart} */
+  const Chart = Reflect.get(globalThis, "Chart");
+  // Mid tones: each stands out on white and on near black. Shapes and dashes differ too.
+  const COLOURS = ["#3b82d6", "#d9730d", "#1a9a78", "#b565c9", "#d9546c", "#8a8f98"];
+  const SHAPES = ["circle", "rect", "triangle", "rectRot", "crossRot", "star"];
+  const DASHES = [[], [6, 3], [2, 3]];
+  const GRID = "rgb(128 128 128 / 20%)";
+
+  /** @type {Map<HTMLCanvasElement, import("chart.js").Chart>} */
+  const drawn = new Map();
+
+  /** @type {import("chart.js").Plugin} */
+  const pointLabels = {
+    id: "pointLabels",
+    afterDatasetsDraw(chart) {
+      const { ctx, chartArea } = chart;
+      const style = getComputedStyle(chart.canvas);
+      /** @type {{left: number, right: number, y: number}[]} */
+      const taken = [];
+      ctx.save();
+      ctx.fillStyle = style.color;
+      ctx.font = `12px ${style.fontFamily}`;
+      ctx.textBaseline = "middle";
+      for (const meta of chart.getSortedVisibleDatasetMetas()) {
+        meta.data.forEach((dot, index) => {
+          const { label = "" } = /** @type {Point} */ (chart.data.datasets[meta.index].data[index]);
+          const width = ctx.measureText(label).width;
+          const left = dot.x + 9 + width > chartArea.right ? dot.x - 9 - width : dot.x + 9;
+          const step = dot.y > (chartArea.top + chartArea.bottom) / 2 ? -14 : 14;
+          const box = { left, right: left + width, y: dot.y };
+          const overlaps = (/** @type {typeof box} */ other) =>
+            other.left < box.right && box.left < other.right && Math.abs(other.y - box.y) < 13;
+          while (taken.some(overlaps)) box.y += step;
+          taken.push(box);
+          ctx.fillText(label, box.left, box.y);
+        });
+      }
+      ctx.restore();
+    },
+  };
+
+  /** @param {HTMLCanvasElement} canvas */
+  function draw(canvas) {
+    /** @type {Spec} */
+    const spec = JSON.parse(canvas.dataset.chart ?? "");
+    const { color, fontFamily } = getComputedStyle(canvas);
+    const stacked = spec.type === "stacked";
+    const isScatter = spec.type === "scatter";
+    Chart.defaults.font.family = fontFamily;
+
+    /** @type {(given: Axis | undefined, isNumeric: boolean) => object} */
+    const axis = (given, isNumeric) => ({
+      stacked,
+      min: given?.min,
+      max: given?.max,
+      beginAtZero: isNumeric && !isScatter,
+      grace: isScatter ? "8%" : 0,
+      title: { display: Boolean(given?.title), text: given?.title, color },
+      ticks: { color, autoSkip: isNumeric || !spec.flat },
+      grid: { display: isNumeric, color: GRID },
+      border: { color: GRID },
+    });
+    const [across, up] = [axis(spec.x, isScatter), axis(spec.y, true)];
+
+    /** @param {{dataIndex: number, raw: Point}[]} items */
+    const note = ([item]) => (isScatter ? item.raw.label : spec.notes?.[item.dataIndex]) ?? "";
+    /** @type {any} Chart.js types a configuration by its kind, which here is known only at run time. */
+    const config = {
+      type: stacked ? "bar" : spec.type,
+      data: {
+        labels: spec.labels,
+        datasets: spec.series.map(({ name, values }, index) => ({
+          label: name,
+          data: values,
+          backgroundColor: COLOURS[index % COLOURS.length],
+          borderColor: COLOURS[index % COLOURS.length],
+          borderDash: DASHES[index % DASHES.length],
+          pointStyle: spec.type === "line" || isScatter ? SHAPES[index % SHAPES.length] : "rect",
+          pointRadius: isScatter ? 5 : 3,
+          maxBarThickness: 44,
+          clip: false,
+        })),
+      },
+      options: {
+        animation: false,
+        maintainAspectRatio: false,
+        indexAxis: spec.flat ? "y" : "x",
+        layout: { padding: 6 },
+        scales: spec.flat ? { x: up, y: across } : { x: across, y: up },
+        plugins: {
+          legend: { display: spec.series.length > 1, labels: { color, usePointStyle: true } },
+          tooltip: { callbacks: { footer: note } },
+        },
+      },
+      plugins: isScatter ? [pointLabels] : [],
+    };
+    drawn.set(canvas, new Chart(canvas, config));
+  }
+
+  /** @param {boolean} afresh Whether to redraw those already drawn, as after a change of theme. */
+  function drawAll(afresh) {
+    for (const [canvas, chart] of drawn) {
+      if (afresh || !canvas.isConnected) {
+        chart.destroy();
+        drawn.delete(canvas);
+      }
+    }
+    for (const canvas of document.querySelectorAll("canvas[data-chart]")) {
+      if (canvas instanceof HTMLCanvasElement && !drawn.has(canvas)) draw(canvas);
+    }
+  }
+
+  const root = document.documentElement;
+  new MutationObserver(() => drawAll(false)).observe(root, { childList: true, subtree: true });
+  new MutationObserver(() => drawAll(true)).observe(root, { attributeFilter: ["data-theme"] });
+  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => drawAll(true));
+  drawAll(false);
+})();

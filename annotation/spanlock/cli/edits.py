@@ -1,0 +1,66 @@
+"""`spanlock edits`."""
+
+# ruff: noqa: PLC0415 - extraction is imported when the command runs, so that `--help` is quick.
+
+from itertools import islice
+from pathlib import Path
+
+import click
+
+from spanlock.cases import Pair
+from spanlock.cli.scoring_options import EXISTING, jobs_option, prepare, warn
+
+
+@click.command("edits")
+@click.argument("source", type=EXISTING)
+@click.argument("targets", metavar="TARGET...", type=EXISTING, nargs=-1, required=True)
+@click.option(
+    "--tokenize",
+    type=click.Choice(["spacy", "none"]),
+    default="none",
+    show_default=True,
+    help="Tokenise raw text first.",
+)
+@jobs_option
+def command(source: Path, targets: tuple[Path, ...], tokenize: str, jobs: int | None) -> None:
+    """Write the edits between parallel files as M2, as errant_parallel does.
+
+    Each file has one sentence a line. Each TARGET becomes one annotator.
+    """
+    from spanlock.cli.progress import track
+    from spanlock.extraction import extract
+    from spanlock.extraction.cached import retokenize
+    from spanlock.formats.m2 import format_block
+
+    jobs = prepare(jobs)
+    sources = _read(source)
+    columns = [sources, *(_read(target, len(sources), source) for target in targets)]
+    if tokenize == "spacy":
+        columns = list(map(retokenize, columns))
+    rows = [row for row in zip(*columns, strict=True) if row[0]]
+    if skipped := len(sources) - len(rows):
+        first = sources.index("") + 1
+        warn([f"{source}: empty lines get no M2 block: {skipped:,}, the first on line {first}."])
+    found = extract((Pair(row[0], target) for row in rows for target in row[1:]), jobs=jobs)
+    output = click.get_binary_stream("stdout")
+    for row in track(rows, "Extracting", len(rows)):
+        output.write(format_block(row[0], *islice(found, len(targets))).encode())
+    output.flush()
+
+
+def _read(path: Path, expected: int = 0, source: Path | None = None) -> list[str]:
+    """The file's sentences. Blank lines at its end count only as far as the source has lines."""
+    from spanlock.formats.predictions_checks import Entry, check_length
+    from spanlock.formats.text import read_lines, tidy
+    from spanlock.scoring.files import input_file
+
+    file = input_file(path)
+    lines = list(map(tidy, read_lines(file).raw()))
+    while len(lines) > expected and not lines[-1]:
+        lines.pop()
+    if source and len(lines) != expected:
+        detail = f"It has {len(lines):,} lines, but {source} has {expected:,}. They must be equal."
+        raise file.error("unequal_lengths", detail)
+    for number, line in enumerate(lines, 1):
+        check_length(file, Entry(line, number))
+    return lines

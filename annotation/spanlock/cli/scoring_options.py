@@ -1,0 +1,93 @@
+"""What `score`, `compare` and `edits` share. It imports nothing slow: `--help` is quick."""
+
+import gc
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+Command = TypeVar("Command", bound=Callable[..., None])
+
+EXISTING = click.Path(exists=True, path_type=Path)
+SETTINGS = ("tokenize", "respace", "beta", "mode", "size", "ignore")
+
+jobs_option = click.option(
+    "--jobs",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="Processes to use.  [default: one a core, up to 3]",
+)
+_OPTIONS = [
+    click.option("--json", "as_json", is_flag=True, help="Write JSON instead of tables."),
+    click.option("--column", metavar="NAME", help="The column or key that holds the predictions."),
+    click.option(
+        "--tokenize",
+        type=click.Choice(["spacy", "none"]),
+        help="Tokenise all text again, as the published figures do.  [default: spacy; M2: none]",
+    ),
+    click.option(
+        "--respace",
+        type=click.Choice(["auto", "always", "never"]),
+        help="Space raw predictions like their sources.  [default: auto]",
+    ),
+    click.option("--beta", type=float, help="The weight of recall in the F-score.  [default: 0.5]"),
+    click.option(
+        "--mode",
+        type=click.Choice(["cs", "cse", "ds", "dt"]),
+        help="Score correction (cs), correction and error type (cse), or detection of spans (ds)"
+        " or tokens (dt).  [default: cs]",
+    ),
+    click.option(
+        "--size",
+        type=click.Choice(["all", "single", "multi"]),
+        help="Count only edits of one token a side, or only longer ones.  [default: all]",
+    ),
+    click.option(
+        "--ignore", multiple=True, metavar="TYPE", help="Leave out an error type, such as R:SPELL."
+    ),
+    click.option(
+        "--resamples",
+        type=click.IntRange(0, 1_000_000),
+        default=1000,
+        show_default=True,
+        metavar="N",
+        help="Resamples of the cases.",
+    ),
+    click.option(
+        "--seed",
+        type=click.IntRange(min=0),
+        default=1,
+        show_default=True,
+        metavar="N",
+        help="Their seed.",
+    ),
+    jobs_option,
+]
+
+
+def scoring_options(command: Command) -> Command:
+    for option in reversed(_OPTIONS):
+        command = option(command)
+    return command
+
+
+def given_settings(options: dict[str, Any]) -> dict[str, Any]:
+    """The fields of `Settings` that the user set."""
+    return {name: options[name] for name in SETTINGS if options[name] is not None}
+
+
+def prepare(jobs: int | None) -> int:
+    """Set this process up for extraction, and say how many processes to use."""
+    from spanlock.extraction import do_without_torch  # noqa: PLC0415
+    from spanlock.extraction.workers import default_jobs  # noqa: PLC0415
+
+    do_without_torch()
+    # Nearly all that a run makes lives until its end, so frequent collections only cost time.
+    gc.set_threshold(100_000, 50, 100)
+    return jobs or default_jobs()
+
+
+def warn(warnings: Iterable[str]) -> None:
+    for warning in warnings:
+        click.echo(f"Warning: {warning}", err=True)

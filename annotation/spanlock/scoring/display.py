@@ -1,0 +1,175 @@
+"""A report laid out as tables, charts and marked sentences, for a terminal or a page."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from spanlock.edits import Edit
+from spanlock.formats.para import label
+from spanlock.scoring.breakdowns import BREAKDOWNS, Bucket
+from spanlock.scoring.consistency import landed
+from spanlock.scoring.report import Report, Summary
+from spanlock.scoring.results import CaseResult, Change, SampleResult
+
+_ROWS = {"original": "Original", "upper": "Upper bound", "lower": "Lower bound"}
+
+
+class Table(NamedTuple):
+    """Text in rows. The first column names a row; the others are numbers."""
+
+    title: str
+    header: list[str]
+    rows: list[list[str]]
+
+
+class Piece(NamedTuple):
+    """A stretch of a sentence: `plain`, `perturbed`, `removed` or `added` by the system."""
+
+    text: str
+    kind: str
+
+
+class Line(NamedTuple):
+    """One output of a case, and in words how it differs from the original's."""
+
+    label: str
+    pieces: list[Piece]
+    changes: list[str]
+
+
+def figure_names(beta: float) -> dict[str, str]:
+    """What people call each key of `intervals`."""
+    return {
+        "precision": "Precision",
+        "recall": "Recall",
+        "f": f"F{beta:g}",
+        "upper_f": f"Upper F{beta:g}",
+        "lower_f": f"Lower F{beta:g}",
+        "delta_f": f"ΔF{beta:g}",
+        "crs": "CRS",
+        "p_crs": "P-CRS",
+        "strict_crs": "Strict CRS",
+        "strict_p_crs": "Strict P-CRS",
+    }
+
+
+def tables(report: Report) -> Iterator[Table]:
+    """The counts, the figures with their intervals, the subsets and the error types."""
+    beta, data = report.settings.beta, report.as_dict()
+    names = figure_names(beta)
+    header = ["TP", "FP", "FN", "Precision", "Recall", names["f"]]
+    rows = [[name, *_cells(data[key])] for key, name in _ROWS.items() if key in data]
+    yield Table("Edits", ["", *header], rows)
+
+    figures = report.overall.scores.figures()
+    rows = [
+        [names[key], f"{value:.2f}", _interval(report.overall, key)]
+        for key, value in figures.items()
+    ]
+    yield Table("Figures", ["", "Value", "95% interval"], rows)
+
+    if len(report.subsets) > 1:
+        keys = ["f", "delta_f", "crs", "p_crs", "strict_crs", "strict_p_crs"]
+        rows = []
+        for name, subset in report.subsets.items():
+            figures = subset.scores.figures()
+            cells = [f"{figures[key]:.2f}" if key in figures else "–" for key in keys]
+            rows.append([name, f"{subset.scores.cases:,}", *cells])
+        yield Table("By subset", ["", "Cases", *(names[key] for key in keys)], rows)
+
+    if report.error_types:
+        rows = [[name, *_cells(counts)] for name, counts in data["error_types"].items()]
+        yield Table("Edits by error type", ["", *header], rows)
+
+
+def bounds_chart(report: Report) -> dict[str, Any]:
+    """The `data-chart` of precision, recall and F on the originals and at each bound."""
+    data, names = report.as_dict(), figure_names(report.settings.beta)
+    keys = ("precision", "recall", "f")
+    return {
+        "type": "bar",
+        "labels": [names[key] for key in keys],
+        "series": [
+            {"name": name, "values": [data[row][key] for key in keys]}
+            for row, name in _ROWS.items()
+            if row in data
+        ],
+        "y": {"min": 0, "max": 100},
+    }
+
+
+def breakdown_table(name: str, buckets: Sequence[Bucket]) -> Table:
+    rows = [
+        [bucket.label, f"{bucket.variants:,}", f"{bucket.strict_p_crs:.2f}", f"{bucket.p_crs:.2f}"]
+        for bucket in buckets
+    ]
+    return Table(BREAKDOWNS[name], ["", "Variants", "Strict P-CRS", "P-CRS"], rows)
+
+
+def breakdown_chart(buckets: Sequence[Bucket]) -> dict[str, Any]:
+    """The `data-chart` of one breakdown, for `assets/charts.js`."""
+    return {
+        "type": "bar",
+        "flat": True,
+        "labels": [f"{bucket.label} ({bucket.variants:,})" for bucket in buckets],
+        "series": [{"name": "Strict P-CRS", "values": [b.strict_p_crs for b in buckets]}],
+        "y": {"title": "Consistent variants (%)", "min": 0, "max": 100},
+    }
+
+
+def lines(result: CaseResult) -> list[Line]:
+    """Each output of a case, as its source with the system's edits marked."""
+    return [
+        Line(
+            label(index),
+            _pieces(sample),
+            [_describe(c, result.original, sample) for c in sample.changes],
+        )
+        for index, sample in enumerate(result.samples)
+    ]
+
+
+def _cells(counts: dict[str, float]) -> list[str]:
+    whole = [f"{counts[key]:,}" for key in ("tp", "fp", "fn")]
+    return whole + [f"{counts[key]:.2f}" for key in ("precision", "recall", "f")]
+
+
+def _interval(summary: Summary, key: str) -> str:
+    return "{:.2f} – {:.2f}".format(*summary.intervals[key]) if summary.intervals else "–"
+
+
+def _pieces(sample: SampleResult) -> list[Piece]:
+    tokens = sample.source.split()
+    kinds = ["plain"] * len(tokens)
+    # What stands in the gap before each token: a correction, or the mark of perturbed words gone.
+    gaps: list[list[Piece]] = [[] for _ in range(len(tokens) + 1)]
+    for span in landed(sample.perturbation):
+        kinds[span.start : span.end] = ["perturbed"] * (span.end - span.start)
+    for edit in sample.edits:
+        kinds[edit.start : edit.end] = ["removed"] * (edit.end - edit.start)
+        if edit.correction:
+            gaps[edit.end].append(Piece(edit.correction, "added"))
+    for span in landed(sample.perturbation):
+        if span.is_gap:
+            gaps[span.start].append(Piece("∅", "perturbed"))
+    pieces = gaps[0]
+    for token, kind, after in zip(tokens, kinds, gaps[1:], strict=True):
+        if pieces and pieces[-1].kind == kind:
+            token = f"{pieces.pop().text} {token}"
+        pieces += [Piece(token, kind), *after]
+    return pieces
+
+
+def _describe(change: Change, original: SampleResult, variant: SampleResult) -> str:
+    sides = [
+        _correction(edit, sample)
+        for edit, sample in ((change.before, original), (change.after, variant))
+        if edit
+    ]
+    return f"{change.kind}: {', now '.join(sides)}"
+
+
+def _correction(edit: Edit, sample: SampleResult) -> str:
+    words = " ".join(sample.source.split()[edit.start : edit.end])
+    if words and edit.text:
+        return f"“{words}” → “{edit.text}”"
+    return f"delete “{words}”" if words else f"insert “{edit.text}”"
