@@ -18,7 +18,7 @@ from spanlock.formats.files import InputFile
 from spanlock.formats.jsonl import is_case
 from spanlock.formats.para import looks_like_para
 from spanlock.formats.parallel import open_parallel
-from spanlock.formats.problems import Problems, Report, ignore
+from spanlock.formats.problems import Problems, Report, ignore, quoted
 from spanlock.formats.records import looks_like_json, read_records, unwrapped
 from spanlock.formats.sentences import CorpusOptions, Format, Layout, Sentence
 from spanlock.formats.text import Lines, read_lines
@@ -48,7 +48,7 @@ def read_corpus(
     """
     with Problems() as refuse:
         layout = open_corpus(files, options)
-        yield from read_layout(layout, files[0], warn if options.skip_faulty else refuse, warn)
+        yield from read_layout(layout, files, warn if options.skip_faulty else refuse, warn)
 
 
 def open_corpus(files: Sequence[InputFile], options: CorpusOptions) -> Layout:
@@ -60,9 +60,12 @@ def open_corpus(files: Sequence[InputFile], options: CorpusOptions) -> Layout:
 
 
 def read_layout(
-    layout: Layout, file: InputFile, refuse: Report, warn: Report
+    layout: Layout, files: Sequence[InputFile], refuse: Report, warn: Report
 ) -> Iterator[Sentence]:
     """The sentences that pass the rules that all formats share."""
+    file = files[0]
+    for notice in _notices(layout, files):
+        warn(notice)
     doubts = Doubts(file.name)
     faults = count = 0
 
@@ -88,6 +91,23 @@ def read_layout(
         raise file.error("empty_file", "The file holds no sentences that can be read.")
     for doubt in doubts:
         warn(doubt)
+
+
+def _notices(layout: Layout, files: Sequence[InputFile]) -> Iterator[Problem]:
+    """Choices that were made in reading, of which a person should know."""
+    options, name = layout.options, files[0].name
+    for file, encoding in zip(files, layout.encodings, strict=False):
+        if encoding != "UTF-8":
+            yield Problem("encoding", f"The file is read as {encoding}.", file.name)
+    if len(layout.sheets) > 1:
+        detail = f"Of {len(layout.sheets)} sheets, only {quoted(options.sheet or '')} is read."
+        yield Problem("other_sheets", detail, name)
+    if len(layout.annotators) > 1:
+        detail = (
+            f"Of {len(layout.annotators)} annotators' corrections,"
+            f" those of annotator {options.annotator or 0} make the targets."
+        )
+        yield Problem("other_annotators", detail, name)
 
 
 def _open(files: Sequence[InputFile], options: CorpusOptions) -> Layout:

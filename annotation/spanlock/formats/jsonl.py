@@ -31,11 +31,17 @@ def write_jsonl(cases: Iterable[Case]) -> Iterator[bytes]:
 
 def write_inputs_jsonl(cases: Iterable[Case]) -> Iterator[bytes]:
     """What a system is given, with an id for each source: no targets and no locks."""
-    for number, case in enumerate(cases, 1):
-        yield b"".join(
-            json_line({"id": id, "subset": case.subset, "source": sample.source})
+    return (input_lines(case, number) for number, case in enumerate(cases, 1))
+
+
+def input_lines(case: Case, number: int) -> bytes:
+    subset = _encode(case.subset)
+    return _encoded(
+        "\n".join(
+            f'{{"id":{_encode(id)},"subset":{subset},"source":{_encode(sample.source)}}}'
             for id, sample in zip(sample_ids(case, number), case.samples, strict=True)
         )
+    )
 
 
 def sample_ids(case: Case, number: int) -> list[str]:
@@ -44,7 +50,10 @@ def sample_ids(case: Case, number: int) -> list[str]:
 
 
 def json_line(value: object) -> bytes:
-    line = _encode(value)
+    return _encoded(_encode(value))
+
+
+def _encoded(line: str) -> bytes:
     if not line.isascii():
         # JSON allows these in a string, but many readers of lines break at them.
         for character in "\x85\u2028\u2029":

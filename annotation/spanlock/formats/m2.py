@@ -11,7 +11,7 @@ from spanlock.errors import InputError, Problem
 from spanlock.formats.files import InputFile
 from spanlock.formats.problems import Problems, Report, quoted
 from spanlock.formats.text import Lines, read_lines, tidy
-from spanlock.locks import Lock
+from spanlock.locks import Lock, derive_target, shifted, touched
 
 NONE = "-NONE-"
 NOOP = "noop"
@@ -148,6 +148,20 @@ def _writable(lock: Lock, source: str) -> str:
         raise InputError(Problem("not_m2", detail))
     # The words of an uncorrected error are never read back, so they can go if they would mislead.
     return lock.correction if lock.is_corrected or "|" not in lock.correction else ""
+
+
+def known_locks(case: Case) -> Iterator[tuple[Lock, ...] | None]:
+    """The locks of the original, then of each variant; None where only ERRANT could tell."""
+    yield case.locks
+    tokens = case.original.source.split()
+    for variant in case.variants:
+        edits = variant.perturbation
+        if case.locks is None or edits is None or any(touched(edit, case.locks) for edit in edits):
+            yield None
+            continue
+        # An imported variant may have a target that does not follow from its perturbation.
+        follows = " ".join(derive_target(tokens, case.locks, edits)) == variant.target
+        yield shifted(case.locks, edits) if follows else None
 
 
 def write_m2(cases: Iterable[Case]) -> Iterator[bytes]:

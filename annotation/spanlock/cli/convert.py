@@ -1,0 +1,162 @@
+"""`spanlock convert`: a corpus or a benchmark in another format."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import fields
+from functools import partial
+from gzip import GzipFile
+from pathlib import Path
+from shutil import copyfileobj
+from tempfile import TemporaryFile
+from typing import IO, Any
+
+import click
+
+from spanlock.cli.progress import track
+from spanlock.conversion import EXTENSIONS, Output, convert
+from spanlock.errors import InputError
+from spanlock.formats.benchmarks import read_benchmark_path
+from spanlock.formats.corpus import CorpusOptions, Format, Sentence, read_corpus
+from spanlock.formats.files import InputFile
+from spanlock.formats.limits import MAX_BYTES
+from spanlock.formats.problems import Tally
+from spanlock.formats.release import ReleaseInfo
+from spanlock.options import OptionError
+from spanlock.sampling import Selection, select, with_locks
+from spanlock.splits import NAMES, Splits
+
+_WARNINGS_OF_A_KIND = 3
+_HINTS = {
+    "columns_needed": "Name them with --source-column and --target-column.",
+    "overlapping_spans": "--skip-faulty leaves such sentences out.",
+    "span_out_of_range": "--skip-faulty leaves such sentences out.",
+}
+
+
+def _weights(ctx: click.Context, param: click.Parameter, value: str | None) -> list[float] | None:
+    if value is None:
+        return None
+    try:
+        train, dev, test = map(float, value.split("/"))
+    except ValueError:
+        raise click.BadParameter("give three numbers, such as 80/10/10.") from None
+    return [train, dev, test]
+
+
+@click.command("convert")
+@click.argument(
+    "inputs",
+    metavar="INPUT...",
+    nargs=-1,
+    required=True,
+    type=click.Path(exists=True, path_type=Path),
+)
+@click.argument("output", type=click.Path(dir_okay=False, allow_dash=True, path_type=Path))
+@click.option("--to", type=click.Choice([*map(str, Output)]), help="Default: by OUTPUT's name.")
+@click.option("--from", "format", type=click.Choice([*map(str, Format)]), help="Default: a guess.")
+@click.option("--encoding", metavar="NAME", help="Default: UTF-8, UTF-16 or Windows-1252.")
+@click.option("--delimiter", type=click.Choice([",", ";", "tab", "|"]), help="Of a table.")
+@click.option("--quoted/--unquoted", default=None, help="Whether a TSV file quotes its cells.")
+@click.option("--sheet", metavar="NAME", help="Of a workbook.")
+@click.option("--header-line", type=click.IntRange(0), help="0 for a table without a header.")
+@click.option("--source-column", metavar="NAME")
+@click.option("--target-column", "target_columns", metavar="NAME", multiple=True)
+@click.option("--id-column", metavar="NAME")
+@click.option("--subset-column", metavar="NAME")
+@click.option("--annotator", type=int, help="The M2 annotator or the reference, from 0.")
+@click.option("--tokenized/--raw", default=None, help="Raw text is tokenised. Default: a guess.")
+@click.option("--skip-faulty", is_flag=True, help="Leave out faulty sentences, with a warning.")
+@click.option("--min-tokens", type=int, default=0, help="Of a source.")
+@click.option("--max-tokens", type=int)
+@click.option("--min-errors", type=int, default=0)
+@click.option("--max-errors", type=int)
+@click.option("--error-type", "error_types", metavar="TYPE", multiple=True, help="Such as VERB.")
+@click.option("--error-free-share", type=float, help="At most this share, from 0 to 1.")
+@click.option("--size", type=int, help="Draw a sample of this many.")
+@click.option("--splits", metavar="TRAIN/DEV/TEST", callback=_weights, help="Such as 80/10/10.")
+@click.option("--seed", type=int, default=0, show_default=True, help="Of the sample and splits.")
+@click.option("--name", help="Of a release. Default: OUTPUT's name.")
+@click.option("--release-version", default="1.0", show_default=True)
+@click.option("--jobs", type=click.IntRange(1), default=1, help="Processes that run ERRANT.")
+def command(inputs: tuple[Path, ...], output: Path, **given: Any) -> None:
+    """Convert a corpus or a benchmark to another format.
+
+    INPUT is M2, CSV, TSV, XLSX, JSON, JSONL, a para.txt, a release or a benchmark's folder.
+    Several inputs are parallel text: the sources, then the corrections. OUTPUT may be - for
+    standard output, and is packed if it ends in .gz.
+    """
+    form = Output(given["to"]) if given["to"] else _form(output)
+    options, selection, splits = _options(given)
+    warnings = Tally(_WARNINGS_OF_A_KIND)
+    lock = partial(with_locks, jobs=given["jobs"])
+
+    if len(inputs) == 1 and inputs[0].is_dir():
+        read: Iterable[Sentence] = map(Sentence.from_case, read_benchmark_path(inputs[0]))
+    else:
+        read = read_corpus([*map(_input_file, inputs)], options, warn=warnings)
+    sentences = select(track(read, "Reading"), selection, lock)
+    info = ReleaseInfo(name=given["name"] or output.stem, version=given["release_version"])
+    try:
+        with _written(output) as file:
+            file.writelines(convert(sentences, form, info, splits, lock, warnings))
+    except InputError as error:
+        hints = {_HINTS[problem.code] for problem in error.problems if problem.code in _HINTS}
+        raise click.ClickException("\n".join([str(error), *sorted(hints)])) from error
+    finally:
+        _warn(warnings)
+
+
+def _form(output: Path) -> Output:
+    name = output.name.lower().removesuffix(".gz")
+    for ending, form in EXTENSIONS.items():
+        if name.endswith(ending):
+            return form
+    raise click.UsageError(f"End OUTPUT in one of {', '.join(EXTENSIONS)}; or give --to.")
+
+
+def _options(given: dict[str, Any]) -> tuple[CorpusOptions, Selection, Splits | None]:
+    given["delimiter"] = "\t" if given["delimiter"] == "tab" else given["delimiter"]
+    given["target_columns"] = given["target_columns"] or None
+    try:
+        options = CorpusOptions.from_json({f.name: given[f.name] for f in fields(CorpusOptions)})
+        selection = Selection(**{f.name: given[f.name] for f in fields(Selection)})
+        if not given["splits"]:
+            return options, selection, None
+        train, dev, test = given["splits"]
+        return options, selection, Splits(train=train, dev=dev, test=test, seed=given["seed"])
+    except OptionError as error:
+        flag = "splits" if error.option in NAMES else error.option.replace("_", "-")
+        raise click.BadParameter(error.detail, param_hint=f"--{flag}") from None
+
+
+def _input_file(path: Path) -> InputFile:
+    """Readers go through a file more than once, which a pipe does not allow."""
+    if path.is_file():
+        return InputFile.from_path(path)
+    with path.open("rb") as pipe:
+        return InputFile.from_bytes(str(path), pipe.read(MAX_BYTES + 1))
+
+
+@contextmanager
+def _written(output: Path) -> Iterator[IO[bytes]]:
+    """A draft that becomes the output only when it is complete, so a refusal changes nothing."""
+    if output.name != "-" and not output.parent.is_dir():
+        raise click.BadParameter(f"there is no folder {output.parent}.", param_hint="OUTPUT")
+    with TemporaryFile() as draft:
+        yield draft
+        draft.seek(0)
+        with click.open_file(output, "wb") as file:
+            if output.suffix.lower() == ".gz":
+                with GzipFile(filename="", fileobj=file, mode="wb", mtime=0) as packed:
+                    copyfileobj(draft, packed)
+            else:
+                copyfileobj(draft, file)
+
+
+def _warn(warnings: Tally) -> None:
+    for code, count in warnings.counts.items():
+        shown = [problem for problem in warnings.kept if problem.code == code]
+        for problem in shown:
+            click.echo(f"Warning: {problem}", err=True)
+        if count > len(shown):
+            click.echo(f"… and {count - len(shown):,} more like it.", err=True)

@@ -1,0 +1,48 @@
+"""The counts that a paper gives for a benchmark, gathered case by case."""
+
+from collections import Counter
+from dataclasses import dataclass, field, fields
+
+from spanlock.cases import Case
+
+
+@dataclass(slots=True)
+class Statistics:
+    """`locked` counts the cases whose locks are known; only those have `error_types`."""
+
+    cases: int = 0
+    variants: int = 0
+    tokens: int = 0
+    error_free: int = 0
+    locked: int = 0
+    assisted: int = 0
+    splits: Counter[str] = field(default_factory=Counter)
+    error_types: Counter[str] = field(default_factory=Counter)
+    actions: Counter[str] = field(default_factory=Counter)
+    origins: Counter[str] = field(default_factory=Counter)
+    approvals: Counter[str] = field(default_factory=Counter)
+    rounds: Counter[int] = field(default_factory=Counter)
+    authors: Counter[str] = field(default_factory=Counter)
+
+    def add(self, case: Case) -> None:
+        self.cases += 1
+        self.variants += len(case.variants)
+        self.tokens += case.original.source.count(" ") + 1
+        self.error_free += case.original.source == case.original.target and not case.locks
+        self.locked += case.locks is not None
+        self.splits[case.split] += 1
+        for lock in case.locks or ():
+            self.error_types[lock.type] += 1
+        for variant in case.variants:
+            for edit in variant.perturbation or ():
+                self.actions[edit.action] += 1
+            if made := variant.provenance:
+                self.origins[made.origin] += 1
+                self.approvals[made.approval] += 1
+                self.rounds[made.round] += 1
+                self.assisted += made.assisted
+                if made.author:
+                    self.authors[made.author] += 1
+
+    def __add__(self, other: "Statistics") -> "Statistics":
+        return Statistics(*(getattr(self, f.name) + getattr(other, f.name) for f in fields(self)))
