@@ -1,6 +1,6 @@
 """What a system is, and what it answers."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Protocol, runtime_checkable
@@ -28,6 +28,26 @@ class Answer:
 
     text: str
     flaw: Flaw | None = None
+
+
+def _nothing(*_: object) -> None:
+    pass
+
+
+@dataclass(frozen=True, slots=True)
+class Monitor:
+    """How a caller follows a run. All three are called in the caller's own thread.
+
+    `progress` gets the sentences done and in all, and `log` a line for a person. `check` is called
+    many times a second, also while a system waits: it cancels the run by raising.
+    """
+
+    progress: Callable[[int, int], None] = _nothing
+    log: Callable[[str], None] = _nothing
+    check: Callable[[], None] = _nothing
+
+
+UNMONITORED = Monitor()
 
 
 @runtime_checkable

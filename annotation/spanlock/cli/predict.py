@@ -1,0 +1,159 @@
+"""`spanlock predict`: run a system over a benchmark."""
+
+import json
+import os
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, redirect_stdout
+from pathlib import Path
+from typing import Any
+
+import click
+
+from spanlock.cli.progress import progress_bar
+from spanlock.systems import Journal, Monitor, openai, predict
+from spanlock.systems.sources import read_sources
+from spanlock.systems.specs import FORMS, load_system, parse_spec
+
+LOG_EVERY_SECONDS = 30
+
+# The options that each kind of system takes.
+_OPTIONS = {
+    "hf": {"prompt", "max_new_tokens", "batch_size", "device"},
+    "openai": {
+        *("prompt", "max_new_tokens", "base_url", "extra_body"),
+        *("concurrency", "timeout", "retries"),
+    },
+}
+# The options that may not change between a run and its resumption.
+_DECISIVE = ("prompt", "max_new_tokens", "base_url", "extra_body")
+_POSITIVE = click.IntRange(min=1)
+
+
+def _json_object(ctx: click.Context, param: click.Parameter, value: str | None) -> object:
+    try:
+        if value is None or isinstance(json.loads(value), dict):
+            return value and json.loads(value)
+    except ValueError:
+        pass
+    raise click.BadParameter("""Give a JSON object, such as '{"seed": 1}'.""")
+
+
+@click.command()
+@click.argument("benchmark", type=click.Path(exists=True, path_type=Path))
+@click.option(
+    "--system", "spec", required=True, metavar="SPEC", help=f"{', '.join(FORMS.values())}."
+)
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(dir_okay=False, allow_dash=True, path_type=Path),
+    help="Write here, not to standard output. The same command then resumes a run that stopped.",
+)
+@click.option(
+    "--raw/--tokenized",
+    "raw_text",
+    default=None,
+    help="Give the system detokenised text, or tokens.  [default: raw for hf and openai]",
+)
+@click.option("--prompt", metavar="TEMPLATE", help="hf, openai: a text that holds {sentence}.")
+@click.option("--max-new-tokens", type=_POSITIVE, help="hf, openai: the longest answer.")
+@click.option("--batch-size", type=_POSITIVE, help="hf: sentences at a time.  [default: 16]")
+@click.option("--device", help="hf: cpu, cuda:1 and so on.  [default: a GPU if there is one]")
+@click.option(
+    "--base-url",
+    metavar="URL",
+    help="openai: the endpoint.  [default: $OPENAI_BASE_URL; the key is $OPENAI_API_KEY]",
+)
+@click.option(
+    "--extra-body",
+    metavar="JSON",
+    callback=_json_object,
+    help="openai: more fields for each request. A null takes one out.",
+)
+@click.option(
+    "--concurrency",
+    type=click.IntRange(1, 256),
+    help=f"openai: requests at a time.  [default: {openai.CONCURRENCY}]",
+)
+@click.option(
+    "--timeout",
+    type=click.FloatRange(min=0, min_open=True),
+    metavar="SECONDS",
+    help=f"openai: for one request.  [default: {openai.TIMEOUT_SECONDS}]",
+)
+@click.option(
+    "--retries",
+    type=click.IntRange(0, 1000),
+    help=f"openai: for one request.  [default: {openai.RETRIES}]",
+)
+def command(
+    benchmark: Path, spec: str, output: Path | None, raw_text: bool | None, **given: Any
+) -> None:
+    """Run a system over BENCHMARK, and write one prediction a line.
+
+    BENCHMARK is anything that `spanlock score` takes, or a release's inputs.
+    """
+    options = _options(parse_spec(spec)[0], given)
+    output = None if output == Path("-") else output
+    journal = _journal(output, benchmark, spec, options) if output else None
+    sources = read_sources(benchmark)
+    try:
+        # What a system prints must not end up among the predictions.
+        with redirect_stdout(sys.stderr), _progress() as progress:
+            monitor = Monitor(progress=progress, log=lambda line: print(line, file=sys.stderr))
+            system = load_system(spec, monitor, **options)
+            answers = predict(system, sources, raw_text=raw_text, journal=journal, monitor=monitor)
+    except BaseException:
+        if journal and journal.path.exists():
+            click.echo(f"The answers so far are kept in {journal.path}.", err=True)
+        raise
+    content = "".join(f"{answer.text}\n" for answer in answers).encode()
+    if output:
+        output.write_bytes(content)
+    else:
+        click.echo(content, nl=False)
+    if journal:
+        journal.path.unlink(missing_ok=True)
+
+
+def _options(kind: str, given: dict[str, Any]) -> dict[str, Any]:
+    options = {name: value for name, value in given.items() if value is not None}
+    for name in sorted(options.keys() - _OPTIONS.get(kind, set())):
+        raise click.UsageError(f"--{name.replace('_', '-')} does not apply to {FORMS[kind]}.")
+    if kind == "openai":
+        options["api_key"] = os.environ.get("OPENAI_API_KEY", "")
+        if not options.setdefault("base_url", os.environ.get("OPENAI_BASE_URL")):
+            raise click.UsageError(
+                "Name the endpoint with --base-url or OPENAI_BASE_URL."
+                " OpenAI's own is https://api.openai.com/v1"
+            )
+    return options
+
+
+def _journal(output: Path, benchmark: Path, spec: str, options: dict[str, Any]) -> Journal | None:
+    """The journal beside the output. An output that can't be written is refused before the run."""
+    if not output.parent.is_dir():
+        raise click.UsageError(f"The folder {output.parent} does not exist.")
+    if output.exists() and output.samefile(benchmark):
+        raise click.UsageError("The output would overwrite the benchmark. Give another name.")
+    if output.exists() and not output.is_file():
+        return None
+    settings = json.dumps([spec, *map(options.get, _DECISIVE)], sort_keys=True)
+    return Journal(output.with_name(f"{output.name}.partial"), settings)
+
+
+@contextmanager
+def _progress() -> Iterator[Callable[[int, int], None]]:
+    """A bar on a terminal. A cluster's log gets a line now and then."""
+    logged = time.monotonic()
+
+    def log(done: int, total: int) -> None:
+        nonlocal logged
+        if time.monotonic() - logged >= LOG_EVERY_SECONDS:
+            logged = time.monotonic()
+            click.echo(f"{done:,} of {total:,} sentences done.", err=True)
+
+    with progress_bar("Predicting") as advance:
+        yield advance if sys.stderr.isatty() else log

@@ -1,0 +1,99 @@
+"""Any program that reads a sentence a line and writes a correction a line."""
+
+import os
+import shlex
+import signal
+import subprocess
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import IO, cast
+
+from spanlock.systems.protocol import PredictionError
+
+STANDARD_ERROR = 2
+GRACE_SECONDS = 3
+
+
+class CommandSystem:
+    """A shell command, started once. Sentences reach it as a file, never as part of the command.
+
+    It reads standard input or the file `{input}`, and writes standard output or `{output}`.
+    """
+
+    batch_size = None
+
+    def __init__(self, command: str) -> None:
+        self._command = command
+
+    def correct(self, sentences: Sequence[str], /) -> Iterator[str]:
+        with TemporaryDirectory(prefix="spanlock-") as folder:
+            source, result = Path(folder, "input.txt"), Path(folder, "output.txt")
+            source.write_bytes("".join(f"{sentence}\n" for sentence in sentences).encode())
+            command = self._command.replace("{input}", shlex.quote(str(source)))
+            if "{output}" in command:
+                command = command.replace("{output}", shlex.quote(str(result)))
+                lines = _written(command, source, result)
+            else:
+                lines = _printed(command, source)
+            with closing(lines):
+                yield from _decoded(lines)
+
+
+def _printed(command: str, source: Path) -> Generator[bytes, None, None]:
+    last = b""
+    with _running(command, source, subprocess.PIPE) as process:
+        for line in cast(IO[bytes], process.stdout):
+            if line.endswith(b"\n"):
+                yield line
+            else:
+                last = line
+    # A line without its end is whole only if the program went on to succeed.
+    if last:
+        yield last
+
+
+def _written(command: str, source: Path, result: Path) -> Generator[bytes, None, None]:
+    with _running(command, source, STANDARD_ERROR):
+        pass
+    if not result.is_file():
+        raise PredictionError("The command ended without writing the file {output}.")
+    with result.open("rb") as lines:
+        yield from lines
+
+
+def _decoded(lines: Iterable[bytes]) -> Iterator[str]:
+    for number, line in enumerate(lines, 1):
+        try:
+            yield line.decode("utf-8-sig")
+        except UnicodeDecodeError:
+            raise PredictionError(f"Line {number} of the command's output is not UTF-8.") from None
+
+
+@contextmanager
+def _running(command: str, source: Path, stdout: int) -> Iterator[subprocess.Popen[bytes]]:
+    """The command, which must succeed. If the run stops first, so does its whole pipeline."""
+    with (
+        source.open("rb") as stdin,
+        subprocess.Popen(
+            command, shell=True, stdin=stdin, stdout=stdout, start_new_session=True
+        ) as process,
+    ):
+        try:
+            yield process
+            status = process.wait()
+        except BaseException:
+            _stop(process)
+            raise
+    if status:
+        how = f"ended with status {status}" if status > 0 else f"was killed by signal {-status}"
+        raise PredictionError(f"The command {how}.")
+
+
+def _stop(process: subprocess.Popen[bytes]) -> None:
+    with suppress(ProcessLookupError):
+        os.killpg(process.pid, signal.SIGTERM)
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(GRACE_SECONDS)
+        os.killpg(process.pid, signal.SIGKILL)

@@ -1,0 +1,92 @@
+"""The answers of a run that has not finished, kept on disk so that it can go on."""
+
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from hashlib import sha256
+from pathlib import Path
+from typing import IO
+
+from filelock import FileLock, Timeout
+
+from spanlock.systems.protocol import Answer, Flaw, PredictionError
+
+
+class Entries:
+    """An open journal. Each answer is one line, written at once."""
+
+    def __init__(self, stream: IO[bytes]) -> None:
+        self._stream = stream
+        self._ends = [stream.tell()]
+        self.saved: list[Answer] = []
+        # A killed run may leave half a line, and a power cut anything: those are asked again.
+        for line in stream:
+            try:
+                text, flaw = json.loads(line)
+                answer = Answer(text, flaw and Flaw(flaw))
+            except (ValueError, TypeError):
+                break
+            if line.endswith(b"\n"):
+                self.saved.append(answer)
+                self._ends.append(self._ends[-1] + len(line))
+        self.keep(len(self.saved))
+
+    def add(self, answer: Answer) -> None:
+        line = json.dumps([answer.text, answer.flaw]).encode() + b"\n"
+        self._stream.write(line)
+        self._stream.flush()
+        self._ends.append(self._ends[-1] + len(line))
+
+    def keep(self, count: int) -> None:
+        """Forget all but the first `count` answers."""
+        del self._ends[count + 1 :]
+        self._stream.seek(self._ends[-1])
+        self._stream.truncate()
+
+
+@dataclass(frozen=True, slots=True)
+class Journal:
+    """Where a run keeps its answers. `settings` names all that they depend on, but the sources.
+
+    Only a hash of the settings is stored. Delete `path` once the predictions are safe.
+    """
+
+    path: Path
+    settings: str
+
+    @contextmanager
+    def open(self, sentences: Sequence[str]) -> Iterator[Entries]:
+        run = sha256(json.dumps([self.settings, *sentences]).encode()).hexdigest()
+        header = json.dumps({"spanlock_run": run}).encode() + b"\n"
+        with self._lock(), self.path.open("a+b") as stream:
+            stream.seek(0)
+            if stream.readline() != header:
+                if stream.read(1):
+                    raise PredictionError(
+                        f"{self.path} holds the answers of a run with another system, other"
+                        " settings or other sources. Repeat that run's command to finish it,"
+                        " or delete the file to start again."
+                    )
+                stream.truncate(0)
+                stream.write(header)
+                stream.flush()
+                stream.seek(len(header))
+            try:
+                yield Entries(stream)
+            finally:
+                if stream.tell() == len(header):
+                    self.path.unlink(missing_ok=True)
+
+    @contextmanager
+    def _lock(self) -> Iterator[None]:
+        path = self.path.with_name(f"{self.path.name}.lock")
+        try:
+            lock = FileLock(path).acquire(blocking=False)
+        except Timeout:
+            raise PredictionError(f"Another run is writing {self.path}.") from None
+        with lock:
+            try:
+                yield
+            finally:
+                path.unlink(missing_ok=True)

@@ -1,0 +1,129 @@
+"""The loop that takes a system through a benchmark's sources."""
+
+import re
+from collections import defaultdict
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing, nullcontext
+
+from spanlock.formats.limits import MAX_SENTENCE_CHARACTERS, MAX_TOKENS
+from spanlock.formats.problems import quoted
+from spanlock.systems.detokenizer import detokenize
+from spanlock.systems.journal import Journal
+from spanlock.systems.protocol import UNMONITORED, Answer, Flaw, Monitor, PredictionError, System
+
+BATCH_SIZE = 32
+LINES_NAMED = 10
+
+_WARNINGS = {
+    Flaw.TOO_LONG: "Too long for the model, so left uncorrected",
+    Flaw.REFUSED: "Refused by the model, so left uncorrected",
+    Flaw.TRUNCATED: "Answer cut off at the length limit",
+    Flaw.EMPTY: "Empty answer, which is scored as deleting the sentence",
+    Flaw.MULTILINE: "Answer of several lines, joined into one",
+}
+_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
+
+
+class _CountError(PredictionError):
+    """A system gave too few answers or too many, so none of that call's can be placed."""
+
+    def __init__(self, message: str, start: int) -> None:
+        super().__init__(message)
+        self.start = start
+
+
+def predict(
+    system: System,
+    sources: Sequence[str],
+    *,
+    raw_text: bool | None = None,
+    journal: Journal | None = None,
+    monitor: Monitor = UNMONITORED,
+) -> list[Answer]:
+    """One single-line answer for each tokenised source. Flaws are summed up in the log.
+
+    `raw_text` overrides the system's own wish. With a journal, the run goes on where it stopped.
+    """
+    if raw_text is None:
+        raw_text = getattr(system, "raw_text", False)
+    sentences = [detokenize(source) for source in sources] if raw_text else list(sources)
+    with journal.open(sentences) if journal else nullcontext() as entries:
+        answers = list(entries.saved) if entries else []
+        if answers:
+            monitor.log(f"Resuming after {len(answers):,} of {len(sentences):,} sentences.")
+        monitor.progress(len(answers), len(sentences))
+        monitor.check()
+        try:
+            with closing(_ask(system, sentences, len(answers))) as given:
+                for answer in given:
+                    answers.append(_as_line(answer, sources[len(answers)]))
+                    if entries:
+                        entries.add(answers[-1])
+                    monitor.progress(len(answers), len(sentences))
+                    monitor.check()
+        except _CountError as error:
+            if entries:
+                entries.keep(error.start)
+            raise
+    for warning in _warnings(answers):
+        monitor.log(warning)
+    return answers
+
+
+def _ask(system: System, sentences: Sequence[str], first: int) -> Generator[Answer, None, None]:
+    size = getattr(system, "batch_size", BATCH_SIZE) or max(len(sentences), 1)
+    for start in range(first, len(sentences), size):
+        batch = sentences[start : start + size]
+        given = system.correct(batch)
+        count, opening = 0, ""
+        # Closing a generator at once stops the requests or the program behind it.
+        with closing(given) if isinstance(given, Generator) else nullcontext():
+            for count, item in enumerate(given, 1):
+                answer = _as_answer(item, start + count)
+                opening = opening or answer.text.strip()
+                if count > len(batch):
+                    break
+                yield answer
+        if count != len(batch):
+            amount = f"only {count:,}" if count < len(batch) else "more"
+            message = (
+                f"The system was given {len(batch):,} sentences and gave {amount} answers."
+                " It must give one for each sentence, and nothing else."
+            )
+            raise _CountError(f"{message} It began: {quoted(opening)}" if count else message, start)
+
+
+def _as_answer(item: object, line: int) -> Answer:
+    if isinstance(item, str):
+        return Answer(item)
+    if isinstance(item, Answer):
+        return item
+    raise PredictionError(f"The answer for line {line} is a {type(item).__name__}, not text.")
+
+
+def _as_line(answer: Answer, source: str) -> Answer:
+    """The answer as a line that the scorer takes, flagged if that cost anything."""
+    if answer.flaw in (Flaw.TOO_LONG, Flaw.REFUSED):
+        return Answer(source, answer.flaw)
+    words = _NOT_TEXT.sub("\ufffd", answer.text).split()
+    text, flaw = " ".join(words), answer.flaw
+    if len(words) > MAX_TOKENS or len(text) > MAX_SENTENCE_CHARACTERS:
+        # One repetition loop must not get a whole run refused.
+        text = " ".join(words[:MAX_TOKENS])[:MAX_SENTENCE_CHARACTERS].rstrip()
+        flaw = Flaw.TRUNCATED
+    elif not text:
+        flaw = flaw or Flaw.EMPTY
+    elif "\n" in answer.text.strip():
+        flaw = flaw or Flaw.MULTILINE
+    return Answer(text, flaw)
+
+
+def _warnings(answers: Sequence[Answer]) -> Iterator[str]:
+    lines = defaultdict(list)
+    for line, answer in enumerate(answers, 1):
+        if answer.flaw:
+            lines[answer.flaw].append(line)
+    for flaw, found in lines.items():
+        named = ", ".join(map(str, found[:LINES_NAMED])) + (", …" if found[LINES_NAMED:] else "")
+        label = "lines" if found[1:] else "line"
+        yield f"Warning: {_WARNINGS[flaw]}: {len(found):,} of {len(answers):,} ({label} {named})."

@@ -1,0 +1,37 @@
+"""What the clients of a model's endpoint and of a Spanlock server have in common."""
+
+import re
+
+import httpx2
+
+from spanlock.errors import SpanlockError
+
+LONGEST_MESSAGE = 400
+
+
+def parse_url(base: str, path: str) -> httpx2.URL:
+    """The URL of `path` under `base`, which may already end in it. Errors don't repeat the URL."""
+    try:
+        url = httpx2.URL(base.strip())
+        is_sound = url.scheme in ("http", "https") and url.host and 0 < (url.port or 1) < 2**16
+    except (httpx2.InvalidURL, UnicodeError):
+        is_sound = False
+    if not is_sound:
+        raise SpanlockError("The URL is not valid. It must be http:// or https://, then a host.")
+    if url.userinfo:
+        raise SpanlockError("The URL holds a user name or a password. Give the key by itself.")
+    stem = url.path.rstrip("/").removesuffix(path.rstrip("/"))
+    return url.copy_with(path=stem + path, fragment=None)
+
+
+def bearer(key: str) -> dict[str, str]:
+    """The header for a key, if there is one. Checked here, as an HTTP error would quote it."""
+    if not re.fullmatch(r"[!-~]*", key := key.strip()):
+        raise SpanlockError("The key or token holds a space or a character outside ASCII.")
+    return {"Authorization": f"Bearer {key}"} if key else {}
+
+
+def printable(message: str) -> str:
+    """Another machine's words as one short line, which can't steer a terminal."""
+    line = " ".join("".join(c if c.isprintable() else " " for c in message).split())
+    return line if len(line) <= LONGEST_MESSAGE else f"{line[:LONGEST_MESSAGE]}…"

@@ -1,0 +1,138 @@
+import json
+import shutil
+
+import pytest
+
+from spanlock.systems import Answer, Flaw, Monitor, PredictionError, predict
+from spanlock.systems.specs import load_system
+
+pytestmark = pytest.mark.extras
+
+WORDS = ["<pad>", "</s>", "<unk>", "user", "bot", "\n", *"abcdefghij"]
+LIMIT = 48
+SENTENCES = ["a b c d e f g h", "c", "j i h", "b b a d e", "f a"]
+
+
+@pytest.fixture(scope="module")
+def transformers():
+    pytest.importorskip("torch")
+    return pytest.importorskip("transformers")
+
+
+@pytest.fixture(scope="module")
+def models(transformers, tmp_path_factory):
+    """Folders with tiny random models, whose own settings ask for sampling."""
+    tokenizers = pytest.importorskip("tokenizers")
+    vocabulary = {word: number for number, word in enumerate(WORDS)}
+    words = tokenizers.Tokenizer(tokenizers.models.WordLevel(vocabulary, "<unk>"))
+    words.pre_tokenizer = tokenizers.pre_tokenizers.WhitespaceSplit()
+    shared = {"vocab_size": len(WORDS), "pad_token_id": 0, "eos_token_id": 1, "bos_token_id": 1}
+    decoder = transformers.GPT2Config(
+        n_positions=LIMIT, n_embd=16, n_layer=1, n_head=2, initializer_range=1.0, **shared
+    )
+    seq2seq = transformers.T5Config(
+        d_model=16, d_kv=8, d_ff=16, num_layers=1, num_heads=2, decoder_start_token_id=0,
+        initializer_factor=5.0, **shared,
+    )  # fmt: skip
+    root = tmp_path_factory.mktemp("models")
+    transformers.set_seed(1)
+    for name, model in {
+        "seq2seq": transformers.T5ForConditionalGeneration(seq2seq),
+        "chat": transformers.GPT2LMHeadModel(decoder),
+        "plain": transformers.GPT2LMHeadModel(decoder),
+    }.items():
+        model.generation_config.update(do_sample=True, temperature=5.0, repetition_penalty=9.0)
+        model.save_pretrained(root / name)
+        transformers.PreTrainedTokenizerFast(
+            tokenizer_object=words,
+            pad_token="<pad>",
+            eos_token="</s>",
+            unk_token="<unk>",
+            model_max_length=LIMIT if name == "seq2seq" else None,
+            chat_template="user {{ messages[0].content }} bot" if name == "chat" else None,
+        ).save_pretrained(root / name)
+    return root
+
+
+def load(folder, **options):
+    return load_system(f"hf:{folder}", **{"prompt": "j {sentence}", "device": "cpu", **options})
+
+
+@pytest.mark.parametrize("kind", ["seq2seq", "chat"])
+def test_batched_answers_are_those_of_plain_greedy_decoding(transformers, models, kind):
+    torch = pytest.importorskip("torch")
+    loader = {"seq2seq": "AutoModelForSeq2SeqLM", "chat": "AutoModelForCausalLM"}[kind]
+    model = getattr(transformers, loader).from_pretrained(models / kind)
+
+    def greedy(sentence):
+        prompt = f"user j {sentence} bot" if kind == "chat" else f"j {sentence}"
+        ids, written = [WORDS.index(word) for word in prompt.split()], []
+        while len(written) < 6 and 1 not in written:
+            inputs = {"input_ids": ids + written}
+            if kind == "seq2seq":
+                inputs = {"input_ids": ids, "decoder_input_ids": [0, *written]}
+            logits = model(**{name: torch.tensor([row]) for name, row in inputs.items()}).logits
+            written.append(int(logits[0, -1].argmax()))
+        text = " ".join(WORDS[token] for token in written if token > 1)
+        return Answer(text, None if 1 in written else Flaw.TRUNCATED)
+
+    expected = list(map(greedy, SENTENCES))
+    assert len(set(expected)) > 1
+    assert load(models / kind, max_new_tokens=6, batch_size=3).correct(SENTENCES) == expected
+
+
+@pytest.mark.parametrize("kind", ["seq2seq", "chat", "plain"])
+def test_an_answer_does_not_depend_on_its_batch_even_near_the_models_limit(models, kind):
+    system, sentences = load(models / kind), [*SENTENCES, "a b " * 10]
+    assert system.correct(sentences) == [system.correct([one])[0] for one in sentences]
+
+
+def test_a_plain_language_models_answer_ends_with_its_first_line(models):
+    answers = load(models / "plain").correct(SENTENCES + list("abcdefghij"))
+    assert any(answer.text.endswith(" ") and not answer.flaw for answer in answers)
+    assert not any("\n" in answer.text.lstrip() for answer in answers)
+
+
+@pytest.mark.parametrize(("kind", "length"), [("seq2seq", LIMIT), ("chat", LIMIT // 2)])
+def test_a_sentence_too_long_for_the_model_is_reported_and_left_whole(models, kind, length):
+    long, log = " ".join("a" * length), []
+    answers = predict(load(models / kind), ["a", long], monitor=Monitor(log=log.append))
+    assert answers[0].flaw is not Flaw.TOO_LONG
+    assert answers[1] == Answer(long, Flaw.TOO_LONG)
+    assert any(line.startswith("Warning: Too long") and "line 2" in line for line in log)
+
+
+def test_generation_can_be_cancelled(models):
+    def check():
+        raise InterruptedError
+
+    with pytest.raises(InterruptedError):
+        load(models / "chat", monitor=Monitor(check=check)).correct(SENTENCES)
+
+
+def test_a_models_own_code_never_runs(models, tmp_path):
+    folder = shutil.copytree(models / "chat", tmp_path / "model")
+    (folder / "own.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
+    config = {"model_type": "own", "auto_map": {"AutoConfig": "own.Config"}}
+    (folder / "config.json").write_text(json.dumps(config))
+    with pytest.raises(PredictionError, match="code of its own"):
+        load(folder)
+    assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [({"n_layer": 2}, "lacks weights"), ({"architectures": ["BertForMaskedLM"]}, "an encoder")],
+)
+def test_a_model_that_cannot_write_text_is_refused(models, tmp_path, change, message):
+    config = shutil.copytree(models / "chat", tmp_path / "model") / "config.json"
+    config.write_text(json.dumps(json.loads(config.read_text()) | change))
+    with pytest.raises(PredictionError, match=message):
+        load(config.parent)
+
+
+def test_a_folder_without_a_model_or_an_unknown_device_is_a_plain_error(models, tmp_path):
+    with pytest.raises(PredictionError, match="Cannot load"):
+        load(tmp_path)
+    with pytest.raises(PredictionError, match="Cannot use the device"):
+        load(models / "chat", device="abacus")
