@@ -14,15 +14,17 @@ from spanlock.lexicon import word_set
 BOUND_PREPOSITIONS = word_set("in on at to of for with from by about")
 CLASS_NAMES = {"NOUN": "a noun", "VERB": "a verb", "ADJ": "an adjective", "ADV": "an adverb"}
 SAME_STEM = 4
+# Longer deletions reshape the clause, so the old parse says little about what is left.
+SHORT_DELETION = 2
 
 
 def orphans(change: Change) -> Iterator[Fault]:
     """Words were deleted that the remaining ones depend on."""
     for step in change.steps:
-        if step.new:
+        if step.new or len(step.old) > SHORT_DELETION:
             continue
         for word in step.old:
-            if (role := _role(word, change)) and len(step.old) <= 2:
+            if role := _role(word, change):
                 detail = f"Without {quoted(word)}, {role}."
                 yield Fault("missing_word", detail, step.after)
 
@@ -96,7 +98,7 @@ def _role(word: Token, change: Change) -> str | None:
         for child in left:
             if child.dep_ == "pobj":
                 return f"{quoted(child)} is not joined to the sentence"
-    if word.dep_ == "cc" and change.stays(head, *head.conjuncts) and head.i < word.i:
+    if word.dep_ == "cc" and head.conjuncts and change.stays(head, *head.conjuncts):
         return f"nothing joins {quoted(head)} to what follows"
     if word.dep_ == "pobj" and change.stays(head) and not left:
         return f"{quoted(head)} has no object"

@@ -12,8 +12,10 @@ from spanlock.lexicon import word_set
 from spanlock.locks import Lock
 
 TIME_WORDS = word_set(
-    "yesterday tomorrow today tonight now nowadays currently ago last next since already yet "
-    "recently soon ever previously formerly"
+    "yesterday tomorrow tonight now nowadays ago last next since already recently soon"
+)
+PERIODS = word_set(
+    "night morning evening week weekend month term year century time spring summer autumn winter"
 )
 QUANTIFIERS = SINGULAR | PLURAL | word_set("all some most lot lots number")
 
@@ -38,7 +40,7 @@ def _cues(lock: Lock, place: Span, change: Change) -> Iterator[tuple[Token, str]
     words = list(change.before[place.start : place.end])
     if kind in {"PREP", "PART"} and place.start > 0:
         governor = change.before[place.start - 1]
-        is_bound = words[0].head == governor if words else True
+        is_bound = all(word.head == governor and word.dep_ != "agent" for word in words[:1])
         if is_bound and governor.pos_ in {"VERB", "ADJ"}:
             yield governor, "calls for"
     for word in words:
@@ -55,10 +57,19 @@ def _cues(lock: Lock, place: Span, change: Change) -> Iterator[tuple[Token, str]
                 yield other, "sets the form of"
 
 
+def _tells_time(word: Token) -> bool:
+    if word.lower_ in {"last", "next"}:
+        return word.head.lower_ in PERIODS or word.head.pos_ == "PROPN"
+    if word.lower_ == "since":
+        return word.dep_ != "mark"
+    return word.lower_ in TIME_WORDS
+
+
 def _time_cues(step: Step) -> list[tuple[Token, str]]:
     """Words of time that came or went, and verbs that gave way to another tense."""
     old, new = ({word.lower_: word for word in words} for words in (step.old, step.new))
-    cues = [(old | new)[text] for text in sorted((old.keys() ^ new.keys()) & TIME_WORDS)]
+    came_or_went = [(old | new)[text] for text in sorted(old.keys() ^ new.keys())]
+    cues = list(filter(_tells_time, came_or_went))
     was, now = ({tense(word) for word in words} - {None} for words in (step.old, step.new))
     if was and now and was.isdisjoint(now):
         cues += filter(tense, step.old)

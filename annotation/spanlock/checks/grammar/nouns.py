@@ -33,6 +33,7 @@ BARE = word_set(
     "instance part kind sort type time day night week month year today tomorrow yesterday course "
     "fact case place order hand foot term person one other"
 )
+ABSTRACT_ENDINGS = ("ion", "ment", "nce", "ity", "ing", "ship", "ure")
 ARGUMENTS = word_set("nsubj nsubjpass dobj pobj attr")
 
 # Bounds on `lexicon.plural_lead`.
@@ -57,7 +58,8 @@ def a_or_an(sentence: Doc) -> Iterator[Fault]:
         if word.is_quote and word.i + 1 < len(sentence):
             word = word.nbor()
         right = lexicon.article_for(word.text)
-        if is_article and right and right != article.lower_ and word.pos_ != "CCONJ":
+        is_label = word.pos_ == "CCONJ" or (len(word) == 1 and word.is_lower)  # “a or b”
+        if is_article and right and right != article.lower_ and not is_label:
             detail = f"Write “{right} {word.text}”, not {quoted(article, word)}."
             yield Fault("a_an", detail, around(article, word))
 
@@ -70,7 +72,7 @@ def determiner_agreement(sentence: Doc) -> Iterator[Fault]:
         words = [word for word in dependents(noun, "det", "amod", "nummod") if word.i < noun.i]
         is_amount = any(word.lower_ in AMOUNTS | PLURAL or word.like_num for word in words[1:])
         for word in words:
-            if text_beside(word, 1) == "-" or text_beside(noun, 1) == "-":
+            if "-" in (text_beside(word, 1), text_beside(noun, 1)) or _may_be_misread(word, noun):
                 continue
             if plural:
                 clashes = word.lower_ in SINGULAR and not is_amount
@@ -102,7 +104,7 @@ def doubled_determiners(sentence: Doc) -> Iterator[Fault]:
 
 def bare_singulars(sentence: Doc) -> Iterator[Fault]:
     for noun in sentence:
-        if noun.lower_ in BARE or "VERB" in lexicon.lemmas(noun.text):
+        if noun.lower_ in BARE or noun.lower_.endswith(ABSTRACT_ENDINGS):
             continue
         if _is_bare(noun) and lexicon.plural_lead(noun.text) > SURELY_COUNTED:
             yield _needs_article(noun)
@@ -154,10 +156,20 @@ def changed_numbers(change: Change) -> Iterator[Fault]:
                 yield Fault("word_form", f"{quoted(old)} is seldom plural here.", around(new))
 
 
+def _may_be_misread(determiner: Token, noun: Token) -> bool:
+    """Whether the parser may have taken a conjunction for a determiner, or a verb for a noun."""
+    if determiner.lower_ == "that":
+        return determiner.i + 1 < noun.i
+    return "VERB" in lexicon.lemmas(noun.text) and (
+        noun.dep_ == "ROOT" or noun.nbor(-1).tag_ == "NN"
+    )
+
+
 def _is_bare(noun: Token) -> bool:
     return (
         is_plural(noun) is False
         and noun.is_lower
+        and "VERB" not in lexicon.lemmas(noun.text)
         and noun.dep_ in ARGUMENTS
         and noun.head.lower_ not in {"of", "by", "per", "as", "from", "to"}
         and not noun.conjuncts

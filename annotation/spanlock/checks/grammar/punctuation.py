@@ -69,6 +69,9 @@ def stray_commas(sentence: Doc) -> Iterator[Fault]:
             yield Fault("comma", f"A comma stands before {quoted(word)}.", around(before, word))
         elif word.text == "," and before.lower_ in {"a", "an", "the", "my", "your", "our", "their"}:
             yield Fault("comma", f"A comma follows {quoted(before)}.", around(before, word))
+        elif before.text == "," and word.lower_ == "that" and word.dep_ == "mark":
+            if word.head.dep_ == "ccomp" and word.head.head.i == before.i - 1:
+                yield Fault("comma", "A comma parts a verb from its “that”.", around(before))
         elif before.text == "," and word.tag_ in {"VBZ", "VBP", "VBD", "MD"}:
             verb = word.head if word.dep_ in {"aux", "auxpass"} else word
             for subject in dependents(verb, "nsubj", "nsubjpass", "csubj"):

@@ -11,7 +11,7 @@ from spanlock import lexicon
 from spanlock.checks.grammar.change import Change, Fault, around, quoted, text_beside
 from spanlock.lexicon import word_set
 
-SPELT_OUT = re.compile(r"[A-Za-z]{2,}(-[A-Za-z]+)*")
+SPELT_OUT = re.compile(r"[A-Za-z]+(-[A-Za-z]+)*")
 CLITIC_HOSTS = word_set("ca wo sha ai gon wan")
 MAY_REPEAT = word_set("had that very so really many long far no ha bye . ! ? - \" ' ) ( *")
 STOPS = word_set(". ! ?")
@@ -113,6 +113,8 @@ def _opens(word: Token) -> bool:
 def _is_spelt_well(word: Token) -> bool:
     if word.lower_ in CLITIC_HOSTS or text_beside(word, 1) == "-":
         return True
+    if len(word) == 1:
+        return word.text in "ai" or not word.is_lower or text_beside(word, 1) in {")", "."}
     first, *rest = word.text.split("-")
     return all(map(lexicon.is_word, rest or [first]))
 

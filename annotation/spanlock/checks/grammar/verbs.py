@@ -21,7 +21,8 @@ PLURAL_PRONOUNS = word_set("i we you they these those many both several few")
 # Singular nouns whose verb may follow the sense: the family are, a lot of people are.
 GROUPS = word_set(
     "lot number majority minority half rest part percent percentage proportion couple group family "
-    "team government class crowd audience public generation variety range plenty kind type amount"
+    "team government class crowd audience public generation variety range plenty amount deal "
+    "kind type sort category series host handful multitude bunch total"
 )
 FORM_NAMES = {"VB": "plain form", "VBG": "-ing form", "VBN": "past participle"}
 
@@ -46,11 +47,11 @@ def subjects(verb: Token) -> list[Token]:
 
 def subject_agreement(sentence: Doc) -> Iterator[Fault]:
     for verb in sentence:
-        # The subjects of relative clauses and of joined verbs are too often misread.
         if verb.pos_ not in {"VERB", "AUX"} or verb.dep_ in AUXILIARIES:
             continue
         finite = min([verb, *dependents(verb, *AUXILIARIES)], key=lambda word: word.i)
         own = dependents(verb, *SUBJECTS, "expl")
+        # The subjects of relative clauses and of joined verbs are too often misread.
         if not own or (verb.dep_ == "relcl" and own[-1].tag_ in {"WDT", "WP"}):
             continue
         for subject in subjects(verb):
@@ -156,7 +157,8 @@ def _takes_plural(subject: Token, finite: Token) -> bool | None:
     if links := dependents(subject, "cc"):
         is_joined = links[0].lower_ == "and" and subject.i < finite.i
         return True if is_joined and subject.conjuncts else None
-    if subject.conjuncts or subject.lower_ in GROUPS:
+    # In “making friends is hard”, the parser often takes the object for the subject.
+    if subject.conjuncts or subject.lower_ in GROUPS or subject.left_edge.tag_ == "VBG":
         return None
     if subject.lower_ in SINGULAR_PRONOUNS | PLURAL_PRONOUNS:
         return subject.lower_ in PLURAL_PRONOUNS

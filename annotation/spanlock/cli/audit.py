@@ -1,0 +1,94 @@
+"""`spanlock audit`: the editor's checks, run over a benchmark file."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import click
+
+from spanlock.audit import CaseAudit, audit
+from spanlock.cases import Case
+from spanlock.checks import CHECKS, Finding, Limits
+from spanlock.cli.progress import track
+from spanlock.formats.benchmarks import read_benchmark_path
+
+COUNT = click.IntRange(min=1)
+
+
+@click.command("audit")
+@click.argument("benchmark", type=click.Path(exists=True, path_type=Path))
+@click.option("--json", "as_json", is_flag=True, help="Write the findings as JSON.")
+@click.option("--no-warnings", is_flag=True, help="Look only for refusals, which is quicker.")
+@click.option("--variants", type=COUNT, help="How many variants each case must have.")
+@click.option("--max-edits", type=COUNT, help="Refuse a variant with more edits.")
+@click.option("--max-tokens", type=COUNT, help="Refuse a variant that changes more tokens.")
+@click.option("--jobs", type=COUNT, default=1, show_default=True, help="Processes for ERRANT.")
+def command(
+    benchmark: Path,
+    as_json: bool,
+    no_warnings: bool,
+    variants: int | None,
+    max_edits: int | None,
+    max_tokens: int | None,
+    jobs: int,
+) -> None:
+    """Check the variants of BENCHMARK against the lock rules, and for new errors.
+
+    BENCHMARK is a para.txt, a JSONL file of cases, a release, or a folder of subsets. Cases and
+    variants are counted from 1. Findings do not change the exit status.
+    """
+    cases = read_benchmark_path(benchmark)
+    limits = Limits(variants=variants, max_edits=max_edits, max_tokens=max_tokens)
+    results = audit(cases, limits, warn=not no_warnings, jobs=jobs)
+    audits = list(track(results, "Checking cases", len(cases)))
+    click.echo(_json(cases, audits) if as_json else "\n".join(_lines(cases, audits)))
+
+
+def _json(cases: Sequence[Case], audits: Sequence[CaseAudit]) -> str:
+    findings = [
+        {
+            "case": number,
+            "id": cases[number - 1].id or None,
+            "variant": None if finding.variant is None else finding.variant + 1,
+            "code": finding.code,
+            "level": finding.level,
+            "detail": finding.detail,
+        }
+        for number, finding in _findings(audits)
+    ]
+    return json.dumps({**_totals(audits), "findings": findings}, indent=2)
+
+
+def _lines(cases: Sequence[Case], audits: Sequence[CaseAudit]) -> Iterator[str]:
+    for number, finding in _findings(audits):
+        name = f" ({cases[number - 1].id})" if cases[number - 1].id else ""
+        variant = "" if finding.variant is None else f", variant {finding.variant + 1}"
+        yield f"case {number}{name}{variant}: {finding.level} {finding.code}: {finding.detail}"
+    counts = Counter(finding.code for _, finding in _findings(audits))
+    if counts:
+        yield ""
+        for code, check in CHECKS.items():
+            if counts[code]:
+                yield f"{counts[code]:>7,}  {check.level}  {code}"
+        yield ""
+    yield (
+        "Cases: {cases:,}. Variants: {variants:,}, of which {replayed:,} replay through the lock "
+        "rules and {clean:,} have no refusal."
+    ).format(**_totals(audits))
+
+
+def _totals(audits: Sequence[CaseAudit]) -> dict[str, int]:
+    variants = [variant for case in audits for variant in case.variants]
+    return {
+        "cases": len(audits),
+        "variants": len(variants),
+        "replayed": sum(bool(variant.perturbation) for variant in variants),
+        "clean": sum(variant.is_clean for variant in variants),
+    }
+
+
+def _findings(audits: Sequence[CaseAudit]) -> Iterator[tuple[int, Finding]]:
+    for number, case in enumerate(audits, 1):
+        for part in (case, *case.variants):
+            yield from ((number, finding) for finding in part.findings)
