@@ -90,5 +90,5 @@ def _totals(audits: Sequence[CaseAudit]) -> dict[str, int]:
 
 def _findings(audits: Sequence[CaseAudit]) -> Iterator[tuple[int, Finding]]:
     for number, case in enumerate(audits, 1):
-        for part in (case, *case.variants):
-            yield from ((number, finding) for finding in part.findings)
+        of_variants = (finding for variant in case.variants for finding in variant.findings)
+        yield from ((number, finding) for finding in (*case.findings, *of_variants))
