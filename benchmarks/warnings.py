@@ -1,10 +1,11 @@
 """How often the warnings catch a real error, and how often they doubt a released variant.
 
 A hit: one learner's error is put back into its corrected sentence, and any warning follows.
-A false alarm: any warning on a variant of the released benchmark that passes the refusals.
+A false alarm: any warning on a variant of the released benchmark that replays through the locks.
 """
 
 import argparse
+import os
 import random
 import statistics
 import time
@@ -13,13 +14,14 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from benchmarks.data import real_data
-from spanlock.audit import audit
 from spanlock.checks import CHECKS, warnings
 from spanlock.checks.grammar import Draft, doubts
 from spanlock.edits import Edit, apply, position
+from spanlock.extraction import extract
 from spanlock.formats.benchmarks import read_benchmark_path
 from spanlock.formats.files import InputFile
 from spanlock.formats.m2 import NONE, NOOP, UNCORRECTED_TYPES, read_m2
+from spanlock.perturbations import recover
 
 TUNING = ("wi-train-A.m2", "wi-train-B.m2", "wi-train-C.m2"), ("conll14",)
 HELD_OUT = ("bea19-dev.m2",), ("bea19", "tem8")
@@ -45,14 +47,12 @@ def errors_put_back(path: Path) -> Iterator[tuple[str, Draft]]:
 
 
 def released_variants(path: Path) -> Iterator[list[Draft]]:
-    """For each case, the variants that no rule refuses."""
+    """For each case, the variants that are a change outside the locks."""
     cases = read_benchmark_path(path)
-    for case, result in zip(cases, audit(cases, warn=False), strict=True):
-        yield [
-            Draft(tuple(case.original.source.split()), result.locks, variant.perturbation)
-            for variant in result.variants
-            if variant.is_clean and variant.perturbation
-        ]
+    for case, locks in zip(cases, extract(case.original for case in cases), strict=True):
+        tokens = tuple(case.original.source.split())
+        perturbations = (recover(case.original, locks, variant) for variant in case.variants)
+        yield [Draft(tokens, locks, edits) for edits in perturbations if edits]
 
 
 def codes(drafts: Sequence[Draft]) -> list[set[str]]:
@@ -88,6 +88,7 @@ def print_latency(cases: Sequence[list[Draft]]) -> None:
         times.append((time.perf_counter() - start) * 1000)
     median, slow = statistics.median(times), statistics.quantiles(times, n=20)[-1]
     print(f"\nFive variants, warm: median {median:.0f} ms, 95th percentile {slow:.0f} ms")
+    print(f"Load average: {os.getloadavg()[0]:.1f}")
 
 
 def main() -> None:

@@ -94,7 +94,7 @@ def _why_not(
         yield broken
     else:
         target = " ".join(derive_target(tokens, locks, changes))
-        yield Finding("wrong_target", f"The target does not follow. It would be “{target}”.")
+        yield Finding("wrong_target", f"The target does not follow. It would be: {target}")
     if _corrections(tokens, locks) != _corrections(source, found):
         yield Finding("edits_differ", "The variant's corrections are not the original's.")
 

@@ -17,6 +17,7 @@ _NO_APOSTROPHE = re.compile(
     r"(do|does|did|is|are|was|were|has|have|had|could|would|should|ai)?nt|i(m|ve)|(you|they)(re|ve|ll)"
     r"|(that|what|there|he|she)s|alot|thru|tho|til"
 )
+_ALSO_PARTICIPLE = re.compile(r"got|(?!went$).*(ed|nt|lt)")
 _SILENT_H = re.compile(r"hour|honest|hono|heir")
 _EITHER_SOUND = re.compile(r"histor|herb|homage")
 _CONSONANT_VOWEL = re.compile(
@@ -76,11 +77,10 @@ def tags(word: str, part_of_speech: str) -> frozenset[str]:
     for lemma in lemmas(word).get(part_of_speech, ()):
         forms = getAllInflections(lemma, part_of_speech)
         found |= {tag for tag, spellings in forms.items() if word in spellings}
-        # The tables give some participles only as the past tense, and every noun as its plural.
-        if "VBD" in found and (word in {"got", "proved"} or word.endswith(("ed", "nt", "lt"))):
-            found |= set() if word == "went" else {"VBN"}
-        if "VBD" in found and "VBN" not in forms and part_of_speech == "VERB":
+        # The tables leave out participles that are spelt like the past tense.
+        if "VBD" in found and ("VBN" not in forms or _ALSO_PARTICIPLE.fullmatch(word)):
             found.add("VBN")
+        # They also list many a singular as a second plural.
         if word == lemma and forms.get("NNS", (word,))[0] != word:
             found.discard("NNS")
     return frozenset(found)

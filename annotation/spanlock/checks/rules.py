@@ -8,7 +8,8 @@ from itertools import pairwise
 
 from spanlock.checks.registry import Finding
 from spanlock.edits import Action, Edit, Span, Tokens, apply, position
-from spanlock.locks import Lock, keeps_edits, shifted, touched
+from spanlock.formats.limits import too_long
+from spanlock.locks import Lock, derive_target, keeps_edits, shifted, touched
 
 # Control characters and lone surrogates: JSON can carry them, databases and text files cannot.
 _UNSTORABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
@@ -43,6 +44,7 @@ def refusals(
         if not found:
             sources[variant] = apply(tokens, perturbation)
             found = [*broken_locks(tokens, locks, perturbation), *excesses(perturbation, limits)]
+            found = found or list(_oversize(tokens, locks, perturbation))
         findings += [replace(finding, variant=variant) for finding in found]
     findings += repeats(tokens, sources)
     return in_order(findings)
@@ -135,6 +137,15 @@ def _malformed(tokens: Sequence[str], perturbation: Sequence[Edit]) -> Iterator[
         if match := _UNSTORABLE.search("".join(edit.tokens)):
             detail = f"Remove the character U+{ord(match[0]):04X}, which is not text."
             yield Finding("invalid_text", detail, span=Span(edit.start, edit.end))
+
+
+def _oversize(
+    tokens: Sequence[str], locks: Sequence[Lock], perturbation: Sequence[Edit]
+) -> Iterator[Finding]:
+    """Whatever a project allows, its releases must stay readable."""
+    sides = apply(tokens, perturbation), derive_target(tokens, locks, perturbation)
+    if any(too_long(" ".join(side)) for side in sides):
+        yield Finding("too_much_change", "The variant is longer than a benchmark file can hold.")
 
 
 def _as_seen(tokens: Sequence[str]) -> Tokens:

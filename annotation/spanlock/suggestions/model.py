@@ -1,6 +1,5 @@
 """A masked language model from the Hugging Face Hub or a folder, which runs no code of its own."""
 
-import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from threading import Lock
@@ -10,12 +9,11 @@ import transformers
 
 from spanlock.edits import Span, Tokens
 from spanlock.errors import SpanlockError
+from spanlock.systems.detokenizer import detokenize
 
 GUESSES = 100
 # Word pieces kept on each side of the hidden word, so that any sentence fits the model.
 WINDOW = 60
-
-_SPACE_TOO_MANY = re.compile(r" (?=[.,;:!?)%]|n't\b|'(s|m|d|re|ve|ll)\b)|(?<=\() ")
 
 
 class MaskedModel:
@@ -58,7 +56,9 @@ class MaskedModel:
 
     def _pieces(self, tokens: Sequence[str], *, follows: bool = False) -> list[int]:
         """The pieces of the tokens as ordinary text, in which `<mask>` is text too."""
-        text = _SPACE_TOO_MANY.sub("", " ".join(["", *tokens] if follows else tokens))
+        text = " ".join(tokens)
+        # A stand-in for the word before decides whether the text opens with a space.
+        text = detokenize(f"x {text}")[1:] if follows else detokenize(text)
         encoding = self._tokenizer(
             text, add_special_tokens=False, split_special_tokens=True, verbose=False
         )

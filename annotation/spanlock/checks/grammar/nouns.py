@@ -37,7 +37,7 @@ ABSTRACT_ENDINGS = ("ion", "ment", "nce", "ity", "ing", "ship", "ure")
 ARGUMENTS = word_set("nsubj nsubjpass dobj pobj attr")
 
 # Bounds on `lexicon.plural_lead`.
-SURELY_COUNTED = -0.25
+SURELY_COUNTED = -0.35
 MOSTLY_COUNTED = -0.9
 NEVER_COUNTED = -1.9
 
