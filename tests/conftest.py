@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.services.postgres import Postgres
+
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -30,3 +32,9 @@ def real_data():
     if not (folder / "robustgec").is_dir():
         pytest.skip("no real corpora: set SPANLOCK_TEST_DATA")
     return folder
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with Postgres() as cluster:
+        yield cluster

@@ -1,0 +1,1 @@
+"""Templates, styles and ES modules: a Django app of assets only."""

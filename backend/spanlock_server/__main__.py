@@ -1,0 +1,3 @@
+from spanlock_server.config.manage import main
+
+main()

@@ -1,0 +1,69 @@
+import hashlib
+import secrets
+from datetime import timedelta
+from typing import Any, Self
+
+from django.contrib.auth.models import AbstractUser
+from django.db import models
+from django.utils import timezone
+
+
+class User(AbstractUser):
+    can_create_projects = models.BooleanField(default=False)
+    is_demo = models.BooleanField(default=False)
+
+    @property
+    def creates_projects(self) -> bool:
+        return self.is_superuser or self.can_create_projects
+
+
+def _digest(secret: str) -> str:
+    return hashlib.sha256(secret.encode()).hexdigest()
+
+
+class OneTimeLink(models.Model):
+    """A secret that works once, for a while. Only its hash is stored."""
+
+    digest = models.CharField(max_length=64, unique=True)
+    expires_at = models.DateTimeField()
+    used_at = models.DateTimeField(null=True)
+
+    class Meta:
+        abstract = True
+
+    @classmethod
+    def issue(cls, lifetime: timedelta, **fields: Any) -> str:
+        secret = secrets.token_urlsafe(24)
+        expires_at = timezone.now() + lifetime
+        cls._default_manager.create(digest=_digest(secret), expires_at=expires_at, **fields)
+        return secret
+
+    @classmethod
+    def usable(cls) -> models.QuerySet[Self]:
+        return cls._default_manager.filter(used_at=None, expires_at__gt=timezone.now())
+
+    @classmethod
+    def find(cls, secret: str) -> Self | None:
+        return cls.usable().filter(digest=_digest(secret)).first()
+
+    def spend(self) -> bool:
+        """Use the link up. Of several who try at once, one gets True."""
+        return bool(self.usable().filter(pk=self.pk).update(used_at=timezone.now()))
+
+
+class DemoLink(OneTimeLink):
+    user = models.ForeignKey(User, models.CASCADE, related_name="+")
+
+    def __str__(self) -> str:
+        return f"sign-in link for {self.user}"
+
+
+class Throttle(models.Model):
+    """Attempts at something in one window of time, counted across all processes."""
+
+    key = models.CharField(max_length=64, unique=True)
+    count = models.PositiveIntegerField(default=0)
+    until = models.DateTimeField(db_index=True)
+
+    def __str__(self) -> str:
+        return self.key

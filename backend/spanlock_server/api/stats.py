@@ -1,0 +1,121 @@
+"""A project's figures, a person's own, and failed jobs."""
+
+from django.urls import path
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from spanlock_server.api.base import JobSerializer, Serializer, View
+from spanlock_server.jobs.selectors import failed_jobs
+from spanlock_server.projects.models import Role
+from spanlock_server.projects.services import retry_job
+from spanlock_server.workflow.selectors.dashboard import dashboard
+from spanlock_server.workflow.selectors.workload import standing
+
+
+class ShareSerializer(Serializer):
+    part = serializers.IntegerField()
+    whole = serializers.IntegerField()
+    rate = serializers.FloatField(allow_null=True)
+
+
+class AgreementSerializer(Serializer):
+    variants = serializers.IntegerField()
+    raw = serializers.FloatField(allow_null=True)
+    undefined = serializers.CharField(help_text="Why the coefficient is null, if it is.")
+
+
+class AlphaSerializer(AgreementSerializer):
+    alpha = serializers.FloatField(source="coefficient", allow_null=True)
+
+
+class KappaSerializer(AgreementSerializer):
+    kappa = serializers.FloatField(source="coefficient", allow_null=True)
+
+
+class AlphasSerializer(Serializer):
+    correctness = AlphaSerializer()
+    faithfulness = AlphaSerializer()
+
+
+class PairSerializer(Serializer):
+    reviewers = serializers.ListField(child=serializers.CharField())
+    correctness = KappaSerializer()
+    faithfulness = KappaSerializer()
+
+
+class NoticeSerializer(Serializer):
+    code = serializers.CharField()
+    count = serializers.IntegerField()
+    detail = serializers.CharField()
+
+
+class VolumeSerializer(Serializer):
+    annotations = serializers.IntegerField()
+    reviews = serializers.IntegerField()
+    adjudications = serializers.IntegerField()
+    acceptance = ShareSerializer()
+
+
+class RecordSerializer(VolumeSerializer):
+    username = serializers.CharField(source="member")
+    seconds = serializers.IntegerField()
+    gold = ShareSerializer()
+
+
+class StandingSerializer(VolumeSerializer):
+    returned = serializers.IntegerField()
+    hint = serializers.CharField()
+
+
+class StatsSerializer(Serializer):
+    cases = serializers.IntegerField(source="progress.cases", help_text="Less the retired.")
+    complete = serializers.IntegerField(source="progress.complete")
+    stages = serializers.DictField(child=serializers.IntegerField(), source="progress.stages")
+    pace = serializers.FloatField(source="progress.pace", help_text="Cases a day.")
+    expected_finish = serializers.DateField(source="progress.expected_finish", allow_null=True)
+    notices = NoticeSerializer(many=True)
+    rounds = serializers.DictField(child=ShareSerializer(), help_text="Acceptance by round.")
+    agreement = AlphasSerializer()
+    pairs = PairSerializer(many=True)
+    people = RecordSerializer(many=True)
+    mix = serializers.DictField(child=serializers.DictField(child=serializers.IntegerField()))
+
+
+class FailedJobSerializer(JobSerializer):
+    class Meta(JobSerializer.Meta):
+        fields = [*JobSerializer.Meta.fields, "cause"]
+
+
+class Stats(View):
+    @extend_schema(responses=StatsSerializer)
+    def get(self, request: Request, slug: str) -> Response:
+        return Response(StatsSerializer(dashboard(self.actor())).data)
+
+
+class Standing(View):
+    @extend_schema(responses=StandingSerializer)
+    def get(self, request: Request, slug: str) -> Response:
+        """Your own volume and acceptance rate."""
+        return Response(StandingSerializer(standing(self.actor())).data)
+
+
+class FailedJobs(View):
+    @extend_schema(responses=FailedJobSerializer(many=True))
+    def get(self, request: Request, slug: str) -> Response:
+        return self.paged(FailedJobSerializer, failed_jobs(self.actor(Role.ADMIN).project_id))
+
+
+class Retry(View):
+    @extend_schema(request=None, responses=JobSerializer)
+    def post(self, request: Request, slug: str, pk: int) -> Response:
+        return Response(JobSerializer(retry_job(self.actor(), pk)).data)
+
+
+urlpatterns = [
+    path("projects/<slug:slug>/stats/", Stats.as_view()),
+    path("projects/<slug:slug>/standing/", Standing.as_view()),
+    path("projects/<slug:slug>/failed-jobs/", FailedJobs.as_view()),
+    path("projects/<slug:slug>/failed-jobs/<int:pk>/retry/", Retry.as_view()),
+]

@@ -1,0 +1,26 @@
+from csp.constants import SELF, UNSAFE_INLINE
+from csp.decorators import csp_update
+from django.urls import include, path, re_path
+from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
+
+from spanlock_server.api.errors import no_such_route
+
+MODULES = [
+    "projects",
+    "work",
+    "cases",
+    "stats",
+]
+
+# Swagger UI styles its elements inline and draws its icons from data URLs.
+_loosened = csp_update({"style-src": [SELF, UNSAFE_INLINE], "img-src": [SELF, "data:"]})
+
+app_name = "api"
+urlpatterns = [
+    *(path("", include(f"spanlock_server.api.{module}")) for module in MODULES),
+    path("schema/", SpectacularAPIView.as_view(), name="schema"),
+    path(
+        "docs/", _loosened(SpectacularSwaggerSplitView.as_view(url_name="api:schema")), name="docs"
+    ),
+    re_path("", no_such_route),
+]

@@ -1,0 +1,187 @@
+"""The shapes of annotations, reviews and adjudications."""
+
+from typing import Any
+
+from rest_framework import serializers
+
+from spanlock.edits import Edit
+from spanlock_server.api.base import Serializer
+
+# Generous bounds on a request's size. The project's own limits are far lower.
+MOST_VARIANTS, MOST_EDITS, MOST_CHARACTERS = 50, 500, 2000
+
+
+def several(serializer: type[Serializer], most: int, **options: Any) -> Any:
+    return serializers.ListSerializer(child=serializer(), max_length=most, **options)
+
+
+def text(**options: Any) -> serializers.CharField:
+    return serializers.CharField(max_length=MOST_CHARACTERS, **options)
+
+
+def edits_of(data: Any) -> tuple[Edit, ...]:
+    return tuple(Edit(**edit) for edit in data["edits"])
+
+
+# What people send
+
+
+class EditSerializer(Serializer):
+    start = serializers.IntegerField()
+    end = serializers.IntegerField()
+    text = text(allow_blank=True, default="")
+
+
+class WrittenSerializer(Serializer):
+    edits = several(EditSerializer, MOST_EDITS)
+    assisted = serializers.BooleanField(default=False)
+
+
+class VariantsSerializer(Serializer):
+    variants = several(WrittenSerializer, MOST_VARIANTS)
+    version = serializers.IntegerField(required=False, help_text="Of the draft; 409 if stale.")
+
+
+class JudgedSerializer(Serializer):
+    variant = serializers.IntegerField()
+    correct = serializers.BooleanField()
+    faithful = serializers.BooleanField()
+    comment = text(allow_blank=True, default="")
+
+
+class VerdictsSerializer(Serializer):
+    verdicts = several(JudgedSerializer, MOST_VARIANTS)
+    version = serializers.IntegerField(required=False, help_text="Of the draft; 409 if stale.")
+
+
+class VariantsDraftSerializer(Serializer):
+    draft = several(WrittenSerializer, MOST_VARIANTS)
+    version = serializers.IntegerField(help_text="The version that this draft was made from.")
+
+
+class HalfJudgedSerializer(JudgedSerializer):
+    correct = serializers.BooleanField(allow_null=True)
+    faithful = serializers.BooleanField(allow_null=True)
+    comment = text(allow_blank=True, default="", trim_whitespace=False)
+
+
+class VerdictsDraftSerializer(VariantsDraftSerializer):
+    draft = several(HalfJudgedSerializer, MOST_VARIANTS)
+
+
+class ReasonSerializer(Serializer):
+    reason = text()
+
+
+class AskSerializer(Serializer):
+    edits = several(EditSerializer, MOST_EDITS)
+    word = serializers.IntegerField(min_value=0, help_text="A token of the original.")
+
+
+class CommentSerializer(Serializer):
+    author = serializers.CharField(read_only=True)
+    text = text()
+    at = serializers.DateTimeField(read_only=True)
+
+
+# What they get
+
+
+class LockSerializer(Serializer):
+    start = serializers.IntegerField()
+    end = serializers.IntegerField()
+    correction = serializers.CharField()
+    type = serializers.CharField()
+
+
+class AssignmentSerializer(Serializer):
+    id = serializers.IntegerField()
+    state = serializers.CharField()
+    version = serializers.IntegerField()
+    leased_until = serializers.DateTimeField()
+
+
+class WorkSerializer(Serializer):
+    id = serializers.IntegerField()
+    tokens = serializers.ListField(child=serializers.CharField())
+    locks = LockSerializer(many=True)
+    source = serializers.CharField()  # type: ignore[assignment]
+    target = serializers.CharField()
+    leased_until = serializers.DateTimeField()
+    version = serializers.IntegerField()
+
+
+class SlotSerializer(WrittenSerializer):
+    accepted = serializers.BooleanField()
+    reasons = serializers.ListField(child=serializers.CharField())
+
+
+class RulesSerializer(Serializer):
+    actions = serializers.ListField(child=serializers.CharField())
+    max_edits = serializers.IntegerField()
+    max_changed_tokens = serializers.IntegerField()
+    rounds = serializers.IntegerField()
+    suggestions = serializers.BooleanField()
+    token_pattern = serializers.CharField()
+
+
+class AnnotationSerializer(WorkSerializer):
+    case = serializers.IntegerField()
+    round = serializers.IntegerField()
+    is_return = serializers.BooleanField()
+    variants = SlotSerializer(many=True)
+    rules = RulesSerializer()
+    draft = WrittenSerializer(many=True, allow_null=True)
+
+
+class WarningSerializer(Serializer):
+    code = serializers.CharField()
+    detail = serializers.CharField()
+
+
+class FindingSerializer(WarningSerializer):
+    level = serializers.CharField()
+    variant = serializers.IntegerField(allow_null=True)
+
+
+class FindingsSerializer(Serializer):
+    findings = FindingSerializer(many=True)
+
+
+class SuggestionsSerializer(Serializer):
+    id = serializers.IntegerField()
+    state = serializers.CharField()
+    error = serializers.CharField()
+    words = serializers.ListField(child=serializers.CharField(), source="result.words", default=[])
+
+
+class VariantSerializer(Serializer):
+    id = serializers.IntegerField()
+    source = serializers.CharField()  # type: ignore[assignment]
+    target = serializers.CharField()
+    edits = EditSerializer(many=True)
+    warnings = WarningSerializer(many=True)
+
+
+class ReviewSerializer(WorkSerializer):
+    variants = VariantSerializer(many=True)
+    draft = HalfJudgedSerializer(many=True, allow_null=True)
+
+
+class GivenSerializer(Serializer):
+    by = serializers.CharField()
+    correct = serializers.BooleanField()
+    faithful = serializers.BooleanField()
+    comment = serializers.CharField()
+
+
+class JudgedVariantSerializer(VariantSerializer):
+    round = serializers.IntegerField()
+    status = serializers.CharField()
+    verdicts = GivenSerializer(many=True)
+
+
+class AdjudicationSerializer(ReviewSerializer):
+    variants = JudgedVariantSerializer(many=True)
+    earlier = JudgedVariantSerializer(many=True)
+    comments = CommentSerializer(many=True)

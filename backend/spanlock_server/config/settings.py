@@ -1,0 +1,217 @@
+"""One settings module for every way to run. The environment holds all that differs."""
+
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import django_stubs_ext
+import environ
+from csp.constants import NONE, SELF
+from platformdirs import user_data_path
+
+from spanlock_server.config.secret import generated_secret
+
+django_stubs_ext.monkeypatch()
+env = environ.Env()
+
+# The installation. Giving it a public address is what makes it a production server.
+
+PUBLIC_URL: str = env.str("SPANLOCK_URL", "").rstrip("/")
+DATA_DIR = Path(env.str("SPANLOCK_DATA_DIR", "") or user_data_path("spanlock")).resolve()
+DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
+DEBUG = not PUBLIC_URL and env.bool("SPANLOCK_DEBUG", False)
+
+if PUBLIC_URL:
+    SECRET_KEY = env.str("SPANLOCK_SECRET_KEY")
+    ALLOWED_HOSTS = [urlsplit(PUBLIC_URL).hostname or ""]
+    CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+else:
+    SECRET_KEY = env.str("SPANLOCK_SECRET_KEY", "") or generated_secret(DATA_DIR)
+    ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]"]
+
+# Django
+
+INSTALLED_APPS = [
+    "spanlock_ui",
+    "spanlock_server.config",
+    "spanlock_server.web",
+    "spanlock_server.evaluation",
+    "spanlock_server.releases",
+    "spanlock_server.workflow",
+    "spanlock_server.corpora",
+    "spanlock_server.projects",
+    "spanlock_server.accounts",
+    "spanlock_server.jobs",
+    "spanlock_server.audit",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "django.forms",
+    "django_filters",
+    "django_htmx",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
+    "knox",
+    "rest_framework",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "csp.middleware.CSPMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.auth.middleware.LoginRequiredMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "django_htmx.middleware.HtmxMiddleware",
+    "spanlock_server.web.refusals.RefusalMiddleware",
+]
+ROOT_URLCONF = "spanlock_server.config.urls"
+WSGI_APPLICATION = "spanlock_server.config.wsgi.application"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ],
+            "builtins": [
+                "django.contrib.humanize.templatetags.humanize",
+                "django.templatetags.static",
+                "spanlock_server.web.templatetags.spanlock",
+            ],
+        },
+    }
+]
+FORM_RENDERER = "spanlock_server.web.rendering.FormRenderer"
+LANGUAGE_CODE = "en-gb"
+TIME_ZONE = env.str("SPANLOCK_TIME_ZONE", "UTC")
+
+# Assets are served from the installed packages, so there is no collectstatic step. Browsers
+# revalidate them, because ES modules import each other by names that carry no hash.
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [("library", str(files("spanlock") / "assets"))]
+WHITENOISE_USE_FINDERS = True
+WHITENOISE_MAX_AGE = 0
+
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        "default-src": [SELF],
+        "base-uri": [NONE],
+        "form-action": [SELF],
+        "frame-ancestors": [NONE],
+        "object-src": [NONE],
+    }
+}
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": env.str("SPANLOCK_LOG_LEVEL", "WARNING")},
+    "loggers": {"django": {"handlers": []}, "django.request": {"level": "ERROR"}},
+}
+
+# The database
+
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+_database: dict[str, Any] = (
+    env.db_url("DATABASE_URL")
+    if env.str("DATABASE_URL", "")
+    else {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "spanlock.sqlite3"}
+)
+if _database["ENGINE"].endswith("sqlite3"):
+    # SQLite ignores select_for_update. Taking the write lock at BEGIN stands in for it.
+    _database["OPTIONS"] = {
+        "transaction_mode": "IMMEDIATE",
+        "timeout": 60,
+        "init_command": "PRAGMA journal_mode=WAL",
+    }
+DATABASES = {"default": {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True, **_database}}
+
+# Signing in
+
+AUTH_USER_MODEL = "accounts.User"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
+]
+LOGIN_URL = LOGOUT_REDIRECT_URL = "sign-in"
+LOGIN_REDIRECT_URL = "home"
+SESSION_COOKIE_NAME = "spanlock_session"
+CSRF_COOKIE_NAME = "spanlock_csrf"
+SENDS_MAIL = bool(env.str("EMAIL_URL", ""))
+globals().update(env.email_url("EMAIL_URL", default="dummymail://"))
+DEFAULT_FROM_EMAIL = env.str("SPANLOCK_FROM_EMAIL", "spanlock@localhost")
+
+# The API
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": [
+        "knox.auth.TokenAuthentication",
+        "rest_framework.authentication.SessionAuthentication",
+    ],
+    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_PARSER_CLASSES": [
+        "rest_framework.parsers.JSONParser",
+        "rest_framework.parsers.MultiPartParser",
+        "rest_framework.parsers.FormParser",
+    ],
+    "DEFAULT_PAGINATION_CLASS": "rest_framework.pagination.PageNumberPagination",
+    "PAGE_SIZE": 100,
+    "DEFAULT_SCHEMA_CLASS": "spanlock_server.api.schema.Schema",
+    "EXCEPTION_HANDLER": "spanlock_server.api.errors.handle",
+    "NUM_PROXIES": 1 if PUBLIC_URL else 0,
+}
+REST_KNOX = {"AUTH_HEADER_PREFIX": "Bearer", "TOKEN_TTL": None}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Spanlock",
+    "VERSION": "1",
+    "SCHEMA_PATH_PREFIX": "/api/v1",
+    "SERVE_INCLUDE_SCHEMA": False,
+    "COMPONENT_SPLIT_REQUEST": True,
+    "SWAGGER_UI_DIST": "SIDECAR",
+    "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
+}
+
+# Jobs. The database is the record and a message only a nudge, so publishing gives up at once when
+# the broker is away: the sweep sends the message later.
+
+JOB_LEASE_SECONDS: int = env.int("SPANLOCK_JOB_LEASE_SECONDS", 30)
+SWEEP_SECONDS: float = env.float("SPANLOCK_SWEEP_SECONDS", 5)
+REDIS_URL: str = env.str("REDIS_URL", "")
+CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any]
+if REDIS_URL:
+    CELERY_BROKER_URL = REDIS_URL
+    CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 1, "max_retries": 0}
+else:
+    CELERY_BROKER_URL = "filesystem://localhost//"
+    CELERY_BROKER_TRANSPORT = "spanlock_server.jobs.broker:Transport"
+    CELERY_BROKER_TRANSPORT_OPTIONS = {"folder": str(DATA_DIR / "queue"), "polling_interval": 0.05}
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
+CELERY_TASK_PUBLISH_RETRY = False
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_TASK_DEFAULT_QUEUE = "schedule"
+CELERY_WORKER_PREFETCH_MULTIPLIER = 1
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+CELERY_WORKER_HIJACK_ROOT_LOGGER = False
+CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"
+CELERY_BEAT_SCHEDULE = {
+    task: {"task": task, "schedule": SWEEP_SECONDS, "options": {"expires": 60}}
+    for task in ("jobs.sweep", "workflow.reclaim_leases")
+}

@@ -1,0 +1,77 @@
+"""Keep a few child processes running, and take them all down together."""
+
+import logging
+import os
+import signal
+import subprocess
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Self
+
+from spanlock.errors import SpanlockError
+
+logger = logging.getLogger(__name__)
+
+GRACE_SECONDS = 3
+STARTUP_SECONDS = 10
+
+
+@dataclass(frozen=True, slots=True)
+class Program:
+    name: str
+    command: Sequence[str]
+    pass_fds: Sequence[int] = ()
+
+
+class Supervisor:
+    """Children stay in our process group, so whatever ends the group ends them too."""
+
+    def __init__(self, programs: Sequence[Program]) -> None:
+        self._programs = programs
+        self._children: dict[str, tuple[subprocess.Popen[bytes], float]] = {}
+        self.stopping = False
+
+    def __enter__(self) -> Self:
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            signal.signal(number, self._stop_soon)
+        for program in self._programs:
+            self._start(program)
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        children = [child for child, _ in self._children.values()]
+        for child in children:
+            child.terminate()
+        deadline = time.monotonic() + GRACE_SECONDS
+        for child in children:
+            with suppress(subprocess.TimeoutExpired):
+                child.wait(max(deadline - time.monotonic(), 0))
+            child.kill()  # A job cut short here is run again at the next start.
+            child.wait()
+
+    def revive(self) -> None:
+        """Restart what has died. A program that fails as it starts would only do so again."""
+        for program in self._programs:
+            child, started = self._children[program.name]
+            if (code := child.poll()) is None or self.stopping:
+                continue
+            if code > 0 and time.monotonic() - started < STARTUP_SECONDS:
+                raise SpanlockError(f"The {program.name} could not start; see its message above.")
+            logger.warning("The %s ended with status %s; starting it again.", program.name, code)
+            self._start(program)
+
+    def _start(self, program: Program) -> None:
+        child = subprocess.Popen(
+            program.command,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            pass_fds=program.pass_fds,
+            # Celery warns about root at every start; here that is the user's own choice.
+            env={"C_FORCE_ROOT": "1", "PYTHONWARNINGS": "ignore:::celery.platforms", **os.environ},
+        )
+        self._children[program.name] = (child, time.monotonic())
+
+    def _stop_soon(self, *signal_and_frame: object) -> None:
+        self.stopping = True

@@ -1,0 +1,1 @@
+"""Imported sentences and their locks."""

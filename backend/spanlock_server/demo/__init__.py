@@ -1,0 +1,1 @@
+"""The demo project, built through the same services as any other."""

@@ -1,0 +1,40 @@
+"""How a service says no. Pages and the API each turn these into their own kind of answer.
+
+For "not yours to see" and "not your role", services raise Django's `Http404` and
+`PermissionDenied`; for a bad file, the library's `InputError`.
+"""
+
+from collections.abc import Mapping, Sequence
+from http import HTTPStatus
+
+
+class RefusedError(Exception):
+    """The request breaks a rule. `code` is stable; `detail` is written for the person."""
+
+    status = HTTPStatus.BAD_REQUEST
+
+    def __init__(self, code: str, detail: str, **context: object) -> None:
+        super().__init__(detail)
+        self.code = code
+        self.detail = detail
+        self.context = context
+
+    @property
+    def errors(self) -> Sequence[Mapping[str, object]]:
+        return [{"code": self.code, "detail": self.detail, **self.context}]
+
+
+class ConflictError(RefusedError):
+    """The request was made for a state that has since changed."""
+
+    status = HTTPStatus.CONFLICT
+
+
+class ThrottledError(RefusedError):
+    status = HTTPStatus.TOO_MANY_REQUESTS
+
+
+class NotWorkingError(RefusedError):
+    """The person has the role, but is paused or has yet to qualify."""
+
+    status = HTTPStatus.FORBIDDEN

@@ -1,0 +1,32 @@
+"""The embedded broker: Kombu's filesystem transport, in one folder, with atomic writes."""
+
+import time
+import uuid
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from kombu.transport import filesystem
+from kombu.utils.json import dumps
+
+
+class Channel(filesystem.Channel):  # type: ignore[misc]
+    @cached_property
+    def control_folder(self) -> Path:
+        folder = Path(self.transport_options["folder"])
+        folder.mkdir(parents=True, exist_ok=True)
+        return folder
+
+    @property
+    def data_folder_in(self) -> Path:
+        return self.control_folder
+
+    def _put(self, queue: str, payload: Any, **kwargs: Any) -> None:
+        # Kombu writes in place, so a worker can take a message that is still empty, and crash.
+        draft = self.control_folder / f"{time.time_ns()}_{uuid.uuid4()}"
+        draft.write_text(dumps(payload))
+        draft.rename(f"{draft}.{queue}.msg")
+
+
+class Transport(filesystem.Transport):  # type: ignore[misc]
+    Channel = Channel

@@ -1,0 +1,56 @@
+"""Carry users' files from the web server to a worker, a chunk at a time."""
+
+import hashlib
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from django.core.files.uploadedfile import UploadedFile
+from django.db import transaction
+
+from spanlock.formats.files import InputFile
+from spanlock_server.jobs.models import Chunk, Upload
+
+CHUNK_BYTES = 1 << 20
+
+
+def received(file: UploadedFile) -> InputFile:
+    """A file of the current request, as the library's readers take it."""
+    name = file.name or "upload"
+    if hasattr(file, "temporary_file_path"):
+        return InputFile(name, InputFile.from_path(Path(file.temporary_file_path())).open)
+    return InputFile.from_bytes(name, b"".join(file.chunks()))
+
+
+def checksum(file: InputFile) -> str:
+    digest = hashlib.sha256()
+    for content in _chunks(file):
+        digest.update(content)
+    return digest.hexdigest()
+
+
+@transaction.atomic
+def store(file: InputFile) -> Upload:
+    upload = Upload.objects.create(name=Path(file.name).name[:255], sha256=checksum(file))
+    for content in _chunks(file):
+        Chunk.objects.create(upload=upload, content=content)
+        upload.size += len(content)
+    upload.save(update_fields=["size"])
+    return upload
+
+
+@contextmanager
+def opened(upload: Upload) -> Iterator[InputFile]:
+    """A stored file, copied to a scratch file for as long as the block lasts."""
+    with tempfile.NamedTemporaryFile() as scratch:
+        for pk in list(upload.chunks.order_by("pk").values_list("pk", flat=True)):
+            scratch.write(Chunk.objects.get(pk=pk).content)
+        scratch.flush()
+        yield InputFile(upload.name, InputFile.from_path(Path(scratch.name)).open)
+
+
+def _chunks(file: InputFile) -> Iterator[bytes]:
+    with file.open() as stream:
+        while content := stream.read(CHUNK_BYTES):
+            yield content

@@ -1,0 +1,231 @@
+from datetime import timedelta
+from typing import Any
+
+from django.core.exceptions import PermissionDenied, ValidationError
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+from django.utils import timezone
+
+from spanlock.checks import Limits
+from spanlock.edits import Action
+from spanlock_server.accounts.models import OneTimeLink, User
+from spanlock_server.audit.models import AppendOnly
+
+
+def _setting(
+    label: str, default: int, least: int, most: int, effect: str
+) -> "models.PositiveSmallIntegerField[Any, int]":
+    validators = [MinValueValidator(least), MaxValueValidator(most)]
+    return models.PositiveSmallIntegerField(
+        label, default=default, validators=validators, help_text=effect
+    )
+
+
+class Role(models.TextChoices):
+    ADMIN = "admin"
+    ANNOTATOR = "annotator"
+    REVIEWER = "reviewer"
+    RESEARCHER = "researcher"
+
+
+class Project(models.Model):
+    """Each setting's help text says what a change does to work in flight."""
+
+    name = models.CharField(max_length=100)
+    slug = models.SlugField(unique=True, help_text="Part of the project's address; fixed.")
+    description = models.TextField(blank=True, max_length=2000)
+    guidelines = models.TextField(max_length=50_000, help_text="Markdown. HTML is shown as text.")
+    is_demo = models.BooleanField(default=False)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    variants_per_case = _setting(
+        "variants a case", 5, 1, 10, "Cases that someone holds or has submitted keep their number."
+    )
+    allow_replace = models.BooleanField("allow replacing", default=True)
+    allow_insert = models.BooleanField("allow inserting", default=True)
+    allow_delete = models.BooleanField(
+        "allow deleting", default=True, help_text="Submitted variants stand, whatever they do."
+    )
+    max_edits = _setting(
+        "most edits a variant", 4, 1, 50, "Holds from the next submit. Submitted variants stand."
+    )
+    max_changed_tokens = _setting(
+        "most changed tokens", 12, 1, 200, "Holds from the next submit. Submitted variants stand."
+    )
+    suggestions = models.BooleanField(
+        "suggest replacements",
+        default=False,
+        help_text="From a masked language model. Variants that use one are marked as assisted.",
+    )
+    reviewers_per_variant = _setting(
+        "reviewers a variant", 2, 1, 5, "Holds for open rounds too. Decided variants stand."
+    )
+    review_share = _setting(
+        "share of cases reviewed (%)",
+        100,
+        0,
+        100,
+        "The rest are marked unreviewed. Cases that have entered review stay in it.",
+    )
+    max_rounds = _setting(
+        "rounds an annotator", 3, 1, 10, "Then the case goes to another. Holds as each round ends."
+    )
+    lease_minutes = _setting(
+        "lease (minutes)", 60, 1, 10_080, "Each saved draft renews it, at the length then set."
+    )
+    return_hours = _setting(
+        "time to take up returned work (hours)", 72, 1, 720, "Holds for work returned from now on."
+    )
+    requires_qualification = models.BooleanField(
+        "require the qualification test",
+        default=True,
+        help_text="Nobody gets new work before passing. Work in hand can be finished.",
+    )
+    pass_mark = _setting("pass mark (%)", 80, 1, 100, "Those who have passed stay qualified.")
+    gold_share = _setting(
+        "share of gold items (%)", 10, 0, 50, "Of reviews from now on, once there are gold items."
+    )
+    gold_threshold = _setting(
+        "pause under gold accuracy (%)", 70, 0, 100, "Holds from each reviewer's next gold item."
+    )
+    gold_minimum = _setting(
+        "gold variants before a pause", 15, 1, 1000, "Nobody is paused on fewer than these."
+    )
+
+    class Meta:
+        ordering = ["name", "pk"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def clean(self) -> None:
+        if not self.actions:
+            raise ValidationError({"allow_replace": "Allow at least one action."})
+
+    @property
+    def actions(self) -> frozenset[Action]:
+        return frozenset(action for action in Action if getattr(self, f"allow_{action}"))
+
+    @property
+    def lease(self) -> timedelta:
+        return timedelta(minutes=self.lease_minutes)
+
+    def limits(self, variants: int | None) -> Limits:
+        return Limits(
+            variants=variants,
+            actions=self.actions,
+            max_edits=self.max_edits,
+            max_tokens=self.max_changed_tokens,
+        )
+
+
+class MemberQuerySet(models.QuerySet["Member"]):
+    def current(self) -> "MemberQuerySet":
+        return self.exclude(state=Member.State.REMOVED)
+
+    def with_role(self, role: Role) -> "MemberQuerySet":
+        return self.current().filter(**{f"is_{role}": True})
+
+    def working_as(self, role: Role) -> "MemberQuerySet":
+        """Those who can be given this role's work now."""
+        qualified = models.Q(is_qualified=True) | models.Q(project__requires_qualification=False)
+        return self.with_role(role).filter(qualified, state=Member.State.ACTIVE)
+
+
+class Member(models.Model):
+    """A person in a project: the actor of nearly every service. Removal keeps the row."""
+
+    class State(models.TextChoices):
+        ACTIVE = "active"
+        PAUSED = "paused"
+        REMOVED = "removed"
+
+    project = models.ForeignKey(Project, models.PROTECT, related_name="members")
+    user = models.ForeignKey(User, models.PROTECT, related_name="memberships")
+    number = models.PositiveIntegerField(help_text="Order of joining; makes the pseudonym.")
+    is_admin = models.BooleanField(default=False)
+    is_annotator = models.BooleanField(default=False)
+    is_reviewer = models.BooleanField(default=False)
+    is_researcher = models.BooleanField(default=False)
+    is_qualified = models.BooleanField(default=False)
+    signed_up_here = models.BooleanField(default=False)
+    state = models.CharField(max_length=10, choices=State, default=State.ACTIVE)
+    pause_reason = models.TextField(blank=True)
+    active_since = models.DateTimeField(default=timezone.now)
+
+    objects = MemberQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["number"]
+        constraints = [
+            models.UniqueConstraint(fields=["project", "user"], name="member_once"),
+            models.UniqueConstraint(fields=["project", "number"], name="member_number_once"),
+        ]
+
+    def __str__(self) -> str:
+        return self.user.username
+
+    @property
+    def pseudonym(self) -> str:
+        return f"P{self.number:03}"
+
+    @property
+    def roles(self) -> list[Role]:
+        return [role for role in Role if getattr(self, f"is_{role}")]
+
+    @property
+    def must_qualify(self) -> bool:
+        works = self.is_annotator or self.is_reviewer
+        return works and self.project.requires_qualification and not self.is_qualified
+
+    def require(self, *roles: Role) -> None:
+        """Refuse unless this person holds one of the roles."""
+        if self.state == self.State.REMOVED or not set(roles) & set(self.roles):
+            raise PermissionDenied(f"That takes the role of {' or '.join(roles)} in this project.")
+
+
+class Invitation(OneTimeLink):
+    project = models.ForeignKey(Project, models.PROTECT, related_name="invitations")
+    roles = models.JSONField()
+    is_qualified = models.BooleanField(default=False)
+    note = models.CharField(max_length=200, blank=True)
+
+    def __str__(self) -> str:
+        return self.note or f"invitation {self.pk}"
+
+
+class Question(models.Model):
+    """One item of the qualification test: is this variant of this original sound?"""
+
+    class Answer(models.TextChoices):
+        SOUND = "sound", "Sound: correct and faithful"
+        INCORRECT = "incorrect", "Not correct: it adds an error"
+        UNFAITHFUL = "unfaithful", "Not faithful: the locked error is gone or needs another fix"
+
+    project = models.ForeignKey(Project, models.PROTECT, related_name="questions")
+    source = models.CharField(max_length=500, help_text="The original, with its error.")
+    target = models.CharField(max_length=500, help_text="The original, corrected.")
+    variant = models.CharField(max_length=500, help_text="The variant's source.")
+    answer = models.CharField(max_length=10, choices=Answer)
+    explanation = models.CharField(max_length=1000)
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return self.variant
+
+
+class Sitting(AppendOnly):
+    """One attempt at the qualification test."""
+
+    member = models.ForeignKey(Member, models.PROTECT, related_name="sittings")
+    right = models.PositiveSmallIntegerField()
+    asked = models.PositiveSmallIntegerField()
+    at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return f"{self.right} of {self.asked}"

@@ -1,0 +1,78 @@
+"""The test that annotators and reviewers pass before they get work."""
+
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from importlib.resources import files
+
+from django.db import transaction
+
+from spanlock.tokens import tokenize
+from spanlock_server.audit.services import record
+from spanlock_server.errors import ConflictError, RefusedError
+from spanlock_server.projects.models import Member, Project, Question, Role, Sitting
+
+QUESTIONS_A_SITTING = 6
+SITTINGS = 2
+
+
+@dataclass(frozen=True, slots=True)
+class Marked:
+    question: Question
+    given: str
+
+    @property
+    def is_right(self) -> bool:
+        return self.given == self.question.answer
+
+
+def add_default_questions(project: Project) -> None:
+    text = (files(__package__) / "defaults" / "questions.toml").read_text(encoding="utf-8")
+    Question.objects.bulk_create(
+        Question(project=project, **fields) for fields in tomllib.loads(text)["question"]
+    )
+
+
+def paper(actor: Member) -> list[Question]:
+    """The questions of this person's next sitting; none once they have passed or used theirs.
+
+    Explanations give the answers away, so a second sitting goes on to other questions.
+    """
+    actor.require(Role.ANNOTATOR, Role.REVIEWER)
+    sat = actor.sittings.count()
+    questions = list(actor.project.questions.all())
+    if actor.is_qualified or sat >= SITTINGS or not questions:
+        return []
+    first = sat * QUESTIONS_A_SITTING % len(questions)
+    return (questions[first:] + questions[:first])[:QUESTIONS_A_SITTING]
+
+
+@transaction.atomic
+def sit(actor: Member, answers: Mapping[int, str]) -> list[Marked]:
+    """Mark the answers, by question id, and qualify the actor if enough are right."""
+    actor.refresh_from_db(from_queryset=Member.objects.select_for_update(no_key=True))
+    questions = paper(actor)
+    if not questions or set(answers) != {question.pk for question in questions}:
+        raise ConflictError("other_questions", "These are not the questions of your next sitting.")
+    marked = [Marked(question, answers[question.pk]) for question in questions]
+    right = sum(item.is_right for item in marked)
+    Sitting.objects.create(member=actor, right=right, asked=len(marked))
+    actor.is_qualified = 100 * right >= actor.project.pass_mark * len(marked)
+    actor.save(update_fields=["is_qualified"])
+    verb = "test.passed" if actor.is_qualified else "test.failed"
+    record(verb, actor_id=actor.user_id, project_id=actor.project_id, right=right)
+    return marked
+
+
+def add_question(actor: Member, **fields: str) -> Question:
+    actor.require(Role.ADMIN)
+    for name in ("source", "target", "variant"):
+        fields[name] = " ".join(tokenize(fields[name]))
+    return actor.project.questions.create(**fields)
+
+
+def remove_question(actor: Member, pk: int) -> None:
+    actor.require(Role.ADMIN)
+    if not actor.project.questions.exclude(pk=pk).exists():
+        raise RefusedError("last_question", "The test needs a question. Add another one first.")
+    actor.project.questions.filter(pk=pk).delete()

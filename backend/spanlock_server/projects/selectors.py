@@ -1,0 +1,46 @@
+"""Who is in which project. To an outsider, a project does not exist."""
+
+from typing import Any
+
+from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
+
+from spanlock_server.accounts.models import User
+from spanlock_server.projects.models import Invitation, Member, Role
+
+
+def memberships(user: User) -> QuerySet[Member]:
+    current = Member.objects.current().filter(user=user)
+    return current.select_related("project", "user").order_by("project__name", "pk")
+
+
+def actor_in(user: User, slug: str, *roles: Role) -> Member:
+    """The user's place in a project: 404 without one, 403 without any of `roles`."""
+    return _actor(user, roles, project__slug=slug)
+
+
+def actor_for(user: User, project_id: int, *roles: Role) -> Member:
+    """Like `actor_in`, for the project that an object belongs to."""
+    return _actor(user, roles, project_id=project_id)
+
+
+def _actor(user: User, roles: tuple[Role, ...], **project: Any) -> Member:
+    actor = get_object_or_404(memberships(user), **project)
+    if roles:
+        actor.require(*roles)
+    return actor
+
+
+def members(actor: Member) -> QuerySet[Member]:
+    """Everyone who is or was in the project."""
+    actor.require(Role.ADMIN)
+    return Member.objects.filter(project=actor.project).select_related("user", "project")
+
+
+def member(actor: Member, pk: int) -> Member:
+    return get_object_or_404(members(actor), pk=pk)
+
+
+def open_invitations(actor: Member) -> QuerySet[Invitation]:
+    actor.require(Role.ADMIN)
+    return Invitation.usable().filter(project=actor.project).order_by("pk")

@@ -1,0 +1,234 @@
+"""Create projects and change who is in them. Freeing a leaver's work is the workflow's part."""
+
+from collections.abc import Collection, Mapping
+from datetime import timedelta
+from importlib.resources import files
+from typing import Any
+
+from django.core.exceptions import PermissionDenied
+from django.db import transaction
+from django.shortcuts import get_object_or_404
+from django.utils import timezone
+
+from spanlock_server.accounts import throttling
+from spanlock_server.accounts.models import User
+from spanlock_server.accounts.services import reset_arguments
+from spanlock_server.audit.services import record
+from spanlock_server.errors import ConflictError, RefusedError
+from spanlock_server.jobs import services as jobs
+from spanlock_server.jobs.models import Job
+from spanlock_server.projects.models import Invitation, Member, Project, Role
+from spanlock_server.projects.qualification import add_default_questions
+
+INVITATION_LIFETIME = timedelta(days=7)
+SETTINGS = [
+    field.name
+    for field in Project._meta.fields
+    if field.name not in ("id", "slug", "is_demo", "created_at")
+]
+
+
+def note(actor: Member, verb: str, **data: Any) -> None:
+    """Record what a member did in their project."""
+    record(verb, actor_id=actor.user_id, project_id=actor.project_id, **data)
+
+
+def require_creator(user: User) -> None:
+    if not user.creates_projects:
+        raise PermissionDenied("Your account may not create projects.")
+
+
+@transaction.atomic
+def create_project(user: User, **fields: Any) -> Member:
+    """A project with the default guidelines and test, and its creator as its admin."""
+    require_creator(user)
+    guidelines = (files(__package__) / "defaults" / "guidelines.md").read_text(encoding="utf-8")
+    project = Project(**{"guidelines": guidelines, **fields})
+    project.full_clean()
+    project.save()
+    add_default_questions(project)
+    actor = _join(project, user, [Role.ADMIN], is_qualified=False)
+    note(actor, "project.created")
+    return actor
+
+
+@transaction.atomic
+def change_settings(actor: Member, changes: Mapping[str, Any]) -> set[str]:
+    """Save the settings that differ, and return their names."""
+    actor.require(Role.ADMIN)
+    project = lock_project(actor.project_id)
+    changed = {
+        name: changes[name]
+        for name in SETTINGS
+        if name in changes and changes[name] != getattr(project, name)
+    }
+    for name, value in changed.items():
+        setattr(project, name, value)
+    project.full_clean()
+    project.save()
+    if changed:
+        note(actor, "project.changed", settings=changed)
+    actor.project = project
+    return set(changed)
+
+
+@transaction.atomic
+def add_member(
+    actor: Member, user: User, roles: Collection[Role], *, is_qualified: bool = False
+) -> Member:
+    actor.require(Role.ADMIN)
+    if actor.project.members.current().filter(user=user).exists():
+        raise RefusedError("already_member", f"{user} is in this project already.", attr="username")
+    member = _join(actor.project, user, roles, is_qualified=is_qualified)
+    note(actor, "member.added", member=str(member), roles=list(roles))
+    return member
+
+
+@transaction.atomic
+def change_member(
+    actor: Member,
+    member: Member,
+    *,
+    roles: Collection[Role] | None = None,
+    state: Member.State | None = None,
+    is_qualified: bool | None = None,
+    reason: str = "",
+) -> Member:
+    actor.require(Role.ADMIN)
+    project = lock_project(actor.project_id)
+    member = lock_member(member)
+    if roles is not None:
+        _set_roles(member, roles)
+    if is_qualified is not None:
+        member.is_qualified = is_qualified
+    if state is not None:
+        set_state(member, state, reason)
+    member.save()
+    if not project.members.with_role(Role.ADMIN).exists():
+        raise RefusedError("last_admin", "A project needs an admin. Appoint another one first.")
+    note(
+        actor,
+        "member.changed",
+        member=str(member),
+        roles=member.roles,
+        state=member.state,
+        is_qualified=member.is_qualified,
+    )
+    return member
+
+
+def set_state(member: Member, state: Member.State, reason: str = "") -> None:
+    if state == Member.State.ACTIVE != member.state:
+        member.active_since = timezone.now()
+    member.state = state
+    member.pause_reason = reason if state == Member.State.PAUSED else ""
+
+
+def invite(
+    actor: Member, roles: Collection[Role], *, is_qualified: bool = False, label: str = ""
+) -> str:
+    """The secret of a new invitation link."""
+    actor.require(Role.ADMIN)
+    throttling.INVITATIONS.hit(actor.user_id)
+    with transaction.atomic():
+        note(actor, "invitation.created", roles=list(roles), label=label)
+        return Invitation.issue(
+            INVITATION_LIFETIME,
+            project=actor.project,
+            roles=list(roles),
+            is_qualified=is_qualified,
+            note=label,
+        )
+
+
+@transaction.atomic
+def revoke_invitation(actor: Member, pk: int) -> None:
+    actor.require(Role.ADMIN)
+    if actor.project.invitations.filter(pk=pk).update(expires_at=timezone.now()):
+        note(actor, "invitation.revoked", invitation=pk)
+
+
+@transaction.atomic
+def accept_invitation(invitation: Invitation, user: User) -> Member:
+    """Join with the invitation's roles. An unsaved `user` is a new account, saved here."""
+    if not invitation.spend():
+        raise ConflictError("invitation_used", "This invitation has been used or has expired.")
+    is_new = user.pk is None
+    if is_new:
+        user.save()
+    roles = [Role(role) for role in invitation.roles]
+    member = _join(
+        invitation.project, user, roles, is_qualified=invitation.is_qualified, is_new=is_new
+    )
+    note(member, "invitation.accepted", invitation=invitation.pk)
+    return member
+
+
+def reset_password(actor: Member, member: Member) -> tuple[str, str]:
+    """The arguments of a password reset link, for an account that is this admin's to look after.
+
+    The link is as good as the account. So it must have been made by this project's invitation,
+    and open nothing that the admin cannot open already.
+    """
+    actor.require(Role.ADMIN)
+    administered = Member.objects.with_role(Role.ADMIN).filter(user=actor.user).values("project")
+    elsewhere = Member.objects.current().filter(user=member.user).exclude(project__in=administered)
+    if not member.signed_up_here or member.user.creates_projects or elsewhere.exists():
+        raise RefusedError(
+            "not_your_account",
+            f"The account {member} reaches beyond your projects. The server's operator can run "
+            "`spanlock-server changepassword` for it.",
+        )
+    note(actor, "member.reset_link_made", member=str(member))
+    return reset_arguments(member.user)
+
+
+@transaction.atomic
+def retry_job(actor: Member, pk: int) -> Job:
+    actor.require(Role.ADMIN)
+    job = get_object_or_404(actor.project.jobs, pk=pk)
+    if not jobs.retry(job):
+        raise ConflictError("not_failed", "Only a failed job can be retried.")
+    note(actor, "job.retried", job=pk)
+    job.refresh_from_db()
+    return job
+
+
+def lock_project(pk: int) -> Project:
+    """Rows are locked in one order everywhere: project, member, case."""
+    return Project.objects.select_for_update(no_key=True).get(pk=pk)
+
+
+def lock_member(member: Member) -> Member:
+    """The member as of now, with everything else that they do waiting for this transaction."""
+    rows = Member.objects.select_for_update(no_key=True, of=["self"])
+    return rows.select_related("project", "user").get(pk=member.pk)
+
+
+def _join(
+    project: Project,
+    user: User,
+    roles: Collection[Role],
+    *,
+    is_qualified: bool,
+    is_new: bool = False,
+) -> Member:
+    project = lock_project(project.pk)
+    member = project.members.filter(user=user).first() or Member(
+        project=project, user=user, number=project.members.count() + 1, signed_up_here=is_new
+    )
+    if member.state == Member.State.REMOVED:
+        set_state(member, Member.State.ACTIVE)
+        _set_roles(member, roles)
+    else:
+        _set_roles(member, [*member.roles, *roles])
+    member.is_qualified |= is_qualified
+    member.save()
+    return member
+
+
+def _set_roles(member: Member, roles: Collection[Role]) -> None:
+    if not roles:
+        raise RefusedError("no_role", "Choose at least one role.", attr="roles")
+    for role in Role:
+        setattr(member, f"is_{role}", role in roles)

@@ -1,0 +1,1 @@
+"""Immutable snapshots of complete cases."""

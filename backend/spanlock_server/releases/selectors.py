@@ -1,0 +1,37 @@
+import json
+from collections.abc import Iterator
+
+from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
+
+from spanlock.cases import Case
+from spanlock.formats.jsonl import from_json
+from spanlock_server.accounts.models import User
+from spanlock_server.projects.models import Member, Role
+from spanlock_server.projects.selectors import actor_for
+from spanlock_server.releases.models import Release
+
+READERS = (Role.ADMIN, Role.RESEARCHER)
+
+
+def releases(actor: Member) -> QuerySet[Release]:
+    """Admins also see those that are still being frozen, or failed."""
+    actor.require(*READERS)
+    found = Release.objects.filter(project=actor.project).select_related("job")
+    return found if actor.is_admin else found.exclude(checksum="")
+
+
+def release_for(user: User, pk: int) -> tuple[Member, Release]:
+    """A release, and the user's place in its project."""
+    actor = actor_for(user, get_object_or_404(Release, pk=pk).project_id)
+    return actor, get_object_or_404(releases(actor), pk=pk)
+
+
+def sees_targets(actor: Member, release: Release) -> bool:
+    """Whether this person may get a target, a lock, or the result for a single case."""
+    return actor.is_admin or not release.hides_targets
+
+
+def cases(release: Release) -> Iterator[Case]:
+    lines = release.cases.order_by("number").values_list("line", flat=True)
+    return (from_json(json.loads(line)) for line in lines.iterator())

@@ -1,0 +1,1 @@
+"""The pages. Views only call services and selectors."""

@@ -1,0 +1,113 @@
+"""Signing in and out, invitations, and passwords."""
+
+from typing import Any
+
+from django.conf import settings
+from django.contrib import messages
+from django.contrib.auth import login, views
+from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.forms import UserCreationForm
+from django.contrib.messages.views import SuccessMessageMixin
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path, reverse_lazy
+from django.views.decorators.http import require_GET
+
+from spanlock_server.accounts import services, throttling
+from spanlock_server.accounts.models import User
+from spanlock_server.errors import RefusedError
+from spanlock_server.projects.models import Invitation
+from spanlock_server.projects.services import accept_invitation
+from spanlock_server.web.pages import posted, user_of
+
+
+def address_of(request: HttpRequest) -> str:
+    """The client's address. In production that is the last one which the proxy lists."""
+    forwarded = request.headers.get("X-Forwarded-For", "") if settings.PUBLIC_URL else ""
+    return forwarded.split(",")[-1].strip() or str(request.META["REMOTE_ADDR"])
+
+
+class SignIn(views.LoginView):
+    template_name = "accounts/sign_in.html"
+
+    def post(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        throttling.SIGN_INS_BY_ADDRESS.hit(address_of(request))
+        form = self.get_form()
+        # The name as the form will look it up, so that no other spelling gets more tries.
+        name = form.fields["username"].to_python(request.POST.get("username"))
+        throttling.SIGN_INS_BY_NAME.hit(name)
+        if not form.is_valid():
+            return self.form_invalid(form)
+        throttling.SIGN_INS_BY_NAME.forget(name)
+        return self.form_valid(form)
+
+
+class ChangePassword(SuccessMessageMixin[Any], views.PasswordChangeView):
+    template_name = "accounts/password.html"
+    success_url = reverse_lazy("home")
+    success_message = "Your password is changed."
+
+
+class ForgotPassword(SuccessMessageMixin[Any], views.PasswordResetView):
+    template_name = "accounts/forgot.html"
+    email_template_name = "accounts/reset_mail.txt"
+    success_url = reverse_lazy("sign-in")
+    success_message = "If an account has that address, a link is on its way to it."
+
+    def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
+        return super().get_context_data(sends_mail=settings.SENDS_MAIL, **kwargs)
+
+    def post(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        throttling.RESET_MAILS.hit(address_of(request))
+        return super().post(request, *args, **kwargs)
+
+
+class ResetPassword(views.PasswordResetConfirmView):
+    template_name = "accounts/reset.html"
+    post_reset_login = True
+    success_url = reverse_lazy("home")
+
+
+class SignUpForm(UserCreationForm[User]):
+    class Meta:
+        model = User
+        fields = ["username", "email"]
+        help_texts = {"email": "Optional. Used only to reset your password."}
+
+
+@login_not_required
+@require_GET
+def demo_sign_in(request: HttpRequest, secret: str) -> HttpResponse:
+    user = services.use_demo_link(secret)
+    if user is None:
+        detail = "This link has been used or has expired. Start the server again for new ones."
+        raise RefusedError("link_used", detail)
+    login(request, user)
+    return redirect("home")
+
+
+@login_not_required
+def invitation(request: HttpRequest, secret: str) -> HttpResponse:
+    throttling.INVITATION_TRIES.hit(address_of(request))
+    found = Invitation.find(secret)
+    if found is None:
+        detail = "This invitation has been used or has expired. Ask the admin for a new one."
+        raise RefusedError("invitation_used", detail)
+    form = None if request.user.is_authenticated else SignUpForm(posted(request))
+    if request.method == "POST" and (form is None or form.is_valid()):
+        member = accept_invitation(found, form.save(commit=False) if form else user_of(request))
+        login(request, member.user)
+        messages.success(request, f"You have joined {member.project}.")
+        return redirect("project", member.project.slug)
+    return render(request, "accounts/invitation.html", {"invitation": found, "form": form})
+
+
+urlpatterns = [
+    path("sign-in/", SignIn.as_view(), name="sign-in"),
+    path("sign-in/<str:secret>/", demo_sign_in, name="demo-sign-in"),
+    path("sign-out/", views.LogoutView.as_view(), name="sign-out"),
+    path("invitations/<str:secret>/", invitation, name="invitation"),
+    path("account/password/", ChangePassword.as_view(), name="password"),
+    path("forgot-password/", ForgotPassword.as_view(), name="forgot-password"),
+    path("reset-password/<uidb64>/<token>/", ResetPassword.as_view(), name="reset-password"),
+]

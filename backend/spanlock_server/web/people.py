@@ -1,0 +1,105 @@
+"""An admin's pages about who is in the project."""
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import path, reverse
+from django.views.decorators.http import require_POST
+
+from spanlock_server.accounts.services import find_user
+from spanlock_server.projects import selectors, services
+from spanlock_server.projects.models import Member, Role
+from spanlock_server.web.pages import actor_in, page, posted
+from spanlock_server.web.refusals import shown_on
+from spanlock_server.workflow.services import staffing
+
+
+class RolesForm(forms.Form):
+    roles = forms.MultipleChoiceField(choices=Role.choices, widget=forms.CheckboxSelectMultiple)
+    is_qualified = forms.BooleanField(label="Qualified: needs no test", required=False)
+
+
+class InviteForm(RolesForm):
+    note = forms.CharField(label="Who it is for", max_length=200, required=False)
+    field_order = ["note"]
+
+
+class AddForm(RolesForm):
+    username = forms.CharField(max_length=150)
+    field_order = ["username"]
+
+
+class MemberForm(RolesForm):
+    state = forms.ChoiceField(
+        choices=Member.State.choices,
+        widget=forms.RadioSelect,
+        help_text="Pausing and removing free the work that they hold, and keep their history.",
+    )
+
+
+def people(request: HttpRequest, slug: str) -> HttpResponse:
+    actor = actor_in(request, slug, Role.ADMIN)
+    is_adding = "add" in request.POST
+    invite = InviteForm(None if is_adding else posted(request), auto_id="invite_%s")
+    add = AddForm(posted(request) if is_adding else None, auto_id="add_%s")
+    link = ""
+    if add.is_valid():
+        with shown_on(add):
+            user = find_user(add.cleaned_data.pop("username"))
+            services.add_member(actor, user, **add.cleaned_data)
+            messages.success(request, f"{user} is now in the project.")
+            return redirect("people", slug)
+    if invite.is_valid():
+        with shown_on(invite):
+            label = invite.cleaned_data.pop("note")
+            secret = services.invite(actor, label=label, **invite.cleaned_data)
+            link = request.build_absolute_uri(reverse("invitation", args=[secret]))
+    return page(
+        request,
+        actor,
+        "people/list.html",
+        members=selectors.members(actor).prefetch_related("sittings"),
+        invitations=selectors.open_invitations(actor),
+        invite=invite,
+        add=add,
+        link=link,
+    )
+
+
+def person(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
+    actor = actor_in(request, slug)
+    member = selectors.member(actor, pk)
+    initial = {"roles": member.roles, "is_qualified": member.is_qualified, "state": member.state}
+    form = MemberForm(posted(request), initial=initial)
+    if form.is_valid():
+        with shown_on(form):
+            member = staffing.change_member(
+                actor, member, reason=member.pause_reason, **form.cleaned_data
+            )
+            messages.success(request, f"The changes to {member} are saved.")
+            return redirect("home") if member == actor else redirect("people", slug)
+    return page(request, actor, "people/person.html", member=member, form=form)
+
+
+@require_POST
+def reset_link(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
+    actor = actor_in(request, slug)
+    member = selectors.member(actor, pk)
+    arguments = services.reset_password(actor, member)
+    link = request.build_absolute_uri(reverse("reset-password", args=arguments))
+    return page(request, actor, "people/reset_link.html", member=member, link=link)
+
+
+@require_POST
+def revoke(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
+    services.revoke_invitation(actor_in(request, slug), pk)
+    return redirect("people", slug)
+
+
+urlpatterns = [
+    path("projects/<slug:slug>/people/", people, name="people"),
+    path("projects/<slug:slug>/people/<int:pk>/", person, name="person"),
+    path("projects/<slug:slug>/people/<int:pk>/reset-link/", reset_link, name="reset-link"),
+    path("projects/<slug:slug>/invitations/<int:pk>/revoke/", revoke, name="revoke-invitation"),
+]

@@ -1,0 +1,107 @@
+"""The list of projects, and a project's settings and guidelines."""
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path
+from django.utils.text import slugify
+
+from spanlock_server.projects import selectors, services
+from spanlock_server.projects.models import Project, Role
+from spanlock_server.web.pages import actor_in, page, posted, user_of
+from spanlock_server.web.refusals import shown_on
+from spanlock_server.workflow.selectors import attention
+from spanlock_server.workflow.services import staffing
+
+SECTIONS = {
+    "Project": ["name", "description"],
+    "Variants": [
+        "variants_per_case",
+        "max_edits",
+        "max_changed_tokens",
+        "allow_replace",
+        "allow_insert",
+        "allow_delete",
+        "suggestions",
+    ],
+    "Review": ["reviewers_per_variant", "review_share", "max_rounds"],
+    "Leases": ["lease_minutes", "return_hours"],
+    "Quality": [
+        "requires_qualification",
+        "pass_mark",
+        "gold_share",
+        "gold_threshold",
+        "gold_minimum",
+    ],
+    "Guidelines": ["guidelines"],
+}
+
+
+class NewProjectForm(forms.ModelForm[Project]):
+    slug = forms.SlugField(
+        max_length=50, required=False, help_text="For its address. Left empty, it follows the name."
+    )
+
+    class Meta:
+        model = Project
+        fields = ["name", "slug", "description"]
+        widgets = {"description": forms.Textarea({"rows": 2})}
+
+    def clean_slug(self) -> str:
+        slug = self.cleaned_data["slug"] or slugify(self.cleaned_data.get("name", ""))[:50]
+        if not slug:
+            raise forms.ValidationError("Give a short name in Latin letters, digits and hyphens.")
+        return str(slug)
+
+
+class SettingsForm(forms.ModelForm[Project]):
+    class Meta:
+        model = Project
+        fields = services.SETTINGS
+        widgets = {
+            "description": forms.Textarea({"rows": 2}),
+            "guidelines": forms.Textarea({"rows": 18, "class": "code"}),
+        }
+
+    def sections(self) -> dict[str, list[forms.BoundField]]:
+        return {title: [self[name] for name in names] for title, names in SECTIONS.items()}
+
+
+def home(request: HttpRequest) -> HttpResponse:
+    memberships = selectors.memberships(user_of(request))
+    rows = [(item, attention.notices(item) if item.is_admin else []) for item in memberships]
+    return render(request, "projects/list.html", {"rows": rows})
+
+
+def new_project(request: HttpRequest) -> HttpResponse:
+    services.require_creator(user_of(request))
+    form = NewProjectForm(posted(request))
+    if form.is_valid():
+        with shown_on(form):
+            actor = services.create_project(user_of(request), **form.cleaned_data)
+            return redirect("project", actor.project.slug)
+    return render(request, "projects/new.html", {"form": form})
+
+
+def project_settings(request: HttpRequest, slug: str) -> HttpResponse:
+    actor = actor_in(request, slug, Role.ADMIN)
+    form = SettingsForm(posted(request), instance=Project.objects.get(pk=actor.project_id))
+    if form.is_valid():
+        with shown_on(form):
+            staffing.change_settings(actor, form.cleaned_data)
+            messages.success(request, "The settings are saved.")
+            return redirect("settings", slug)
+    return page(request, actor, "projects/settings.html", form=form)
+
+
+def guidelines(request: HttpRequest, slug: str) -> HttpResponse:
+    return page(request, actor_in(request, slug), "projects/guidelines.html")
+
+
+urlpatterns = [
+    path("", home, name="home"),
+    path("new-project/", new_project, name="new-project"),
+    path("projects/<slug:slug>/settings/", project_settings, name="settings"),
+    path("projects/<slug:slug>/guidelines/", guidelines, name="guidelines"),
+]

@@ -1,0 +1,46 @@
+"""Show a service's refusal on the page that asked."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from http import HTTPStatus
+
+from django.contrib import messages
+from django.core.exceptions import ValidationError
+from django.forms import BaseForm
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.deprecation import MiddlewareMixin
+from django.utils.http import url_has_allowed_host_and_scheme
+
+from spanlock.errors import InputError
+from spanlock_server.errors import RefusedError
+
+
+@contextmanager
+def shown_on(form: BaseForm) -> Iterator[None]:
+    """Turn a refusal into the form's errors, so that nothing typed is lost."""
+    try:
+        yield
+    except RefusedError as error:
+        field = error.context.get("attr")
+        form.add_error(str(field) if field in form.fields else None, error.detail)
+    except InputError as error:
+        for line in str(error).splitlines():
+            form.add_error(None, line)
+    except ValidationError as error:
+        form.add_error(None, error.messages)
+
+
+class RefusalMiddleware(MiddlewareMixin):
+    """For a button without a form to fill: go back to its page, and say why not."""
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if not isinstance(error, RefusedError | InputError):
+            return None
+        referrer = request.headers.get("Referer", "")
+        is_ours = url_has_allowed_host_and_scheme(referrer, request.get_host())
+        if request.method == "POST" and is_ours:
+            messages.error(request, str(error))
+            return redirect(referrer)
+        status = error.status if isinstance(error, RefusedError) else HTTPStatus.BAD_REQUEST
+        return render(request, "refused.html", {"reason": str(error)}, status=status)

@@ -1,0 +1,112 @@
+"""The dashboard's figures as plain tables, from which its charts and CSV files are made."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from spanlock.agreement import Agreement
+from spanlock_server.workflow.models import Stage
+from spanlock_server.workflow.selectors.dashboard import Dashboard
+
+MIX = {
+    "action": "Actions",
+    "part_of_speech": "Parts of speech",
+    "distance": "Tokens to the nearest error",
+    "frequency": "Frequency of the replacing word",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    name: str
+    title: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[Any]]
+    flat: bool = False
+
+    @property
+    def chart(self) -> dict[str, Any]:
+        """Bars of the second column, by the first."""
+        return {
+            "type": "bar",
+            "flat": self.flat,
+            "labels": [str(row[0]) for row in self.rows],
+            "series": [{"name": self.columns[1], "values": [row[1] for row in self.rows]}],
+        }
+
+    @property
+    def has_figures(self) -> bool:
+        return any(row[1] for row in self.rows)
+
+    @property
+    def in_words(self) -> str:
+        return f"{self.title}: " + ", ".join(f"{row[0]} {row[1]}" for row in self.rows if row[1])
+
+    def cells(self) -> list[list[str]]:
+        return [[_cell(value) for value in row] for row in [self.columns, *self.rows]]
+
+
+def tables(board: Dashboard) -> dict[str, Table]:
+    stages = [(Stage(stage).label, count) for stage, count in board.progress.stages.items()]
+    rounds = [
+        (f"Round {number}", round(100 * (share.rate or 0), 1), share.part, share.whole)
+        for number, share in board.rounds.items()
+    ]
+    alphas = [(question, *_agreement(alpha)) for question, alpha in board.agreement.items()]
+    kappas = [
+        (*pair.reviewers, question, *_agreement(getattr(pair, question)))
+        for pair in board.pairs
+        for question in board.agreement
+    ]
+    people = [
+        (
+            *(record.member, record.member.pseudonym),
+            *(record.annotations, record.reviews, record.adjudications, record.seconds),
+            *(record.acceptance.rate, record.acceptance.whole, record.gold.rate, record.gold.whole),
+        )
+        for record in board.people
+    ]
+    about = ["raw agreement", "variants", "why undefined"]
+    found = [
+        Table("stages", "Cases by stage", ["stage", "cases"], stages, flat=True),
+        Table(
+            "pace",
+            "Cases completed a day",
+            ["day", "cases"],
+            list(board.progress.completed_by_day.items()),
+        ),
+        Table(
+            "rounds",
+            "Acceptance by round (%)",
+            ["round", "% accepted", "accepted", "decided"],
+            rounds,
+        ),
+        Table("agreement", "Agreement", ["question", "alpha", *about], alphas),
+        Table(
+            "pairs", "Agreement by pair", ["reviewer", "with", "question", "kappa", *about], kappas
+        ),
+        Table(
+            "people",
+            "People",
+            [
+                *("name", "pseudonym", "annotations", "reviews", "adjudications", "active seconds"),
+                *("acceptance", "variants decided", "gold accuracy", "gold variants"),
+            ],
+            people,
+        ),
+        *(
+            Table(trait, title, [trait, "edits"], list(board.mix[trait].items()))
+            for trait, title in MIX.items()
+        ),
+    ]
+    return {table.name: table for table in found}
+
+
+def _agreement(value: Agreement) -> tuple[float | None, float | None, int, str]:
+    return value.coefficient, value.raw, value.variants, value.undefined
+
+
+def _cell(value: object) -> str:
+    if value is None:
+        return ""
+    return f"{value:.4f}".rstrip("0").rstrip(".") if isinstance(value, float) else str(value)

@@ -1,0 +1,89 @@
+"""Tags and filters that every template has."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from django import template
+from django.urls import reverse
+from django.utils.html import format_html
+from django.utils.safestring import SafeString, mark_safe
+from markdown_it import MarkdownIt
+
+from spanlock.edits import Edit, diff, position
+from spanlock.locks import Lock
+
+register = template.Library()
+
+# Raw HTML stays text, and images are off because no page loads anything from another host.
+_MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
+
+
+@dataclass(frozen=True, slots=True)
+class Piece:
+    """Some words of a sentence, with the lock or the edit that lies on them."""
+
+    words: str
+    lock: Lock | None = None
+    edit: Edit | None = None
+
+
+@register.filter
+def markdown(text: str) -> SafeString:
+    return mark_safe(_MARKDOWN.render(text))
+
+
+@register.filter
+def to_json(value: object) -> str:
+    """For an attribute such as `data-chart`. The template escapes it like any other text."""
+    return json.dumps(value)
+
+
+@register.filter
+def percent(share: float | None) -> str:
+    return "–" if share is None or isinstance(share, str) else f"{share:.0%}"
+
+
+@register.filter
+def duration(seconds: int) -> str:
+    hours, minutes = divmod(round(seconds / 60), 60)
+    return f"{hours} h {minutes} min" if hours else f"{minutes} min"
+
+
+@register.inclusion_tag("parts/sentence.html")
+def sentence(
+    source: str, locks: Sequence[Lock] = (), edits: Sequence[Edit] = (), types: bool = False
+) -> dict[str, Any]:
+    """An original with its locks, and a perturbation of it as a diff."""
+    tokens, pieces, done = source.split(), [], 0
+    spans: list[Lock | Edit] = [*locks, *edits]
+    for span in sorted(spans, key=position):
+        pieces.append(Piece(" ".join(tokens[done : span.start])))
+        words = " ".join(tokens[span.start : span.end])
+        pieces.append(
+            Piece(words, lock=span) if isinstance(span, Lock) else Piece(words, edit=span)
+        )
+        done = max(done, span.end)
+    return {"pieces": [*pieces, Piece(" ".join(tokens[done:]))], "types": types}
+
+
+@register.filter
+def changed_to(before: str, after: str) -> Sequence[Edit]:
+    return diff(before.split(), after.split())
+
+
+@register.filter
+def corrected_to(source: str, target: str) -> Sequence[Lock]:
+    """Untyped locks by plain comparison, for sentences that ERRANT has not seen."""
+    return [Lock(edit.start, edit.end, edit.text, "") for edit in changed_to(source, target)]
+
+
+@register.simple_tag(takes_context=True)
+def tab(context: template.RequestContext, name: str, label: str) -> SafeString:
+    """A link of the project's navigation, marked while its page or one below it is open."""
+    url, here = reverse(name, args=[context["project"].slug]), context.request.path
+    is_current = here == url if name == "project" else here.startswith(url)
+    return format_html(
+        '<a href="{}" aria-current="{}">{}</a>', url, "page" if is_current else "false", label
+    )

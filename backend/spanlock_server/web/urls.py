@@ -1,0 +1,13 @@
+from django.urls import include, path
+
+MODULES = [
+    "accounts",
+    "projects",
+    "people",
+    "qualification",
+    "work",
+    "dashboard",
+    "cases",
+]
+
+urlpatterns = [path("", include(f"spanlock_server.web.{module}")) for module in MODULES]

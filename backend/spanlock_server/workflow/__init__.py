@@ -1,0 +1,1 @@
+"""A case's way from annotation through review to completion."""

@@ -1,0 +1,66 @@
+"""Who may be given which case."""
+
+from django.db.models import Exists, OuterRef, QuerySet
+
+from spanlock_server.projects.models import Member
+from spanlock_server.workflow.models import Assignment, Case, Kind, Variant
+
+TAKEN = (Assignment.State.HELD, Assignment.State.SUBMITTED)
+
+
+def waiting(project_id: int, kind: Kind) -> QuerySet[Case]:
+    """Cases with a free seat for this kind of work, oldest first."""
+    return Case.objects.filter(project_id=project_id, stage=kind.stage, seats__gt=0).order_by("pk")
+
+
+def pool(member: Member, kind: Kind) -> QuerySet[Case]:
+    """The waiting cases that this person may take."""
+    conditions = _conditions(kind, member, OuterRef("pk"), OuterRef("round"), heed_bars=True)
+    return waiting(member.project_id, kind).filter(*conditions)
+
+
+def candidates(case: Case, kind: Kind) -> QuerySet[Member]:
+    """Whom an admin may give the case to. That overrides a skip, but never impartiality."""
+    conditions = _conditions(kind, OuterRef("pk"), case.pk, case.round_id, heed_bars=False)
+    return _workers(case.project_id, kind).filter(*conditions)
+
+
+def stuck(project_id: int, kind: Kind) -> QuerySet[Case]:
+    """The waiting cases that nobody may take."""
+    cases, workers = waiting(project_id, kind), _workers(project_id, kind)
+    if not workers.exists():
+        return cases
+    if kind is Kind.ANNOTATION:  # Only a bar can stand in the way, and few cases have one.
+        bars = Assignment.objects.filter(bars=True, member__in=workers)
+        cases = cases.filter(pk__in=bars.values("case"))
+    case, round_ = OuterRef(OuterRef("pk")), OuterRef(OuterRef("round"))
+    conditions = _conditions(kind, OuterRef("pk"), case, round_, heed_bars=True)
+    return cases.filter(~Exists(workers.filter(*conditions)))
+
+
+def can_work(member: Member, kind: Kind) -> bool:
+    return _workers(member.project_id, kind).filter(pk=member.pk).exists()
+
+
+def _workers(project_id: int, kind: Kind) -> QuerySet[Member]:
+    return Member.objects.working_as(kind.role).filter(project_id=project_id)
+
+
+def _conditions(
+    kind: Kind,
+    member: Member | OuterRef,
+    case: int | OuterRef,
+    round_: int | OuterRef | None,
+    *,
+    heed_bars: bool,
+) -> list[Exists]:
+    """What must hold between a person and a case. Either may be the row of an outer query."""
+    theirs = Assignment.objects.filter(member=member)
+    conditions = []
+    if heed_bars:
+        conditions.append(~Exists(theirs.filter(case=case, kind=kind, bars=True)))
+    if kind is not Kind.ANNOTATION:
+        # Nobody judges a case that they wrote for, nor one round twice.
+        conditions.append(~Exists(Variant.objects.filter(case=case, author=member)))
+        conditions.append(~Exists(theirs.filter(round=round_, kind=Kind.REVIEW, state__in=TAKEN)))
+    return conditions

@@ -1,0 +1,127 @@
+"""Work leased to a person, and the judgements that come of it."""
+
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+from spanlock import review
+from spanlock_server.audit.models import AppendOnly
+from spanlock_server.projects.models import Member, Role
+from spanlock_server.workflow.models.cases import Case, Round, Stage, Variant
+
+
+class Kind(models.TextChoices):
+    ANNOTATION = "annotation"
+    REVIEW = "review"
+    ADJUDICATION = "adjudication"
+
+    @property
+    def role(self) -> Role:
+        return Role.ANNOTATOR if self is Kind.ANNOTATION else Role.REVIEWER
+
+    @property
+    def stage(self) -> Stage:
+        """Where cases wait for this kind of work."""
+        return Stage.OPEN if self is Kind.ANNOTATION else Stage(self.value)
+
+
+class Assignment(models.Model):
+    """One person's turn at a case. Whoever comes after them gets a row of their own."""
+
+    class State(models.TextChoices):
+        HELD = "held"
+        SUBMITTED = "submitted"
+        EXPIRED = "expired"
+        SKIPPED = "skipped"
+        WITHDRAWN = "withdrawn"
+
+    case = models.ForeignKey(Case, models.PROTECT, related_name="assignments")
+    member = models.ForeignKey(Member, models.PROTECT, related_name="assignments", db_index=False)
+    kind = models.CharField(max_length=12, choices=Kind)
+    state = models.CharField(max_length=10, choices=State, default=State.HELD)
+    round = models.ForeignKey(
+        Round,
+        models.PROTECT,
+        null=True,
+        related_name="assignments",
+        help_text="The round that it judges; for an annotation, the round that it follows.",
+    )
+    round_number = models.PositiveSmallIntegerField(default=1, help_text="Of an annotation.")
+    is_return = models.BooleanField(default=False)
+    bars = models.BooleanField(default=False, help_text="They are not offered this case again.")
+    is_gold = models.BooleanField(default=False)
+    gold_judged = models.PositiveSmallIntegerField(default=0)
+    gold_right = models.PositiveSmallIntegerField(default=0)
+
+    leased_until = models.DateTimeField()
+    draft = models.JSONField(null=True)
+    version = models.PositiveIntegerField(default=0, help_text="Of the draft.")
+    digest = models.CharField(max_length=64, blank=True, help_text="Of what was submitted.")
+    seconds = models.PositiveIntegerField(default=0, help_text="Active time.")
+    touched_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        indexes = [
+            models.Index(
+                fields=["member", "kind", "state", "seconds", "gold_right", "gold_judged"],
+                name="assignment_member",
+            ),
+            models.Index(
+                fields=["leased_until"], name="assignment_lease", condition=Q(state="held")
+            ),
+            models.Index(fields=["member", "case"], name="assignment_bar", condition=Q(bars=True)),
+        ]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["case"],
+                condition=Q(state="held") & ~Q(kind=Kind.REVIEW),
+                name="one_annotator_or_adjudicator",
+            ),
+            models.UniqueConstraint(
+                fields=["round", "member"],
+                condition=Q(state__in=["held", "submitted"]) & ~Q(kind=Kind.ANNOTATION),
+                name="one_judgement_a_round",
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.pk}"
+
+
+class Verdict(AppendOnly):
+    assignment = models.ForeignKey(
+        Assignment, models.PROTECT, related_name="verdicts", db_index=False
+    )
+    variant = models.ForeignKey(Variant, models.PROTECT, related_name="verdicts")
+    correct = models.BooleanField()
+    faithful = models.BooleanField()
+    comment = models.TextField(blank=True)
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [
+            models.UniqueConstraint(fields=["assignment", "variant"], name="one_verdict_a_variant")
+        ]
+
+    def __str__(self) -> str:
+        faults = [f"not {name}" for name in ("correct", "faithful") if not getattr(self, name)]
+        return (", ".join(faults) or "passed").capitalize()
+
+    @property
+    def value(self) -> review.Verdict:
+        return review.Verdict(self.correct, self.faithful)
+
+
+class Comment(AppendOnly):
+    """A note on a case, among its adjudicators and the admins."""
+
+    case = models.ForeignKey(Case, models.PROTECT, related_name="comments")
+    author = models.ForeignKey(Member, models.PROTECT, related_name="+")
+    text = models.TextField()
+    at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return self.text

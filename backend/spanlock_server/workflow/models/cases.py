@@ -1,0 +1,171 @@
+"""A case, and the variants written for it round by round."""
+
+from collections.abc import Iterable
+
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+from spanlock.cases import Approval, Origin
+from spanlock.edits import Edit
+from spanlock_server.corpora.models import Original
+from spanlock_server.projects.models import Member, Project
+
+
+class Stage(models.TextChoices):
+    OPEN = "open", "To annotate"
+    ANNOTATING = "annotating", "With an annotator"
+    RETURNED = "returned", "Returned"
+    CHECKING = "checking", "Being checked"
+    REVIEW = "review", "In review"
+    ADJUDICATION = "adjudication", "In adjudication"
+    COMPLETE = "complete", "Complete"
+    FLAGGED = "flagged", "Flagged"
+    RELOCKING = "relocking", "Getting new locks"
+    RETIRED = "retired", "Retired"
+
+
+class Case(models.Model):
+    """`stage` and `seats` follow from the case's variants and assignments: see `flow.advance`."""
+
+    project = models.ForeignKey(Project, models.PROTECT, related_name="cases", db_index=False)
+    original = models.OneToOneField(Original, models.PROTECT, related_name="case")
+    stage = models.CharField(
+        max_length=12, choices=Stage, db_default=Stage.OPEN, default=Stage.OPEN
+    )
+    seats = models.PositiveSmallIntegerField(
+        db_default=1, default=1, help_text="How many more people the stage needs."
+    )
+    wanted = models.PositiveSmallIntegerField(
+        null=True, help_text="How many variants complete it. Fixed when work on it begins."
+    )
+    round = models.ForeignKey("Round", models.PROTECT, null=True, related_name="+", db_index=False)
+    gold_round = models.OneToOneField("Round", models.PROTECT, null=True, related_name="+")
+    seed = models.JSONField(
+        null=True, help_text="Imported drafts to start from: a list of {edits, origin, reason}."
+    )
+    note = models.TextField(
+        blank=True, db_default="", default="", help_text="Why it is flagged or retired."
+    )
+    completed_on = models.DateField(null=True)
+
+    class Meta:
+        indexes = [
+            models.Index(
+                fields=["project", "stage", "id"], name="case_pool", condition=Q(seats__gt=0)
+            ),
+            models.Index(fields=["project", "stage", "completed_on"], name="case_stage"),
+        ]
+
+    def __str__(self) -> str:
+        return f"case {self.pk}"
+
+    @property
+    def is_parked(self) -> bool:
+        """Whether it is out of the flow until an admin, or a job of theirs, puts it back."""
+        return self.stage in (Stage.FLAGGED, Stage.RELOCKING, Stage.RETIRED)
+
+
+class Round(models.Model):
+    """Variants that are checked and reviewed together. Imported ones have no author."""
+
+    case = models.ForeignKey(Case, models.PROTECT, related_name="rounds")
+    author = models.ForeignKey(Member, models.PROTECT, null=True, related_name="+", db_index=False)
+    number = models.PositiveSmallIntegerField(default=1, help_text="Starts anew with each author.")
+    is_closed = models.BooleanField(default=False)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return f"round {self.number}"
+
+
+class Status(models.TextChoices):
+    CHECKING = "checking", "Being checked"
+    REVIEW = "review", "In review"
+    DISPUTED = "disputed", "Disputed"
+    ACCEPTED = "accepted", "Accepted"
+    RETURNED = "returned", "Returned"
+    REFUSED = "refused", "Failed the check"
+    SUPERSEDED = "superseded", "Superseded"
+
+
+LIVE = (Status.CHECKING, Status.REVIEW, Status.DISPUTED, Status.ACCEPTED)
+
+
+class Variant(models.Model):
+    """One revision of a variant. Its text never changes: a mended variant is a new row.
+
+    `project`, `round_number` and `panel` repeat what other rows say, so that each of the
+    dashboard's figures is one pass over one index.
+    """
+
+    project = models.ForeignKey(Project, models.PROTECT, related_name="variants", db_index=False)
+    case = models.ForeignKey(Case, models.PROTECT, related_name="variants")
+    round = models.ForeignKey(Round, models.PROTECT, related_name="variants")
+    round_number = models.PositiveSmallIntegerField()
+    slot = models.PositiveSmallIntegerField(help_text="Its place among the case's, from 0.")
+    author = models.ForeignKey(Member, models.PROTECT, null=True, related_name="+", db_index=False)
+    origin = models.CharField(max_length=20, choices=[(item.value, item.value) for item in Origin])
+    assisted = models.BooleanField(default=False)
+    edits = models.JSONField()
+    source = models.TextField()
+    target = models.TextField(blank=True)
+
+    status = models.CharField(max_length=10, choices=Status, default=Status.CHECKING)
+    approval = models.CharField(
+        max_length=20, blank=True, choices=[(item.value, item.value) for item in Approval]
+    )
+    warnings = models.JSONField(default=list)
+    reason = models.TextField(blank=True, help_text="Why the check or an admin sent it back.")
+    panel = models.CharField(max_length=200, blank=True, help_text="See `panels.encode`.")
+
+    class Meta:
+        ordering = ["slot", "pk"]
+        indexes = [
+            models.Index(fields=["project", "panel"], name="variant_panel"),
+            models.Index(
+                fields=["project", "author", "round_number", "status", "approval"],
+                name="variant_fate",
+            ),
+        ]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["case", "slot"], condition=Q(status__in=LIVE), name="one_variant_a_slot"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.source
+
+    @property
+    def perturbation(self) -> tuple[Edit, ...]:
+        return tuple(Edit(**edit) for edit in self.edits)
+
+    @perturbation.setter
+    def perturbation(self, edits: Iterable[Edit]) -> None:
+        self.edits = [{"start": edit.start, "end": edit.end, "text": edit.text} for edit in edits]
+
+
+class Change(models.Model):
+    """The traits of one edit of a variant that is in review or accepted. Derived data."""
+
+    project = models.ForeignKey(Project, models.PROTECT, related_name="changes", db_index=False)
+    variant = models.ForeignKey(Variant, models.CASCADE, related_name="changes")
+    action = models.CharField(max_length=10)
+    part_of_speech = models.CharField(max_length=10)
+    distance = models.CharField(max_length=10)
+    frequency = models.CharField(max_length=12, blank=True)
+
+    class Meta:
+        indexes = [
+            models.Index(
+                fields=["project", "action", "part_of_speech", "distance", "frequency"],
+                name="change_mix",
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.action} {self.part_of_speech}"

@@ -1,0 +1,18 @@
+"""A variant's review verdicts as one short string, which the database can group by."""
+
+from collections.abc import Mapping
+
+from spanlock.review import Verdict
+
+
+def encode(verdicts: Mapping[int, Verdict]) -> str:
+    """`3:11 7:10`: member number 3 passed it, and number 7 found it correct but not faithful."""
+    return " ".join(
+        f"{number}:{verdict.correct:d}{verdict.faithful:d}"
+        for number, verdict in sorted(verdicts.items())
+    )
+
+
+def decode(panel: str) -> dict[int, Verdict]:
+    entries = (entry.split(":") for entry in panel.split())
+    return {int(number): Verdict(said[0] == "1", said[1] == "1") for number, said in entries}

@@ -1,0 +1,1 @@
+"""Questions about the workflow. Nothing here writes."""

@@ -1,0 +1,50 @@
+"""Everything on the admin's dashboard, gathered once for the page, the CSV files and the API."""
+
+from dataclasses import dataclass
+
+from spanlock.agreement import Agreement
+from spanlock_server.projects.models import Member, Role
+from spanlock_server.workflow.selectors import attention, mix, progress, quality
+
+
+@dataclass(frozen=True, slots=True)
+class ReviewerPair:
+    reviewers: list[Member]
+    correctness: Agreement
+    faithfulness: Agreement
+
+
+@dataclass(frozen=True, slots=True)
+class Dashboard:
+    progress: progress.Progress
+    notices: list[attention.Notice]
+    rounds: dict[int, quality.Share]
+    agreement: dict[str, Agreement]
+    pairs: list[ReviewerPair]
+    people: list[quality.Record]
+    mix: dict[str, dict[str, int]]
+
+
+def dashboard(actor: Member) -> Dashboard:
+    actor.require(Role.ADMIN)
+    project = actor.project
+    accepted = quality.acceptance(project.variants.all())
+    agreements = quality.agreements(project.variants.all())
+    records = quality.records(project.members.all(), accepted)
+    numbered = {record.member.number: record.member for record in records}
+    return Dashboard(
+        progress=progress.progress(project),
+        notices=attention.notices(actor),
+        rounds=accepted.by_round,
+        agreement=agreements.overall,
+        pairs=[
+            ReviewerPair([numbered[number] for number in pair], **kappas)
+            for pair, kappas in agreements.by_pair.items()
+        ],
+        people=[
+            record
+            for record in records
+            if record.member.is_annotator or record.member.is_reviewer or record.seconds
+        ],
+        mix=mix.mix(project),
+    )

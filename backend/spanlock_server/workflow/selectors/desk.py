@@ -1,0 +1,146 @@
+"""What a person is shown of the work that they hold. Blindness is decided here."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from string import ascii_uppercase
+from typing import Any
+
+from django.db.models import Prefetch, QuerySet
+from django.shortcuts import get_object_or_404
+
+from spanlock import tokens
+from spanlock_server.errors import ConflictError
+from spanlock_server.projects.models import Member
+from spanlock_server.workflow.models import Assignment, Kind, Status, Variant, Verdict
+from spanlock_server.workflow.services.judging import to_judge
+
+Json = dict[str, Any]
+
+
+def own(actor: Member, kind: Kind, pk: int) -> Assignment:
+    """One of the actor's assignments that can still be worked on."""
+    rows = actor.assignments.select_related("case__original__corpus", "case__project")
+    assignment = get_object_or_404(rows, pk=pk, kind=kind)
+    actor.require(kind.role)
+    if assignment.state not in (Assignment.State.HELD, Assignment.State.EXPIRED):
+        raise ConflictError("lease_lost", "This case is no longer with you.")
+    return assignment
+
+
+def project_of(kind: Kind, pk: int) -> int:
+    return get_object_or_404(Member, assignments=pk, assignments__kind=kind).project_id
+
+
+def describe(assignment: Assignment) -> Json:
+    original = assignment.case.original
+    details = {Kind.ANNOTATION: _annotation, Kind.REVIEW: _review, Kind.ADJUDICATION: _adjudication}
+    return {
+        "id": assignment.pk,
+        "tokens": original.tokens,
+        "locks": [asdict(lock) for lock in original.locks],
+        "source": original.source,
+        "target": original.target,
+        "leased_until": assignment.leased_until,
+        "draft": assignment.draft,
+        "version": assignment.version,
+        **details[Kind(assignment.kind)](assignment),
+    }
+
+
+def _annotation(assignment: Assignment) -> Json:
+    case, project = assignment.case, assignment.case.project
+    slots = [{"edits": [], "accepted": False, "reasons": []} for _ in range(case.wanted or 0)]
+    for slot, seed in zip(slots, case.seed or [], strict=False):
+        slot.update(edits=seed["edits"], reasons=[seed["reason"]] if seed["reason"] else [])
+    if assignment.round_id:
+        for variant in case.variants.order_by("pk").prefetch_related(_real_verdicts()):
+            is_accepted = variant.status == Status.ACCEPTED
+            # Another author's rejected variants are not offered: these would pass as one's own.
+            is_theirs = variant.author_id == assignment.member_id
+            if is_accepted or is_theirs:
+                slots[variant.slot] = {
+                    "edits": variant.edits,
+                    "assisted": variant.assisted,
+                    "accepted": is_accepted,
+                    "reasons": [] if is_accepted else _reasons(variant),
+                }
+    return {
+        "case": case.pk,
+        "round": assignment.round_number,
+        "is_return": assignment.is_return,
+        "variants": slots,
+        "rules": {
+            "actions": sorted(project.actions),
+            "max_edits": project.max_edits,
+            "max_changed_tokens": project.max_changed_tokens,
+            "rounds": project.max_rounds,
+            "suggestions": project.suggestions,
+            "token_pattern": tokens.pattern(split_hyphens=case.original.corpus.splits_hyphens),
+        },
+    }
+
+
+def _reasons(variant: Variant) -> list[str]:
+    if variant.reason:
+        return [variant.reason]
+    rejections = [verdict for verdict in variant.verdicts.all() if not verdict.value.passes]
+    return [f"{verdict}: {verdict.comment}" for verdict in rejections]
+
+
+def _review(assignment: Assignment) -> Json:
+    """No author, no other verdict, and nothing that tells a gold item from the rest."""
+    return {"variants": [_variant(variant) for variant in to_judge(assignment)]}
+
+
+def _adjudication(assignment: Assignment) -> Json:
+    case = assignment.case
+    earlier = case.variants.filter(round__lt=assignment.round_id).exclude(panel="")
+    return {
+        "variants": _with_verdicts(to_judge(assignment)),
+        "earlier": _with_verdicts(earlier.order_by("round", "slot")),
+        "comments": [
+            {"author": str(comment.author), "text": comment.text, "at": comment.at}
+            for comment in case.comments.select_related("author__user")
+        ],
+    }
+
+
+def _variant(variant: Variant) -> Json:
+    return {
+        "id": variant.pk,
+        "source": variant.source,
+        "target": variant.target,
+        "edits": variant.edits,
+        "warnings": variant.warnings,
+    }
+
+
+def _with_verdicts(variants: QuerySet[Variant]) -> list[Json]:
+    return [
+        {
+            **_variant(variant),
+            "round": variant.round_number,
+            "status": variant.status,
+            "verdicts": _unnamed(list(variant.verdicts.all())),
+        }
+        for variant in variants.prefetch_related(_real_verdicts())
+    ]
+
+
+def _unnamed(verdicts: Sequence[Verdict]) -> list[Json]:
+    """Adjudicators weigh the reasons, not the people."""
+    return [
+        {
+            "by": f"Reviewer {letter}" if verdict.assignment.kind == Kind.REVIEW else "Adjudicator",
+            "correct": verdict.correct,
+            "faithful": verdict.faithful,
+            "comment": verdict.comment,
+        }
+        for letter, verdict in zip(ascii_uppercase, verdicts, strict=False)
+    ]
+
+
+def _real_verdicts() -> "Prefetch[Any]":
+    """Verdicts given on gold items are about the reviewer, not the variant."""
+    real = Verdict.objects.filter(assignment__is_gold=False).select_related("assignment")
+    return Prefetch("verdicts", real)

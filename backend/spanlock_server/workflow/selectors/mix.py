@@ -1,0 +1,59 @@
+"""What kinds of change a project's variants make, and what it is short of."""
+
+from collections import Counter
+
+from django.core.cache import cache
+from django.db.models import Count
+
+from spanlock import traits
+from spanlock.edits import Action
+from spanlock_server.projects.models import Project
+
+ORDER = {
+    "action": [action.value for action in Action],
+    "part_of_speech": [],
+    "distance": [*traits.DISTANCES, traits.NO_ERROR],
+    "frequency": [*traits.FREQUENCIES],
+}
+NEAR, FAR = ("0", "1", "2"), ("6–10", "11+")
+SCARCE = 0.2
+ENOUGH_TO_TELL = 20
+HINT_SECONDS = 60
+
+
+def mix(project: Project) -> dict[str, dict[str, int]]:
+    """Edits by each trait: along its scale where it has one, else the commonest first."""
+    counts: dict[str, Counter[str]] = {trait: Counter() for trait in ORDER}
+    for *labels, count in project.changes.values_list(*ORDER).annotate(n=Count("*")):
+        for counter, label in zip(counts.values(), labels, strict=True):
+            counter[label] += count
+    return {
+        trait: {label: counts[trait][label] for label in scale} or dict(counts[trait].most_common())
+        for trait, scale in ORDER.items()
+    }
+
+
+def hint(project: Project) -> str:
+    """A line for annotators about the scarcest kind of edit, if any is scarce."""
+    return str(cache.get_or_set(f"hint:{project.pk}", lambda: _hint(project), HINT_SECONDS))
+
+
+def _hint(project: Project) -> str:
+    counts = mix(project)
+    actions, distances = counts["action"], counts["distance"]
+    total = sum(actions.values())
+    if total < ENOUGH_TO_TELL:
+        return ""
+    names = {
+        Action.REPLACE: "replacements",
+        Action.INSERT: "insertions",
+        Action.DELETE: "deletions",
+    }
+    shares = {names[action]: actions[action] / total for action in sorted(project.actions)}
+    if beside_errors := total - distances[traits.NO_ERROR]:
+        shares["edits close to the error"] = sum(distances[key] for key in NEAR) / beside_errors
+        shares["edits far from the error"] = sum(distances[key] for key in FAR) / beside_errors
+    scarcest = min(shares, key=lambda name: shares[name])
+    if shares[scarcest] >= SCARCE:
+        return ""
+    return f"The project is short of {scarcest} ({shares[scarcest]:.0%} so far)."

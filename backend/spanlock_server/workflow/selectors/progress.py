@@ -1,0 +1,56 @@
+"""How far a project has come, and when it should be done."""
+
+import math
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+from django.db.models import Count
+from django.utils import timezone
+
+from spanlock_server.projects.models import Project
+from spanlock_server.workflow.models import Stage
+
+PACE_DAYS = 7
+HISTORY_DAYS = 28
+
+
+@dataclass(frozen=True, slots=True)
+class Progress:
+    """`pace` is in cases a day over the last week, or since the first case if that is nearer."""
+
+    stages: dict[str, int]
+    completed_by_day: dict[date, int]
+    pace: float
+    today: date
+
+    @property
+    def cases(self) -> int:
+        return sum(self.stages.values()) - self.stages[Stage.RETIRED]
+
+    @property
+    def complete(self) -> int:
+        return self.stages[Stage.COMPLETE]
+
+    @property
+    def expected_finish(self) -> date | None:
+        if not self.pace or self.complete == self.cases:
+            return None
+        days = math.ceil((self.cases - self.complete) / self.pace)
+        return self.today + timedelta(days=min(days, (date.max - self.today).days))
+
+
+def progress(project: Project) -> Progress:
+    stages = dict.fromkeys(Stage.values, 0)
+    completed: dict[date, int] = {}
+    for stage, day, count in project.cases.values_list("stage", "completed_on").annotate(
+        n=Count("*")
+    ):
+        stages[stage] += count
+        if day:
+            completed[day] = count
+    today = timezone.localdate()
+    days = [today - timedelta(days=back) for back in reversed(range(HISTORY_DAYS))]
+    first = min(completed, default=today)
+    week = [completed.get(day, 0) for day in days[-PACE_DAYS:] if day >= first]
+    pace = sum(week) / len(week) if week else 0.0
+    return Progress(stages, {day: completed.get(day, 0) for day in days}, pace, today)

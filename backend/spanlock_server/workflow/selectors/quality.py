@@ -1,0 +1,109 @@
+"""Acceptance, agreement, and each person's record."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+
+from django.db.models import Count, QuerySet, Sum
+
+from spanlock import agreement
+from spanlock.agreement import Agreement, Panel
+from spanlock.cases import Approval
+from spanlock_server.projects.models import Member, Project
+from spanlock_server.workflow import panels
+from spanlock_server.workflow.models import Assignment, Kind, Status, Variant
+
+QUESTIONS = {"correctness": "correct", "faithfulness": "faithful"}
+
+
+@dataclass(slots=True)
+class Share:
+    part: int = 0
+    whole: int = 0
+
+    @property
+    def rate(self) -> float | None:
+        return self.part / self.whole if self.whole else None
+
+
+@dataclass(slots=True)
+class Record:
+    """What one person has done. `acceptance` counts their variants that people have decided."""
+
+    member: Member
+    annotations: int = 0
+    reviews: int = 0
+    adjudications: int = 0
+    seconds: int = 0
+    acceptance: Share = field(default_factory=Share)
+    gold: Share = field(default_factory=Share)
+
+
+@dataclass(frozen=True, slots=True)
+class Acceptance:
+    by_round: dict[int, Share]
+    by_author: dict[int | None, Share]
+
+
+@dataclass(frozen=True, slots=True)
+class Agreements:
+    """By question. Pairs of reviewers go by their member numbers."""
+
+    overall: dict[str, Agreement]
+    by_pair: dict[tuple[int, int], dict[str, Agreement]]
+
+
+def acceptance(variants: QuerySet[Variant]) -> Acceptance:
+    by_round: dict[int, Share] = defaultdict(Share)
+    by_author: dict[int | None, Share] = defaultdict(Share)
+    groups = variants.order_by().values_list("author", "round_number", "status", "approval")
+    for author, number, status, approval, count in groups.annotate(n=Count("*")):
+        if status in (Status.ACCEPTED, Status.RETURNED) and approval != Approval.UNREVIEWED:
+            for share in (by_round[number], by_author[author]):
+                share.whole += count
+                share.part += count * (status == Status.ACCEPTED)
+    return Acceptance(dict(sorted(by_round.items())), dict(by_author))
+
+
+def agreements(variants: QuerySet[Variant]) -> Agreements:
+    """Over the blind verdicts of finished reviews: none on a gold item, and no adjudicator's."""
+    tallies: dict[str, Counter[Panel]] = {question: Counter() for question in QUESTIONS}
+    for panel, count in variants.order_by().values_list("panel").annotate(n=Count("*")):
+        verdicts = panels.decode(panel).items()
+        for question, answer in QUESTIONS.items():
+            tallies[question][tuple((who, getattr(said, answer)) for who, said in verdicts)] += (
+                count
+            )
+    by_pair: dict[tuple[int, int], dict[str, Agreement]] = defaultdict(dict)
+    for question, tally in tallies.items():
+        for pair, kappa in agreement.cohen_kappas(tally).items():
+            by_pair[pair][question] = kappa
+    overall = {question: agreement.krippendorff_alpha(tally) for question, tally in tallies.items()}
+    return Agreements(overall, dict(by_pair))
+
+
+def records(members: QuerySet[Member], accepted: Acceptance) -> list[Record]:
+    by_pk = {
+        member.pk: Record(member, acceptance=accepted.by_author.get(member.pk, Share()))
+        for member in members.select_related("user")
+    }
+    theirs = Assignment.objects.filter(member__in=list(by_pk))
+    totals = theirs.values_list("member", "kind", "state").annotate(
+        n=Count("*"), time=Sum("seconds"), right=Sum("gold_right"), judged=Sum("gold_judged")
+    )
+    for pk, kind, state, count, seconds, right, judged in totals:
+        record = by_pk[pk]
+        record.seconds += seconds
+        record.gold.part += right
+        record.gold.whole += judged
+        if state == Assignment.State.SUBMITTED:
+            setattr(record, f"{Kind(kind)}s", count)
+    return list(by_pk.values())
+
+
+def own_record(actor: Member) -> Record:
+    accepted = acceptance(Variant.objects.filter(project=actor.project_id, author=actor))
+    return records(Member.objects.filter(pk=actor.pk), accepted)[0]
+
+
+def project_agreement(project: Project) -> dict[str, Agreement]:
+    return agreements(project.variants.all()).overall

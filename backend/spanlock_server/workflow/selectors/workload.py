@@ -1,0 +1,43 @@
+"""What is waiting for one person."""
+
+from dataclasses import dataclass
+
+from spanlock_server.projects.models import Member
+from spanlock_server.workflow import eligibility
+from spanlock_server.workflow.models import Assignment, Kind
+from spanlock_server.workflow.selectors import mix, quality
+
+
+@dataclass(frozen=True, slots=True)
+class Standing:
+    """A person's own figures. Gold accuracy is left out, or it would show which items are gold."""
+
+    annotations: int
+    reviews: int
+    adjudications: int
+    acceptance: quality.Share
+    returned: int
+    hint: str
+
+
+def standing(actor: Member) -> Standing:
+    record = quality.own_record(actor)
+    held = actor.assignments.filter(kind=Kind.ANNOTATION, state=Assignment.State.HELD)
+    return Standing(
+        record.annotations,
+        record.reviews,
+        record.adjudications,
+        record.acceptance,
+        returned=held.filter(is_return=True).count(),
+        hint=mix.hint(actor.project) if actor.is_annotator else "",
+    )
+
+
+def waiting(actor: Member) -> dict[str, int]:
+    """For each kind of work in the actor's roles, how many cases they hold or could take."""
+    held = actor.assignments.filter(state=Assignment.State.HELD)
+    return {
+        kind.value: held.filter(kind=kind).count() + eligibility.pool(actor, kind).count()
+        for kind in Kind
+        if kind.role in actor.roles
+    }

@@ -1,0 +1,1 @@
+"""Every change to a case: lock it, check permission, ask the library, save, record."""

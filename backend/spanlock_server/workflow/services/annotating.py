@@ -1,0 +1,148 @@
+"""An annotator's submit, and the checks that they see while typing."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from spanlock import checks
+from spanlock.cases import Origin
+from spanlock.checks import Finding
+from spanlock.edits import Edit, apply, position
+from spanlock.locks import derive_target
+from spanlock.tokens import tokenize
+from spanlock_server.corpora.models import Original
+from spanlock_server.errors import RefusedError
+from spanlock_server.projects.models import Member
+from spanlock_server.workflow.models import Assignment, Case, Kind, Round, Status, Variant
+from spanlock_server.workflow.services import checking, flow, leases
+
+Perturbation = tuple[Edit, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Written:
+    """A variant as its author sends it."""
+
+    edits: Perturbation
+    assisted: bool = False
+    origin: Origin = Origin.PERSON
+
+
+class VariantsRefusedError(RefusedError):
+    def __init__(self, findings: Sequence[Finding]) -> None:
+        super().__init__(findings[0].code, findings[0].detail)
+        self.findings = findings
+
+    @property
+    def errors(self) -> Sequence[Mapping[str, object]]:
+        return [checking.as_json(finding) for finding in self.findings]
+
+
+def submit(
+    actor: Member, pk: int, written: Sequence[Written], version: int | None = None
+) -> Assignment:
+    """Open a round with the variants that the case lacks, and have them checked."""
+    with leases.locked(actor, Kind.ANNOTATION, pk) as assignment:
+        if leases.is_repeat(assignment, written):
+            return assignment
+        leases.hold(assignment, version)
+        case = assignment.case
+        written = [replace(item, edits=tidy(case.original, item.edits)) for item in written]
+        fresh = _sound_variants(case, written)
+        case.round = case.rounds.create(author=assignment.member, number=assignment.round_number)
+        Variant.objects.bulk_create(
+            _variant(case, case.round, slot, item) for slot, item in fresh.items()
+        )
+        leases.finish(assignment)
+        flow.log(case, "annotation.submitted", actor, number=assignment.round_number)
+        flow.advance(case)
+        checking.check_soon(case.round)
+    return assignment
+
+
+def findings(case: Case, perturbations: Sequence[Perturbation]) -> list[Finding]:
+    """The refusals and warnings for a draft. The warnings take a parse, so nothing waits on this."""
+    original = case.original
+    tidied = [tidy(original, edits) for edits in perturbations]
+    found = checks.refusals(original.tokens, original.locks, tidied, case.project.limits(None))
+    refused = {finding.variant for finding in found}
+    sound = [index for index in range(len(tidied)) if index not in refused]
+    doubts = checks.warnings(original.tokens, original.locks, [tidied[index] for index in sound])
+    return found + [replace(doubt, variant=sound[doubt.variant or 0]) for doubt in doubts]
+
+
+def tidy(original: Original, edits: Sequence[Edit]) -> Perturbation:
+    """The edits in reading order, tokenised like the corpus, less insertions of nothing."""
+    split = original.corpus.splits_hyphens
+    tokenised = (
+        replace(edit, text=" ".join(tokenize(edit.text, split_hyphens=split))) for edit in edits
+    )
+    return tuple(sorted((edit for edit in tokenised if edit.text or not edit.is_gap), key=position))
+
+
+def new_variant(
+    case: Case, round_: Round, slot: int, edits: Sequence[Edit], **fields: object
+) -> Variant:
+    """An unsaved variant with its source and target derived. The edits must be sound."""
+    tokens = case.original.tokens
+    variant = Variant(
+        project_id=case.project_id,
+        case=case,
+        round=round_,
+        round_number=round_.number,
+        slot=slot,
+        source=" ".join(apply(tokens, edits)),
+        target=" ".join(derive_target(tokens, case.original.locks, edits)),
+        **fields,
+    )
+    variant.perturbation = edits
+    return variant
+
+
+def _sound_variants(case: Case, written: Sequence[Written]) -> dict[int, Written]:
+    """The new variants by slot. The caller may send just those, or the accepted ones as well."""
+    accepted = {item.slot: item for item in case.variants.filter(status=Status.ACCEPTED)}
+    free = [slot for slot in range(case.wanted or 0) if slot not in accepted]
+    fresh = dict(enumerate(written))
+    if len(written) == case.wanted:
+        for variant in accepted.values():
+            same = (index for index, item in fresh.items() if item.edits == variant.perturbation)
+            fresh.pop(next(same, -1), None)
+    if len(fresh) != len(free):
+        detail = f"This case needs {len(free)} new variants, not {len(fresh)}."
+        frozen = " Accepted variants cannot be changed." if accepted else ""
+        raise VariantsRefusedError([Finding("wrong_count", detail + frozen)])
+
+    # Accepted variants go first, so that a copy of one is the duplicate. Today's limits and
+    # checks are not held against them.
+    perturbations = [item.perturbation for item in accepted.values()]
+    perturbations += [item.edits for item in fresh.values()]
+    sent_as = dict(enumerate(fresh, start=len(accepted)))
+    original = case.original
+    refusals = [
+        _as_sent(finding, sent_as[finding.variant], has_accepted=bool(accepted))
+        for finding in checks.refusals(
+            original.tokens, original.locks, perturbations, case.project.limits(None)
+        )
+        if finding.variant in sent_as
+    ]
+    if refusals:
+        raise VariantsRefusedError(refusals)
+    return dict(zip(free, fresh.values(), strict=True))
+
+
+def _as_sent(finding: Finding, index: int, *, has_accepted: bool) -> Finding:
+    if finding.code == "duplicate" and has_accepted:
+        finding = replace(finding, detail="This is the same as another variant of the case.")
+    return replace(finding, variant=index)
+
+
+def _variant(case: Case, round_: Round, slot: int, item: Written) -> Variant:
+    """An imported draft that comes back as it was keeps its origin: it is nobody's work here."""
+    variant = new_variant(case, round_, slot, item.edits, author=round_.author)
+    variant.origin, variant.assisted = item.origin, item.assisted
+    for seed_slot, seed in enumerate(case.seed or []):
+        if tidy(case.original, [Edit(**edit) for edit in seed["edits"]]) == item.edits:
+            variant.origin = seed["origin"]
+        elif seed_slot == slot and seed["origin"] == Origin.SYNTHETIC:
+            variant.assisted = True
+    return variant

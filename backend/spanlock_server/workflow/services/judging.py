@@ -1,0 +1,81 @@
+"""Verdicts of reviewers and adjudicators."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from django.db.models import QuerySet
+
+from spanlock.cases import Approval
+from spanlock_server.errors import RefusedError
+from spanlock_server.projects.models import Member
+from spanlock_server.workflow.models import Assignment, Comment, Kind, Status, Variant, Verdict
+from spanlock_server.workflow.services import flow, gold, leases
+
+
+@dataclass(frozen=True, slots=True)
+class Judged:
+    """A verdict as its author sends it."""
+
+    variant: int
+    correct: bool
+    faithful: bool
+    comment: str = ""
+
+
+def to_judge(assignment: Assignment) -> QuerySet[Variant]:
+    variants = Variant.objects.filter(round=assignment.round_id)
+    if assignment.is_gold:
+        return variants.exclude(panel="")
+    is_review = assignment.kind == Kind.REVIEW
+    return variants.filter(status=Status.REVIEW if is_review else Status.DISPUTED)
+
+
+def submit(
+    actor: Member, kind: Kind, pk: int, judged: Sequence[Judged], version: int | None = None
+) -> Assignment:
+    with leases.locked(actor, kind, pk) as assignment:
+        if leases.is_repeat(assignment, sorted(judged, key=lambda item: item.variant)):
+            return assignment
+        leases.hold(assignment, version)
+        variants = {variant.pk: variant for variant in to_judge(assignment)}
+        _validate(kind, judged, sorted(variants))
+        verdicts = Verdict.objects.bulk_create(
+            Verdict(
+                assignment=assignment,
+                variant=variants[item.variant],
+                correct=item.correct,
+                faithful=item.faithful,
+                comment=item.comment.strip(),
+            )
+            for item in judged
+        )
+        leases.finish(assignment)
+        if not assignment.is_gold:
+            if kind is Kind.ADJUDICATION:
+                for verdict in verdicts:
+                    decided = [verdict.value]
+                    flow.decide(assignment.case, verdict.variant, decided, Approval.ADJUDICATED)
+            flow.log(assignment.case, f"{kind}.submitted", actor)
+            flow.advance(assignment.case)
+        else:
+            gold.mark(assignment, verdicts)
+    return assignment
+
+
+def comment(actor: Member, pk: int, text: str) -> Comment:
+    """Add to the thread of a case that the actor is adjudicating."""
+    with leases.locked(actor, Kind.ADJUDICATION, pk) as assignment:
+        leases.hold(assignment)
+        return assignment.case.comments.create(author=actor, text=text)
+
+
+def _validate(kind: Kind, judged: Sequence[Judged], expected: list[int]) -> None:
+    if sorted(item.variant for item in judged) != expected:
+        ids = ", ".join(map(str, expected))
+        raise RefusedError("wrong_variants", f"Give one verdict for each of the variants {ids}.")
+    for item in judged:
+        needs_reason = kind is Kind.ADJUDICATION or not (item.correct and item.faithful)
+        if needs_reason and not item.comment.strip():
+            what = "decision" if kind is Kind.ADJUDICATION else "rejection"
+            detail = f"Give a reason for each {what}."
+            raise RefusedError("reason_required", detail, variant=item.variant)

@@ -1,0 +1,185 @@
+"""Hand work out, keep its draft, and take it back. The same for all three kinds of work."""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.db import transaction
+from django.shortcuts import get_object_or_404
+from django.utils import timezone
+
+from spanlock_server.errors import ConflictError, NotWorkingError
+from spanlock_server.projects.models import Member
+from spanlock_server.projects.services import lock_member
+from spanlock_server.workflow import eligibility
+from spanlock_server.workflow.models import Assignment, Case, Kind, Stage
+from spanlock_server.workflow.services import flow, gold
+
+State = Assignment.State
+
+# A longer silence between two saves is taken for a break, and counts as this much.
+IDLE_SECONDS = 120
+
+
+@transaction.atomic
+def take_next(actor: Member, kind: Kind) -> Assignment | None:
+    """The work that this person holds, returned work first; else a new lease; else None."""
+    actor = lock_member(actor)
+    _require_active(actor, kind)
+    mine = actor.assignments.filter(kind=kind)
+    for assignment in mine.filter(state=State.HELD).order_by("-is_return", "pk"):
+        _renew(assignment)
+        renewed = {"leased_until": assignment.leased_until, "touched_at": timezone.now()}
+        if mine.filter(pk=assignment.pk, state=State.HELD).update(**renewed):
+            return assignment
+    if actor.must_qualify:
+        raise NotWorkingError("not_qualified", "Pass the qualification test to get work.")
+    pool = eligibility.pool(actor, kind)
+    if kind is Kind.REVIEW and (item := gold.draw(actor)) and pool.exists():
+        return gold.serve(actor, item)
+    begun = list(mine.filter(state=State.EXPIRED, version__gt=0).values_list("case", flat=True))
+    case = (
+        flow.locking(pool.filter(pk__in=begun), skip_locked=True).first()
+        or flow.locking(pool, skip_locked=True).first()
+        # All that is left is locked this instant, and may yet have a seat free.
+        or flow.locking(pool).first()
+    )
+    if case is None:
+        return None
+    case.project = actor.project
+    return seat(actor, case, kind)
+
+
+def seat(member: Member, case: Case, kind: Kind) -> Assignment:
+    """Give a free seat on a locked case to someone eligible, with the draft that they left."""
+    if case.round_id is None:
+        case.wanted = case.project.variants_per_case
+    left = case.assignments.filter(member=member, kind=kind, round=case.round_id)
+    assignment = left.filter(state__in=[State.EXPIRED, State.WITHDRAWN]).last() or Assignment(
+        member=member, kind=kind, round_id=case.round_id
+    )
+    assignment.case, assignment.state = case, State.HELD
+    assignment.touched_at = timezone.now()
+    assignment.leased_until = assignment.touched_at + case.project.lease
+    assignment.save()
+    flow.log(case, f"{kind}.leased", member=str(member))
+    flow.advance(case)
+    return assignment
+
+
+@contextmanager
+def locked(actor: Member, kind: Kind, pk: int) -> Iterator[Assignment]:
+    """A transaction on one of the actor's own assignments, with the actor and the case locked."""
+    with transaction.atomic():
+        actor = lock_member(actor)
+        assignment = get_object_or_404(actor.assignments, pk=pk, kind=kind)
+        _require_active(actor, kind)
+        case = flow.lock_case(assignment.case_id)
+        case.project = actor.project
+        assignment.refresh_from_db()
+        assignment.case, assignment.member = case, actor
+        yield assignment
+
+
+def hold(assignment: Assignment, version: int | None = None) -> None:
+    """Make sure that the lease stands, and that the caller has seen the newest draft.
+
+    A lease that ran out is taken up again if nobody else has come for the seat.
+    """
+    case, kind = assignment.case, Kind(assignment.kind)
+    if assignment.state == State.EXPIRED and assignment.round_id == case.round_id:
+        is_free = eligibility.pool(assignment.member, kind).filter(pk=case.pk).exists()
+        if is_free and not assignment.member.must_qualify:
+            assignment.state = State.HELD
+            assignment.save(update_fields=["state"])
+            flow.advance(case)
+    if assignment.state == State.SUBMITTED:
+        raise ConflictError("already_submitted", "You have submitted this already.")
+    if assignment.state != State.HELD:
+        raise ConflictError("lease_lost", "This case is no longer with you. Your draft is kept.")
+    if version is not None and version != assignment.version:
+        raise ConflictError(
+            "stale_draft",
+            "A newer draft was saved from another tab or device.",
+            draft=assignment.draft,
+            version=assignment.version,
+        )
+    now = timezone.now()
+    assignment.seconds += min(round((now - assignment.touched_at).total_seconds()), IDLE_SECONDS)
+    assignment.touched_at = now
+
+
+def is_repeat(assignment: Assignment, content: object) -> bool:
+    """Whether exactly this was submitted before. If not, it is what `finish` will remember."""
+    digest = hashlib.sha256(repr(content).encode()).hexdigest()
+    repeat = assignment.state == State.SUBMITTED and assignment.digest == digest
+    assignment.digest = digest
+    return repeat
+
+
+def finish(assignment: Assignment) -> None:
+    assignment.state, assignment.draft = State.SUBMITTED, None
+    assignment.save()
+
+
+def save_draft(actor: Member, kind: Kind, pk: int, draft: object, version: int) -> Assignment:
+    """Keep a draft made from `version`, and renew the lease."""
+    draft = json.loads(json.dumps(draft))
+    with locked(actor, kind, pk) as assignment:
+        # The same draft again is a retry whose answer was lost, whatever version it names.
+        is_new = draft != assignment.draft
+        hold(assignment, version if is_new else None)
+        assignment.draft = draft
+        assignment.version += is_new
+        _renew(assignment)
+        assignment.save()
+    return assignment
+
+
+def skip(actor: Member, kind: Kind, pk: int) -> None:
+    """Leave the case to others."""
+    with locked(actor, kind, pk) as assignment:
+        if assignment.state == State.SKIPPED:
+            return
+        hold(assignment)
+        assignment.state, assignment.bars = State.SKIPPED, True
+        assignment.save()
+        flow.log(assignment.case, f"{kind}.skipped", actor)
+        flow.advance(assignment.case)
+
+
+def flag(actor: Member, pk: int, reason: str) -> None:
+    """Take a faulty original out of the flow until an admin has seen to it."""
+    with locked(actor, Kind.ANNOTATION, pk) as assignment:
+        case = assignment.case
+        if assignment.state == State.WITHDRAWN and case.stage == Stage.FLAGGED:
+            return
+        hold(assignment)
+        assignment.state = State.WITHDRAWN
+        assignment.save()
+        case.stage, case.note = Stage.FLAGGED, reason
+        flow.log(case, "case.flagged", actor, reason=reason)
+        flow.advance(case)
+
+
+def reclaim_expired() -> None:
+    """Return work to the pool when its lease has run out."""
+    overdue = Assignment.objects.filter(state=State.HELD, leased_until__lte=timezone.now())
+    for assignment in list(overdue.select_related("member__user")):
+        with transaction.atomic():
+            case = flow.lock_case(assignment.case_id)
+            if overdue.filter(pk=assignment.pk).update(state=State.EXPIRED):
+                flow.log(case, f"{assignment.kind}.expired", member=str(assignment.member))
+                flow.advance(case)
+
+
+def _require_active(actor: Member, kind: Kind) -> None:
+    actor.require(kind.role)
+    if actor.state == Member.State.PAUSED:
+        raise NotWorkingError("paused", "Your work here is paused. An admin can resume it.")
+
+
+def _renew(assignment: Assignment) -> None:
+    ends = timezone.now() + assignment.member.project.lease
+    assignment.leased_until = max(assignment.leased_until, ends)

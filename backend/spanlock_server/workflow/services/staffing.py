@@ -1,0 +1,52 @@
+"""Changes to people and settings, together with what they do to work in flight."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from django.db import transaction
+
+from spanlock_server.jobs import services as jobs
+from spanlock_server.jobs.models import Queue
+from spanlock_server.jobs.running import Run
+from spanlock_server.projects import services as projects
+from spanlock_server.projects.models import Member
+from spanlock_server.workflow.models import Assignment, Case, Kind, Stage
+from spanlock_server.workflow.services import flow
+
+RECOUNT = jobs.Kind("recount", Queue.BULK)
+
+
+@transaction.atomic
+def change_member(actor: Member, member: Member, **changes: Any) -> Member:
+    """Change roles, qualify, pause, resume or remove. What the person has done stays theirs."""
+    member = projects.change_member(actor, member, **changes)
+    free_work(member)
+    return member
+
+
+def free_work(member: Member) -> None:
+    """Return to the pool whatever a locked member holds but may no longer do."""
+    is_active = member.state == Member.State.ACTIVE
+    allowed = [kind for kind in Kind if is_active and kind.role in member.roles]
+    held = member.assignments.filter(state=Assignment.State.HELD).exclude(kind__in=allowed)
+    for case_id in sorted(set(held.values_list("case", flat=True))):
+        case = flow.lock_case(case_id)
+        flow.withdraw(held.filter(case=case))
+        flow.log(case, "work.freed", member=str(member))
+        flow.advance(case)
+
+
+@transaction.atomic
+def change_settings(actor: Member, changes: Mapping[str, Any]) -> None:
+    if "reviewers_per_variant" in projects.change_settings(actor, changes):
+        jobs.enqueue(RECOUNT, actor.project_id)
+
+
+def recount_reviews(run: Run) -> None:
+    """Give each open round the number of seats that the project now asks for."""
+    cases = Case.objects.filter(project=run.job.project_id, stage=Stage.REVIEW)
+    pks = list(cases.values_list("pk", flat=True))
+    for done, pk in enumerate(pks, start=1):
+        with transaction.atomic():
+            flow.advance(flow.lock_case(pk))
+        run.progress(done, len(pks))

@@ -1,0 +1,51 @@
+"""Replacements for a word, from a masked language model that a worker runs."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any
+
+from django.shortcuts import get_object_or_404
+
+from spanlock import checks, suggestions
+from spanlock.edits import Edit, Span
+from spanlock.locks import touched
+from spanlock_server.errors import RefusedError
+from spanlock_server.jobs import services as jobs
+from spanlock_server.jobs.models import Job, Queue
+from spanlock_server.jobs.running import Run
+from spanlock_server.projects.models import Member
+from spanlock_server.workflow.models import Assignment, Kind
+from spanlock_server.workflow.services import annotating, leases
+
+SUGGEST = jobs.Kind("suggest", Queue.SUGGESTIONS)
+
+
+def ask(actor: Member, pk: int, edits: Sequence[Edit], word: int) -> Job:
+    """Start looking for words to stand at token `word` of the original, given the other edits."""
+    with leases.locked(actor, Kind.ANNOTATION, pk) as assignment:
+        leases.hold(assignment)
+        if not assignment.member.project.suggestions:
+            raise RefusedError("suggestions_off", "This project does not use suggestions.")
+        original, span = assignment.case.original, Span(word, word + 1)
+        others = [edit for edit in annotating.tidy(original, edits) if not edit.collides(span)]
+        found = checks.refusals(original.tokens, original.locks, [others], checks.Limits())
+        is_sound = all(finding.code == "unchanged" for finding in found)
+        if not is_sound or word >= len(original.tokens) or touched(span, original.locks):
+            raise RefusedError("no_such_word", "Choose a word of the original that is not locked.")
+        perturbation = [asdict(edit) for edit in others]
+        return jobs.enqueue(
+            SUGGEST, actor.project_id, assignment_id=pk, edits=perturbation, word=word
+        )
+
+
+def answer(assignment: Assignment, job_id: int) -> Job:
+    asked = Job.objects.filter(kind=SUGGEST.name, arguments__assignment_id=assignment.pk)
+    return get_object_or_404(asked, pk=job_id)
+
+
+def suggest(run: Run, assignment_id: int, edits: list[dict[str, Any]], word: int) -> None:
+    original = Assignment.objects.get(pk=assignment_id).case.original
+    perturbation = [Edit(**edit) for edit in edits]
+    words = suggestions.suggest(original.tokens, original.locks, perturbation, Span(word, word + 1))
+    with run.finishing(words=words):
+        pass

@@ -1,0 +1,13 @@
+from spanlock_server.jobs.celery import app
+from spanlock_server.jobs.running import handles
+from spanlock_server.workflow.services import checking, curating, leases, staffing, suggesting
+
+handles(checking.CHECK)(checking.check_round)
+handles(curating.RELOCK)(curating.relock)
+handles(staffing.RECOUNT)(staffing.recount_reviews)
+handles(suggesting.SUGGEST)(suggesting.suggest)
+
+
+@app.task(name="workflow.reclaim_leases")
+def reclaim_leases() -> None:
+    leases.reclaim_expired()

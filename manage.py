@@ -1,0 +1,5 @@
+#!/usr/bin/env python
+from spanlock_server.config.manage import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,66 @@
+"""People at a browser."""
+
+from pathlib import Path
+
+from tests.services.programs import ROOT, find, missing
+
+SCREEN = {"width": 1366, "height": 768}
+AXE = ROOT / "node_modules" / "axe-core" / "axe.min.js"
+
+_cookies = {}
+
+
+def launch(playwright):
+    program = find("chromium", "chromium-browser", "google-chrome")
+    if not program and not Path(playwright.chromium.executable_path).exists():
+        missing("Chromium")
+    return playwright.chromium.launch(executable_path=program)
+
+
+class Visitors:
+    def __init__(self, browser):
+        self.browser = browser
+        self.contexts = []
+        self.faults = []
+
+    def visit(self, server, username, path="/", **options):
+        """A page in a browser of its own, signed in by the demo's link; None is a stranger."""
+        context = self.browser.new_context(base_url=server.url, viewport=SCREEN, **options)
+        context.set_default_timeout(60_000)
+        context.on("weberror", lambda error: self.faults.append(str(error.error)))
+        context.on("console", self._note_policy_violation)
+        self.contexts.append(context)
+        if username:
+            key = (server.folder, username)
+            if key not in _cookies:
+                assert context.request.get(server.sign_in_links[username]).ok
+                _cookies[key] = context.cookies()
+            context.add_cookies(_cookies[key])
+        page = context.new_page()
+        page.goto(path)
+        return page
+
+    def close(self):
+        for context in self.contexts:
+            context.close()
+
+    def _note_policy_violation(self, message):
+        if "Content Security Policy" in message.text:
+            self.faults.append(message.text)
+
+
+def serious_faults(page):
+    """What axe-core finds on the page, in light and in dark."""
+    if not AXE.exists():
+        missing("axe-core")
+    page.evaluate(AXE.read_text())
+    faults = []
+    for scheme in ("dark", "light"):
+        page.emulate_media(color_scheme=scheme)
+        faults += [
+            f"{page.url} {scheme} {violation['id']}: {node['html'][:160]}"
+            for violation in page.evaluate("axe.run()")["violations"]
+            if violation["impact"] in ("serious", "critical")
+            for node in violation["nodes"][:3]
+        ]
+    return faults

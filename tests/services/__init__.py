@@ -1,0 +1,1 @@
+"""Real, throwaway services on loopback, for tests and benchmarks."""
