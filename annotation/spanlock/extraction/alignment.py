@@ -1,11 +1,13 @@
 """ERRANT's alignment of two sentences, step for step and tie for tie, in far less time.
 
 ERRANT fills a table of costs in which equal tokens always match, a deletion or an insertion costs
-1, a substitution less than 2, and a transposition of k + 1 tokens k. Two things make it quicker
+1, a substitution less than 2, and a transposition of k + 1 tokens k. Three things make it quicker
 here without changing a cell that matters:
 
 - Shared ends are left out. The path runs straight through a shared suffix. Along a shared prefix
   every cell costs its distance from the diagonal, just as at the edge of a table.
+- A way that strays from the diagonal pays to come back, so a narrow band of cells often holds
+  every way that is cheap enough.
 - Two stretches hold the same tokens when the sums of their hashes are equal, so a transposition is
   one look-up, where ERRANT sorts ever longer slices.
 """
@@ -22,6 +24,8 @@ LEMMA_COST = 0.499
 POS_COST = 0.5
 OPEN_POS_COST = 0.25
 OPEN_POS = frozenset({"ADJ", "ADV", "NOUN", "VERB"})
+# Far more than rounding can add up to, and far less than any real difference of costs.
+MARGIN = 1e-6
 
 
 class Step(NamedTuple):
@@ -35,10 +39,11 @@ class Step(NamedTuple):
 
 
 class Table(NamedTuple):
-    """The cost of each cell, and the last step of the cheapest way there."""
+    """Each cell's cost and last step, and whether a transposition could end in any."""
 
     costs: list[list[float]]
     moves: list[list[tuple[str, int, int]]]
+    has_transpositions: bool
 
 
 _MATCH, _SUBSTITUTE, _INSERT, _DELETE = ("M", 1, 1), ("S", 1, 1), ("I", 0, 1), ("D", 1, 0)
@@ -64,6 +69,10 @@ class Core:
             start += 1
         return cls(source, target, start, source[start:end], target[start:target_end])
 
+    def slack(self, cost: float) -> int:
+        """How many diagonals a way of this cost can stray: each costs a step out and one back."""
+        return int(cost + MARGIN - abs(len(self.new) - len(self.old))) // 2
+
     def fill(
         self,
         tag_cost: Callable[[int, int], float],
@@ -73,15 +82,16 @@ class Core:
     ) -> Table:
         """The table. `tag_cost` is what lemma and part of speech add to a substitution.
 
-        The options serve `tagless`. `slack` keeps to cells within that many diagonals of the
-        direct way. `tolls` charges extra for one kind of step into a cell, and admits each
-        transposition that some tags might admit.
+        `slack` keeps to cells within that many diagonals of the direct way. Whether ERRANT sees a
+        transposition can depend on cells beyond, so such a table admits all that it might see.
+        `tolls` charges extra for one kind of step into a cell.
         """
         old, new = self.old, self.new
         old_lower, new_lower = [word.lower() for word in old], [word.lower() for word in new]
         old_sums = list(accumulate(map(hash, old_lower), initial=0))
         new_sums = list(accumulate(map(hash, new_lower), initial=0))
         width, growth = len(new), len(new) - len(old)
+        is_whole, has_transpositions = slack is None, False
         slack = len(old) + width if slack is None else slack
         left, right = min(growth, 0) - slack, max(growth, 0) + slack
         costs: list[list[float]] = [list(range(width + 1))]
@@ -103,6 +113,7 @@ class Core:
                 reach = i - starts.get(old_sums[i + 1] - new_sums[j + 1], i)
                 if reach:
                     swap = costs[i - reach][j - reach] + reach
+                    has_transpositions = True
                 if tolls and (i, j) in tolls:
                     op, toll = tolls[i, j]
                     swap, substitute, insert, delete = (
@@ -120,13 +131,13 @@ class Core:
                 elif cost == insert:
                     row_moves[j + 1] = _INSERT
                 # ERRANT looks back along a diagonal only for as long as the cost keeps changing.
-                if cost == before and tolls is None:
+                if is_whole and cost == before:
                     starts.clear()
                 else:
                     starts[old_sums[i] - new_sums[j]] = i
             costs.append(row)
             moves.append(row_moves)
-        return Table(costs, moves)
+        return Table(costs, moves, has_transpositions)
 
     def trace(self, table: Table | None) -> list[Step]:
         """The cheapest way, without its matches. A core with an empty side needs no table."""
@@ -149,7 +160,7 @@ class Core:
 
 
 def align(
-    core: Core, old_tags: Sequence[tuple[str, str]], new_tags: Sequence[tuple[str, str]]
+    core: Core, old_tags: Sequence[tuple[int, str]], new_tags: Sequence[tuple[int, str]]
 ) -> list[Step]:
     """ERRANT's steps, given the lemma and part of speech of each token of the core."""
 
@@ -160,6 +171,11 @@ def align(
             return cost
         return cost + (OPEN_POS_COST if old_pos in OPEN_POS and new_pos in OPEN_POS else POS_COST)
 
+    slack = core.slack(Indel.distance(core.old, core.new))
+    if slack < min(len(core.old), len(core.new)) // 2:
+        table = core.fill(tag_cost, slack=slack)
+        if not table.has_transpositions and core.slack(table.costs[-1][-1]) <= slack:
+            return core.trace(table)
     return core.trace(core.fill(tag_cost))
 
 

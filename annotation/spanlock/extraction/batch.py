@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from spanlock.extraction.pipeline import shared_parser
 from spanlock.extraction.tagless import edits_without_tags
-from spanlock.locks import UNCORRECTED, Lock
+from spanlock.locks import Lock
 
 # About 12,000 tokens. Larger batches parse no faster, and take more memory.
 BATCH_CHARACTERS = 60_000
@@ -26,14 +26,15 @@ class Request(NamedTuple):
 def extract_batch(requests: Sequence[Request]) -> list[tuple[Lock, ...]]:
     found = {request: _without_parse(request) for request in requests}
     if hard := [request for request, edits in found.items() if edits is None]:
-        texts = list(dict.fromkeys(text for r in hard for text in (r.source, r.target)))
+        sentences = {text: text.split() for r in hard for text in (r.source, r.target)}
         with shared_parser() as parser:
-            from spanlock.extraction.tagged import typed_edits  # noqa: PLC0415 - imports spaCy
+            from spanlock.extraction.tagged import Parsed, edits_with_tags  # noqa: PLC0415 - spaCy
 
-            docs = dict(zip(texts, parser.parse([text.split() for text in texts]), strict=True))
+            docs = parser.parse(list(sentences.values()))
+            parsed = dict(zip(sentences, map(Parsed, sentences.values(), docs), strict=True))
             for request in hard:
-                edits = typed_edits(docs[request.source], docs[request.target])
-                found[request] = edits if request.typed else tuple(map(_untyped, edits))
+                source, target = parsed[request.source], parsed[request.target]
+                found[request] = tuple(edits_with_tags(source, target, typed=request.typed))
     return [found[request] or () for request in requests]
 
 
@@ -42,7 +43,3 @@ def _without_parse(request: Request) -> tuple[Lock, ...] | None:
     if source == target:
         return ()
     return None if request.typed else edits_without_tags(source, target)
-
-
-def _untyped(edit: Lock) -> Lock:
-    return edit if edit.type == UNCORRECTED else Lock(edit.start, edit.end, edit.correction, "")

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from errant.en import merger
 from numpy.typing import NDArray
-from spacy.tokens import Token
+from spacy.tokens import Doc, Token
 
 from spanlock.extraction.alignment import Step
 
@@ -26,8 +26,8 @@ _JOINERS = str.maketrans("", "", "'-")
 class Sentences(NamedTuple):
     """What the merger reads of an alignment, under ERRANT's names."""
 
-    orig: Sequence[Token]
-    cor: Sequence[Token]
+    orig: Doc | Sequence[Token]
+    cor: Doc | Sequence[Token]
 
 
 def merge(run: list[Step], sentences: Sentences) -> Iterator[Step]:
@@ -35,6 +35,7 @@ def merge(run: list[Step], sentences: Sentences) -> Iterator[Step]:
     if len(run) < LONG_RUN:
         yield from map(Step._make, merger.process_seq(run, sentences))
         return
+    sentences = Sentences(list(sentences.orig), list(sentences.cor))  # Quicker to slice.
     windows = _Windows(run, sentences)
     # A copy of the merger that takes its windows from us, and hands back the parts that it would
     # call itself on: a long run has more of them than Python's stack has room for.
@@ -55,7 +56,7 @@ def merge(run: list[Step], sentences: Sentences) -> Iterator[Step]:
 class _Side:
     """One sentence's tokens under a run: where each step starts, and what the rules ask of them."""
 
-    def __init__(self, tokens: Sequence[Token], bounds: list[int]) -> None:
+    def __init__(self, tokens: Doc | Sequence[Token], bounds: list[int]) -> None:
         self.tokens = tokens
         self.bounds = np.array(bounds)
         letters = [token.lower_.translate(_JOINERS) for token in tokens]

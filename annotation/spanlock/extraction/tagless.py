@@ -9,12 +9,10 @@ from collections.abc import Sequence
 
 from rapidfuzz.distance import Indel
 
-from spanlock.extraction.alignment import LEMMA_COST, POS_COST, Core, Step, runs
+from spanlock.extraction.alignment import LEMMA_COST, MARGIN, POS_COST, Core, Step, runs
 from spanlock.locks import Lock
 
 MOST_TAG_COST = LEMMA_COST + POS_COST
-# A path must win by this much at every step, since rounding decides ties, and tags the rounding.
-MARGIN = 1e-6
 # Sentences further apart than this many tokens nearly always have a mixed run.
 MOST_DISTANCE = 30
 
@@ -30,7 +28,7 @@ def edits_without_tags(source: Sequence[str], target: Sequence[str]) -> tuple[Lo
         distance = Indel.distance(core.old, core.new)
         if distance > MOST_DISTANCE:
             return None
-        steps = core.trace(core.fill(lambda i, j: POS_COST, slack=_slack(core, distance)))
+        steps = core.trace(core.fill(lambda i, j: POS_COST, slack=core.slack(distance)))
     groups = runs(steps)
     if not all(map(_merges_without_tags, groups)):
         return None
@@ -44,12 +42,13 @@ def edits_without_tags(source: Sequence[str], target: Sequence[str]) -> tuple[Lo
 
 def _merges_without_tags(run: Sequence[Step]) -> bool:
     if len(run) == 1:
-        # ERRANT names a longer transposition by its tags, and can name it UNK, which is not scored.
+        # Whether ERRANT sees a longer transposition depends on costs that tags can move.
         return run[0].op != "T" or run[0].end - run[0].start == 2
     return {step.op for step in run} in ({"I"}, {"D"})
 
 
 def _always_wins(core: Core, steps: Sequence[Step]) -> bool:
+    """Each step must win by a margin, since rounding decides ties, and tags the rounding."""
     tolls = {}
     most = 0.0
     for step in steps:
@@ -60,15 +59,10 @@ def _always_wins(core: Core, steps: Sequence[Step]) -> bool:
         cell = step.end - core.offset - 1, step.target_end - core.offset - 1
         tolls[cell] = step.op, MARGIN + is_tagged * MOST_TAG_COST
         most += MARGIN + (2 * is_tagged if step.op == "S" else 1)
-    table = core.fill(lambda i, j: 0, slack=_slack(core, most), tolls=tolls)
+    table = core.fill(lambda i, j: 0, slack=core.slack(most), tolls=tolls)
     if core.trace(table) != steps:
         return False
     # ERRANT sees a swap only if the cost changes on its first token.
     swaps = [(s.start - core.offset, s.target_start - core.offset) for s in steps if s.op == "T"]
     margin = MARGIN * (len(steps) + 1)
     return all(table.costs[i + 1][j + 1] > table.costs[i][j] + margin for i, j in swaps)
-
-
-def _slack(core: Core, cost: float) -> int:
-    """How many diagonals a path of this cost can stray: each costs one step out and one back."""
-    return int(cost - abs(len(core.new) - len(core.old))) // 2

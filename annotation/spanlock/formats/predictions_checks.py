@@ -23,8 +23,8 @@ _WORD = re.compile(r"\w+")
 _WORD_OR_MARK = re.compile(r"\w+|\S")
 _CURLY = re.compile("[‘’“”]")
 _PREAMBLE = re.compile(
-    r"\W*(?:(?:sure|certainly|of course)\W+)?(?:here(?: is| ?['’]s| are)|(?:the )?correct(?:ed|ion)"
-    r"|output|answer)\b[^:]{0,60}:",
+    r"\W*(?:(?:sure|certainly|of course)\W+)?(?:here(?: is| ?['’]s| are) (?:the|a|your|my)"
+    r"|(?:the )?correct(?:ed|ion)|output|answer)\b[^:]{0,60}:",
     re.IGNORECASE,
 )
 _HABITS: dict[str, Callable[[str, str], object]] = {
