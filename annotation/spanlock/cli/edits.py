@@ -2,6 +2,7 @@
 
 # ruff: noqa: PLC0415 - extraction is imported when the command runs, so that `--help` is quick.
 
+import sys
 from itertools import islice
 from pathlib import Path
 
@@ -42,7 +43,7 @@ def command(source: Path, targets: tuple[Path, ...], tokenize: str, jobs: int | 
         first = sources.index("") + 1
         warn([f"{source}: empty lines get no M2 block: {skipped:,}, the first on line {first}."])
     found = extract((Pair(row[0], target) for row in rows for target in row[1:]), jobs=jobs)
-    output = click.get_binary_stream("stdout")
+    output = sys.stdout.buffer
     for row in track(rows, "Extracting", len(rows)):
         output.write(format_block(row[0], *islice(found, len(targets))).encode())
     output.flush()

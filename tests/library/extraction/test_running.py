@@ -1,0 +1,112 @@
+import multiprocessing
+import random
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from itertools import count, islice
+
+import pytest
+
+from spanlock import extraction
+from spanlock.cases import Pair
+from spanlock.edits import apply
+from spanlock.extraction import extract, pipeline, tokenize
+from spanlock.extraction.cached import retokenize
+from spanlock.locks import Lock
+
+PAIRS = [Pair(f"{'Now ' * n}he go home .", f"{'Now ' * n}he goes home .") for n in range(12)]
+
+
+def starts(found):
+    return [edits[0].start for edits in found]
+
+
+def python(code):
+    return subprocess.run([sys.executable, "-c", code], check=True, capture_output=True, text=True)
+
+
+def test_edits_are_typed():
+    assert list(extract(PAIRS[:1])) == [(Lock(1, 2, "goes", "R:VERB:SVA"),)]
+
+
+def test_importing_and_signing_do_not_load_spacy():
+    code = "import sys, spanlock.scoring as s; s.signature(); print('spacy' in sys.modules)"
+    assert python(code).stdout == "False\n"
+
+
+def test_a_lean_start_leaves_spacys_own_commands_usable():
+    code = (
+        "import sys; from spanlock.extraction import *; do_without_torch(); tokenize('a');"
+        "print({'torch', 'spacy.cli'} & set(sys.modules));"
+        "import spacy; print(spacy.info()['spacy_version'] == spacy.__version__)"
+    )
+    assert python(code).stdout == "set()\nTrue\n"
+
+
+def test_an_endless_stream_is_answered_as_it_comes():
+    pairs = (Pair(f"Room {number} is free .", f"Room {number} is free .") for number in count())
+    assert list(islice(extract(pairs), 3)) == [(), (), ()]
+
+
+def test_several_processes_keep_the_order(monkeypatch):
+    monkeypatch.setattr(extraction, "BATCH_CHARACTERS", 50)
+    assert starts(extract(PAIRS, jobs=2)) == list(range(1, 13))
+
+
+def test_a_daemonic_process_works_alone(monkeypatch):
+    monkeypatch.setattr(extraction, "BATCH_CHARACTERS", 50)
+    context = multiprocessing.get_context("fork")
+    queue = context.SimpleQueue()
+    child = context.Process(target=lambda: queue.put(starts(extract(PAIRS, jobs=2))), daemon=True)
+    child.start()
+    child.join()
+    assert child.exitcode == 0
+    assert queue.get() == list(range(1, 13))
+
+
+def test_threads_may_extract_at_once():
+    with ThreadPoolExecutor(4) as pool:
+        found = pool.map(lambda pair: next(extract([pair])), PAIRS)
+        assert starts(found) == list(range(1, 13))
+
+
+def test_a_swollen_vocabulary_is_dropped(monkeypatch):
+    with pipeline.shared_parser() as parser:
+        monkeypatch.setattr(pipeline, "MOST_STRINGS", len(parser.nlp.vocab.strings))
+    tokenize("zzyzxish")
+    with pipeline.shared_parser() as parser:
+        assert "zzyzxish" not in parser.nlp.vocab.strings
+
+
+@pytest.mark.parametrize("kind", ["loop", "unrelated"])
+def test_a_runaway_output_gets_edits_that_rebuild_it(kind):
+    source = [
+        "My",
+        "brother",
+        "have",
+        "never",
+        "seen",
+        "the",
+        "sea",
+        ",",
+        "although",
+        "he",
+        "live",
+        "quite",
+        "near",
+        "to",
+        "it",
+        ".",
+    ]
+    if kind == "loop":
+        output = (source[:3] + ["I", "think", "that", "it", "is", "good", ";"] * 150)[:1000]
+    else:
+        words = ["quartz", "under", "singing", "nine", "of", "purple", "why", "ran", "!"]
+        output = random.Random(1).choices(words, k=200)
+    (edits,) = extract([Pair(" ".join(source), " ".join(output))])
+    assert apply(source, [edit.edit for edit in edits]) == tuple(output)
+
+
+def test_retokenising_is_spacys_tokenising():
+    texts = ["I 'm late ,  are n't I ?", "I'm well-off (e.g. $5).", "plain words", "", "can not"]
+    assert retokenize(texts) == [" ".join(tokenize(text)) for text in texts]
