@@ -1,0 +1,1 @@
+"""Training, with the `train` extra. The public names are in `spanlock.training.cpr`."""
