@@ -1,0 +1,41 @@
+"""An original as a method sees it: the parse of its target, where no error misleads the parser."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from spacy.tokens import Doc, Token
+
+from spanlock.edits import Edit, Tokens
+from spanlock.locks import Lock
+
+Perturbation = tuple[Edit, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Word:
+    """An unlocked word: its place in the source, and its token in the parsed target."""
+
+    at: int
+    token: Token
+
+    def replaced(self, text: str) -> Edit:
+        return Edit(self.at, self.at + 1, text)
+
+    def preceded(self, text: str) -> Edit:
+        return Edit(self.at, self.at, text)
+
+
+@dataclass(frozen=True, slots=True)
+class Original:
+    tokens: Tokens
+    locks: tuple[Lock, ...]
+    free: tuple[Word, ...]
+
+    @classmethod
+    def of(cls, tokens: Sequence[str], locks: Sequence[Lock], target: Doc) -> "Original":
+        free = (
+            Word(at, target[at + sum(lock.edit.growth for lock in locks if lock.end <= at)])
+            for at in range(len(tokens))
+            if not any(lock.start <= at < lock.end for lock in locks)
+        )
+        return cls(tuple(tokens), tuple(locks), tuple(free))
