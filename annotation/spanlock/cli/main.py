@@ -13,9 +13,11 @@ COMMANDS: dict[str, str] = {
     "compare": "Test whether two systems differ on a benchmark.",
     "convert": "Convert a corpus or a benchmark to another format.",
     "edits": "Write the edits between two parallel files as M2.",
+    "perturb": "Write synthetic variants for a corpus.",
     "predict": "Run a system over a benchmark.",
     "score": "Score predictions on a benchmark.",
     "submit": "Upload predictions to a server, and print their score.",
+    "train": "Train a tagger, or fine-tune a model with CPR.",
 }
 
 
