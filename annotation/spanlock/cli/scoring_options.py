@@ -1,5 +1,6 @@
 """What `score`, `compare` and `edits` share. It imports nothing slow: `--help` is quick."""
 
+import atexit
 import gc
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -85,6 +86,7 @@ def prepare(jobs: int | None) -> int:
     do_without_torch()
     # Nearly all that a run makes lives until its end, so frequent collections only cost time.
     gc.set_threshold(100_000, 50, 100)
+    atexit.register(gc.freeze)
     return jobs or default_jobs()
 
 

@@ -1,14 +1,17 @@
-"""Tokens and edits for scoring, where the same benchmark comes again and again."""
+"""Tokens, tags and edits for scoring, where the same benchmark comes again and again."""
 
 import json
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from typing import TypeVar
 
-from spanlock.extraction import tokenize
+from spanlock.extraction import parse, tokenize
 from spanlock.extraction.batch import BATCH_CHARACTERS, Request, extract_batch
 from spanlock.extraction.cache import Cache
 from spanlock.extraction.workers import batches, in_order
 from spanlock.locks import Lock
+
+T = TypeVar("T")
 
 # Most untyped pairs are never parsed, so a batch can hold more of them.
 UNTYPED_DISCOUNT = 2
@@ -36,6 +39,15 @@ def _tokenized(texts: Collection[str]) -> dict[str, str]:
     return known | new
 
 
+def parts_of_speech(
+    texts: Sequence[str], *, jobs: int, progress: Callable[[int], None]
+) -> dict[str, list[str]]:
+    """The tag of each token of each tokenised text. `progress` is told how many texts are done."""
+    questions = {text: text for text in texts}
+    answers = _answers(Cache("tags"), questions, _tag_batch, len, jobs)
+    return {text: tags.split() for text, tags in _counted(answers, texts, progress)}
+
+
 def find_edits(
     requests: Sequence[Request], *, jobs: int, progress: Callable[[int], None]
 ) -> list[tuple[Lock, ...]]:
@@ -43,30 +55,56 @@ def find_edits(
 
     Requests that share words should stand together, since a batch parses shared words once.
     """
-    cache = Cache("edits")
-    repeats = Counter(request for request in requests if request.source != request.target)
-    questions = {r: f"{r.typed:d}\n{r.source}\n{r.target}" for r in repeats}
-    known = cache.get(questions.values())
-    found = {
-        request: tuple([Lock(*row) for row in json.loads(known[question])])
-        for request, question in questions.items()
-        if question in known
+    questions = {
+        r: f"{r.typed:d}\n{r.source}\n{r.target}" for r in requests if r.source != r.target
     }
-    missing = [request for request in repeats if request not in found]
-    done = len(requests) - sum(repeats[request] for request in missing)
-    progress(done)
-    work = list(batches(missing, _weight, BATCH_CHARACTERS))
-    for batch, answers in zip(work, in_order(extract_batch, work, jobs), strict=True):
-        found.update(zip(batch, answers, strict=True))
-        cache.put({questions[request]: _as_json(found[request]) for request in batch})
-        done += sum(repeats[request] for request in batch)
-        progress(done)
+    unchanged = len(requests) - len(changed := [r for r in requests if r in questions])
+    answers = _answers(Cache("edits"), questions, _edit_batch, _weight, jobs)
+    found = {
+        request: tuple([Lock(*row) for row in json.loads(answer)])
+        for request, answer in _counted(answers, changed, lambda done: progress(unchanged + done))
+    }
     return [found.get(request, ()) for request in requests]
+
+
+def _answers(
+    cache: Cache,
+    questions: dict[T, str],
+    work: Callable[[list[T]], list[str]],
+    weight: Callable[[T], int],
+    jobs: int,
+) -> Iterator[dict[T, str]]:
+    """What the cache knows; then the rest, a batch at a time, which the cache learns."""
+    known = cache.get(questions.values())
+    yield {item: known[question] for item, question in questions.items() if question in known}
+    missing = (item for item, question in questions.items() if question not in known)
+    tasks = list(batches(missing, weight, BATCH_CHARACTERS))
+    for batch, answers in zip(tasks, in_order(work, tasks, jobs), strict=True):
+        found = dict(zip(batch, answers, strict=True))
+        cache.put({questions[item]: answer for item, answer in found.items()})
+        yield found
+
+
+def _counted(
+    answers: Iterable[dict[T, str]], asked: Iterable[T], progress: Callable[[int], None]
+) -> Iterator[tuple[T, str]]:
+    repeats, done = Counter(asked), 0
+    for found in answers:
+        yield from found.items()
+        done += sum(repeats[item] for item in found)
+        progress(done)
+
+
+def _tag_batch(texts: list[str]) -> list[str]:
+    return [" ".join(token.pos_ for token in doc) for doc in parse(map(str.split, texts))]
+
+
+def _edit_batch(requests: list[Request]) -> list[str]:
+    return [
+        json.dumps([(edit.start, edit.end, edit.correction, edit.type) for edit in edits])
+        for edits in extract_batch(requests)
+    ]
 
 
 def _weight(request: Request) -> int:
     return request.weight if request.typed else request.weight // UNTYPED_DISCOUNT
-
-
-def _as_json(edits: Sequence[Lock]) -> str:
-    return json.dumps([(edit.start, edit.end, edit.correction, edit.type) for edit in edits])

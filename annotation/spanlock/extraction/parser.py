@@ -17,8 +17,8 @@ from spacy.tokens import Doc
 from spanlock.extraction.model import NAME, VERSION, model_path, model_version
 
 MOST_REMEMBERED = 100_000
-_GIVEN = ["ORTH", "TAG", "DEP"]
-_DERIVED = ["POS", "LEMMA", "MORPH"]
+_GIVEN: list[int | str] = ["ORTH", "TAG", "DEP"]
+_DERIVED: list[int | str] = ["POS", "LEMMA", "MORPH"]
 
 
 class Parser:
@@ -83,9 +83,8 @@ class Parser:
             self._derived.clear()
         self._learn(list({key for _, keys in plain for key in keys if key not in self._derived}))
         for doc, keys in plain:
-            doc.from_array(
-                _DERIVED, np.array([self._derived[key] for key in keys], dtype=np.uint64)
-            )
+            rows: Any = np.array([self._derived[key] for key in keys], dtype=np.uint64)
+            doc.from_array(_DERIVED, rows)
 
     def _learn(self, keys: Sequence[tuple[int, ...]]) -> None:
         strings = self.nlp.vocab.strings

@@ -62,7 +62,7 @@ def _read_files(
         subsets[case.subset].append((number, case))
     owners = {path: _subset_of(path, list(subsets)) for path in files}
     if len(files) == 1 and (len(subsets) == 1 or not any(owners.values())):
-        return _read_file(*files.values(), numbered, column)
+        return _read_file(next(iter(files.values())), numbered, column)
     lines: dict[str, list[str]] = {}
     warnings = [
         f"{files[path].name} was not read: its name is no subset's."

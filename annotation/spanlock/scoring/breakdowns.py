@@ -1,11 +1,11 @@
 """Stability by kind of perturbation: what it did, how near an error, and to which words."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from spanlock.edits import Action
-from spanlock.extraction import parse
+from spanlock.extraction.cached import parts_of_speech
 from spanlock.scoring.consistency import landed
 from spanlock.scoring.counts import percent
 from spanlock.scoring.results import CaseResult, SampleResult
@@ -71,40 +71,44 @@ def breakdowns(results: Sequence[CaseResult], beta: float) -> dict[str, list[Buc
     return tables
 
 
-def with_traits(results: Sequence[CaseResult]) -> Iterator[CaseResult]:
-    """The results with each variant's buckets. The originals' references must be typed."""
-    docs = parse(
-        sample.source.split()
+def with_traits(
+    results: Sequence[CaseResult], *, jobs: int, progress: Callable[[float], None]
+) -> Iterator[CaseResult]:
+    """The results with each variant's buckets. The originals' references must be typed.
+
+    `progress` is told what share of the work is done.
+    """
+    texts = [
+        sample.source
         for result in results
         for sample in result.samples
-        if sample is result.original or _inserts(sample)
-    )
+        if sample is result.original or any(edit.is_gap for edit in sample.perturbation)
+    ]
+    tags = parts_of_speech(texts, jobs=jobs, progress=lambda done: progress(done / len(texts)))
     for result in results:
         original = result.original
-        tags = [token.pos_ for token in next(docs)]
         variants = []
         for variant in result.variants:
-            # A replaced or deleted word is tagged in the original, a new one in the variant.
-            parts = [tag for edit in variant.perturbation for tag in tags[edit.start : edit.end]]
-            if _inserts(variant):
-                doc = next(docs)
-                for edit, span in zip(
-                    variant.perturbation, landed(variant.perturbation), strict=True
-                ):
-                    parts += [token.pos_ for token in doc[span.start : span.end] if edit.is_gap]
             traits = {
                 "action": (_action(variant),),
                 "distance": _distance(original, variant),
                 "frequency": _frequency(variant),
-                "part_of_speech": tuple(sorted(set(parts))),
+                "part_of_speech": _parts(original, variant, tags),
                 "error_type": _error_types(original),
             }
             variants.append(replace(variant, traits=traits))
         yield replace(result, samples=(original, *variants))
 
 
-def _inserts(variant: SampleResult) -> bool:
-    return any(edit.is_gap for edit in variant.perturbation)
+def _parts(
+    original: SampleResult, variant: SampleResult, tags: Mapping[str, list[str]]
+) -> tuple[str, ...]:
+    """A replaced or deleted word is tagged in the original, a new one in the variant."""
+    found = set()
+    for edit, span in zip(variant.perturbation, landed(variant.perturbation), strict=True):
+        sample, where = (variant, span) if edit.is_gap else (original, edit)
+        found.update(tags[sample.source][where.start : where.end])
+    return tuple(sorted(found))
 
 
 def _action(variant: SampleResult) -> str:

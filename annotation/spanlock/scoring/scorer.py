@@ -85,10 +85,12 @@ def score(
         for number, case in enumerate(cases, 1)
     ]
     if explain:
-        plain, results = results, []
-        for result in with_traits(plain):
-            results.append(result)
-            tell(len(requests) + len(results), steps)
+        explained = with_traits(
+            results,
+            jobs=jobs,
+            progress=lambda share: tell(len(requests) + int(share * len(cases)), steps),
+        )
+        results = list(explained)
     return build_report(
         results,
         settings,
