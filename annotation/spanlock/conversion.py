@@ -12,7 +12,7 @@ from spanlock.cases import Case
 from spanlock.errors import InputError, Problem
 from spanlock.extraction.versions import versions
 from spanlock.formats import jsonl, m2, para, rows, spreadsheets
-from spanlock.formats.problems import Report
+from spanlock.formats.problems import Report, quoted
 from spanlock.formats.release import ReleaseInfo, write_release
 from spanlock.formats.sentences import Sentence
 from spanlock.perturbations import recover
@@ -72,6 +72,9 @@ def convert(
         elif form is Output.M2:
             _warn_of_loss(form, [name for name in corpus.details if name != rows.MARKS], warn)
             for sample in lock(_samples(corpus)):
+                if any(found.correction == m2.NONE for found in sample.locks or ()):
+                    detail = f"{quoted(sample.target)} has the word {m2.NONE}, a deletion in M2."
+                    warn(Problem("none_in_target", detail))
                 yield m2.format_block(sample.source, sample.locks or ()).encode()
         else:
             if form is Output.PARA:

@@ -51,6 +51,10 @@ def read_cases(file: InputFile, refuse: Report, encoding: str | None = None) -> 
     """Each sound case, with the file and the line where it starts."""
     if is_zip(file):
         return _read_tree(read_members(file), file.name, refuse)
+    return _read_text(file, refuse, encoding)
+
+
+def _read_text(file: InputFile, refuse: Report, encoding: str | None = None) -> Iterator[Located]:
     lines = read_lines(file, encoding)
     if looks_like_json(lines):
         return ((file, *found) for found in read_jsonl(lines, refuse))
@@ -71,10 +75,10 @@ def _read_tree(tree: Tree, name: str, refuse: Report) -> Iterator[Located]:
     if releases:
         cases = tree[releases[0] / CASES]
         _verify(cases, tree[releases[0] / MANIFEST])
-        yield from read_cases(cases, refuse)
+        yield from _read_text(cases, refuse)
         return
     for subset, file in _subsets(tree, name):
-        for number, (_, line, case) in enumerate(read_cases(file, refuse), 1):
+        for number, (_, line, case) in enumerate(_read_text(file, refuse), 1):
             yield file, line, replace(case, subset=subset, id=subset and f"{subset}-{number}")
 
 

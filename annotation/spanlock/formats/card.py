@@ -88,16 +88,16 @@ the original with its correction and ERRANT type; the type `UNK` marks an error 
 A perturbation lists a variant's edits on the original source. People appear under pseudonyms."""
 
 _USE = """\
-In the unpacked folder:
+With this folder unpacked at `FOLDER`:
 
 ```sh
-spanlock score . predictions.txt   # one corrected line for each line of input.txt
+spanlock score FOLDER predictions.txt  # A corrected line for each line of input.txt.
 ```
 
 ```python
 from datasets import load_dataset
 
-everything = load_dataset(".")  # A second argument names one subset.
+everything = load_dataset("FOLDER")  # A second argument names one subset.
 ```"""
 
 

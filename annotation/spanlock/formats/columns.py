@@ -50,6 +50,12 @@ def open_table(file: InputFile, options: CorpusOptions) -> Layout:
     if table.options.header_line == NO_HEADER and len(table.columns) == 2 and given == {None}:
         options = replace(options, source_column="column 1", target_columns=("column 2",))
     options = replace(options, format=Format.TABLE, **asdict(table.options))
+    if options.source_column is None and _is_plain_text(table):
+        detail = (
+            "This seems to be one sentence a line, with no corrections. Give the file of"
+            " corrections after it; or, if it is a table, name its columns."
+        )
+        raise file.error("no_targets", detail)
     if rows.is_table_of_cases(table.columns):
         read = partial(_read_cases, table)
         layout = Layout(replace(options, tokenized=True), read, columns=table.columns)
@@ -61,6 +67,15 @@ def open_table(file: InputFile, options: CorpusOptions) -> Layout:
 
 def _read_cases(table: Table, refuse: Report, warn: Report) -> Iterator[Sentence]:
     return (Sentence.from_case(case, line) for line, case in rows.read_cases(table, refuse))
+
+
+def _is_plain_text(table: Table) -> bool:
+    name = table.file.name.lower().removesuffix(".gz")
+    if table.sheets or name.endswith((".csv", ".tsv")) or _matches(_SOURCE, table.columns):
+        return False
+    return len(table.columns) == 1 or (
+        table.options.delimiter != "\t" and any(column.count(" ") > 3 for column in table.columns)
+    )
 
 
 def _starts_with_a_pair(table: Table) -> bool:

@@ -36,6 +36,7 @@ _RAW = re.compile(
       | [^\W\d](?:n['’]t|['’](?:s|m|d|re|ve|ll))\b""",
     re.VERBOSE,
 )
+_SPLIT = re.compile(r" (?:[.,;!?]|n['’]t|['’]s)(?= |$)")
 
 
 def read_corpus(
@@ -187,9 +188,13 @@ def _is_tokenized(layout: Layout) -> bool:
     with suppress(InputError):  # Reading will run into it again, and report it.
         for sentence in islice(layout.read(ignore, ignore), _SENTENCES_TO_JUDGE):
             count += 1
-            sources += bool(_RAW.search(sentence.source))
-            targets += bool(_RAW.search(sentence.target))
+            sources += _is_raw(sentence.source)
+            targets += _is_raw(sentence.target)
     return max(sources, targets) * 20 <= count
+
+
+def _is_raw(text: str) -> bool:
+    return len(_RAW.findall(text)) > len(_SPLIT.findall(text))
 
 
 def _tokenized(sentence: Sentence) -> Sentence:

@@ -47,7 +47,7 @@ class Block:
 def looks_like_m2(lines: Lines) -> bool:
     start = next(lines.chunks(), "")
     has_edit = re.search(r"^\s*A\s+-?\d+\s+-?\d+\s*\|\|\|", start[:4096], re.MULTILINE)
-    return bool(has_edit or re.match(r"\s*S\s.*\n\s*\n\s*S\s", start))
+    return bool(has_edit or re.match(r"\s*S\s.*\n[^\S\n]*\n\s*S\s", start))
 
 
 def read_m2(file: InputFile) -> Iterator[Block]:
@@ -133,21 +133,17 @@ def format_block(source: str, *references: Sequence[Lock]) -> str:
     return "\n".join([*lines, "\n"])
 
 
-def unwritable(lock: Lock) -> bool:
-    """Whether a reader of M2 would take the correction for something else. M2 has no escapes."""
-    text = lock.correction
-    return lock.is_corrected and (text == NONE or "||" in text or text.endswith("|"))
-
-
 def _writable(lock: Lock, source: str) -> str:
-    if unwritable(lock):
-        detail = (
-            f"M2 cannot hold the correction {quoted(lock.correction)} of {quoted(source)}:"
-            f" it gives “|” and “{NONE}” meanings of its own. Export JSONL instead."
-        )
-        raise InputError(Problem("not_m2", detail))
-    # The words of an uncorrected error are never read back, so they can go if they would mislead.
-    return lock.correction if lock.is_corrected or "|" not in lock.correction else ""
+    """M2 has no escapes: two bars part alternatives, and a last bar would join the delimiter."""
+    if "||" not in f"{lock.correction}|":
+        return lock.correction
+    if not lock.is_corrected:
+        return ""  # Readers take only the span of an uncorrected error.
+    detail = (
+        f"M2 cannot hold the correction {quoted(lock.correction)} of {quoted(source)},"
+        " because it gives “|” a meaning of its own. Export JSONL instead."
+    )
+    raise InputError(Problem("not_m2", detail))
 
 
 def known_locks(case: Case) -> Iterator[tuple[Lock, ...] | None]:

@@ -46,7 +46,7 @@ class Table:
     all_rows: _Rows
 
     def records(self, refuse: Report) -> Iterator[tuple[int, dict[str, str]]]:
-        """Each filled row below the header, by column. A short row lacks its last keys."""
+        """Each filled row below the header, by column. A short line lacks its last keys."""
         header, width = self.options.header_line or NO_HEADER, len(self.columns)
         for line, cells in self.all_rows():
             if line <= header:
@@ -58,7 +58,9 @@ class Table:
                 )
                 refuse(Problem("too_many_cells", detail, self.file.name, line))
             else:
-                yield line, dict(zip(self.columns, cells, strict=False))
+                # A sheet does not store the empty cells at the end of a row.
+                empty = [""] * (width - len(cells)) if self.sheets else []
+                yield line, dict(zip(self.columns, cells + empty, strict=False))
 
 
 def column_key(name: str) -> str:

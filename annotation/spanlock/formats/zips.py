@@ -1,5 +1,6 @@
 """Zip archives: their members as files to read, and archives written as a stream."""
 
+import zlib
 from collections.abc import Iterable, Iterator
 from functools import partial
 from io import BufferedReader, BytesIO, RawIOBase
@@ -15,9 +16,18 @@ from spanlock.formats.text import check_size
 
 Member = tuple[str, Iterable[bytes]]
 
-_DAMAGE = (BadZipFile, NotImplementedError, ValueError, OSError, EOFError, OverflowError)
+_DAMAGE = (
+    BadZipFile,
+    NotImplementedError,
+    ValueError,
+    OSError,
+    EOFError,
+    OverflowError,
+    zlib.error,
+)
 _LITTER = {"__MACOSX", "Thumbs.db", "desktop.ini"}
 _UNIX = 3
+_ENCRYPTED = 1
 
 
 def is_zip(file: InputFile) -> bool:
@@ -44,7 +54,7 @@ def read_members(file: InputFile) -> dict[PurePosixPath, InputFile]:
         is_litter = any(part in _LITTER or part.startswith(".") for part in path.parts)
         if is_litter or not path.name or entry.filename.endswith(("/", "\\")):
             continue
-        if entry.flag_bits & 1 or entry.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
+        if entry.flag_bits & _ENCRYPTED or entry.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
             detail = "The archive has a password or a rare compression. Make a plain zip file."
             raise file.error("unreadable_archive", detail)
         if path in members:
@@ -62,14 +72,14 @@ def _open(file: InputFile, entry: ZipInfo) -> IO[bytes]:
     except _DAMAGE as error:
         stream.close()
         raise _damaged(file) from error
-    return BufferedReader(_Member(member, stream))
+    return BufferedReader(_Member(file, member, stream))
 
 
 class _Member(RawIOBase):
     """A member that closes its archive's stream along with its own."""
 
-    def __init__(self, member: IO[bytes], archive: IO[bytes]) -> None:
-        self._member, self._archive = member, archive
+    def __init__(self, file: InputFile, member: IO[bytes], archive: IO[bytes]) -> None:
+        self._file, self._member, self._archive = file, member, archive
 
     def readable(self) -> bool:
         return True
@@ -78,7 +88,10 @@ class _Member(RawIOBase):
         return True
 
     def readinto(self, buffer: Any) -> int:
-        data = self._member.read(len(buffer))
+        try:
+            data = self._member.read(len(buffer))
+        except _DAMAGE as error:
+            raise _damaged(self._file) from error
         buffer[: len(data)] = data
         return len(data)
 

@@ -1,0 +1,104 @@
+from collections import Counter
+from dataclasses import replace
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from spanlock.cases import Case, Pair
+from spanlock.formats.corpus import Sentence
+from spanlock.locks import Lock
+from spanlock.options import OptionError
+from spanlock.sampling import Selection, select
+from spanlock.splits import Splits, assign_splits
+
+LOCKS = (Lock(0, 1, "x", "R:VERB:SVA"), Lock(1, 1, "a", "M:DET"))
+# Line n has n % 3 errors and n % 5 + 1 tokens.
+CORPUS = [
+    Sentence(source := "w " * (n % 5) + str(n), "x" if n % 3 else source, line=n) for n in range(90)
+]
+
+
+def chosen(locked=None, **selection):
+    def lock(sentences):
+        for sentence in sentences:
+            (locked if locked is not None else []).append(sentence)
+            yield replace(sentence, locks=LOCKS[: sentence.line % 3])
+
+    return [sentence.line for sentence in select(iter(CORPUS), Selection(**selection), lock)]
+
+
+@pytest.mark.parametrize(
+    ("selection", "keeps"),
+    [
+        ({}, lambda n: True),
+        ({"min_tokens": 2, "max_tokens": 3}, lambda n: n % 5 in (1, 2)),
+        ({"min_errors": 1, "max_errors": 1}, lambda n: n % 3 == 1),
+        ({"error_types": ("det",)}, lambda n: n % 3 == 2),
+        ({"error_types": ("VERB:SVA",)}, lambda n: n % 3),
+        ({"error_types": ("VER",)}, lambda n: False),
+        ({"error_free_share": 0}, lambda n: n % 3),
+    ],
+)
+def test_filters_keep_what_they_name(selection, keeps):
+    assert chosen(**selection) == list(filter(keeps, range(90)))
+
+
+def test_a_sample_follows_its_seed_and_keeps_the_files_order():
+    sample = chosen(size=10, seed=1)
+    assert sample == sorted(set(sample)) == chosen(size=10, seed=1) != chosen(size=10, seed=2)
+    assert len(sample) == 10
+
+
+@pytest.mark.parametrize(
+    ("selection", "free", "others"),
+    [
+        ({"error_free_share": 0.2}, 15, 60),
+        ({"error_free_share": 0.3, "size": 10}, 3, 7),
+        ({"error_free_share": 0.9, "size": 50}, 30, 20),
+        ({"error_free_share": 0.25, "size": 80, "min_errors": 2}, 10, 30),
+    ],
+)
+def test_error_free_sentences_make_up_at_most_their_share(selection, free, others):
+    assert Counter(n % 3 == 0 for n in chosen(**selection)) == {True: free, False: others}
+
+
+def test_a_small_sample_does_not_lock_the_whole_corpus():
+    assert len(chosen(locked := [], size=3, min_errors=1)) == 3
+    assert len(locked) < 15
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: Selection(size=0),
+        lambda: Selection(min_tokens=5, max_tokens=4),
+        lambda: Selection(error_free_share=20),
+        lambda: Splits(train=-1),
+        lambda: Splits(train=0, dev=0, test=0),
+    ],
+)
+def test_impossible_options_are_refused(make):
+    with pytest.raises(OptionError):
+        make()
+
+
+def case(source, subset=""):
+    return Case(Pair(str(source), ""), (), subset=subset)
+
+
+def test_every_subset_is_split_in_proportion_and_by_seed():
+    cases = [case(n, "ab"[n % 2]) for n in range(200)]
+    names = assign_splits(cases, Splits())
+    assert Counter(names[::2]) == Counter(names[1::2]) == {"train": 80, "dev": 10, "test": 10}
+    assert names != assign_splits(cases, Splits(seed=1))
+
+
+@given(st.lists(st.builds(case, st.integers(0, 9), st.sampled_from("ab"))), st.integers(0, 9))
+def test_equal_originals_stay_together_whatever_the_order(cases, seed):
+    splits = Splits(train=1, dev=0, test=1, seed=seed)
+    names = assign_splits(cases, splits)
+    sources = [case.original.source for case in cases]
+    assert len(set(zip(sources, names, strict=True))) == len(set(sources))
+    assert assign_splits(cases[::-1], splits) == names[::-1]
+    assert "dev" not in names
