@@ -1,7 +1,9 @@
 """Reports and comparisons as a terminal shows them."""
 
 import re
+import sys
 from collections.abc import Mapping
+from io import TextIOWrapper
 
 from rich import box
 from rich.console import Console
@@ -66,6 +68,8 @@ def print_comparison(
 
 
 def _console() -> Console:
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # Not every terminal or pipe takes Δ.
     return Console(markup=False, emoji=False, highlight=False)
 
 

@@ -56,6 +56,8 @@ def check(file: InputFile, entries: Sequence[Entry], sources: Sequence[str]) -> 
     """Refuse predictions that are not these sources', in this order. Return the warnings."""
     for entry in entries:
         check_length(file, entry)
+    if not any(entry.text for entry in entries):
+        raise file.error("empty_file", "The file holds no predictions, or only empty ones.")
     texts, wanted = [_letters(entry.text) for entry in entries], list(map(_letters, sources))
     unlike = [
         fuzz.ratio(text, letters) < ALIKE and bool(text) and not _shares_words(entry.text, source)
@@ -111,7 +113,7 @@ def _wrong_count(
         line = entries[expected].line
         hint = f"Nothing before line {line} looks shifted: remove the extra lines from there on."
     else:
-        line = entries[-1].line if entries else 1
+        line = entries[-1].line
         hint = f"No line looks shifted, so the file seems to be cut short after line {line}."
     return file.error("wrong_count", f"{counts} {hint}", line)
 

@@ -99,8 +99,9 @@ def _from_json(lines: Lines, column: str | None) -> list[Entry]:
     if len(records) == 1 and first and all(map(_ID.fullmatch, first)):
         line = records[0].line
         return [Entry(t, line, key) for key in first for t in _texts(file, first[key], line)]
-    id_column = _id_column(first)
-    textual = [key for key, value in first.items() if isinstance(value, str | list | None)]
+    fields = [item for _, value in records if isinstance(value, dict) for item in value.items()]
+    id_column = _id_column(key for key, _ in fields)
+    textual = list(dict.fromkeys(key for key, value in fields if isinstance(value, str | list)))
     name = _prediction_column(file, textual, id_column, column)
     return [entry for record in records for entry in _from_object(file, record, name, id_column)]
 

@@ -24,6 +24,7 @@ _PIECE = re.compile(
 _IS_CLITIC = re.compile(_CLITIC, re.IGNORECASE).fullmatch
 _MARK = rf"(?:[,.;:?!)](?!\S)|{_CLITIC})"
 _ATTACHED, _DETACHED = re.compile(rf"(?<=\S){_MARK}"), re.compile(rf" {_MARK}")
+_TWO_STOPS = re.compile(r"(?<!\.)\.\.(?!\.)")
 _STRAIGHT = str.maketrans("‘’“”", "''\"\"")
 # Predictions are raw when they attach at least this share of the marks that their sources detach.
 RAW_SHARE = 1 / 3
@@ -57,18 +58,16 @@ def respace(source: str, prediction: str) -> str:
         for block in Indel.editops(_keys(old), _keys(new)).as_matching_blocks()
         for step in range(block.size)
     }
-    spacy_breaks = _breaks(prediction)
+    breaks = _breaks(prediction)
     parts = []
     for index, piece in enumerate(new):
         is_spaced = piece.is_spaced
         if index and not is_spaced:
             guide = _guide(old, new, twins, index)
             if guide is None:
-                is_spaced = piece.offset in spacy_breaks or bool(_IS_CLITIC(piece.text))
+                is_spaced = piece.offset in breaks or bool(_IS_CLITIC(piece.text))
             else:
-                is_spaced = guide.is_spaced and not _is_one_word(
-                    new[index - 1], piece, spacy_breaks
-                )
+                is_spaced = guide.is_spaced and not _is_one_word(new[index - 1], piece, breaks)
         parts.append(f" {piece.text}" if is_spaced else piece.text)
     return "".join(parts)
 
@@ -96,8 +95,8 @@ def _is_inner(pieces: list[_Piece], index: int) -> bool:
     return is_tight and before.text.isalnum() and after.text.isalnum() and not piece.text.isalnum()
 
 
-def _is_one_word(left: _Piece, right: _Piece, spacy_breaks: set[int]) -> bool:
-    return (left.text + right.text).isalnum() and right.offset not in spacy_breaks
+def _is_one_word(left: _Piece, right: _Piece, breaks: set[int]) -> bool:
+    return (left.text + right.text).isalnum() and right.offset not in breaks
 
 
 def _pieces(text: str) -> list[_Piece]:
@@ -112,6 +111,7 @@ def _keys(pieces: list[_Piece]) -> list[str]:
 
 
 def _breaks(text: str) -> set[int]:
-    """The offsets at which spaCy ends a token."""
+    """The offsets at which spaCy ends a token, and between two full stops that are no ellipsis."""
     offsets = [index + 1 for index, character in enumerate(text) if character != " "]
-    return {offsets[end - 1] for end in accumulate(map(len, tokenize(text)))}
+    ends = {offsets[end - 1] for end in accumulate(map(len, tokenize(text)))}
+    return ends | {match.start() + 1 for match in _TWO_STOPS.finditer(text)}

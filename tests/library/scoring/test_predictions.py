@@ -228,9 +228,13 @@ def test_a_newline_inside_a_json_answer_is_one_record(read, targets):
 
 @pytest.mark.parametrize(("record", "cause"), [({"output": None}, "not text"), ({}, "no “output”")])
 def test_a_record_without_an_answer_is_refused(record, cause, refusal, targets):
-    message = refusal(jsonl([{"output": targets[0]}, record]))
-    assert "line 2" in message
+    message = refusal(jsonl([record, {"output": targets[1]}]))
+    assert "line 1" in message
     assert cause in message
+
+
+def test_a_column_of_empty_predictions_is_refused(refusal, ids):
+    assert "only empty ones" in refusal(jsonl({"id": name, "output": ""} for name in ids))
 
 
 def test_a_benchmark_given_as_predictions_is_refused(refusal, cases):

@@ -26,6 +26,8 @@ from spanlock.scoring.respacing import look_raw, respace
             "It cost 1,200.50 , e.g. rent",
         ),
         ("I 'm here .", "I’m here.", "I ’m here ."),
+        ("Tea and so on .", "Tea and so on..", "Tea and so on . ."),
+        ("Wait .", "Wait...", "Wait ..."),
         ("Go away .", "", ""),
     ],
 )
