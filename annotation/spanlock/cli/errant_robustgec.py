@@ -92,6 +92,7 @@ def _run(arguments: argparse.Namespace) -> None:
             jobs=jobs,
             progress=progress,
         )
+    warn(report.warnings)
     print(*summary(report, arguments.cat), sep="\n")
     if arguments.evallog:
         log = "".join(f"{line}\n" for line in evaluation_log(report, cases))

@@ -1,7 +1,7 @@
 """A score with all that explains it, gathered from the results of each case."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -104,6 +104,13 @@ def build_report(
         resamples=resamples,
         seed=seed,
         respaced=respaced,
-        warnings=tuple(warnings),
+        warnings=(*warnings, *_idle_filters(results, settings)),
         results=tuple(results),
     )
+
+
+def _idle_filters(results: Sequence[CaseResult], settings: Settings) -> Iterator[str]:
+    for name in settings.ignore:
+        samples = (sample for result in results for sample in result.samples)
+        if not any(edit.type == name for s in samples for edit in (*s.edits, *s.reference)):
+            yield f"No edit has the ignored type {name}. Types are written in full, as in R:SPELL."

@@ -226,7 +226,9 @@ def test_a_newline_inside_a_json_answer_is_one_record(read, targets):
     assert list(read(text).lines) == targets
 
 
-@pytest.mark.parametrize(("record", "cause"), [({"output": None}, "not text"), ({}, "no “output”")])
+@pytest.mark.parametrize(
+    ("record", "cause"), [({"output": None}, "not text"), ({"note": "x"}, "no “output”")]
+)
 def test_a_record_without_an_answer_is_refused(record, cause, refusal, targets):
     message = refusal(jsonl([record, {"output": targets[1]}]))
     assert "line 1" in message

@@ -145,6 +145,11 @@ def test_the_signature_names_settings_and_versions(cases, sources):
     assert all(name in signature() for name in ("errant:3.", "spacy:3.", "en_core_web_sm-3."))
 
 
+def test_an_ignored_type_that_never_occurs_is_pointed_out(cases, sources):
+    (warning,) = score(cases, sources, settings=Settings(ignore=("DET", "R:DET"))).warnings
+    assert "ignored type DET." in warning
+
+
 def test_a_wrong_number_of_predictions_is_refused(cases, sources):
     with pytest.raises(SpanlockError, match="47 predictions for 48"):
         score(cases, sources[1:])
