@@ -1,0 +1,172 @@
+/**
+ * Keeps the draft of one assignment. Every change goes to the browser's storage at once and to the
+ * server soon after; the browser's copy is dropped only when the server has the same.
+ */
+
+/** @import {Answer, Problem} from "./api.js" */
+import { call, SIGNED_OUT, UNREACHABLE } from "./api.js";
+import { same } from "./dom.js";
+
+const QUIET_MS = 500;
+const RETRY_MS = 2000;
+
+/** @typedef {{id: number, source: string, draft: any, version: number}} Held */
+/** @typedef {{source: string, draft: any, sent: any[], version: number, at: number}} Stored */
+/**
+ * @typedef {object} Listener
+ * @property {(state: "saving" | "saved" | "local" | "unsaved") => void} status
+ * @property {(problem: Problem | null) => void} trouble
+ * @property {(theirs: any, version: number) => void} conflict
+ */
+
+export class Draft {
+  #timer = 0;
+  #stopped = false;
+  #isLocal = true;
+  /** Drafts sent with no answer yet. If the server turns out to hold one, that is no conflict. @type {any[]} */
+  #sent = [];
+  /** @type {Promise<unknown>} */
+  #queue = Promise.resolve();
+
+  /** @param {string} path @param {Held} held @param {Listener} listener */
+  constructor(path, held, listener) {
+    this.path = path;
+    this.held = held;
+    this.listener = listener;
+    this.prefix = `spanlock:${path}`;
+    // A key for each tab, so that two tabs that are both offline keep both drafts.
+    this.key = `${this.prefix}${Math.random()}`;
+    this.value = this.saved = held.draft;
+    this.version = held.version;
+  }
+
+  /** Take up what an earlier page left unsaved, if anything. */
+  recover() {
+    const [key, left] = this.#leftovers().sort((a, b) => b[1].at - a[1].at)[0] ?? [];
+    if (!key || !left) return;
+    this.version = left.version;
+    this.#sent = left.sent;
+    this.change(left.draft);
+    localStorage.removeItem(key);
+  }
+
+  /** @param {unknown} value */
+  change(value) {
+    if (same(value, this.value)) return;
+    this.value = value;
+    this.#store();
+    this.listener.status("saving");
+    this.#saveIn(QUIET_MS);
+  }
+
+  /** Settle a conflict: go on from the server's draft, with this value. @param {any} value @param {any} theirs @param {number} version */
+  resolve(value, theirs, version) {
+    [this.value, this.saved, this.version] = [value, theirs, version];
+    this.#store();
+    this.#saveIn(0);
+  }
+
+  async save() {
+    if (this.#stopped) return;
+    const value = this.value;
+    if (this.#sent.length || !same(value, this.saved)) {
+      const answer = await this.send("PUT", "draft/", { draft: value }, value);
+      if (this.#stopped) return;
+      const problem = answer.errors[0] ?? null;
+      if (problem?.code !== "stale_draft") this.listener.trouble(problem);
+      if (problem) {
+        this.listener.status(this.#isLocal ? "local" : "unsaved");
+        if ([UNREACHABLE, SIGNED_OUT].includes(problem.code)) this.#saveIn(RETRY_MS);
+        return;
+      }
+    }
+    if (value === this.value) {
+      this.#withStorage(() => localStorage.removeItem(this.key));
+      this.listener.status("saved");
+    }
+  }
+
+  /**
+   * A request that names the draft's version. They go one at a time.
+   * @param {string} method @param {string} action @param {object} body @param {unknown} [draft]
+   * @returns {Promise<Answer>}
+   */
+  send(method, action, body, draft) {
+    const sending = this.#queue.then(() => this.#send(method, action, body, draft));
+    this.#queue = sending;
+    return sending;
+  }
+
+  /** Stop saving. Once the work is handed in, `forget` also clears the browser's copies. */
+  close(forget = false) {
+    this.#stopped = true;
+    clearTimeout(this.#timer);
+    if (forget) for (const [key] of this.#leftovers()) localStorage.removeItem(key);
+  }
+
+  get isAtRisk() {
+    return !this.#stopped && !this.#isLocal && !same(this.value, this.saved);
+  }
+
+  /** @param {string} method @param {string} action @param {object} body @param {unknown} draft @returns {Promise<Answer>} */
+  async #send(method, action, body, draft) {
+    const earlier = this.#sent;
+    if (draft && !earlier.some((one) => same(one, draft))) {
+      this.#sent = [...earlier.slice(-20), draft];
+      this.#store();
+    }
+    const answer = await call(method, this.path + action, { ...body, version: this.version });
+    const problem = answer.errors[0];
+    if (problem?.code === "stale_draft" && problem.version !== undefined) {
+      if (earlier.some((one) => same(one, problem.draft))) {
+        [this.version, this.#sent] = [problem.version, []];
+        return this.#send(method, action, body, draft);
+      }
+      this.listener.conflict(problem.draft, problem.version);
+    } else if (answer.ok && draft) {
+      [this.saved, this.version, this.#sent] = [draft, answer.data.version, []];
+      this.#store();
+    }
+    return answer;
+  }
+
+  /** @param {number} delay */
+  #saveIn(delay) {
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => this.save(), delay);
+  }
+
+  #store() {
+    if (this.#stopped) return;
+    /** @type {Stored} */
+    const stored = {
+      source: this.held.source,
+      draft: this.value,
+      sent: this.#sent,
+      version: this.version,
+      at: Date.now(),
+    };
+    this.#withStorage(() => localStorage.setItem(this.key, JSON.stringify(stored)));
+  }
+
+  /** @returns {[string, Stored][]} */
+  #leftovers() {
+    /** @type {[string, Stored][]} */
+    let found = [];
+    this.#withStorage(() => {
+      const keys = Object.keys(localStorage).filter((key) => key.startsWith(this.prefix));
+      found = keys.map((key) => [key, JSON.parse(localStorage.getItem(key) ?? "")]);
+    });
+    // Another installation at the same address has the same ids for other sentences.
+    return found.filter(([, stored]) => stored.source === this.held.source);
+  }
+
+  /** Storage can be full or forbidden. The server's copy is then the only one. @param {() => void} use */
+  #withStorage(use) {
+    try {
+      use();
+    } catch {
+      this.#isLocal = false;
+    }
+  }
+}

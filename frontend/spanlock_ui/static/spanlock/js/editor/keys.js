@@ -1,0 +1,53 @@
+/** What each key does inside a variant. The help sheet in `work/annotate.html` lists the same. */
+
+/** @import {Action, State} from "./state.js" */
+
+const JUMP = 5;
+
+/**
+ * @param {KeyboardEvent} event @param {State} state
+ * @returns {Action | undefined} nothing for a key that the input should have
+ */
+export function actionFor(event, state) {
+  const { key, shiftKey: extend } = event;
+  const isCommand = (event.ctrlKey || event.metaKey) && !event.altKey;
+  if (isCommand && key.toLowerCase() === "z") return { type: extend ? "redo" : "undo" };
+  if (isCommand && key.toLowerCase() === "y") return { type: "redo" };
+  switch (key) {
+    case "Enter":
+      return isCommand ? undefined : { type: "row", by: extend ? -1 : 1 };
+    case "ArrowDown":
+      return { type: "row", by: 1 };
+    case "ArrowUp":
+      return { type: "row", by: -1 };
+    case "Escape":
+      return { type: "cancel" };
+    case "F2":
+      return { type: "edit" };
+  }
+  const step = isCommand || event.altKey ? JUMP : 1;
+  if (state.typing !== null) {
+    // The arrows move within the typed text, and leave it at either end.
+    const { selectionStart, selectionEnd, value } = /** @type {HTMLInputElement} */ (event.target);
+    if (key === "ArrowLeft" && !extend && selectionEnd === 0) return { type: "move", by: -step };
+    if (key === "ArrowRight" && !extend && selectionStart === value.length)
+      return { type: "move", by: step };
+    return undefined;
+  }
+  switch (key) {
+    case "ArrowLeft":
+      return { type: "move", by: -step, extend };
+    case "ArrowRight":
+      return { type: "move", by: step, extend };
+    case "Home":
+      return { type: "move", by: -Infinity, extend };
+    case "End":
+      return { type: "move", by: Infinity, extend };
+    case " ":
+      return { type: "gap", side: extend ? "start" : "end" };
+    case "Backspace":
+    case "Delete":
+      return { type: isCommand ? "reset" : "delete" };
+  }
+  return undefined;
+}
