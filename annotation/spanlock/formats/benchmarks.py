@@ -88,7 +88,10 @@ def _subsets(tree: Tree, name: str) -> list[tuple[str, InputFile]]:
     folders = {path.parent for path in paths}
     paths = [path for path in paths if folders.isdisjoint(path.parent.parents)]
     if not paths:
-        detail = "There is no para.txt in it. A benchmark has one in each subset's folder."
+        detail = (
+            "There is no para.txt in it, as a benchmark has in each subset's folder."
+            " Give any other corpus unpacked, as text, CSV or XLSX."
+        )
         raise InputError(Problem("not_a_benchmark", detail, name))
     if len({path.parent.name for path in paths}) < len(paths):
         detail = "It holds two para.txt files for one subset. Keep one of them."

@@ -43,12 +43,11 @@ def read_records(lines: Lines) -> Iterator[Record]:
 def unwrapped(records: Iterator[Record]) -> Iterator[Record]:
     """The records; or, where the file is one object around one list of objects, those."""
     first = list(islice(records, 2))
-    if len(first) == 1 and isinstance(first[0].value, dict):
+    if len(first) == 1 and isinstance(first[0].value, dict) and "target" not in first[0].value:
         lists = [
             value
-            for key, value in first[0].value.items()
+            for value in first[0].value.values()
             if isinstance(value, list) and value and isinstance(value[0], dict)
-            if key not in ("variants", "locks", "extra", "edits", "marks")
         ]
         if len(lists) == 1:
             first = [Record(first[0].line, item) for item in lists[0]]

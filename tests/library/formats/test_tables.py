@@ -191,3 +191,7 @@ def test_a_preview_of_a_long_file_stops_early(row):
 def test_options_from_json_are_checked(values):
     with pytest.raises(OptionError, match=next(iter(values))):
         CorpusOptions.from_json(values)
+
+
+def test_a_single_record_is_not_taken_for_a_wrapper(read):
+    assert read.pairs('{"source": "a", "target": "b", "notes": [{"by": "c"}]}') == [("a", "b")]
