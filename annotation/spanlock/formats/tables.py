@@ -134,17 +134,18 @@ def _text_readings(file: InputFile, options: TableOptions) -> list[tuple[TableOp
             rows = partial(delimited.read_tsv, lines, is_quoted)
         else:
             rows = partial(delimited.read_csv, lines, delimiter)
-        readings.append((choice, partial(_after, rows, 1 if hint else 0)))
+        readings.append((choice, partial(_unguarded, rows, 1 if hint else 0)))
     return readings
 
 
-def _after(rows: _Rows, skipped: int) -> Iterator[Row]:
-    return islice(rows(), skipped, None)
+def _unguarded(rows: _Rows, skipped: int) -> Iterator[Row]:
+    for line, cells in islice(rows(), skipped, None):
+        yield Row(line, [cell[1:] if _GUARD.match(cell) else cell for cell in cells])
 
 
 def _filled(rows: _Rows) -> Iterator[Row]:
     for line, cells in rows():
-        cells = [cell[1:] if _GUARD.match(cell) else cell for cell in map(str.strip, cells)]
+        cells = [cell.strip() for cell in cells]
         if any(cells):
             yield Row(line, cells)
 

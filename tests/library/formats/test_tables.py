@@ -195,3 +195,9 @@ def test_options_from_json_are_checked(values):
 
 def test_a_single_record_is_not_taken_for_a_wrapper(read):
     assert read.pairs('{"source": "a", "target": "b", "notes": [{"by": "c"}]}') == [("a", "b")]
+
+
+def test_the_apostrophe_before_a_formula_is_a_guard_only_in_csv(read, workbook):
+    rows = [("src", "tgt"), ("'= a", "b")]
+    assert read.pairs(saved(rows)) == [("= a", "b")]
+    assert read.pairs(workbook(Data=rows)) == [("'= a", "b")]
