@@ -1,5 +1,6 @@
 """One settings module for every way to run. The environment holds all that differs."""
 
+import os
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -20,6 +21,7 @@ env = environ.Env()
 PUBLIC_URL: str = env.str("SPANLOCK_URL", "").rstrip("/")
 DATA_DIR = Path(env.str("SPANLOCK_DATA_DIR", "") or user_data_path("spanlock")).resolve()
 DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
+os.environ["SPANLOCK_CACHE_DIR"] = env.str("SPANLOCK_CACHE_DIR", "") or str(DATA_DIR / "cache")
 DEBUG = not PUBLIC_URL and env.bool("SPANLOCK_DEBUG", False)
 
 if PUBLIC_URL:
@@ -188,6 +190,13 @@ SPECTACULAR_SETTINGS = {
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
 }
 
+# Models that researchers may have the server run. There are none until the operator lists them.
+
+ALLOWED_MODELS: list[str] = env.list("SPANLOCK_MODELS", default=[])
+ALLOWED_ENDPOINT_HOSTS: list[str] = env.list("SPANLOCK_ENDPOINT_HOSTS", default=[])
+ALLOWED_ENDPOINT_NETWORKS: list[str] = env.list("SPANLOCK_ENDPOINT_NETWORKS", default=[])
+MODEL_MINUTES: float = env.float("SPANLOCK_MODEL_MINUTES", 360)
+
 # Jobs. The database is the record and a message only a nudge, so publishing gives up at once when
 # the broker is away: the sweep sends the message later.
 
@@ -213,5 +222,5 @@ CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"
 CELERY_BEAT_SCHEDULE = {
     task: {"task": task, "schedule": SWEEP_SECONDS, "options": {"expires": 60}}
-    for task in ("jobs.sweep", "workflow.reclaim_leases")
+    for task in ("jobs.sweep", "workflow.reclaim_leases", "evaluation.drop_keys")
 }
