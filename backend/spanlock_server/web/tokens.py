@@ -1,0 +1,32 @@
+"""The page on which people create and revoke their API tokens."""
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
+
+from spanlock_server.accounts import tokens
+from spanlock_server.accounts.services import create_token
+from spanlock_server.web.pages import user_of
+
+
+@never_cache
+def own_tokens(request: HttpRequest) -> HttpResponse:
+    user = user_of(request)
+    new = create_token(user) if request.method == "POST" else ""
+    return render(request, "tokens/list.html", {"new": new, "tokens": tokens.tokens(user)})
+
+
+@require_POST
+def revoke(request: HttpRequest, key: str) -> HttpResponse:
+    tokens.revoke(user_of(request), key)
+    messages.success(request, "The token is revoked. It no longer works.")
+    return redirect("tokens")
+
+
+urlpatterns = [
+    path("tokens/", own_tokens, name="tokens"),
+    path("tokens/<slug:key>/revoke/", revoke, name="revoke-token"),
+]
