@@ -1,0 +1,97 @@
+"""A leaderboard as CSV, Markdown or LaTeX. What people typed stays text in each."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from spanlock.formats.spreadsheets import write_csv
+from spanlock.formats.text import tidy
+from spanlock_server.evaluation.ranking import FIGURES, Row, Standings
+
+OUTDATED = "Entries marked “outdated” have another signature, and do not compare with the rest."
+
+_MARKDOWN_SPECIAL = re.compile(r"[\\`*_\[\]<>|&#~$!]")
+_LATEX = str.maketrans(
+    {
+        **{character: f"\\{character}" for character in "&%$#_{}"},
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        "Δ": r"$\Delta$",
+    }
+)
+
+
+class Format(NamedTuple):
+    name: str
+    media_type: str
+    write: Callable[[Standings], bytes]
+
+
+def _csv(standings: Standings) -> bytes:
+    header = ["rank", "name", "family"]
+    header += [f"{name}{end}" for name in FIGURES for end in ("", "_low", "_high")]
+    rows = [[*header, "is_baseline", "description", "link", "signature"]]
+    for row in standings.rows:
+        entry = row.submission
+        cells = [str(row.rank or ""), entry.name, entry.family]
+        for name in FIGURES:
+            cells += map(_number, (row.figure(name), *(row.interval(name) or (None, None))))
+        is_baseline = str(entry.is_baseline).lower()
+        rows.append([*cells, is_baseline, entry.description, entry.link, row.scores["signature"]])
+    return b"".join(write_csv(rows))
+
+
+def _markdown(standings: Standings) -> bytes:
+    header, *rows = (
+        "| " + " | ".join(_MARKDOWN_SPECIAL.sub(r"\\\g<0>", cell) for cell in cells) + " |"
+        for cells in _table(standings)
+    )
+    rule = "|--:|---|---|" + "--:|" * len(FIGURES)
+    return _text(header, rule, *rows, "", f"Signature: `{standings.signature}`", *_notes(standings))
+
+
+def _latex(standings: Standings) -> bytes:
+    header, *rows = (
+        " & ".join(cell.translate(_LATEX) for cell in cells) + r" \\" for cells in _table(standings)
+    )
+    return _text(
+        r"% Needs \usepackage{booktabs}",
+        *(f"% {line}" for line in (f"Signature: {standings.signature}", *_notes(standings))),
+        rf"\begin{{tabular}}{{rll{'r' * len(FIGURES)}}}",
+        *(r"\toprule", header, r"\midrule", *rows, r"\bottomrule"),
+        r"\end{tabular}",
+    )
+
+
+def _table(standings: Standings) -> Iterator[list[str]]:
+    yield ["Rank", "Name", "Family", *FIGURES.values()]
+    for row in standings.rows:
+        figures = (_number(row.figure(name)) for name in FIGURES)
+        yield [_rank(row), tidy(row.submission.name), tidy(row.submission.family), *figures]
+
+
+def _rank(row: Row) -> str:
+    return "outdated" if row.is_outdated else str(row.rank or "")
+
+
+def _notes(standings: Standings) -> list[str]:
+    return [OUTDATED] if any(row.is_outdated for row in standings.rows) else []
+
+
+def _number(value: float | None) -> str:
+    return "" if value is None else f"{value:.2f}"
+
+
+def _text(*lines: str) -> bytes:
+    return "".join(f"{line}\n" for line in lines).encode()
+
+
+FORMATS = {
+    "csv": Format("CSV", "text/csv", _csv),
+    "md": Format("Markdown", "text/markdown", _markdown),
+    "tex": Format("LaTeX", "text/x-tex", _latex),
+}

@@ -1,0 +1,99 @@
+"""Which models the server may run, and which addresses it may call. By default, none."""
+
+import socket
+from collections.abc import Iterator
+from contextlib import contextmanager
+from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
+
+import httpx2
+from django.conf import settings
+
+from spanlock.errors import SpanlockError
+from spanlock.systems import PredictionError
+from spanlock.systems.prompts import Prompt
+from spanlock.web import bearer, parse_url
+from spanlock_server.errors import RefusedError
+
+
+def allowed_models() -> list[str]:
+    return [f"hf:{name.strip()}" for name in settings.ALLOWED_MODELS]
+
+
+def allowed_origins() -> list[str]:
+    """Each as scheme, host and port. A bare host means HTTPS."""
+    hosts = map(str.strip, settings.ALLOWED_ENDPOINT_HOSTS)
+    return [_origin(parse_url(host if "://" in host else f"https://{host}", "/")) for host in hosts]
+
+
+def check(system: str, endpoint: str, api_key: str, prompt: str) -> None:
+    """Refuse all but a listed Hugging Face model, and a model at a listed host."""
+    kind, _, name = system.partition(":")
+    if kind not in ("hf", "openai") or not name.strip():
+        detail = (
+            "The server runs hf:NAME and openai:MODEL only, and never anyone's code or command."
+            " Run other systems with spanlock predict, and upload their predictions."
+        )
+        raise RefusedError("system_not_allowed", detail, attr="system")
+    if kind == "hf":
+        if system not in allowed_models():
+            raise _not_listed("model", "system", allowed_models())
+        if endpoint or api_key:
+            detail = "A Hugging Face model runs on this server, and takes no endpoint or key."
+            raise RefusedError("invalid", detail, attr="endpoint")
+    else:
+        with _blaming("endpoint"):
+            url = parse_url(endpoint, "/")
+        if _origin(url) not in allowed_origins():
+            raise _not_listed("endpoint", "endpoint", allowed_origins())
+        with _blaming("api_key"):
+            bearer(api_key)
+    if prompt:
+        with _blaming("prompt"):
+            Prompt(prompt)
+
+
+def address_of(endpoint: str) -> str:
+    """The address to connect to, looked up once so that the name can't lead elsewhere later."""
+    host = parse_url(endpoint, "/").raw_host.decode()
+    try:
+        addresses = [ip_address(found) for found in resolve(host)]
+    except OSError:
+        raise PredictionError(f"The server cannot find the host {host}.") from None
+    # An operator who lists an address itself means that address.
+    if not all(str(address) == host or _is_open(address) for address in addresses):
+        raise PredictionError(
+            f"{host} leads to an address that is not public, so it was not called."
+            " The operator can allow its network with SPANLOCK_ENDPOINT_NETWORKS."
+        )
+    return str(min(addresses, key=lambda address: address.version))
+
+
+def resolve(host: str) -> list[str]:
+    return [str(found[4][0]) for found in socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)]
+
+
+def _is_open(address: IPv4Address | IPv6Address) -> bool:
+    if isinstance(address, IPv6Address):
+        address = address.ipv4_mapped or address
+    if any(address in ip_network(net.strip()) for net in settings.ALLOWED_ENDPOINT_NETWORKS):
+        return True
+    # Reserved ranges include those of NAT64, which wrap any IPv4 address.
+    return address.is_global and not (address.is_multicast or address.is_reserved)
+
+
+def _origin(url: httpx2.URL) -> str:
+    return f"{url.scheme}://{url.netloc.decode()}"
+
+
+def _not_listed(what: str, attr: str, listed: list[str]) -> RefusedError:
+    choice = f"It allows: {', '.join(listed)}." if listed else "It allows none."
+    detail = f"This server does not allow that {what}. {choice}"
+    return RefusedError(f"{what}_not_allowed", detail, attr=attr)
+
+
+@contextmanager
+def _blaming(attr: str) -> Iterator[None]:
+    try:
+        yield
+    except SpanlockError as error:
+        raise RefusedError("invalid", str(error), attr=attr) from None

@@ -1,0 +1,161 @@
+import json
+import zlib
+from collections.abc import Sequence
+from typing import Self
+
+from django.core.validators import MaxValueValidator, URLValidator
+from django.db import models
+from django.utils import timezone
+
+from spanlock.scoring import CaseResult
+from spanlock_server.jobs.models import Job
+from spanlock_server.projects.models import Member
+from spanlock_server.releases.models import Release
+
+
+class Leaderboard(models.Model):
+    """A release's rules for submissions. Its row is also the lock under which quota is counted."""
+
+    release = models.OneToOneField(Release, models.PROTECT, primary_key=True, related_name="+")
+    is_public = models.BooleanField(
+        "public",
+        default=False,
+        help_text="Anyone with the address sees the published entries, and no sentence or account.",
+    )
+    daily_quota = models.PositiveSmallIntegerField(
+        default=20,
+        validators=[MaxValueValidator(10_000)],
+        help_text="Submissions a researcher a day. Failures don't count; 0 closes the leaderboard.",
+    )
+
+    def __str__(self) -> str:
+        return f"leaderboard of {self.release}"
+
+
+class Submission(models.Model):
+    """One system's try at a release. The identity baseline is the one without an owner."""
+
+    release = models.ForeignKey(Release, models.PROTECT, related_name="submissions")
+    owner = models.ForeignKey(Member, models.PROTECT, null=True, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    name = models.CharField(max_length=100)
+    family = models.CharField(
+        max_length=40, blank=True, help_text="The kind of system, such as seq2seq, seq2edit or LLM."
+    )
+    description = models.TextField(max_length=2000, blank=True)
+    link = models.CharField(
+        max_length=500,
+        blank=True,
+        validators=[URLValidator(["http", "https"], message="Give an http:// or https:// URL.")],
+        help_text="A paper or a repository.",
+    )
+    is_published = models.BooleanField(
+        "publish on the leaderboard",
+        default=True,
+        help_text="Otherwise only you and the project's admins see it.",
+    )
+    is_withdrawn = models.BooleanField(default=False)
+
+    system = models.CharField(max_length=200, blank=True, help_text="Empty for an uploaded file.")
+    endpoint = models.CharField(max_length=500, blank=True)
+    prompt = models.TextField(max_length=4000, blank=True)
+    sealed_key = models.TextField(blank=True, help_text="Encrypted, and kept only during the run.")
+    log = models.TextField(blank=True)
+
+    # The latest of its jobs: running the model, scoring, then breaking the score down.
+    job = models.OneToOneField(Job, models.PROTECT, null=True, related_name="+")
+    scores = models.JSONField(null=True, help_text="As `spanlock score --json` prints them.")
+    scored_at = models.DateTimeField(null=True)
+    is_explained = models.BooleanField(default=False, help_text="Its outcomes match its scores.")
+
+    class Meta:
+        ordering = ["-pk"]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["release"], condition=models.Q(owner=None), name="baseline_once"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def is_baseline(self) -> bool:
+        return self.owner_id is None
+
+    @property
+    def state(self) -> str:
+        """A job's state. Once there are scores it stays done, whatever later jobs come to."""
+        if self.scored_at:
+            return Job.State.DONE
+        return self.job.state if self.job else Job.State.QUEUED
+
+    @property
+    def is_pending(self) -> bool:
+        return self.state in (Job.State.QUEUED, Job.State.RUNNING)
+
+
+class Output(models.Model):
+    """A submission's predictions, in the order of the release's inputs. Kept for rescoring."""
+
+    submission = models.OneToOneField(
+        Submission, models.CASCADE, primary_key=True, related_name="output"
+    )
+    packed = models.BinaryField()
+    warnings = models.JSONField(default=list)
+
+    def __str__(self) -> str:
+        return f"predictions of {self.submission}"
+
+    @classmethod
+    def of(cls, lines: Sequence[str], warnings: Sequence[str]) -> Self:
+        return cls(packed=zlib.compress(json.dumps(lines).encode()), warnings=list(warnings))
+
+    @property
+    def lines(self) -> list[str]:
+        return list(json.loads(zlib.decompress(self.packed)))
+
+
+class Outcome(models.Model):
+    """What a submission did on one case. It holds the case's locks."""
+
+    submission = models.ForeignKey(
+        Submission, models.CASCADE, related_name="outcomes", db_index=False
+    )
+    number = models.PositiveIntegerField(help_text="The case's place in the release, from 1.")
+    variants = models.TextField(help_text="To filter by: “[unstable/insert/0]” for each variant.")
+    error_types = models.TextField(help_text="To filter by: “[DET][NOUN]”.")
+    packed = models.BinaryField()
+
+    class Meta:
+        ordering = ["number"]
+        constraints = [
+            models.UniqueConstraint(fields=["submission", "number"], name="outcome_once")
+        ]
+
+    def __str__(self) -> str:
+        return f"case {self.number}"
+
+    @classmethod
+    def of(cls, submission: Submission, number: int, result: CaseResult) -> Self:
+        variants = (
+            (
+                "stable" if variant.is_consistent else "unstable",
+                "".join(variant.traits["action"]),
+                "".join(variant.traits["distance"]),
+            )
+            for variant in result.variants
+        )
+        types = {name for variant in result.variants for name in variant.traits["error_type"]}
+        return cls(
+            submission=submission,
+            number=number,
+            variants="".join(f"[{'/'.join(marks)}]" for marks in variants),
+            error_types="".join(f"[{name}]" for name in sorted(types)),
+            packed=zlib.compress(json.dumps(result.as_dict()).encode()),
+        )
+
+    @property
+    def result(self) -> CaseResult:
+        return CaseResult.from_dict(json.loads(zlib.decompress(self.packed)))

@@ -1,0 +1,105 @@
+"""The rows of a leaderboard, ranked and sorted."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from spanlock.scoring import Settings
+from spanlock.scoring.display import figure_names
+from spanlock_server.errors import RefusedError
+from spanlock_server.evaluation import selectors
+from spanlock_server.evaluation.models import Submission
+from spanlock_server.projects.models import Member
+from spanlock_server.releases.models import Release
+
+FIGURES = figure_names(Settings().beta)
+# An entry must be right to rise, and right in every context. Stability alone earns nothing.
+RANKED_BY = ("lower_f", "f")
+LOWER_IS_BETTER = {"delta_f"}
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    """An entry. `summary` is the part of `scores` for the chosen subset, or all of it."""
+
+    submission: Submission
+    scores: Mapping[str, Any]
+    summary: Mapping[str, Any]
+    is_outdated: bool
+    rank: int | None = None
+
+    def figure(self, name: str) -> float | None:
+        """None for stability where no case has a variant."""
+        return figure(self.summary, name)
+
+    def interval(self, name: str) -> Sequence[float] | None:
+        bounds: Sequence[float] | None = self.summary["intervals"].get(name)
+        return bounds
+
+
+@dataclass(frozen=True, slots=True)
+class Standings:
+    """`signature` is that of the latest score. Only rows that share it are ranked."""
+
+    signature: str
+    subsets: Sequence[str]
+    rows: Sequence[Row]
+
+
+def figure(summary: Mapping[str, Any], name: str) -> float | None:
+    """One of `FIGURES`, from scores in the scorer's JSON."""
+    match name:
+        case "precision" | "recall" | "f":
+            value = summary["original"][name]
+        case "upper_f" | "lower_f":
+            value = summary.get(name.removesuffix("_f"), {}).get("f")
+        case _:
+            value = summary.get(name)
+    return None if value is None else float(value)
+
+
+def standings(
+    viewer: Member | None, release: Release, *, subset: str = "", sort: str = ""
+) -> Standings:
+    """The published entries, best first. Sorting by a figure moves rows, and changes no rank."""
+    if sort and sort not in FIGURES:
+        raise RefusedError("invalid", f"Sort by one of: {', '.join(FIGURES)}.", attr="sort")
+    entries = release.submissions.filter(selectors.PUBLISHED).order_by("scored_at", "pk")
+    scored = [(entry, scores) for entry in entries if (scores := selectors.scores(viewer, entry))]
+    if not scored:
+        return Standings("", [], [])
+    latest = scored[-1][1]
+    if subset and subset not in latest["subsets"]:
+        raise RefusedError("invalid", "The leaderboard has no such subset.", attr="subset")
+    rows = [
+        Row(
+            entry,
+            scores,
+            scores["subsets"][subset] if subset else scores,
+            is_outdated=scores["signature"] != latest["signature"],
+        )
+        for entry, scores in scored
+    ]
+    rows = _ranked(rows)
+    if sort:
+        sign = 1 if sort in LOWER_IS_BETTER else -1
+        rows.sort(key=lambda row: (row.is_outdated, sign * (row.figure(sort) or 0)))
+    return Standings(latest["signature"], sorted(latest["subsets"]), rows)
+
+
+def _ranked(rows: Sequence[Row]) -> list[Row]:
+    """Equal entries share a rank. The baseline and outdated entries get none, and come last."""
+
+    def merit(row: Row) -> list[float]:
+        return [-(row.figure(name) or 0) for name in RANKED_BY]
+
+    def place(row: Row) -> tuple[bool, bool, list[float], int]:
+        return row.is_outdated, row.submission.is_baseline, merit(row), row.submission.pk
+
+    ranked: list[Row] = []
+    for number, row in enumerate(sorted(rows, key=place), 1):
+        if not (row.is_outdated or row.submission.is_baseline):
+            is_tied = bool(ranked) and merit(ranked[-1]) == merit(row)
+            row = replace(row, rank=ranked[-1].rank if is_tied else number)
+        ranked.append(row)
+    return ranked

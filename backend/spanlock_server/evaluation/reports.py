@@ -1,0 +1,54 @@
+"""Stored scores as the scorer's own report again, for its tables and charts."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from spanlock.scoring import Counts, Report, Settings
+from spanlock.scoring.breakdowns import Bucket
+from spanlock.scoring.metrics import Robustness, Scores
+from spanlock.scoring.report import Summary
+
+SETTINGS = Settings()
+
+
+def report_of(scores: Mapping[str, Any]) -> Report:
+    """The inverse of `Report.as_dict`, and so without the results of single cases."""
+    return Report(
+        settings=SETTINGS,
+        signature=scores["signature"],
+        overall=_summary(scores),
+        subsets={name: _summary(subset) for name, subset in sorted(scores["subsets"].items())},
+        breakdowns={
+            name: [_bucket(bucket) for bucket in buckets]
+            for name, buckets in scores.get("breakdowns", {}).items()
+        },
+        error_types={
+            name: _counts(counts) for name, counts in sorted(scores.get("error_types", {}).items())
+        },
+        resamples=scores["bootstrap"]["resamples"],
+        seed=scores["bootstrap"]["seed"],
+        respaced=scores["respaced"],
+        warnings=tuple(scores["warnings"]),
+        results=(),
+    )
+
+
+def _summary(data: Mapping[str, Any]) -> Summary:
+    robustness = None
+    if "crs" in data:
+        shares = {name: data[name] for name in ("crs", "p_crs", "strict_crs", "strict_p_crs")}
+        robustness = Robustness(_counts(data["upper"]), _counts(data["lower"]), **shares)
+    original = _counts(data["original"])
+    scores = Scores(SETTINGS.beta, data["cases"], data.get("variants", 0), original, robustness)
+    return Summary(scores, {name: tuple(bounds) for name, bounds in data["intervals"].items()})
+
+
+def _counts(data: Mapping[str, Any]) -> Counts:
+    return Counts(data["tp"], data["fp"], data["fn"])
+
+
+def _bucket(data: Mapping[str, Any]) -> Bucket:
+    consistent, same_f = (
+        round(data[share] * data["variants"] / 100) for share in ("strict_p_crs", "p_crs")
+    )
+    return Bucket(data["label"], data["variants"], consistent, same_f)

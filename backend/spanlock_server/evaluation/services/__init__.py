@@ -1,0 +1,1 @@
+"""What people and workers do to submissions and leaderboards."""

@@ -1,0 +1,61 @@
+"""A release's leaderboard: its baseline, its rules and rescoring."""
+
+from collections.abc import Mapping
+
+from django.db import transaction
+
+from spanlock_server.errors import ConflictError
+from spanlock_server.evaluation.models import Leaderboard, Submission
+from spanlock_server.evaluation.services import scoring
+from spanlock_server.jobs import services as jobs
+from spanlock_server.projects.models import Member, Role
+from spanlock_server.projects.services import note
+from spanlock_server.releases.models import Release
+
+SETTINGS = ("is_public", "daily_quota")
+
+
+def open_board(release: Release) -> Leaderboard:
+    """The release's leaderboard. Whoever needs it first has the identity baseline scored."""
+    if board := Leaderboard.objects.filter(release=release).first():
+        return board
+    if not release.is_ready:
+        raise ConflictError("not_ready", "The release is not ready, so it has no leaderboard yet.")
+    with transaction.atomic():
+        board, is_new = Leaderboard.objects.get_or_create(release=release)
+        if is_new:
+            baseline = Submission.objects.create(
+                release=release,
+                name="Identity baseline",
+                family="baseline",
+                description="Changes nothing: as stable as a system can be, and of no use.",
+                system="identity",
+            )
+            scoring.start(scoring.SCORE, baseline)
+    return board
+
+
+@transaction.atomic
+def configure(actor: Member, release: Release, changes: Mapping[str, object]) -> Leaderboard:
+    actor.require(Role.ADMIN)
+    board = open_board(release)
+    changes = {name: changes[name] for name in SETTINGS if name in changes}
+    for name, value in changes.items():
+        setattr(board, name, value)
+    board.full_clean()
+    board.save(update_fields=list(changes))
+    note(actor, "leaderboard.changed", release=release.pk, **changes)
+    return board
+
+
+@transaction.atomic
+def rescore(actor: Member, release: Release) -> int:
+    """Score each entry's stored predictions again, and say how many. Old scores stand till then."""
+    actor.require(Role.ADMIN)
+    entries = release.submissions.filter(is_withdrawn=False).exclude(scored_at=None)
+    for entry in entries.select_related("job").order_by("pk"):
+        if entry.job:
+            jobs.cancel(entry.job)
+        scoring.start(scoring.SCORE, entry)
+    note(actor, "leaderboard.rescored", release=release.pk)
+    return entries.count()

@@ -1,0 +1,118 @@
+"""Score a submission in two jobs: its figures first, then the slower breakdowns and cases."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import timedelta
+from typing import Any
+
+from django.utils import timezone
+
+from spanlock.cases import Case
+from spanlock.scoring import Report, Respace, Settings, score
+from spanlock.systems import Identity, predict
+from spanlock_server.audit.services import record
+from spanlock_server.evaluation.models import Outcome, Output, Submission
+from spanlock_server.jobs.models import Job, Queue
+from spanlock_server.jobs.running import Run
+from spanlock_server.jobs.services import Kind, enqueue
+from spanlock_server.releases.selectors import cases
+
+SCORE = Kind("score", Queue.BULK)
+EXPLAIN = Kind("explain_score", Queue.BULK)
+
+# Progress is coarse, since the exact count of cached pairs would tell who has guessed a target.
+STEPS = 20
+PATIENCE_SECONDS = 1
+
+
+class _InTheWayError(Exception):
+    """Someone is waiting for the worker."""
+
+
+def start(kind: Kind, submission: Submission) -> None:
+    """Hand the submission to its next job."""
+    submission.job = enqueue(kind, submission.release.project_id, submission_id=submission.pk)
+    submission.save(update_fields=["job"])
+
+
+def score_submission(run: Run, submission_id: int) -> None:
+    submission, benchmark, output = _load(submission_id)
+    report = score(
+        benchmark,
+        output.lines,
+        warnings=output.warnings,
+        progress=lambda done, total: run.progress(STEPS * done // total, STEPS),
+    )
+    with run.finishing():
+        _store(submission, report.as_dict(), is_explained=False)
+        start(EXPLAIN, submission)
+        record("submission.scored", project_id=run.job.project_id, submission=submission.pk)
+
+
+def explain_submission(run: Run, submission_id: int) -> None:
+    """Nobody waits for this as for a score, so it goes to the back of the queue for other jobs.
+
+    The scorer's cache keeps most of what it had done.
+    """
+    looked = 0.0
+
+    def progress(done: int, total: int) -> None:
+        nonlocal looked
+        run.progress(STEPS * done // total, STEPS)
+        if time.monotonic() - looked >= PATIENCE_SECONDS:
+            looked = time.monotonic()
+            if _others_wait():
+                raise _InTheWayError
+
+    try:
+        progress(0, 1)
+        submission, benchmark, output = _load(submission_id)
+        report = score(
+            benchmark, output.lines, explain=True, warnings=output.warnings, progress=progress
+        )
+        # Types take a parse, and only the originals' are counted.
+        by_type = score(
+            [replace(case, variants=()) for case in benchmark],
+            [result.original.prediction for result in report.results],
+            settings=Settings(respace=Respace.NEVER),
+            type_tier=2,
+            resamples=0,
+            progress=lambda done, total: progress(1, 1),
+        )
+    except _InTheWayError:
+        with run.finishing():
+            start(EXPLAIN, Submission.objects.get(pk=submission_id))
+        return
+    _finish_explaining(run, submission, replace(report, error_types=by_type.error_types))
+
+
+def _finish_explaining(run: Run, submission: Submission, report: Report) -> None:
+    outcomes = [Outcome.of(submission, *numbered) for numbered in enumerate(report.results, 1)]
+    with run.finishing():
+        _store(submission, report.as_dict(), is_explained=True)
+        submission.outcomes.all().delete()
+        Outcome.objects.bulk_create(outcomes, batch_size=500)
+
+
+def _others_wait() -> bool:
+    since = timezone.now() - timedelta(seconds=PATIENCE_SECONDS)
+    waiting = Job.objects.filter(
+        queue=Queue.BULK, state=Job.State.QUEUED, due_at__isnull=False, created_at__lte=since
+    )
+    return waiting.exclude(kind=EXPLAIN.name).exists()
+
+
+def _load(submission_id: int) -> tuple[Submission, Sequence[Case], Output]:
+    submission = Submission.objects.select_related("release").get(pk=submission_id)
+    benchmark = list(cases(submission.release))
+    if not submission.is_baseline:
+        return submission, benchmark, submission.output
+    answers = predict(Identity(), [sample.source for case in benchmark for sample in case.samples])
+    return submission, benchmark, Output.of([answer.text for answer in answers], ())
+
+
+def _store(submission: Submission, scores: dict[str, Any], *, is_explained: bool) -> None:
+    Submission.objects.filter(pk=submission.pk).update(
+        scores=scores, scored_at=timezone.now(), is_explained=is_explained
+    )

@@ -1,0 +1,168 @@
+"""Submit predictions or a model, and look after the entry."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+
+from django.core.exceptions import PermissionDenied
+from django.db import transaction
+from django.utils import timezone
+
+from spanlock.formats.files import InputFile
+from spanlock.formats.predictions import read_predictions
+from spanlock.formats.text import tidy
+from spanlock_server.accounts import throttling
+from spanlock_server.errors import ConflictError, ThrottledError
+from spanlock_server.evaluation import guard, keys
+from spanlock_server.evaluation.models import Leaderboard, Output, Submission
+from spanlock_server.evaluation.selectors import quota_left
+from spanlock_server.evaluation.services import boards, predicting, scoring
+from spanlock_server.jobs import services as jobs
+from spanlock_server.jobs.services import Kind
+from spanlock_server.projects.models import Member, Role
+from spanlock_server.projects.services import note
+from spanlock_server.releases.models import Release
+from spanlock_server.releases.selectors import READERS, cases
+
+DETAILS = ("name", "family", "description", "link", "is_published")
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """How a submission appears on the leaderboard."""
+
+    name: str
+    family: str = ""
+    description: str = ""
+    link: str = ""
+    is_published: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class Model:
+    """A system for the server to run: `hf:NAME`, or `openai:MODEL` at an endpoint."""
+
+    system: str
+    endpoint: str = ""
+    api_key: str = field(default="", repr=False)
+    prompt: str = ""
+
+
+def submit_file(
+    actor: Member, release: Release, entry: Entry, file: InputFile, *, column: str = ""
+) -> Submission:
+    """A bad file is refused here and now, and stores nothing. `.job` then scores a good one."""
+    submission = _draft(actor, release, entry)
+    predictions = read_predictions(file, list(cases(release)), column=column or None)
+    output = Output.of(predictions.lines, predictions.warnings)
+    with transaction.atomic():
+        _admit(actor, submission, scoring.SCORE)
+        output.submission = submission
+        output.save()
+    return submission
+
+
+def submit_model(actor: Member, release: Release, entry: Entry, model: Model) -> Submission:
+    guard.check(model.system, model.endpoint, model.api_key, model.prompt)
+    submission = _draft(
+        actor,
+        release,
+        entry,
+        system=model.system,
+        endpoint=model.endpoint,
+        prompt=model.prompt,
+        sealed_key=keys.seal(model.api_key),
+    )
+    with transaction.atomic():
+        _admit(actor, submission, predicting.PREDICT)
+    return submission
+
+
+@transaction.atomic
+def change(actor: Member, submission: Submission, changes: Mapping[str, object]) -> Submission:
+    """Describe the entry anew, publish it or make it private."""
+    if submission.owner_id != actor.pk:
+        raise PermissionDenied("Only its owner can change an entry.")
+    submission = Submission.objects.select_for_update().get(pk=submission.pk)
+    if submission.is_withdrawn:
+        raise ConflictError("withdrawn", "The entry was withdrawn, which is final.")
+    names = [name for name in DETAILS if name in changes]
+    for name in names:
+        setattr(submission, name, changes[name])
+    _validate(submission)
+    submission.save(update_fields=names)
+    note(actor, "submission.changed", submission=submission.pk, fields=names)
+    return submission
+
+
+@transaction.atomic
+def withdraw(actor: Member, submission: Submission) -> Submission:
+    """Take the entry off the leaderboard for good. If it was scored, its quota stays spent."""
+    require_keeper(actor, submission)
+    _stop(submission)
+    standing = Submission.objects.filter(pk=submission.pk, is_withdrawn=False)
+    if standing.update(is_withdrawn=True, is_published=False):
+        note(actor, "submission.withdrawn", submission=submission.pk)
+    submission.refresh_from_db()
+    return submission
+
+
+@transaction.atomic
+def cancel(actor: Member, submission: Submission) -> Submission:
+    require_keeper(actor, submission)
+    if not _stop(submission):
+        raise ConflictError("finished", "The submission has finished, so it cannot be cancelled.")
+    note(actor, "submission.cancelled", submission=submission.pk)
+    submission.refresh_from_db()
+    return submission
+
+
+def _draft(actor: Member, release: Release, entry: Entry, **model: str) -> Submission:
+    """An unsaved submission, after the checks that cost little."""
+    actor.require(*READERS)
+    throttling.UPLOADS.hit(actor.user_id)
+    submission = Submission(release=release, owner=actor, **asdict(entry), **model)
+    _validate(submission)
+    _require_quota(actor, boards.open_board(release))
+    return submission
+
+
+def _validate(submission: Submission) -> None:
+    submission.name, submission.family = tidy(submission.name), tidy(submission.family)
+    submission.clean_fields(exclude=["job", "scores", "scored_at"])
+
+
+def _admit(actor: Member, submission: Submission, first_job: Kind) -> None:
+    _require_quota(actor, Leaderboard.objects.select_for_update().get(release=submission.release))
+    submission.created_at = timezone.now()
+    submission.save()
+    scoring.start(first_job, submission)
+    note(actor, "submission.created", submission=submission.pk, release=submission.release_id)
+
+
+def _require_quota(actor: Member, board: Leaderboard) -> None:
+    if quota_left(actor, board) != 0:
+        return
+    if not board.daily_quota:
+        raise ThrottledError("quota", "This leaderboard is closed to new submissions.")
+    raise ThrottledError(
+        "quota",
+        f"You have used today's quota of {board.daily_quota} for this release."
+        f" It starts again at midnight, {timezone.get_current_timezone_name()} time.",
+    )
+
+
+def require_keeper(actor: Member, submission: Submission) -> None:
+    if submission.is_baseline:
+        raise PermissionDenied("The baseline stays on the leaderboard.")
+    if submission.owner_id != actor.pk:
+        actor.require(Role.ADMIN)
+
+
+def _stop(submission: Submission) -> bool:
+    """Cancel the job that the score waits for. A model's run may just have handed over to one."""
+    for _ in range(2):
+        submission.refresh_from_db()
+        if submission.is_pending and submission.job and jobs.cancel(submission.job):
+            keys.drop(submission)
+            return True
+    return False

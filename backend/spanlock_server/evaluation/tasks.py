@@ -1,0 +1,13 @@
+from spanlock_server.evaluation import keys
+from spanlock_server.evaluation.services import predicting, scoring
+from spanlock_server.jobs.celery import app
+from spanlock_server.jobs.running import handles
+
+handles(predicting.PREDICT)(predicting.run_model)
+handles(scoring.SCORE)(scoring.score_submission)
+handles(scoring.EXPLAIN)(scoring.explain_submission)
+
+
+@app.task(name="evaluation.drop_keys")
+def drop_keys() -> None:
+    keys.drop_unneeded()

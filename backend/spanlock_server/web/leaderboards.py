@@ -1,0 +1,136 @@
+"""A release's leaderboard, which strangers may see too, and an admin's rules for it."""
+
+from collections import defaultdict
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.views import redirect_to_login
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.template.defaultfilters import pluralize
+from django.urls import path
+from django.utils.text import Truncator
+from django.views.decorators.http import require_POST
+
+from spanlock.scoring import signature
+from spanlock_server.evaluation import ranking, selectors
+from spanlock_server.evaluation.exports import FORMATS
+from spanlock_server.evaluation.models import Leaderboard
+from spanlock_server.evaluation.ranking import FIGURES, Standings
+from spanlock_server.evaluation.services import boards
+from spanlock_server.jobs.models import Job
+from spanlock_server.projects.models import Role
+from spanlock_server.releases.models import Release
+from spanlock_server.releases.selectors import release_for
+from spanlock_server.web.pages import page, posted, user_of
+from spanlock_server.web.refusals import shown_on
+
+COLUMNS = ("lower_f", "f", "upper_f", "delta_f", "crs", "p_crs", "strict_crs", "strict_p_crs")
+STABILITY = ("crs", "p_crs", "strict_crs", "strict_p_crs")
+LABEL_LENGTH = 28
+
+
+class RulesForm(forms.ModelForm[Leaderboard]):
+    class Meta:
+        model = Leaderboard
+        fields = boards.SETTINGS
+
+
+@login_not_required
+def leaderboard(request: HttpRequest, pk: int) -> HttpResponse:
+    found = selectors.board_for(request.user, pk)
+    if found is None:
+        return redirect_to_login(request.get_full_path())
+    viewer, release = found
+    board = boards.open_board(release)
+    subset, sort = request.GET.get("subset", ""), request.GET.get("sort", "")
+    standings = ranking.standings(viewer, release, subset=subset, sort=sort)
+    sort = sort or ranking.RANKED_BY[0]
+    stability = sort if sort in STABILITY else "strict_crs"
+    context = {
+        "actor": viewer,
+        "project": release.project,
+        "release": release,
+        "board": board,
+        "standings": standings,
+        "subset": subset,
+        "sort": sort,
+        "order": "ascending" if sort in ranking.LOWER_IS_BETTER else "descending",
+        "columns": {name: FIGURES[name] for name in COLUMNS},
+        "rows": [
+            (row, [(name, row.figure(name), row.interval(name)) for name in COLUMNS])
+            for row in standings.rows
+        ],
+        "stability": FIGURES[stability],
+        "plot": _plot(standings, stability),
+        "exports": FORMATS,
+        "being_scored": _being_scored(release),
+        "needs_rescoring": viewer and viewer.is_admin and _outdated(release),
+    }
+    return render(request, "leaderboards/board.html", context)
+
+
+def rules(request: HttpRequest, pk: int) -> HttpResponse:
+    actor, release = release_for(user_of(request), pk)
+    actor.require(Role.ADMIN)
+    form = RulesForm(posted(request), instance=boards.open_board(release))
+    if form.is_valid():
+        with shown_on(form):
+            boards.configure(actor, release, form.cleaned_data)
+            messages.success(request, "The leaderboard's settings are saved.")
+            return redirect("leaderboard", pk)
+    return page(
+        request,
+        actor,
+        "leaderboards/rules.html",
+        release=release,
+        form=form,
+        signature=signature(),
+        outdated=_outdated(release),
+    )
+
+
+@require_POST
+def rescore(request: HttpRequest, pk: int) -> HttpResponse:
+    count = boards.rescore(*release_for(user_of(request), pk))
+    messages.success(request, f"Rescoring {count} entr{pluralize(count, 'y,ies')}.")
+    return redirect("leaderboard", pk)
+
+
+def _outdated(release: Release) -> int:
+    entries = release.submissions.filter(is_withdrawn=False).exclude(scored_at=None)
+    return entries.exclude(scores__signature=signature()).count()
+
+
+def _being_scored(release: Release) -> int:
+    pending = [Job.State.QUEUED, Job.State.RUNNING]
+    return release.submissions.filter(
+        is_published=True, scored_at=None, job__state__in=pending
+    ).count()
+
+
+def _plot(standings: Standings, stability: str) -> dict[str, Any] | None:
+    """F0.5 against stability, with a series for each family."""
+    families = defaultdict(list)
+    for row in standings.rows:
+        if not row.is_outdated and row.figure(stability) is not None:
+            label = Truncator(row.submission.name).chars(LABEL_LENGTH)
+            point = {"x": row.figure(stability), "y": row.figure("f"), "label": label}
+            families[row.submission.family or "other"].append(point)
+    if not families:
+        return None
+    return {
+        "type": "scatter",
+        "series": [{"name": name, "values": points} for name, points in families.items()],
+        "x": {"title": FIGURES[stability], "min": 0, "max": 100},
+        "y": {"title": FIGURES["f"], "min": 0, "max": 100},
+    }
+
+
+urlpatterns = [
+    path("releases/<int:pk>/leaderboard/", leaderboard, name="leaderboard"),
+    path("releases/<int:pk>/leaderboard/settings/", rules, name="leaderboard-settings"),
+    path("releases/<int:pk>/leaderboard/rescore/", rescore, name="rescore"),
+]

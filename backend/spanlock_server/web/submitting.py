@@ -1,0 +1,132 @@
+"""The forms that submit predictions or a model, and the list of what was submitted."""
+
+from typing import Any
+
+from django import forms
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import path
+from django.views.decorators.debug import sensitive_post_parameters
+
+from spanlock_server.evaluation import guard, selectors
+from spanlock_server.evaluation.models import Submission
+from spanlock_server.evaluation.services import boards, submitting
+from spanlock_server.evaluation.services.submitting import DETAILS, Entry, Model
+from spanlock_server.jobs.uploads import received
+from spanlock_server.projects.models import Member
+from spanlock_server.releases.models import Release
+from spanlock_server.releases.selectors import release_for
+from spanlock_server.web.pages import page, paged, posted, user_of
+from spanlock_server.web.refusals import shown_on
+
+
+class EntryForm(forms.ModelForm[Submission]):
+    class Meta:
+        model = Submission
+        fields = DETAILS
+        widgets = {"description": forms.Textarea({"rows": 2})}
+
+    @property
+    def entry(self) -> Entry:
+        return Entry(**{name: self.cleaned_data[name] for name in DETAILS})
+
+
+class FileForm(EntryForm):
+    file = forms.FileField(
+        label="Predictions",
+        allow_empty_file=True,
+        help_text="One line for each line of input.txt, tokenised or not. Also JSONL, CSV or TSV,"
+        " or a zip with one file a subset.",
+    )
+    column = forms.CharField(
+        required=False, max_length=200, help_text="Only for a table or JSON, if you are asked."
+    )
+    field_order = ["file", "name", "family", "description", "link", "column"]
+
+
+class ModelForm(EntryForm):
+    system = forms.CharField(label="Model", max_length=200)
+    endpoint = forms.CharField(required=False, max_length=500)
+    api_key = forms.CharField(
+        label="API key",
+        required=False,
+        max_length=2000,
+        widget=forms.PasswordInput({"autocomplete": "off"}),
+        help_text="Stored encrypted, and dropped when the run ends.",
+    )
+    prompt = forms.CharField(
+        required=False,
+        max_length=4000,
+        widget=forms.Textarea({"rows": 2}),
+        help_text="With {sentence} where the sentence goes. Leave it empty for the default.",
+    )
+    field_order = ["system", "endpoint", "api_key", "prompt"]
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        choices = guard.allowed_models()
+        if origins := guard.allowed_origins():
+            choices.append("openai:MODEL with an endpoint")
+            self.fields["endpoint"].help_text = (
+                f"The base URL of an OpenAI-compatible API at {' or '.join(origins)},"
+                " often ending in /v1."
+            )
+        else:
+            del self.fields["endpoint"], self.fields["api_key"]
+        self.fields["system"].help_text = f"One of: {', '.join(choices)}."
+
+    @property
+    def model(self) -> Model:
+        return Model(**{name: self.cleaned_data.get(name, "") for name in self.field_order})
+
+
+def submit(request: HttpRequest, pk: int) -> HttpResponse:
+    actor, release = release_for(user_of(request), pk)
+    form = FileForm(posted(request), request.FILES or None)
+    if form.is_valid():
+        with shown_on(form):
+            file, column = received(form.cleaned_data["file"]), form.cleaned_data["column"]
+            submission = submitting.submit_file(actor, release, form.entry, file, column=column)
+            return redirect("submission", submission.pk)
+    server = request.build_absolute_uri("/").rstrip("/")
+    return _form_page(request, actor, release, "submissions/new.html", form=form, server=server)
+
+
+@sensitive_post_parameters("api_key")
+def submit_model(request: HttpRequest, pk: int) -> HttpResponse:
+    actor, release = release_for(user_of(request), pk)
+    form = ModelForm(posted(request))
+    if form.is_valid():
+        with shown_on(form):
+            submission = submitting.submit_model(actor, release, form.entry, form.model)
+            return redirect("submission", submission.pk)
+    return _form_page(request, actor, release, "submissions/new_model.html", form=form)
+
+
+def submissions(request: HttpRequest, pk: int) -> HttpResponse:
+    actor, release = release_for(user_of(request), pk)
+    rows = paged(request, selectors.submissions(actor, release))
+    return page(request, actor, "submissions/list.html", release=release, rows=rows)
+
+
+def _form_page(
+    request: HttpRequest, actor: Member, release: Release, template: str, **context: Any
+) -> HttpResponse:
+    board = boards.open_board(release)
+    return page(
+        request,
+        actor,
+        template,
+        release=release,
+        board=board,
+        quota_left=selectors.quota_left(actor, board),
+        runs_models=bool(guard.allowed_models() or guard.allowed_origins()),
+        **context,
+    )
+
+
+urlpatterns = [
+    path("releases/<int:pk>/submit/", submit, name="submit"),
+    path("releases/<int:pk>/submit/model/", submit_model, name="submit-model"),
+    path("releases/<int:pk>/submissions/", submissions, name="submissions"),
+]
