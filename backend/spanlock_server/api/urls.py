@@ -10,6 +10,8 @@ MODULES = [
     "work",
     "cases",
     "stats",
+    "submissions",
+    "leaderboards",
 ]
 
 # Swagger UI styles its elements inline and draws its icons from data URLs.

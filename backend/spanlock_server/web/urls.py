@@ -8,6 +8,11 @@ MODULES = [
     "work",
     "dashboard",
     "cases",
+    "leaderboards",
+    "submitting",
+    "submissions",
+    "outcomes",
+    "tokens",
 ]
 
 urlpatterns = [path("", include(f"spanlock_server.web.{module}")) for module in MODULES]
