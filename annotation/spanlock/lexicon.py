@@ -41,10 +41,16 @@ def is_listed(word: str) -> bool:
 
 
 def is_word(word: str) -> bool:
-    """Whether a word is in a dictionary, or so common that the dictionary must be out of date."""
+    """Whether a word is in a dictionary, or is used in a way that a misspelling is not.
+
+    Dictionaries lack new words and technical ones. Such a word is common, or at least attested
+    and more than one slip away from any common word.
+    """
     if _NO_APOSTROPHE.fullmatch(word.lower()):
         return False
-    return is_listed(word) or frequency(word) >= COMMON
+    if is_listed(word) or frequency(word) >= COMMON:
+        return True
+    return frequency(word) > 0 and nearest_word(word, slips=1) is None
 
 
 def is_name(word: str) -> bool:
@@ -52,9 +58,11 @@ def is_name(word: str) -> bool:
     return _dictionary().get(word.lower(), False)
 
 
-def nearest_word(word: str) -> str | None:
+def nearest_word(word: str, *, slips: int = 2) -> str | None:
     """The common word that was most likely meant."""
-    match = process.extractOne(word.lower(), _common_words(), scorer=OSA.distance, score_cutoff=2)
+    match = process.extractOne(
+        word.lower(), _common_words(), scorer=OSA.distance, score_cutoff=slips
+    )
     return match[0] if match and match[0] != word.lower() else None
 
 

@@ -78,6 +78,9 @@ SOUND = [
     "We saw [rain>snow] there .",
     'She said [hello>" good morning "] to us .',
     "She {like>likes>R:VERB:SVA} [tea>coffee] .",
+    "The [dog>cat] {like>likes>R:VERB:SVA} milk .",
+    "I have [two>several] {cat>cats>R:NOUN:NUM} .",
+    "He has [asthma>hyperlipidemia] .",
     "[>Yesterday ,] I {recieved>received>R:SPELL} {>a>M:DET} [letter>parcel] .",
     # Errors that the corpus left in are not the perturbation's.
     "the dogs is [asleep>awake] in a old kennnel",

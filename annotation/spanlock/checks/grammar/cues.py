@@ -6,7 +6,7 @@ from spacy.tokens import Token
 
 from spanlock.checks.grammar.change import Change, Fault, Step, dependents, quoted
 from spanlock.checks.grammar.nouns import PLURAL, SINGULAR
-from spanlock.checks.grammar.verbs import AUXILIARIES, subjects, tense
+from spanlock.checks.grammar.verbs import AUXILIARIES, SUBJECTS, subjects, takes_plural, tense
 from spanlock.edits import Span
 from spanlock.lexicon import word_set
 from spanlock.locks import Lock
@@ -25,7 +25,7 @@ def changed_cues(change: Change) -> Iterator[Fault]:
         cues = list(_cues(lock, place, change))
         for step in change.steps:
             changed = {word.i for word in step.old}
-            found = [(word, role) for word, role in cues if word.i in changed]
+            found = [cue for cue in cues if cue[0].i in changed and not _is_matched(cue[0], step)]
             if lock.type.endswith("VERB:TENSE"):
                 found += _time_cues(step)
             for word, role in found[:1]:
@@ -55,6 +55,20 @@ def _cues(lock: Lock, place: Span, change: Change) -> Iterator[tuple[Token, str]
             governors = [verb.head] if verb.dep_ in {"xcomp", "pcomp"} else []
             for other in [*dependents(verb, *AUXILIARIES), *governors]:
                 yield other, "sets the form of"
+
+
+def _is_matched(cue: Token, step: Step) -> bool:
+    """Whether a new word does just what the cue did: a subject or a quantifier of its number."""
+    if cue.dep_ in {*SUBJECTS, "attr"}:
+        number = takes_plural(cue, cue.head)
+        return number is not None and any(
+            word.dep_ == cue.dep_
+            and takes_plural(word, word.head) == number
+            and "i" not in {word.lower_, cue.lower_}
+            for word in step.new
+        )
+    words = {word.lower_ for word in step.new}
+    return any(cue.lower_ in group and words & group for group in (SINGULAR, PLURAL))
 
 
 def _tells_time(word: Token) -> bool:

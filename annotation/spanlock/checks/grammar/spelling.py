@@ -12,6 +12,7 @@ from spanlock.checks.grammar.change import Change, Fault, around, quoted, text_b
 from spanlock.lexicon import word_set
 
 SPELT_OUT = re.compile(r"[A-Za-z]+(-[A-Za-z]+)*")
+WORD_OR_HYPHEN = re.compile(r"[a-z-]+|n't|'[a-z]{0,2}")
 CLITIC_HOSTS = word_set("ca wo sha ai gon wan")
 MAY_REPEAT = word_set("had that very so really many long far no ha bye . ! ? - \" ' ) ( *")
 STOPS = word_set(". ! ?")
@@ -64,7 +65,7 @@ def respellings(change: Change) -> Iterator[Fault]:
     """Real words that are slips for the old ones: split, run together, or often confused."""
     for step in change.steps:
         old, new = ([word.lower_ for word in words] for words in (step.old, step.new))
-        if old == new or not _letters(old):
+        if old == new or not _letters(old) or not all(map(WORD_OR_HYPHEN.fullmatch, old)):
             continue
         is_confused = len(old) == len(new) == 1 and any({*old, *new} <= group for group in CONFUSED)
         if is_confused or _letters(old) == _letters(new):

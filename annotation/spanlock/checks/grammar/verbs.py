@@ -133,7 +133,7 @@ def _forms_after(word: Token, verb: Token) -> tuple[str, ...]:
 
 
 def _disagree(subject: Token, finite: Token) -> bool:
-    plural = _takes_plural(subject, finite)
+    plural = takes_plural(subject, finite)
     form = finite.lower_
     if subject.lower_ == "i" and form in {"are", "'re"}:
         return True
@@ -152,7 +152,7 @@ def _disagree(subject: Token, finite: Token) -> bool:
     return is_finite and "VBP" in forms and "VBD" not in forms and not plural
 
 
-def _takes_plural(subject: Token, finite: Token) -> bool | None:
+def takes_plural(subject: Token, finite: Token) -> bool | None:
     """Whether the subject takes the verb without -s. None where usage allows both."""
     if links := dependents(subject, "cc"):
         is_joined = links[0].lower_ == "and" and subject.i < finite.i
