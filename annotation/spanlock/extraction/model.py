@@ -85,3 +85,10 @@ def _pipeline_in(folder: Path) -> Path | None:
     """The pipeline in `folder`, which is the pipeline itself or the package around it."""
     configs = [folder / "config.cfg", *sorted(folder.glob("*/config.cfg"))]
     return next((config.parent for config in configs if config.is_file()), None)
+
+
+if __name__ == "__main__":
+    try:
+        model_path()
+    except SpanlockError as missing:
+        sys.exit(f"Error: {missing}")

@@ -1,7 +1,6 @@
 """An admin's view of cases, and what they can do to one."""
 
 from http import HTTPStatus
-from typing import Any
 
 from django.urls import path
 from django_filters.utils import translate_validation
@@ -112,10 +111,6 @@ class CaseView(View):
         return Response(CaseSerializer(self.target()[1]).data)
 
 
-def action(body: type[Serializer]) -> Any:
-    return extend_schema(request=body, responses=CaseSerializer)
-
-
 class OneCase(CaseView):
     @extend_schema(responses=HistorySerializer)
     def get(self, request: Request, pk: int) -> Response:
@@ -123,22 +118,22 @@ class OneCase(CaseView):
 
 
 class CorrectTarget(CaseView):
-    @action(TargetSerializer)
+    @extend_schema(request=TargetSerializer, responses=CaseSerializer)
     def post(self, request: Request, pk: int) -> Response:
-        """Lock the original anew. Variants clear of the new locks are checked and reviewed again."""
+        """Lock the original anew. Variants clear of the new locks are reviewed again."""
         curating.correct_target(*self.target(), self.read(TargetSerializer)["target"])
         return self.as_it_stands()
 
 
 class Retire(CaseView):
-    @action(shapes.ReasonSerializer)
+    @extend_schema(request=shapes.ReasonSerializer, responses=CaseSerializer)
     def post(self, request: Request, pk: int) -> Response:
         curating.retire(*self.target(), **self.read(shapes.ReasonSerializer))
         return self.as_it_stands()
 
 
 class Reopen(CaseView):
-    @action(ReopenSerializer)
+    @extend_schema(request=ReopenSerializer, responses=CaseSerializer)
     def post(self, request: Request, pk: int) -> Response:
         """Put a flagged or retired case back, or reject some variants of a complete one."""
         curating.reopen(*self.target(), **self.read(ReopenSerializer))
@@ -146,7 +141,7 @@ class Reopen(CaseView):
 
 
 class Reassign(CaseView):
-    @action(ReassignSerializer)
+    @extend_schema(request=ReassignSerializer, responses=CaseSerializer)
     def post(self, request: Request, pk: int) -> Response:
         actor, case = self.target()
         to = self.read(ReassignSerializer)["member"]
@@ -155,7 +150,7 @@ class Reassign(CaseView):
 
 
 class Gold(CaseView):
-    @action(GoldSerializer)
+    @extend_schema(request=GoldSerializer, responses=CaseSerializer)
     def post(self, request: Request, pk: int) -> Response:
         gold.set_gold(*self.target(), **self.read(GoldSerializer))
         return self.as_it_stands()

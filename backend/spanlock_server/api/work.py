@@ -69,7 +69,7 @@ class SubmitVariants(WorkView):
 class SubmitVerdicts(WorkView):
     @extend_schema(request=shapes.VerdictsSerializer, responses=shapes.AssignmentSerializer)
     def post(self, request: Request, pk: int) -> Response:
-        """One verdict for each variant. Rejections, and an adjudicator's decisions, need a comment."""
+        """One verdict a variant. Rejections, and an adjudicator's decisions, need a comment."""
         actor, data = self.holder(), self.read(shapes.VerdictsSerializer)
         judged = [judging.Judged(**item) for item in data["verdicts"]]
         assignment = judging.submit(actor, self.kind, pk, judged, data.get("version"))

@@ -10,7 +10,7 @@ from kombu.transport import filesystem
 from kombu.utils.json import dumps
 
 
-class Channel(filesystem.Channel):  # type: ignore[misc]
+class Channel(filesystem.Channel):
     @cached_property
     def control_folder(self) -> Path:
         folder = Path(self.transport_options["folder"])
@@ -21,12 +21,12 @@ class Channel(filesystem.Channel):  # type: ignore[misc]
     def data_folder_in(self) -> Path:
         return self.control_folder
 
-    def _put(self, queue: str, payload: Any, **kwargs: Any) -> None:
+    def _put(self, queue: str, message: Any, **kwargs: Any) -> None:
         # Kombu writes in place, so a worker can take a message that is still empty, and crash.
         draft = self.control_folder / f"{time.time_ns()}_{uuid.uuid4()}"
-        draft.write_text(dumps(payload))
+        draft.write_text(dumps(message))
         draft.rename(f"{draft}.{queue}.msg")
 
 
-class Transport(filesystem.Transport):  # type: ignore[misc]
+class Transport(filesystem.Transport):
     Channel = Channel

@@ -9,7 +9,7 @@ from dataclasses import asdict
 from typing import Any
 
 from django.conf import settings
-from django.db import Error, connections, transaction
+from django.db import Error, connection, connections, transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
@@ -123,6 +123,9 @@ def _fail(claim: QuerySet[Job], **fields: Any) -> None:
 @contextmanager
 def _renewing(run: Run) -> Iterator[None]:
     """Keep the lease from a thread, so that it runs out only when the process is gone."""
+    if connection.in_atomic_block:  # Run inline by a caller whose transaction holds the row.
+        yield
+        return
     ended = threading.Event()
 
     def renew() -> None:

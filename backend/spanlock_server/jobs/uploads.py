@@ -15,7 +15,7 @@ from spanlock_server.jobs.models import Chunk, Upload
 CHUNK_BYTES = 1 << 20
 
 
-def received(file: UploadedFile) -> InputFile:
+def received(file: "UploadedFile[bytes]") -> InputFile:
     """A file of the current request, as the library's readers take it."""
     name = file.name or "upload"
     if hasattr(file, "temporary_file_path"):

@@ -1,6 +1,6 @@
 """Who may be given which case."""
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, Expression, OuterRef, QuerySet
 
 from spanlock_server.projects.models import Member
 from spanlock_server.workflow.models import Assignment, Case, Kind, Variant
@@ -53,10 +53,10 @@ def _conditions(
     round_: int | OuterRef | None,
     *,
     heed_bars: bool,
-) -> list[Exists]:
+) -> list[Expression]:
     """What must hold between a person and a case. Either may be the row of an outer query."""
     theirs = Assignment.objects.filter(member=member)
-    conditions = []
+    conditions: list[Expression] = []
     if heed_bars:
         conditions.append(~Exists(theirs.filter(case=case, kind=kind, bars=True)))
     if kind is not Kind.ANNOTATION:

@@ -60,7 +60,7 @@ def submit(
 
 
 def findings(case: Case, perturbations: Sequence[Perturbation]) -> list[Finding]:
-    """The refusals and warnings for a draft. The warnings take a parse, so nothing waits on this."""
+    """The refusals and warnings for a draft. This takes a parse, so nothing waits on it."""
     original = case.original
     tidied = [tidy(original, edits) for edits in perturbations]
     found = checks.refusals(original.tokens, original.locks, tidied, case.project.limits(None))

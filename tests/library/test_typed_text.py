@@ -1,0 +1,36 @@
+import json
+import unicodedata
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from spanlock.tokens import hyphen_balance, tokenize
+
+EXAMPLES = json.loads((Path(__file__).parents[1] / "typed_text.json").read_text(encoding="utf-8"))
+PIECES = [*"abnst'-.,1 \"(é👍", "n't", "can", "not", "'s", "e.g.", "Mr."]
+texts = st.lists(st.sampled_from(PIECES), max_size=12).map("".join)
+
+
+@pytest.mark.parametrize(("text", "joined", "split"), EXAMPLES)
+def test_typed_text_is_tokenised_like_a_corpus(text, joined, split):
+    assert " ".join(tokenize(text)) == joined
+    assert " ".join(tokenize(text, split_hyphens=True)) == split
+
+
+@given(texts, st.booleans())
+def test_tokenising_again_changes_nothing(text, split):
+    tokens = tokenize(text, split_hyphens=split)
+    assert tokenize(" ".join(tokens), split_hyphens=split) == tokens
+
+
+@given(st.text().filter(lambda text: "’" not in text))
+def test_no_character_is_lost(text):
+    expected = unicodedata.normalize("NFC", " ".join(text.split()))
+    assert "".join(tokenize(text)) == expected.replace(" ", "")
+
+
+def test_the_balance_tells_a_corpus_that_splits_hyphens():
+    assert hyphen_balance(["well", "-", "known", "--"]) == 1
+    assert hyphen_balance(["well-known", "x"]) == -1

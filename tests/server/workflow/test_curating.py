@@ -1,0 +1,107 @@
+from spanlock.edits import Edit
+from spanlock_server.projects.models import Member
+from spanlock_server.workflow.models import Kind, Stage, Status
+from spanlock_server.workflow.selectors.attention import notices
+from spanlock_server.workflow.services import leases, staffing
+from tests.server.lab import NOUNS, api, browser, codes, run_jobs, swaps
+
+
+def act(lab, case, action, **body):
+    response = api(lab.admin).post(f"/api/v1/cases/{case.pk}/{action}/", body, "json")
+    run_jobs()
+    case.refresh_from_db()
+    return response
+
+
+def flagged(lab):
+    case = lab.add_case()
+    leases.flag(lab.annotator, leases.take_next(lab.annotator, Kind.ANNOTATION).pk, "Wrong.")
+    return case
+
+
+def test_correcting_a_flagged_target_locks_it_anew_and_reopens_it(lab):
+    case = flagged(lab)
+    assert [notice.code for notice in notices(lab.admin)] == ["flagged"]
+    act(lab, case, "target", target="My brother went to the library with his old friend.")
+    assert case.stage == Stage.OPEN
+    assert [lock.correction for lock in case.original.locks] == ["went", "the"]
+    assert notices(lab.admin) == []
+
+
+def test_new_locks_send_clear_variants_to_review_again_and_drop_the_rest(lab):
+    case = lab.add_case()
+    lab.annotate([(Edit(7, 8, "new"),), *swaps(NOUNS[:4])])
+    lab.review()
+    act(lab, case, "target", target="My brother goes to the library with his oldest friend .")
+    again = case.variants.filter(status=Status.REVIEW)
+    assert [variant.slot for variant in again] == [1, 2, 3, 4]
+    assert all("oldest" in variant.target for variant in again)
+    assert not case.variants.filter(status=Status.ACCEPTED).exists()
+    assert lab.review().stage == Stage.OPEN
+    lab.annotate(swaps(["cat"]), by=lab.annotator2)
+    assert lab.review().stage == Stage.COMPLETE
+
+
+def test_a_retired_case_is_taken_from_its_reviewers_and_reopens_where_it_was(lab):
+    case = lab.add_case()
+    lab.annotate()
+    lab.judge(lab.reviewers[0])
+    held = leases.take_next(lab.reviewers[1], Kind.REVIEW)
+    act(lab, case, "retire", reason="Not English.")
+    response = api(lab.reviewers[1]).post(
+        f"/api/v1/reviews/{held.pk}/submit/", {"verdicts": []}, "json"
+    )
+    assert codes(response) == ["lease_lost"]
+    act(lab, case, "reopen")
+    assert (case.stage, case.seats) == (Stage.REVIEW, 1)
+
+
+def test_reopening_a_complete_case_redoes_the_chosen_variants(lab):
+    case = lab.complete_case()
+    assert codes(act(lab, case, "reopen")) == ["nothing_to_redo"]
+    act(lab, case, "reopen", variants=[case.variants.first().pk], reason="Odd.")
+    work = api(lab.annotator).post("/api/v1/projects/lab/annotations/next/").json()
+    assert [slot["reasons"] for slot in work["variants"]] == [["Odd."], [], [], [], []]
+
+
+def test_reassigning_moves_the_lease_but_never_to_someone_partial(lab):
+    case = lab.add_case()
+    leases.take_next(lab.annotator, Kind.ANNOTATION)
+    act(lab, case, "reassign", member=lab.annotator2.pk)
+    assert leases.take_next(lab.annotator, Kind.ANNOTATION) is None
+    lab.annotate(by=lab.annotator2)
+    lab.judge(lab.reviewers[0])
+    assert codes(act(lab, case, "reassign", member=lab.reviewers[0].pk)) == ["not_eligible"]
+
+
+def test_the_admin_is_told_when_nobody_can_adjudicate(lab):
+    staffing.change_member(lab.admin, lab.reviewers[2], state=Member.State.PAUSED)
+    case = lab.add_case()
+    lab.annotate()
+    lab.judge(lab.reviewers[0], reject=[0])
+    assert notices(lab.admin) == []
+    lab.judge(lab.reviewers[1])
+    assert [(notice.code, notice.count) for notice in notices(lab.admin)] == [
+        ("no_one_for_adjudication", 1)
+    ]
+    stuck = api(lab.admin).get("/api/v1/projects/lab/cases/?only=stuck").json()["results"]
+    assert [item["id"] for item in stuck] == [case.pk]
+
+
+def test_the_admin_is_told_when_every_annotator_has_skipped_a_case(lab):
+    lab.add_case()
+    for member in (lab.annotator, lab.annotator2):
+        assert notices(lab.admin) == []
+        leases.skip(member, Kind.ANNOTATION, leases.take_next(member, Kind.ANNOTATION).pk)
+    assert [notice.code for notice in notices(lab.admin)] == ["no_one_for_annotation"]
+
+
+def test_the_cases_page_performs_a_remedy_and_shows_a_refusal_in_place(lab):
+    case = flagged(lab)
+    page, url = browser(lab.admin), f"/projects/lab/cases/{case.pk}/"
+    refused = page.post(url, {"do": "target", "target-target": case.original.target})
+    assert "That is the target as it stands." in refused.text
+    assert (
+        "Retired: Spam."
+        in page.post(url, {"do": "retire", "retire-reason": "Spam."}, follow=True).text
+    )

@@ -1,0 +1,131 @@
+import csv
+import io
+from datetime import timedelta
+
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
+
+from spanlock.cases import Pair
+from spanlock_server.projects.models import Role
+from spanlock_server.workflow.selectors import mix
+from spanlock_server.workflow.services import staffing
+from tests.server.lab import PAIR, api, browser, swaps
+
+
+@pytest.fixture
+def stats(lab):
+    """One case adjudicated, one complete in its second round, and two to do."""
+    lab.adjudicated_case()
+    lab.add_case()
+    lab.annotate()
+    lab.review(reject=[0])
+    lab.annotate(swaps(["cat"]))
+    lab.review()
+    lab.add_cases(PAIR, Pair("A plain one .", "A plain one ."))
+    return api(lab.admin).get("/api/v1/projects/lab/stats/").json()
+
+
+def test_progress_and_acceptance_are_counted(stats):
+    assert (stats["cases"], stats["complete"], stats["stages"]["open"], stats["pace"]) == (
+        4,
+        2,
+        2,
+        2,
+    )
+    assert stats["expected_finish"] == str(timezone.localdate() + timedelta(days=1))
+    assert {key: share["rate"] for key, share in stats["rounds"].items()} == {"1": 0.9, "2": 1}
+    volumes = [
+        (row["annotations"], row["reviews"], row["adjudications"]) for row in stats["people"]
+    ]
+    assert volumes == [(3, 0, 0), (0, 0, 0), (0, 3, 0), (0, 3, 0), (0, 0, 1)]
+    assert stats["mix"]["action"] == {"replace": 10, "insert": 0, "delete": 0}
+
+
+def test_agreement_is_over_blind_verdicts_and_explains_what_is_undefined(stats):
+    # Eleven variants: nine pass twice, one is split, and one fails twice. So 19 ayes and 3 noes.
+    correctness, faithfulness = stats["agreement"].values()
+    assert correctness["raw"] == pytest.approx(10 / 11)
+    assert correctness["alpha"] == pytest.approx(1 - 21 / (19 * 3))
+    assert faithfulness["alpha"] is None
+    assert "Every verdict is the same" in faithfulness["undefined"]
+    assert [pair["reviewers"] for pair in stats["pairs"]] == [["lab-reviewer1", "lab-reviewer2"]]
+
+
+def test_a_name_stays_text_in_a_spreadsheet(lab, stats):
+    lab.annotator.user.username = "+SUM"
+    lab.annotator.user.save()
+    text = browser(lab.admin).get("/projects/lab/tables/people.csv").content.decode("utf-8-sig")
+    first = next(csv.DictReader(io.StringIO(text)))
+    assert (first["name"], first["annotations"], first["acceptance"]) == ("'+SUM", "3", "0.9091")
+
+
+@pytest.mark.parametrize(
+    ("query", "count"),
+    [
+        ("q=PLAIN", 1),
+        ("q=%25", 0),
+        ("stage=complete", 2),
+        ("only=adjudicated", 1),
+        ("only=error-free", 1),
+    ],
+)
+def test_the_browser_filters_cases(lab, stats, query, count):
+    assert api(lab.admin).get(f"/api/v1/projects/lab/cases/?{query}").json()["count"] == count
+
+
+def test_a_history_has_every_revision_verdict_and_event(lab):
+    case = lab.adjudicated_case()
+    history = api(lab.admin).get(f"/api/v1/cases/{case.pk}/").json()
+    first = history["rounds"][0]["variants"][0]
+    assert [verdict["kind"] for verdict in first["verdicts"]] == [
+        "review",
+        "review",
+        "adjudication",
+    ]
+    verbs = [event["verb"] for event in history["events"]]
+    assert verbs[:3] == ["annotation.leased", "annotation.submitted", "check.passed"]
+    assert verbs[-1] == "case.completed"
+
+
+def test_an_admin_who_reviews_stays_blind_to_an_open_round(lab):
+    staffing.change_member(lab.admin, lab.admin, roles=[Role.ADMIN, Role.REVIEWER])
+    lab.add_case()
+    lab.annotate()
+    case = lab.judge(lab.reviewers[0], reject=[0])
+    assert "Note on" not in api(lab.admin).get(f"/api/v1/cases/{case.pk}/").text
+
+
+def test_the_hint_names_what_the_project_lacks(lab, stats, monkeypatch):
+    monkeypatch.setattr(mix, "ENOUGH_TO_TELL", 10)
+    mix.cache.clear()
+    hint = api(lab.annotator).get("/api/v1/projects/lab/standing/").json()["hint"]
+    assert hint == "The project is short of deletions (0% so far)."
+
+
+def test_a_new_project_shows_its_next_steps(lab):
+    assert "Import a corpus</a>" in browser(lab.admin).get("/projects/lab/").text
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "/",
+        "/projects/lab/",
+        "/projects/lab/cases/",
+        "/projects/lab/people/",
+        "/api/v1/projects/lab/cases/",
+        "/api/v1/projects/lab/members/",
+        "/api/v1/projects/lab/stats/",
+    ],
+)
+def test_a_list_makes_the_same_number_of_queries_however_long(lab, url):
+    page, counts = browser(lab.admin), []
+    for number in range(2):
+        lab.adjudicated_case()
+        lab.person(f"another{number}", Role.REVIEWER)
+        with CaptureQueriesContext(connection) as queries:
+            assert page.get(url).status_code == 200
+        counts.append(len(queries))
+    assert counts[0] == counts[1]
