@@ -15,7 +15,7 @@ from spanlock.formats.records import looks_like_json, read_records, unwrapped
 from spanlock.formats.text import Lines, read_lines, tidy
 from spanlock.formats.zips import is_zip, read_members
 
-INPUT_NAMES = ("inputs.jsonl", "input.txt")
+INPUT_NAMES = ("input.jsonl", "input.txt")
 BENCHMARK_NAMES = (CASES, *PARA_NAMES)
 FOLDER_DEPTH = 5
 

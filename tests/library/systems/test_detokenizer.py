@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from spanlock.scoring.respacing import respace
 from spanlock.systems.detokenizer import detokenize
+from spanlock.systems.sources import read_sources
 
 EXAMPLES = [
     ("I 'm late , are n't I ?", "I'm late, aren't I?"),
@@ -17,6 +18,7 @@ EXAMPLES = [
     ("It costs $ 5 ( or 20 % ) more .", "It costs $5 (or 20%) more."),
     ("A well - known and / or “ odd ” tale", "A well-known and/or “odd” tale"),
     ("- Yes -- if you like .", "- Yes -- if you like."),
+    ("So it ' s true .", "So it ' s true."),
     ("", ""),
 ]
 
@@ -36,3 +38,8 @@ def test_only_spaces_are_taken_away(tokens):
     text = detokenize(" ".join(tokens))
     assert text.replace(" ", "") == "".join(tokens)
     assert text == " ".join(text.split())
+
+
+def test_the_scorer_undoes_detokenising_on_the_released_benchmark(real_data):
+    originals = read_sources(real_data / "robustgec")[::6]
+    assert [source for source in originals if respace(source, detokenize(source)) != source] == []
