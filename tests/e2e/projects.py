@@ -1,0 +1,63 @@
+"""A project of a test's own on a shared server, staffed by the demo's accounts."""
+
+import uuid
+
+from tests.services.programs import eventually
+
+# Model-written. Token 2 is locked, and so is the gap before token 4.
+SOURCE = "My brother go to library with his old friend ."
+TARGET = "My brother goes to the library with his old friend ."
+NOUNS = ["teacher", "cousin", "neighbour", "uncle", "dog"]
+STAFF = {
+    "annotator1": "annotator",
+    "annotator2": "annotator",
+    "reviewer1": "reviewer",
+    "reviewer2": "reviewer",
+    "reviewer3": "reviewer",
+    "researcher": "researcher",
+}
+
+
+def numbered(count):
+    """Pairs that differ only in their last words."""
+    return [(f"{SOURCE} {number}", f"{TARGET} {number}") for number in range(count)]
+
+
+def five_variants():
+    return {"variants": [{"edits": [{"start": 8, "end": 9, "text": noun}]} for noun in NOUNS]}
+
+
+def all_pass(work):
+    verdict = {"correct": True, "faithful": True, "comment": "Sound."}
+    return {"verdicts": [{"variant": item["id"], **verdict} for item in work["variants"]]}
+
+
+class Project:
+    def __init__(self, server, pairs=((SOURCE, TARGET),), **settings):
+        self.server, self.admin = server, server.api("admin")
+        self.slug = f"p{uuid.uuid4().hex[:8]}"
+        self.path = f"projects/{self.slug}/"
+        self.admin.ok("POST", "projects/", json={"name": self.slug, "slug": self.slug, **settings})
+        for username, role in STAFF.items():
+            member = {"username": username, "roles": [role], "is_qualified": True}
+            self.admin.ok("POST", f"{self.path}members/", json=member)
+        if pairs:
+            sides = zip(("source.txt", "target.txt"), zip(*pairs, strict=True), strict=True)
+            files = [("file", (name, "\n".join(lines))) for name, lines in sides]
+            self.admin.ok("POST", f"{self.path}corpora/", files=files)
+            self.wait_for("open", len(pairs))
+
+    def stages(self):
+        return self.admin.ok("GET", f"{self.path}stats/")["stages"]
+
+    def wait_for(self, stage, count=1, **options):
+        eventually(lambda: self.stages()[stage] == count, what=f"{count} in {stage}", **options)
+
+    def take(self, username, kind):
+        return self.server.api(username).ok("POST", f"{self.path}{kind}s/next/")
+
+    def hand_in(self, username, kind, work, body):
+        return self.server.api(username).ok("POST", f"{kind}s/{work['id']}/submit/", json=body)
+
+    def annotate(self, username="annotator1"):
+        self.hand_in(username, "annotation", self.take(username, "annotation"), five_variants())

@@ -1,0 +1,58 @@
+"""`spanlock-server serve`, and the demo that it loads."""
+
+import os
+import subprocess
+
+import pytest
+import requests
+
+from tests.e2e.projects import STAFF, Project
+from tests.services.programs import eventually
+from tests.services.server import Server
+
+
+def test_there_is_a_sign_in_link_for_each_role_and_the_server_is_ready(either_server):
+    assert list(either_server.sign_in_links) == ["admin", *STAFF]
+    eventually(lambda: requests.get(f"{either_server.url}/readyz").ok, what="/readyz")
+
+
+def test_the_demo_has_cases_at_every_stage_and_computed_scores(either_server):
+    admin = either_server.api("admin")
+    stages = admin.ok("GET", "projects/demo/stats/")["stages"]
+    assert sum(stages.values()) == 60
+    assert {stage for stage, count in stages.items() if not count} == {"checking", "relocking"}
+    (release,) = admin.ok("GET", "projects/demo/releases/")["results"]
+    rows = admin.ok("GET", f"releases/{release['id']}/leaderboard/")["results"]
+    crs = {row["name"]: row["scores"]["crs"] for row in rows}
+    assert 100 > crs["Memoriser, window 1"] > crs["Memoriser, window 3"]
+    exported = admin.get(f"releases/{release['id']}/files/cases.jsonl").text
+    assert exported.count('"model-written"') == exported.count('"demo"') == 5 * stages["complete"]
+
+
+def test_a_busy_port_gets_a_clear_message(embedded_server):
+    command = [*embedded_server.program, "serve", "--port", str(embedded_server.port)]
+    done = subprocess.run(command, env=embedded_server.env, capture_output=True, text=True)
+    assert done.returncode == 1
+    assert f"Port {embedded_server.port} is already in use" in done.stderr
+    assert "Traceback" not in done.stderr
+
+
+def test_ctrl_c_stops_every_process(tmp_path):
+    with Server(tmp_path) as server:
+        eventually(lambda: requests.get(f"{server.url}/readyz").ok, what="/readyz")
+        assert server.stop() == 0
+    with pytest.raises(ProcessLookupError):
+        os.killpg(server.process.pid, 0)
+    assert "Traceback" not in server.log.read_text()
+
+
+def test_the_schedule_reclaims_an_expired_lease(full_server):
+    project = Project(full_server)
+    held = project.take("annotator1", "annotation")
+    full_server.python(
+        "from django.utils import timezone\n"
+        "from spanlock_server.workflow.models import Assignment\n"
+        f"Assignment.objects.filter(pk={held['id']}).update(leased_until=timezone.now())"
+    )
+    project.wait_for("open")
+    assert project.take("annotator2", "annotation")["case"] == held["case"]
