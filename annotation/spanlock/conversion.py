@@ -67,7 +67,7 @@ def convert(
                 detail = "A release needs variants, and this is a corpus of pairs."
                 raise InputError(Problem("no_variants", detail))
             tools = {"spanlock": version("spanlock"), **versions()}
-            cases = map(_with_perturbations, lock(corpus))
+            cases = map(with_perturbations, lock(corpus))
             yield from write_release(cases, replace(info, tools=tools))
         elif form is Output.M2:
             _warn_of_loss(form, [name for name in corpus.details if name != rows.MARKS], warn)
@@ -103,7 +103,8 @@ def _written(corpus: "_Corpus", form: Output) -> Iterator[bytes]:
     return writers[form]()
 
 
-def _with_perturbations(sentence: Sentence) -> Case:
+def with_perturbations(sentence: Sentence) -> Case:
+    """A sentence that has its locks, as a case with each perturbation that can be worked out."""
     case, locks = sentence.case, sentence.locks or ()
     variants = tuple(
         replace(variant, perturbation=recover(case.original, locks, variant))

@@ -67,14 +67,21 @@ def load(folder: Path, source: Source = RELEASED) -> list[Case]:
             raise InputError(Problem("not_robustgec", detail, str(folder)))
         file = InputFile.from_path(path)
         found = read_benchmark(file)
-        # Of the text as read, because Git on Windows checks files out with other line ends.
-        if sha256(b"".join(write_para(found))).hexdigest() != checksum:
-            detail = (
-                f"The file is not the released one. Check out commit {COMMIT[:7]};"
-                " or, if the change is meant, import it as a benchmark of your own."
-            )
-            raise file.error("wrong_checksum", detail)
+        _verify(found, checksum, file)
         cases += _named(found, subset)
+    return cases
+
+
+def unpack(file: InputFile, source: Source = RELEASED) -> list[Case]:
+    """The cases from a zip of the repository, or of its `benchmark` folder."""
+    cases = read_benchmark(file)
+    if {case.subset for case in cases} != set(source.checksums):
+        detail = (
+            f"This is not a zip of {REPOSITORY}, whose subsets are {', '.join(source.checksums)}."
+        )
+        raise file.error("not_robustgec", detail)
+    for subset, checksum in source.checksums.items():
+        _verify([case for case in cases if case.subset == subset], checksum, file)
     return cases
 
 
@@ -94,6 +101,16 @@ def download(source: Source = RELEASED) -> list[Case]:
             raise DownloadError(f"What came from {url} does not match its checksum. {advice}")
         cases += _named(read_benchmark(InputFile.from_bytes(url, content)), subset)
     return cases
+
+
+def _verify(cases: list[Case], checksum: str, file: InputFile) -> None:
+    # Of the text as read, because Git on Windows checks files out with other line ends.
+    if sha256(b"".join(write_para(cases))).hexdigest() != checksum:
+        detail = (
+            f"The file is not the released one. Check out commit {COMMIT[:7]};"
+            " or, if the change is meant, import it as a benchmark of your own."
+        )
+        raise file.error("wrong_checksum", detail)
 
 
 def _named(cases: list[Case], subset: str) -> list[Case]:
