@@ -3,24 +3,73 @@ from django.utils import timezone
 
 from spanlock.edits import Tokens
 from spanlock.locks import Lock
+from spanlock_server.corpora.recipes import Recipe
+from spanlock_server.jobs.models import Job, Upload
 from spanlock_server.projects.models import Project
+
+PREVIEW = "preview"
+VARIANT_FATES = {
+    "accepted": "Counted as accepted",
+    "review": "Sent to review",
+    "drafts": "Drafts for annotators",
+    "faulty": "Faulty, sent to annotators",
+    "surplus": "Left out: more than a case takes",
+}
 
 
 class Corpus(models.Model):
+    """The sentences of one import. Until that is done, it also holds the uploaded files."""
+
     project = models.ForeignKey(Project, models.PROTECT, related_name="corpora")
-    name = models.CharField(max_length=200)
+    name = models.CharField(max_length=200, help_text="The subset of sentences that name none.")
     splits_hyphens = models.BooleanField(default=True, help_text="Typed text follows suit.")
+    file_names = models.JSONField(default=list)
+    uploads = models.ManyToManyField(Upload, related_name="+")
+    options = models.JSONField(default=dict, help_text="See `Recipe`.")
+    is_preview = models.BooleanField(default=False, help_text="No import has been asked for yet.")
+    job = models.OneToOneField(Job, models.PROTECT, null=True, related_name="+")
+    case_count = models.PositiveIntegerField(default=0)
+    report = models.JSONField(default=dict, help_text="What the import took, left out and doubted.")
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
+        ordering = ["-pk"]
         verbose_name_plural = "corpora"
 
     def __str__(self) -> str:
         return self.name
 
+    @property
+    def recipe(self) -> Recipe:
+        return Recipe.from_json(self.options)
+
+    @property
+    def state(self) -> str:
+        """`preview`, or the state of its job."""
+        if self.is_preview:
+            return PREVIEW
+        return self.job.state if self.job else Job.State.DONE
+
+    @property
+    def can_start(self) -> bool:
+        return self.state in (PREVIEW, Job.State.FAILED, Job.State.CANCELLED)
+
+    @property
+    def variant_fates(self) -> list[tuple[str, int]]:
+        counts = self.report.get("variants", {})
+        return [(label, counts[fate]) for fate, label in VARIANT_FATES.items() if fate in counts]
+
+    @property
+    def unlisted_warnings(self) -> int:
+        """The report keeps only the first few warnings of each kind."""
+        return int(sum(self.report["warning_counts"].values()) - len(self.report["warnings"]))
+
 
 class Original(models.Model):
-    """A learner's sentence, its correction, and the locks between the two."""
+    """A learner's sentence, its correction, and the locks between the two.
+
+    Without a case it is only staged: its import has not finished, and nobody sees it.
+    """
 
     corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="originals")
     source = models.TextField()
@@ -29,6 +78,8 @@ class Original(models.Model):
     external_id = models.TextField(blank=True)
     subset = models.TextField(blank=True)
     extra = models.JSONField(default=dict)
+    number = models.PositiveIntegerField(default=0, help_text="Its place in the file, from 1.")
+    fingerprint = models.BigIntegerField(default=0, db_index=True, help_text="Of the text as read.")
 
     def __str__(self) -> str:
         return self.source

@@ -1,26 +1,54 @@
 from django.db import models
 from django.utils import timezone
 
-from spanlock_server.jobs.models import Job
+from spanlock.formats.release import ReleaseInfo
+from spanlock_server.jobs.models import Job, Upload
 from spanlock_server.projects.models import Project
+
+ALPHA = "Krippendorff's alpha"
 
 
 class Release(models.Model):
     """A snapshot of complete cases. It is ready, and never changes, once it has a checksum."""
 
+    class Basis(models.TextChoices):
+        WORK = "work", "Frozen from this project"
+        FILE = "file", "Loaded from a file"
+        ROBUSTGEC = "robustgec", "The released RobustGEC"
+
     project = models.ForeignKey(Project, models.PROTECT, related_name="releases")
     name = models.CharField(max_length=100)
     version = models.CharField(max_length=40)
+    description = models.TextField(
+        blank=True, max_length=5000, help_text="Markdown, for the dataset card."
+    )
+    license = models.CharField(
+        "licence", max_length=60, blank=True, help_text="An identifier such as cc-by-4.0."
+    )
+    terms = models.TextField(
+        blank=True, max_length=5000, help_text="What the corpora's owners allow. Markdown."
+    )
+    citation = models.TextField(blank=True, max_length=5000, help_text="BibTeX.")
     hides_targets = models.BooleanField(
         default=False, help_text="Researchers get the inputs and aggregate figures only."
     )
+    basis = models.CharField(max_length=10, choices=Basis, default=Basis.WORK)
+    upload = models.ForeignKey(Upload, models.SET_NULL, null=True, related_name="+")
+    chosen_subsets = models.JSONField(default=list, help_text="Empty for all.")
+    splits = models.JSONField(null=True, help_text="See `spanlock.splits.Splits`.")
     job = models.OneToOneField(Job, models.PROTECT, null=True, related_name="+")
     case_count = models.PositiveIntegerField(default=0)
     checksum = models.CharField(max_length=64, blank=True, help_text="SHA-256 of its JSONL.")
+    contents = models.JSONField(default=dict, help_text="See `contents.Contents`.")
+    left_out = models.JSONField(default=list, help_text="A list of {code, reason, cases}.")
+    card = models.JSONField(default=dict, help_text="The date, tools, agreement and facts.")
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         ordering = ["-pk"]
+        constraints = [
+            models.UniqueConstraint(fields=["project", "name", "version"], name="release_once")
+        ]
 
     def __str__(self) -> str:
         return f"{self.name} {self.version}"
@@ -29,10 +57,41 @@ class Release(models.Model):
     def is_ready(self) -> bool:
         return bool(self.checksum)
 
+    @property
+    def state(self) -> str:
+        """`ready`, or the state of its job."""
+        if self.is_ready:
+            return "ready"
+        return self.job.state if self.job else Job.State.QUEUED
+
+    @property
+    def has_parts(self) -> bool:
+        subsets = self.contents.get("subsets", [])
+        return len(subsets) > 1 or any(subset["splits"] for subset in subsets)
+
+    @property
+    def alphas(self) -> list[tuple[str, float | None]]:
+        agreement = self.card.get("agreement", {})
+        return [(question, agreement[question][ALPHA]) for question in sorted(agreement)]
+
+    @property
+    def info(self) -> ReleaseInfo:
+        return ReleaseInfo(
+            name=self.name,
+            version=self.version,
+            description=self.description,
+            license=self.license,
+            terms=self.terms,
+            citation=self.citation,
+            **self.card,
+        )
+
 
 class FrozenCase(models.Model):
     release = models.ForeignKey(Release, models.CASCADE, related_name="cases", db_index=False)
     number = models.PositiveIntegerField(help_text="Its place in the release, from 1.")
+    subset = models.TextField(blank=True)
+    split = models.TextField(blank=True)
     line = models.TextField(help_text="The case as a line of the release's JSONL.")
 
     class Meta:

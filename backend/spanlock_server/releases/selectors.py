@@ -9,7 +9,7 @@ from spanlock.formats.jsonl import from_json
 from spanlock_server.accounts.models import User
 from spanlock_server.projects.models import Member, Role
 from spanlock_server.projects.selectors import actor_for
-from spanlock_server.releases.models import Release
+from spanlock_server.releases.models import FrozenCase, Release
 
 READERS = (Role.ADMIN, Role.RESEARCHER)
 
@@ -32,6 +32,15 @@ def sees_targets(actor: Member, release: Release) -> bool:
     return actor.is_admin or not release.hides_targets
 
 
-def cases(release: Release) -> Iterator[Case]:
-    lines = release.cases.order_by("number").values_list("line", flat=True)
-    return (from_json(json.loads(line)) for line in lines.iterator())
+def frozen(
+    release: Release, subset: str | None = None, split: str | None = None
+) -> QuerySet[FrozenCase]:
+    """The rows of a release in order: all, or those of one subset or split."""
+    part = {"subset": subset, "split": split}
+    given = {name: value for name, value in part.items() if value is not None}
+    return release.cases.filter(**given).order_by("number")
+
+
+def cases(release: Release, subset: str | None = None, split: str | None = None) -> Iterator[Case]:
+    lines = frozen(release, subset, split).values_list("line", flat=True)
+    return (from_json(json.loads(line)) for line in lines.iterator(500))

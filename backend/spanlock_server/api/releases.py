@@ -1,0 +1,180 @@
+"""Freeze or load a release, and download its files."""
+
+from http import HTTPStatus
+from typing import Any
+
+from django.http import HttpResponseBase
+from django.urls import path
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from spanlock_server.api.base import JobSerializer, Serializer, View
+from spanlock_server.jobs import uploads
+from spanlock_server.projects.models import Member, Role
+from spanlock_server.releases import candidates, files, selectors, services
+from spanlock_server.releases.models import Release
+
+
+class NewReleaseSerializer(serializers.ModelSerializer[Release]):
+    file = serializers.FileField(
+        required=False, allow_empty_file=True, help_text="A benchmark to load as it stands."
+    )
+    robustgec = serializers.BooleanField(
+        default=False, help_text="Load the released RobustGEC: from `file`, a zip, or by download."
+    )
+    subsets = serializers.ListField(child=serializers.CharField(), default=list)
+    splits = serializers.CharField(default="", allow_blank=True, help_text="Such as 80/10/10.")
+    seed = serializers.IntegerField(default=0, help_text="Of the splits.")
+
+    class Meta:
+        model = Release
+        fields = [*services.DETAILS, "file", "robustgec", "subsets", "splits", "seed"]
+        extra_kwargs = {
+            "name": {"required": False, "help_text": "Required, except for RobustGEC."},
+            "version": {"required": False, "help_text": "Default: 1.0, then 2.0 and so on."},
+        }
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if "name" not in attrs and not attrs["robustgec"]:
+            raise serializers.ValidationError({"name": "This field is required."}, "required")
+        if attrs["subsets"] and ("file" in attrs or attrs["robustgec"]):
+            raise serializers.ValidationError({"subsets": "A benchmark is loaded whole."})
+        return attrs
+
+
+class ReleaseChangeSerializer(Serializer):
+    hides_targets = serializers.BooleanField()
+
+
+class SplitSizeSerializer(Serializer):
+    name = serializers.CharField()
+    cases = serializers.IntegerField()
+
+
+class SubsetSizeSerializer(SplitSizeSerializer):
+    variants = serializers.IntegerField()
+    splits = SplitSizeSerializer(many=True)
+
+
+class LeftOutSerializer(Serializer):
+    code = serializers.CharField()
+    reason = serializers.CharField()
+    cases = serializers.IntegerField()
+
+
+class ReleaseSerializer(serializers.ModelSerializer[Release]):
+    state = serializers.CharField(help_text="queued, running, failed or ready.")
+    job = JobSerializer(allow_null=True)
+    subsets = SubsetSizeSerializer(source="contents.subsets", many=True, default=list)
+    left_out = LeftOutSerializer(many=True)
+    files = serializers.SerializerMethodField(help_text="Those that you can download.")
+
+    class Meta:
+        model = Release
+        fields = [
+            *("id", *services.DETAILS, "basis", "state", "job", "case_count", "checksum"),
+            *("subsets", "splits", "left_out", "files", "created_at"),
+        ]
+
+    def get_files(self, release: Release) -> list[str]:
+        return [file.name for file in files.available(self.context["actor"], release)]
+
+
+class OutlookSerializer(Serializer):
+    cases = serializers.IntegerField()
+    subsets = serializers.DictField(child=serializers.IntegerField())
+    left_out = LeftOutSerializer(many=True)
+    origins = serializers.DictField(child=serializers.IntegerField())
+    approvals = serializers.DictField(child=serializers.IntegerField())
+
+
+def _described(actor: Member, release: Release) -> Any:
+    return ReleaseSerializer(release, context={"actor": actor}).data
+
+
+class Releases(View):
+    @extend_schema(responses=ReleaseSerializer(many=True))
+    def get(self, request: Request, slug: str) -> Response:
+        actor = self.actor()
+        page = self.paginate_queryset(selectors.releases(actor)) or []
+        return self.get_paginated_response([_described(actor, release) for release in page])
+
+    @extend_schema(request=NewReleaseSerializer, responses={201: ReleaseSerializer})
+    def post(self, request: Request, slug: str) -> Response:
+        """Freeze the complete cases, or load a benchmark. A job makes the release ready."""
+        actor, data = self.actor(Role.ADMIN), self.read(NewReleaseSerializer)
+        given = {name: data[name] for name in services.DETAILS if name in data}
+        given["splits"] = services.parse_splits(data["splits"], data["seed"])
+        file = uploads.received(data["file"]) if "file" in data else None
+        if data["robustgec"]:
+            release = services.load_robustgec(actor, file, **given)
+        elif file:
+            release = services.load(actor, file, **given)
+        else:
+            release = services.freeze(actor, subsets=data["subsets"], **given)
+        return Response(_described(actor, release), HTTPStatus.CREATED)
+
+
+class ReleasePreview(View):
+    @extend_schema(
+        parameters=[OpenApiParameter("subsets", str, many=True)], responses=OutlookSerializer
+    )
+    def get(self, request: Request, slug: str) -> Response:
+        """What a release would hold just now, and what it would leave out and why."""
+        actor = self.actor(Role.ADMIN)
+        names = serializers.ListField(child=serializers.CharField())
+        subsets = names.run_validation(request.query_params.getlist("subsets"))
+        return Response(OutlookSerializer(candidates.outlook(actor.project, subsets)).data)
+
+
+class OneRelease(View):
+    @extend_schema(responses=ReleaseSerializer)
+    def get(self, request: Request, pk: int) -> Response:
+        return Response(_described(*selectors.release_for(self.user, pk)))
+
+    @extend_schema(request=ReleaseChangeSerializer, responses=ReleaseSerializer)
+    def patch(self, request: Request, pk: int) -> Response:
+        actor, release = selectors.release_for(self.user, pk)
+        actor.require(Role.ADMIN)
+        services.set_hidden(actor, release, **self.read(ReleaseChangeSerializer))
+        return Response(_described(actor, release))
+
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request, pk: int) -> Response:
+        """Stop and discard a release that is not ready."""
+        services.discard(*selectors.release_for(self.user, pk))
+        return Response(status=HTTPStatus.NO_CONTENT)
+
+
+class Download(View):
+    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
+        """A file has one type, whatever the client accepts; a refusal is JSON."""
+        return super().perform_content_negotiation(request, force=True)
+
+
+class ReleaseFile(Download):
+    @extend_schema(
+        parameters=[
+            OpenApiParameter("name", str, "path", enum=[file.name for file in files.FILES]),
+            OpenApiParameter("subset", str),
+            OpenApiParameter("split", str),
+        ],
+        responses={(200, "application/octet-stream"): OpenApiTypes.BINARY},
+    )
+    def get(self, request: Request, pk: int, name: str) -> HttpResponseBase:
+        """One file, streamed. Where targets are hidden, a researcher gets only the inputs."""
+        actor, release = selectors.release_for(self.user, pk)
+        query = request.query_params
+        part = files.Part(release, query.get("subset"), query.get("split"))
+        return files.download(actor, part, name)
+
+
+urlpatterns = [
+    path("projects/<slug:slug>/releases/", Releases.as_view()),
+    path("projects/<slug:slug>/releases/preview/", ReleasePreview.as_view()),
+    path("releases/<int:pk>/", OneRelease.as_view()),
+    path("releases/<int:pk>/files/<str:name>", ReleaseFile.as_view(), name="release-file"),
+]

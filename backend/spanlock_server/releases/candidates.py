@@ -1,0 +1,136 @@
+"""What a release of a project's own work would hold just now, and what it would leave out."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+
+from django.db.models import Count, Q, QuerySet, TextField, Value
+from django.db.models.functions import Coalesce, NullIf
+
+from spanlock import cases
+from spanlock.cases import Approval, Origin, Pair, Provenance
+from spanlock.extraction.workers import batches
+from spanlock.formats.card import Figure
+from spanlock_server.corpora.models import Original
+from spanlock_server.projects.models import Project
+from spanlock_server.releases.models import ALPHA
+from spanlock_server.workflow.models import Case, Stage, Status, Variant
+from spanlock_server.workflow.selectors import quality
+
+CASES_AT_ONCE = 500
+REASONS = {
+    **{stage.value: f"Not complete: {stage.label.lower()}" for stage in Stage},
+    Stage.FLAGGED: "Flagged, and waiting for an admin",
+    Stage.RETIRED: "Retired",
+    "gold": "Gold items, which test reviewers",
+    "subset": "In a subset that was not chosen",
+}
+
+_SUBSET = Coalesce(
+    NullIf("original__subset", Value("")), "original__corpus__name", output_field=TextField()
+)
+_FIT = Q(stage=Stage.COMPLETE, gold_round=None)
+
+
+@dataclass(frozen=True, slots=True)
+class LeftOut:
+    code: str
+    reason: str
+    cases: int
+
+
+@dataclass(frozen=True, slots=True)
+class Outlook:
+    """`subsets` counts the cases fit for release in each subset, chosen or not."""
+
+    cases: int
+    subsets: dict[str, int]
+    left_out: list[LeftOut]
+    origins: dict[str, int]
+    approvals: dict[str, int]
+
+
+def outlook(project: Project, subsets: Collection[str] = ()) -> Outlook:
+    fit = project.cases.filter(_FIT).values_list(_SUBSET).annotate(n=Count("*"))
+    sizes: dict[str, int] = dict(sorted(fit))
+    taken = sum(count for name, count in sizes.items() if not subsets or name in subsets)
+    others = Counter(dict(project.cases.exclude(_FIT).values_list("stage").annotate(n=Count("*"))))
+    others["gold"] = others.pop(Stage.COMPLETE, 0)
+    others["subset"] = sum(sizes.values()) - taken
+    origins: Counter[str] = Counter()
+    approvals: Counter[str] = Counter()
+    accepted = _variants(project, subsets).filter(status=Status.ACCEPTED).order_by()
+    for origin, approval, count in accepted.values_list("origin", "approval").annotate(
+        n=Count("*")
+    ):
+        origins[origin] += count
+        approvals[approval] += count
+    left_out = [
+        LeftOut(str(code), why, others[code]) for code, why in REASONS.items() if others[code]
+    ]
+    return Outlook(taken, sizes, left_out, dict(origins), dict(approvals))
+
+
+def complete_cases(project: Project, subsets: Collection[str] = ()) -> Iterator[cases.Case]:
+    """Subset by subset, in the order of import."""
+    pseudonyms = {member.pk: member.pseudonym for member in project.members.all()}
+    # Sorted here, because databases differ on the order of names.
+    order = sorted(_taken(project, subsets).values_list(_SUBSET, "pk", "original"))
+    for batch in batches(order, lambda _: 1, CASES_AT_ONCE):
+        originals = Original.objects.in_bulk([original for _, _, original in batch])
+        variants = _accepted([pk for _, pk, _ in batch], pseudonyms)
+        for subset, pk, original_id in batch:
+            original = originals[original_id]
+            yield cases.Case(
+                Pair(original.source, original.target),
+                tuple(variants[pk]),
+                id=original.external_id or f"{subset}-{original.number or pk}",
+                subset=subset,
+                locks=original.locks,
+                extra=original.extra,
+            )
+
+
+def review_figures(project: Project, subsets: Collection[str] = ()) -> dict[str, object]:
+    """For the card. Rejected revisions count too: the accepted ones alone would flatter."""
+    variants = _variants(project, subsets)
+    agreement = {
+        question: {
+            "Variants judged twice or more": found.variants,
+            "Raw agreement": found.raw,
+            ALPHA: found.coefficient,
+        }
+        for question, found in quality.agreements(variants).overall.items()
+        if found.variants
+    }
+    facts: dict[str, Figure] = {
+        "Reviewers a variant": project.reviewers_per_variant,
+        "Share of cases sent to review": f"{project.review_share}%",
+    }
+    for number, share in quality.acceptance(variants).by_round.items():
+        facts[f"Variants accepted in round {number}"] = f"{share.part:,} of {share.whole:,}"
+    if project.is_demo:
+        facts["Demo data"] = "Sentences, variants and reviews that came with it are model-written"
+    return {"agreement": agreement, "facts": facts}
+
+
+def _taken(project: Project, subsets: Collection[str]) -> QuerySet[Case]:
+    fit = project.cases.filter(_FIT).alias(subset=_SUBSET)
+    return fit.filter(subset__in=subsets) if subsets else fit
+
+
+def _variants(project: Project, subsets: Collection[str]) -> QuerySet[Variant]:
+    return Variant.objects.filter(case__in=_taken(project, subsets).values("pk"))
+
+
+def _accepted(pks: list[int], pseudonyms: dict[int, str]) -> dict[int, list[cases.Variant]]:
+    rows = Variant.objects.filter(case__in=pks, status=Status.ACCEPTED).order_by("slot")
+    found = defaultdict(list)
+    for row in rows.defer("warnings", "reason", "panel"):
+        origin = Origin(row.origin)
+        # Whoever sent an imported or synthetic draft back unchanged did not write it.
+        is_theirs = row.author_id and origin in (Origin.PERSON, Origin.MODEL)
+        author = pseudonyms[row.author_id or 0] if is_theirs else ""
+        made = Provenance(origin, Approval(row.approval), author, row.round_number, row.assisted)
+        found[row.case_id].append(cases.Variant(row.source, row.target, row.perturbation, made))
+    return found

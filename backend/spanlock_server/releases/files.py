@@ -1,0 +1,139 @@
+"""The files that a release can be downloaded as. Each is written as it is sent."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from django.core.exceptions import PermissionDenied
+from django.http import Http404, StreamingHttpResponse
+from django.utils.http import content_disposition_header
+
+from spanlock.cases import Case
+from spanlock.formats import jsonl, m2, para, rows, spreadsheets
+from spanlock.formats.release import archive_name, write_release
+from spanlock.formats.zips import blocks
+from spanlock_server.errors import ConflictError, RefusedError
+from spanlock_server.projects.models import Member
+from spanlock_server.releases import selectors
+from spanlock_server.releases.models import Release
+
+ARCHIVE = "release.zip"
+_TEXT = "text/plain; charset=utf-8"
+_JSONL = "application/x-ndjson"
+_XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+
+
+@dataclass(frozen=True, slots=True)
+class Part:
+    """A release, or one subset or split of it."""
+
+    release: Release
+    subset: str | None = None
+    split: str | None = None
+
+    def lines(self) -> Iterator[bytes]:
+        found = selectors.frozen(self.release, self.subset, self.split)
+        return (f"{line}\n".encode() for line in found.values_list("line", flat=True).iterator())
+
+    def cases(self) -> Iterator[Case]:
+        return selectors.cases(self.release, self.subset, self.split)
+
+    def inputs(self) -> Iterator[bytes]:
+        """A case without an id goes by its number in the whole release."""
+        found = selectors.frozen(self.release, self.subset, self.split)
+        return map(jsonl.input_lines, self.cases(), found.values_list("number", flat=True))
+
+    def samples_m2(self) -> Iterator[bytes]:
+        for case in self.cases():
+            for sample, locks in zip(case.samples, m2.known_locks(case), strict=True):
+                yield m2.format_block(sample.source, locks or ()).encode()
+
+
+@dataclass(frozen=True, slots=True)
+class File:
+    name: str
+    holds: str
+    media_type: str
+    write: Callable[[Part], Iterator[bytes]]
+    has_targets: bool = True
+
+
+FILES = [
+    File(
+        "input.txt",
+        "Every source, one a line, for a system to correct",
+        _TEXT,
+        lambda part: para.write_inputs(part.cases()),
+        has_targets=False,
+    ),
+    File("input.jsonl", "Every source, with an id", _JSONL, Part.inputs, has_targets=False),
+    File(
+        "para.txt",
+        "Sources and targets, as in RobustGEC",
+        _TEXT,
+        lambda part: para.write_para(part.cases()),
+    ),
+    File("cases.jsonl", "Cases with ids, locks, perturbations and provenance", _JSONL, Part.lines),
+    File(
+        "cases.csv",
+        "The same for a spreadsheet, one row a sentence",
+        "text/csv; charset=utf-8",
+        lambda part: spreadsheets.write_csv(rows.case_rows(part.cases())),
+    ),
+    File(
+        "cases.xlsx",
+        "The same as a workbook, every cell text",
+        _XLSX,
+        lambda part: spreadsheets.write_xlsx(rows.case_rows(part.cases())),
+    ),
+    File(
+        "originals.m2",
+        "The originals' edits, for errant_compare",
+        _TEXT,
+        lambda part: m2.write_m2(part.cases()),
+    ),
+    File("input.m2", "The edits of every line of input.txt", _TEXT, Part.samples_m2),
+    File(
+        ARCHIVE,
+        "Ready to publish: the authors' folders, a dataset card and checksums",
+        "application/zip",
+        lambda part: write_release(part.cases(), part.release.info),
+    ),
+]
+
+
+def available(actor: Member, release: Release) -> list[File]:
+    """The files that this person may have, and that this release can be written as."""
+    return [
+        file
+        for file in FILES
+        if release.is_ready
+        and file.name not in release.contents.get("unavailable", ())
+        and (selectors.sees_targets(actor, release) or not file.has_targets)
+    ]
+
+
+def download(actor: Member, part: Part, name: str) -> StreamingHttpResponse:
+    release = part.release
+    actor.require(*selectors.READERS)
+    file = next((file for file in FILES if file.name == name), None)
+    if file is None:
+        raise Http404(f"A release has no such file, only {', '.join(f.name for f in FILES)}.")
+    if file.has_targets and not selectors.sees_targets(actor, release):
+        raise PermissionDenied("This release hides its targets. Take input.txt or input.jsonl.")
+    if not release.is_ready:
+        raise ConflictError("not_ready", "This release is not ready yet.")
+    if why := release.contents.get("unavailable", {}).get(name):
+        raise RefusedError("file_unavailable", why)
+    is_whole = part == Part(release)
+    if name == ARCHIVE and not is_whole:
+        raise RefusedError("whole_only", "The archive holds every subset and split.")
+    asked = f"{part.subset}{part.split}"
+    if "\0" in asked or not selectors.frozen(release, part.subset, part.split).exists():
+        raise RefusedError("unknown_part", "This release has no such subset or split.")
+    saved_as = f"{archive_name(release.info)}.zip" if name == ARCHIVE else name
+    return attachment(saved_as, file.media_type, file.write(part))
+
+
+def attachment(name: str, media_type: str, content: Iterator[bytes]) -> StreamingHttpResponse:
+    headers = {"Content-Disposition": content_disposition_header(True, name) or ""}
+    return StreamingHttpResponse(blocks(content), content_type=media_type, headers=headers)

@@ -1,0 +1,127 @@
+"""The job that makes a release: gather its cases, store them, and seal them with a checksum."""
+
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, replace
+from hashlib import sha256
+from importlib.metadata import version
+from itertools import count
+from tempfile import TemporaryFile
+from typing import IO
+
+from django.utils import timezone
+
+from spanlock import robustgec
+from spanlock.cases import Case
+from spanlock.conversion import with_perturbations
+from spanlock.errors import InputError, Problem
+from spanlock.extraction.versions import versions
+from spanlock.extraction.workers import batches
+from spanlock.formats import jsonl
+from spanlock.formats.benchmarks import read_benchmark
+from spanlock.formats.sentences import Sentence
+from spanlock.sampling import with_locks
+from spanlock.splits import Splits, assign_splits
+from spanlock_server.audit.services import record
+from spanlock_server.jobs import services as jobs
+from spanlock_server.jobs import uploads
+from spanlock_server.jobs.models import Queue
+from spanlock_server.jobs.running import Run
+from spanlock_server.releases import candidates
+from spanlock_server.releases.contents import Contents
+from spanlock_server.releases.models import FrozenCase, Release
+from spanlock_server.releases.snapshots import snapshot
+
+FREEZE = jobs.Kind("freeze", Queue.BULK)
+NOTHING_COMPLETE = "No case is complete yet, so there is nothing to release."
+
+
+def freeze(run: Run) -> None:
+    release = Release.objects.select_related("project").filter(job=run.job).first()
+    if release is None:  # An old job was retried after its release was discarded.
+        return
+    release.card = {
+        "date": timezone.localdate().isoformat(),
+        "tools": {"spanlock": version("spanlock"), **versions()},
+    }
+    with TemporaryFile() as spool:
+        if release.basis == Release.Basis.WORK:
+            _gather_work(release, spool)
+        else:
+            _gather_benchmark(run, release, spool)
+        with run.step():
+            release.cases.all().delete()
+        _store(run, release, _finished(spool, release))
+    upload, release.upload = release.upload, None
+    with run.finishing():
+        release.save()
+        record(
+            "release.frozen",
+            project_id=release.project_id,
+            release=str(release),
+            checksum=release.checksum,
+        )
+        if upload:
+            upload.delete()
+
+
+def _gather_work(release: Release, spool: IO[bytes]) -> None:
+    project, subsets = release.project, release.chosen_subsets
+    with snapshot():
+        outlook = candidates.outlook(project, subsets)
+        release.card |= candidates.review_figures(project, subsets)
+        spool.writelines(jsonl.write_jsonl(candidates.complete_cases(project, subsets)))
+    if not outlook.cases:
+        raise InputError(Problem("empty_release", NOTHING_COMPLETE))
+    release.case_count = outlook.cases
+    release.left_out = [asdict(item) for item in outlook.left_out]
+
+
+def _gather_benchmark(run: Run, release: Release, spool: IO[bytes]) -> None:
+    """The text stands as it is. Locks and perturbations are added where the file has none."""
+    if release.upload:
+        with uploads.opened(release.upload) as file:
+            cases = read_benchmark(file)
+    else:
+        cases = robustgec.download(robustgec.RELEASED)
+    release.case_count = len(cases)
+    for done, sentence in enumerate(with_locks(map(Sentence.from_case, cases)), 1):
+        spool.writelines(jsonl.write_jsonl([with_perturbations(sentence)]))
+        run.progress(done, len(cases))
+
+
+def _finished(spool: IO[bytes], release: Release) -> Iterator[Case]:
+    """The gathered cases, with their splits, and with ids that predictions can go by."""
+    splits = release.splits and assign_splits(_read(spool), Splits.from_json(release.splits))
+    taken: set[str] = set()
+    for index, case in enumerate(_read(spool)):
+        name = case.id
+        if name in taken:
+            choices = (f"{case.id}.{number}" for number in count(index + 1))
+            name = next(choice for choice in choices if choice not in taken)
+        if name:
+            taken.add(name)
+        yield replace(case, id=name, split=splits[index] if splits else case.split)
+
+
+def _read(spool: IO[bytes]) -> Iterator[Case]:
+    spool.seek(0)
+    return (jsonl.from_json(json.loads(line)) for line in spool)
+
+
+def _store(run: Run, release: Release, cases: Iterable[Case]) -> None:
+    digest, contents = sha256(), Contents()
+    for batch in batches(enumerate(cases, 1), lambda _: 1, candidates.CASES_AT_ONCE):
+        rows = []
+        for number, case in batch:
+            (encoded,) = jsonl.write_jsonl([case])
+            digest.update(encoded)
+            line = encoded.decode().removesuffix("\n")
+            contents.add(case, line)
+            place = {"number": number, "subset": case.subset, "split": case.split}
+            rows.append(FrozenCase(release_id=release.pk, line=line, **place))
+        with run.step():
+            FrozenCase.objects.bulk_create(rows)
+        if release.basis == Release.Basis.WORK:
+            run.progress(rows[-1].number, release.case_count)
+    release.checksum, release.contents = digest.hexdigest(), contents.to_json()

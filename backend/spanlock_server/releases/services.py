@@ -1,0 +1,140 @@
+"""Ask for a release: of the project's complete cases, of a file, or of the released RobustGEC.
+
+`details` are the fields that an admin writes: see `DETAILS`. Each service returns the release with
+its job, which makes it ready.
+"""
+
+from collections.abc import Collection, Iterable
+from itertools import count
+from typing import Any
+
+from django.db import transaction
+
+from spanlock import robustgec
+from spanlock.cases import Case
+from spanlock.formats.benchmarks import read_benchmark
+from spanlock.formats.files import InputFile
+from spanlock.formats.jsonl import write_jsonl
+from spanlock.options import OptionError
+from spanlock.splits import Splits
+from spanlock_server.corpora.services import admitted
+from spanlock_server.errors import ConflictError, RefusedError
+from spanlock_server.jobs import services as jobs
+from spanlock_server.jobs import uploads
+from spanlock_server.jobs.models import Job
+from spanlock_server.projects.models import Member, Role
+from spanlock_server.projects.services import lock_project, note
+from spanlock_server.releases import candidates
+from spanlock_server.releases.freezing import FREEZE, NOTHING_COMPLETE
+from spanlock_server.releases.models import Release
+
+DETAILS = ["name", "version", "description", "license", "terms", "citation", "hides_targets"]
+
+
+def freeze(
+    actor: Member, *, subsets: Collection[str] = (), splits: Splits | None = None, **details: Any
+) -> Release:
+    """The complete cases of these subsets, or of all."""
+    actor.require(Role.ADMIN)
+    outlook = candidates.outlook(actor.project, subsets)
+    if not outlook.subsets:
+        raise RefusedError("empty_release", NOTHING_COMPLETE)
+    for name in subsets:
+        if name not in outlook.subsets:
+            detail = f"No complete case is in a subset named “{name}”."
+            raise RefusedError("unknown_subset", detail, attr="subsets")
+    return _create(actor, Release(chosen_subsets=sorted(set(subsets)), **details), splits)
+
+
+def load(
+    actor: Member, file: InputFile, *, splits: Splits | None = None, **details: Any
+) -> Release:
+    """A benchmark as it stands: a `para.txt`, JSONL, a release archive or the authors' folders."""
+    (file,) = admitted(actor, [file])
+    read_benchmark(file)
+    return _create(actor, Release(basis=Release.Basis.FILE, **details), splits, file)
+
+
+def load_robustgec(
+    actor: Member, file: InputFile | None = None, *, splits: Splits | None = None, **details: Any
+) -> Release:
+    """From a zip of the authors' repository; without one, the job downloads the benchmark."""
+    for received in admitted(actor, [file] if file else []):
+        robustgec.unpack(received, robustgec.RELEASED)
+        file = received
+    credit = {
+        "name": "RobustGEC",
+        "description": f"The benchmark of {robustgec.REPOSITORY} at {robustgec.COMMIT[:7]}.",
+        "terms": robustgec.TERMS,
+        "citation": robustgec.CITATION,
+    }
+    given = {name: value for name, value in details.items() if value}
+    return _create(actor, Release(basis=Release.Basis.ROBUSTGEC, **credit | given), splits, file)
+
+
+def as_file(name: str, cases: Iterable[Case]) -> InputFile:
+    """Cases that were read from a folder, in a form that can travel to a worker."""
+    return InputFile.from_bytes(name, b"".join(write_jsonl(cases)))
+
+
+def parse_splits(weights: str, seed: int = 0) -> Splits | None:
+    """From `80/10/10`. An empty text asks for no splits."""
+    if not weights:
+        return None
+    try:
+        train, dev, test = map(float, weights.split("/"))
+        return Splits(train=train, dev=dev, test=test, seed=seed)
+    except (ValueError, OptionError):
+        detail = "Give the shares of train, dev and test, such as 80/10/10."
+        raise RefusedError("bad_splits", detail, attr="splits") from None
+
+
+@transaction.atomic
+def set_hidden(actor: Member, release: Release, *, hides_targets: bool) -> None:
+    """Who may see the targets is the one thing about a ready release that can change."""
+    actor.require(Role.ADMIN)
+    if not release.is_ready:
+        raise ConflictError("not_ready", "This release is not ready yet.")
+    release.hides_targets = hides_targets
+    release.save(update_fields=["hides_targets"])
+    note(actor, "release.changed", release=str(release), hides_targets=hides_targets)
+
+
+@transaction.atomic
+def discard(actor: Member, release: Release) -> None:
+    """Stop and forget a release that is not ready."""
+    actor.require(Role.ADMIN)
+    if release.job:
+        jobs.cancel(release.job)
+    if Release.objects.filter(pk=release.pk).exclude(checksum="").exists():
+        raise ConflictError("frozen", "A release that is ready stays as it is.")
+    note(actor, "release.discarded", release=str(release))
+    _delete(release)
+
+
+@transaction.atomic
+def _create(
+    actor: Member, release: Release, splits: Splits | None, file: InputFile | None = None
+) -> Release:
+    release.project = lock_project(actor.project_id)
+    namesakes = release.project.releases.filter(name=release.name)
+    for failed in namesakes.filter(job__state=Job.State.FAILED):
+        _delete(failed)
+    taken = set(namesakes.values_list("version", flat=True))
+    if release.version in taken:
+        detail = f"There is a release {release} already. Give a new version."
+        raise RefusedError("version_taken", detail, attr="version")
+    release.version = release.version or next(f"{n}.0" for n in count(1) if f"{n}.0" not in taken)
+    release.clean_fields(exclude={field.name for field in Release._meta.fields} - set(DETAILS))
+    release.splits = splits and splits.to_json()
+    release.upload = uploads.store(file) if file else None
+    release.job = jobs.enqueue(FREEZE, actor.project_id)
+    release.save()
+    note(actor, "release.requested", release=str(release))
+    return release
+
+
+def _delete(release: Release) -> None:
+    if release.upload:
+        release.upload.delete()
+    release.delete()

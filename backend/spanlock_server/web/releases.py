@@ -1,0 +1,156 @@
+"""Pages to freeze or load a release, and to download it."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import path
+from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseClientRefresh
+
+from spanlock import robustgec
+from spanlock_server.jobs import uploads
+from spanlock_server.projects.models import Member, Role
+from spanlock_server.releases import candidates, files, selectors, services
+from spanlock_server.releases.models import Release
+from spanlock_server.web.pages import actor_in, page, paged, posted
+from spanlock_server.web.refusals import shown_on
+
+
+class ReleaseForm(forms.Form):
+    splits = forms.CharField(
+        required=False, help_text="Train/dev/test, such as 80/10/10. Equal originals stay together."
+    )
+    seed = forms.IntegerField(label="Seed of the splits", initial=0, required=False)
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        area = forms.Textarea({"rows": 2})
+        widgets: dict[str, Any] = dict.fromkeys(["description", "terms", "citation"], area)
+        self.fields.update(forms.fields_for_model(Release, services.DETAILS, widgets=widgets))
+        self.fields["version"].required = False
+        self.fields["version"].help_text = "Left empty: 1.0, then 2.0 and so on."
+        self.fields["hides_targets"].label = "Hide the targets"
+        self.order_fields(["file", "name", "version", "subsets", "splits", "seed", "hides_targets"])
+
+    def details(self) -> dict[str, Any]:
+        data = self.cleaned_data
+        splits = services.parse_splits(data["splits"], data["seed"] or 0)
+        return {"splits": splits, **{name: data[name] for name in services.DETAILS}}
+
+
+class FreezeForm(ReleaseForm):
+    def __init__(self, data: Any, name: str, subsets: dict[str, int]) -> None:
+        super().__init__(data, initial={"name": name, "subsets": list(subsets)})
+        if len(subsets) > 1:
+            self.fields["subsets"] = forms.MultipleChoiceField(
+                choices=[(subset, f"{subset} ({count:,})") for subset, count in subsets.items()],
+                widget=forms.CheckboxSelectMultiple,
+            )
+            self.order_fields(["name", "version", "subsets"])
+
+
+class LoadForm(ReleaseForm):
+    file = forms.FileField(
+        allow_empty_file=True,
+        help_text="A para.txt, a JSONL file of cases, or a zip: a release, or a folder a subset.",
+    )
+
+
+class RobustGecForm(forms.Form):
+    copy = forms.FileField(
+        label="Zip of the repository",
+        required=False,
+        allow_empty_file=True,
+        help_text="Only if this server cannot reach GitHub. Without it, the server downloads 8 MB.",
+    )
+
+
+def releases(request: HttpRequest, slug: str) -> HttpResponse:
+    actor = actor_in(request, slug)
+    rows = paged(request, selectors.releases(actor))
+    return page(request, actor, "releases/list.html", rows=rows)
+
+
+def freeze(request: HttpRequest, slug: str) -> HttpResponse:
+    actor = actor_in(request, slug, Role.ADMIN)
+    outlook = candidates.outlook(actor.project)
+    form = FreezeForm(posted(request), actor.project.name, outlook.subsets)
+    if form.is_valid():
+        with shown_on(form):
+            subsets = form.cleaned_data.get("subsets", ())
+            release = services.freeze(actor, subsets=subsets, **form.details())
+            return redirect("release", slug, release.pk)
+    return page(request, actor, "releases/freeze.html", form=form, outlook=outlook)
+
+
+def load(request: HttpRequest, slug: str) -> HttpResponse:
+    actor = actor_in(request, slug, Role.ADMIN)
+    sent, is_robustgec = (posted(request), request.FILES or None), "robustgec" in request.POST
+    own = LoadForm() if is_robustgec else LoadForm(*sent)
+    released = RobustGecForm(*sent) if is_robustgec else RobustGecForm()
+    if own.is_valid():
+        with shown_on(own):
+            file = uploads.received(own.cleaned_data["file"])
+            return redirect("release", slug, services.load(actor, file, **own.details()).pk)
+    if released.is_valid():
+        with shown_on(released):
+            copy = released.cleaned_data["copy"]
+            release = services.load_robustgec(actor, uploads.received(copy) if copy else None)
+            return redirect("release", slug, release.pk)
+    context = {"own": own, "released": released, "terms": robustgec.TERMS}
+    return page(request, actor, "releases/load.html", commit=robustgec.COMMIT[:7], **context)
+
+
+def release(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
+    actor, release = _find(request, slug, pk)
+    if "HX-Request" in request.headers and not (release.job and release.job.is_pending):
+        return HttpResponseClientRefresh()
+    if not release.is_ready:
+        return page(request, actor, "releases/freezing.html", release=release)
+    return page(
+        request,
+        actor,
+        "releases/release.html",
+        release=release,
+        files=files.available(actor, release),
+        sees_targets=selectors.sees_targets(actor, release),
+    )
+
+
+def download(request: HttpRequest, slug: str, pk: int, name: str) -> HttpResponseBase:
+    actor, release = _find(request, slug, pk)
+    part = files.Part(release, request.GET.get("subset"), request.GET.get("split"))
+    return files.download(actor, part, name)
+
+
+@require_POST
+def hide(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
+    services.set_hidden(*_find(request, slug, pk), hides_targets="hide" in request.POST)
+    return redirect("release", slug, pk)
+
+
+@require_POST
+def discard(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
+    actor, release = _find(request, slug, pk)
+    services.discard(actor, release)
+    messages.success(request, f"The release {release} is discarded.")
+    return redirect("releases", slug)
+
+
+def _find(request: HttpRequest, slug: str, pk: int) -> tuple[Member, Release]:
+    actor = actor_in(request, slug)
+    return actor, get_object_or_404(selectors.releases(actor), pk=pk)
+
+
+urlpatterns = [
+    path("projects/<slug:slug>/releases/", releases, name="releases"),
+    path("projects/<slug:slug>/releases/new/", freeze, name="freeze-release"),
+    path("projects/<slug:slug>/releases/load/", load, name="load-release"),
+    path("projects/<slug:slug>/releases/<int:pk>/", release, name="release"),
+    path("projects/<slug:slug>/releases/<int:pk>/files/<str:name>", download, name="release-file"),
+    path("projects/<slug:slug>/releases/<int:pk>/hide/", hide, name="hide-targets"),
+    path("projects/<slug:slug>/releases/<int:pk>/discard/", discard, name="discard-release"),
+]
