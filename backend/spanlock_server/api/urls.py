@@ -9,6 +9,8 @@ MODULES = [
     "projects",
     "work",
     "cases",
+    "corpora",
+    "releases",
     "stats",
     "submissions",
     "leaderboards",

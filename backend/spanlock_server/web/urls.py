@@ -8,6 +8,8 @@ MODULES = [
     "work",
     "dashboard",
     "cases",
+    "corpora",
+    "releases",
     "leaderboards",
     "submitting",
     "submissions",
