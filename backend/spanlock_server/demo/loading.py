@@ -1,13 +1,27 @@
-"""Load the demo project, once."""
+"""Load the demo project, once. Its jobs run here, through their real handlers."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from django.db import transaction
 from django.db.models import QuerySet
 
+from spanlock.cases import Origin
+from spanlock.errors import SpanlockError
+from spanlock.formats.files import InputFile
 from spanlock_server.accounts.models import User
+from spanlock_server.corpora import services as corpora
+from spanlock_server.demo import memoriser
+from spanlock_server.demo.script import Line, Scene, scenes
+from spanlock_server.evaluation.services import submitting
+from spanlock_server.jobs.celery import app
+from spanlock_server.jobs.models import Job
+from spanlock_server.jobs.running import run_job
 from spanlock_server.projects import services as projects
-from spanlock_server.projects.models import Project, Role
+from spanlock_server.projects.models import Member, Project, Role
+from spanlock_server.releases import services as releases
+from spanlock_server.releases.selectors import cases
+from spanlock_server.workflow.models import Assignment, Kind, Stage
+from spanlock_server.workflow.services import annotating, curating, judging, leases
 
 PEOPLE = {
     "annotator1": Role.ANNOTATOR,
@@ -17,6 +31,8 @@ PEOPLE = {
     "reviewer3": Role.REVIEWER,
     "researcher": Role.RESEARCHER,
 }
+DESCRIPTION = "Sentences, variants and reviews here are model-written demo data."
+COMPLETE = 26
 
 
 def demo_accounts() -> QuerySet[User]:
@@ -27,9 +43,120 @@ def demo_accounts() -> QuerySet[User]:
 def load_demo(say: Callable[[str], object]) -> None:
     if Project.objects.filter(is_demo=True).exists():
         return
+    taken = User.objects.filter(username__in=["admin", *PEOPLE]).first()
+    if clash := taken or Project.objects.filter(slug="demo").first():
+        raise SpanlockError(
+            f"The demo needs the name “{clash}”, which is in use here. Serve without --demo, or "
+            "give the demo a SPANLOCK_DATA_DIR of its own."
+        )
     say("Loading the demo, once.")
-    owner = User.objects.create_user("admin", is_demo=True, can_create_projects=True)
-    admin = projects.create_project(owner, name="Demo", slug="demo", is_demo=True)
-    for name, role in PEOPLE.items():
-        user = User.objects.create_user(name, is_demo=True)
-        projects.add_member(admin, user, [role], is_qualified=True)
+    app.loader.import_default_modules()
+    Demo().play(scenes())
+
+
+class Demo:
+    def __init__(self) -> None:
+        owner = User.objects.create_user("admin", is_demo=True, can_create_projects=True)
+        self.admin = projects.create_project(
+            owner, name="Demo", slug="demo", description=DESCRIPTION, is_demo=True
+        )
+        *people, self.researcher = (
+            projects.add_member(
+                self.admin, User.objects.create_user(name, is_demo=True), [role], is_qualified=True
+            )
+            for name, role in PEOPLE.items()
+        )
+        self.annotators, self.reviewers = people[:2], people[2:]
+
+    def play(self, script: Sequence[Scene]) -> None:
+        self.import_corpus(script)
+        for number, scene in enumerate(script[:COMPLETE]):
+            self.complete(scene, number)
+        self.release()
+
+        # The rest stop short, so that there are cases at every stage.
+        first, second = self.annotators
+        returned, disputed, *in_review = (scene for scene in script[COMPLETE:] if scene.variants)
+        self.annotate(second, returned.variants)
+        for scene in (disputed, *in_review):
+            self.annotate(first, scene.variants)
+        leases.flag(first, _take(first, Kind.ANNOTATION).pk, "Should it be “what I was studying”?")
+        unwanted = _take(first, Kind.ANNOTATION).case
+        curating.retire(self.admin, unwanted, "Retired to show what that looks like.")
+        _take(second, Kind.ANNOTATION)
+        for scene in (returned, disputed):
+            self.review(self.reviewers[:2], scene.variants)
+
+    def import_corpus(self, script: Sequence[Scene]) -> None:
+        sides = {
+            "sources.txt": [scene.original.source for scene in script],
+            "targets.txt": [scene.original.target for scene in script],
+        }
+        files = [_text_file(name, lines) for name, lines in sides.items()]
+        corpora.import_files(self.admin, files, "Model-written sentences")
+        self.run_jobs()
+
+    def complete(self, scene: Scene, number: int) -> None:
+        author = self.annotators[number % 2]
+        *panel, adjudicator = self.reviewers[number % 3 :] + self.reviewers[: number % 3]
+        wanted = self.admin.project.variants_per_case
+        for variants in filter(None, (scene.variants[:wanted], scene.variants[wanted:])):
+            self.annotate(author, variants)
+            self.review(panel, variants)
+        if self.admin.project.cases.filter(stage=Stage.ADJUDICATION).exists():
+            work = _take(adjudicator, Kind.ADJUDICATION)
+            reason = "It adds no error, and the locked one takes the same correction."
+            verdicts = [
+                judging.Judged(item.pk, True, True, reason) for item in judging.to_judge(work)
+            ]
+            judging.submit(adjudicator, Kind.ADJUDICATION, work.pk, verdicts)
+
+    def annotate(self, author: Member, variants: Sequence[Line]) -> None:
+        written = [annotating.Written(line.edits, origin=Origin.MODEL) for line in variants]
+        annotating.submit(author, _take(author, Kind.ANNOTATION).pk, written)
+        self.run_jobs()
+
+    def review(self, panel: Sequence[Member], variants: Sequence[Line]) -> None:
+        for reviewer in panel:
+            work, verdicts = _take(reviewer, Kind.REVIEW), []
+            for variant, line in zip(judging.to_judge(work), variants, strict=True):
+                fails = "" if line.is_doubt and reviewer != panel[0] else line.fails
+                answers = (fails != "correct", fails != "faithful")
+                verdicts.append(judging.Judged(variant.pk, *answers, line.reason if fails else ""))
+            judging.submit(reviewer, Kind.REVIEW, work.pk, verdicts)
+
+    def release(self) -> None:
+        release = releases.freeze(self.admin, name="Demo", version="1.0")
+        self.run_jobs()
+        release.refresh_from_db()
+        for window in (1, 3):
+            entry = submitting.Entry(
+                name=f"Memoriser, window {window}",
+                description=(
+                    "A toy: it memorises most of the originals' corrections, and repeats one only "
+                    f"where {window} token(s) on each side are unchanged."
+                ),
+            )
+            predictions = memoriser.predict(list(cases(release)), window)
+            submitting.submit_file(
+                self.researcher, release, entry, _text_file("out.txt", predictions)
+            )
+        self.run_jobs()
+
+    def run_jobs(self) -> None:
+        jobs = self.admin.project.jobs.order_by("pk")
+        while job := jobs.filter(state=Job.State.QUEUED).first():
+            run_job(job.pk)
+        if job := jobs.filter(state=Job.State.FAILED).first():
+            raise SpanlockError(f"The demo's {job.kind} job failed: {job.cause or job.error}")
+
+
+def _take(member: Member, kind: Kind) -> Assignment:
+    assignment = leases.take_next(member, kind)
+    if assignment is None:
+        raise SpanlockError(f"The demo expected {kind} work for {member}, and found none.")
+    return assignment
+
+
+def _text_file(name: str, lines: Sequence[str]) -> InputFile:
+    return InputFile.from_bytes(name, "".join(f"{line}\n" for line in lines).encode())
