@@ -15,6 +15,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from spanlock_server.api.base import Serializer, View
+from spanlock_server.api.releases import Download
 from spanlock_server.evaluation import ranking, selectors
 from spanlock_server.evaluation.exports import FORMATS
 from spanlock_server.evaluation.models import Leaderboard
@@ -30,7 +31,7 @@ class StandingsQuerySerializer(Serializer):
     )
 
 
-class StandingSerializer(Serializer):
+class RankedEntrySerializer(Serializer):
     rank = serializers.IntegerField(
         allow_null=True, help_text="Null for the baseline and for outdated entries."
     )
@@ -45,7 +46,7 @@ class StandingSerializer(Serializer):
     scores = serializers.DictField(help_text="As from `spanlock score --json`.")
 
 
-class RulesSerializer(serializers.ModelSerializer[Leaderboard]):
+class LeaderboardSettingsSerializer(serializers.ModelSerializer[Leaderboard]):
     class Meta:
         model = Leaderboard
         fields = boards.SETTINGS
@@ -70,14 +71,16 @@ class StandingsView(View):
 
 
 class Standings(StandingsView):
-    @extend_schema(parameters=[StandingsQuerySerializer], responses=StandingSerializer(many=True))
+    @extend_schema(
+        parameters=[StandingsQuerySerializer], responses=RankedEntrySerializer(many=True)
+    )
     def get(self, request: Request, pk: int) -> Response:
         """The published entries by lower-bound F0.5, then F0.5. A public one needs no token."""
         rows: Any = self.standings().rows
-        return self.paged(StandingSerializer, rows)
+        return self.paged(RankedEntrySerializer, rows)
 
 
-class Export(StandingsView):
+class Export(Download, StandingsView):
     @extend_schema(
         operation_id="releases_leaderboard_export",
         parameters=[
@@ -99,17 +102,21 @@ class Export(StandingsView):
 
 
 class Rules(View):
-    @extend_schema(responses=RulesSerializer)
+    @extend_schema(responses=LeaderboardSettingsSerializer)
     def get(self, request: Request, pk: int) -> Response:
-        return Response(RulesSerializer(boards.open_board(release_for(self.user, pk)[1])).data)
+        return Response(
+            LeaderboardSettingsSerializer(boards.open_board(release_for(self.user, pk)[1])).data
+        )
 
-    @extend_schema(request=RulesSerializer, responses=RulesSerializer)
+    @extend_schema(request=LeaderboardSettingsSerializer, responses=LeaderboardSettingsSerializer)
     def patch(self, request: Request, pk: int) -> Response:
         """Make the leaderboard public or private, or set its daily quota."""
         actor, release = release_for(self.user, pk)
         actor.require(Role.ADMIN)
-        board = boards.configure(actor, release, self.read(RulesSerializer, partial=True))
-        return Response(RulesSerializer(board).data)
+        board = boards.configure(
+            actor, release, self.read(LeaderboardSettingsSerializer, partial=True)
+        )
+        return Response(LeaderboardSettingsSerializer(board).data)
 
 
 class Rescore(View):

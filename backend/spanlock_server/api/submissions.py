@@ -13,16 +13,15 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from spanlock_server.api.base import ProgressSerializer, Serializer, View
+from spanlock_server.api.releases import Download
 from spanlock_server.evaluation import outcomes, selectors
 from spanlock_server.evaluation.models import Outcome, Submission
 from spanlock_server.evaluation.services import submitting
-from spanlock_server.evaluation.services.submitting import DETAILS, Entry, Model
+from spanlock_server.evaluation.services.submitting import DETAILS, MODEL_FIELDS, Entry, Model
 from spanlock_server.jobs.models import Job
 from spanlock_server.jobs.uploads import received
 from spanlock_server.projects.models import Member
 from spanlock_server.releases.selectors import release_for
-
-MODEL_FIELDS = ("system", "endpoint", "api_key", "prompt")
 
 
 class EntrySerializer(serializers.ModelSerializer[Submission]):
@@ -182,7 +181,7 @@ class Withdraw(SubmissionView):
         return self.answer(submitting.withdraw(*self.submission()))
 
 
-class Predictions(SubmissionView):
+class Predictions(Download, SubmissionView):
     @extend_schema(responses={(200, "text/plain"): OpenApiTypes.STR})
     def get(self, request: Request, pk: int) -> HttpResponse:
         """The lines that were scored, for the owner and admins."""

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from spanlock.scoring import SampleResult
 from spanlock.scoring.display import Piece
 
-BAND_CHARACTERS = 130
+BAND_CHARACTERS = 150
 # What a cell's padding takes, in characters.
 _PADDING = 1
 

@@ -20,7 +20,7 @@ from spanlock_server.web.pages import user_of
 from spanlock_server.web.refusals import shown_on
 from spanlock_server.web.submissions import submission_page
 
-CASES_A_PAGE = 20
+CASES_A_PAGE = 10
 SIGNIFICANT = 0.05
 
 
@@ -66,7 +66,7 @@ def explorer(request: HttpRequest, pk: int) -> HttpResponse:
 
 def comparison(request: HttpRequest, pk: int) -> HttpResponse:
     actor, submission = selectors.submission_for(user_of(request), pk)
-    rivals = selectors.readable(actor, submission.release).exclude(pk=pk).exclude(scored_at=None)
+    rivals = selectors.readable(actor, submission.release).filter(is_explained=True).exclude(pk=pk)
     choice = RivalForm(request.GET if "other" in request.GET else None, rivals)
     context: dict[str, Any] = {"choice": choice, "has_rivals": rivals.exists()}
     if choice.is_valid():

@@ -11,7 +11,7 @@ from django.views.decorators.debug import sensitive_post_parameters
 from spanlock_server.evaluation import guard, selectors
 from spanlock_server.evaluation.models import Submission
 from spanlock_server.evaluation.services import boards, submitting
-from spanlock_server.evaluation.services.submitting import DETAILS, Entry, Model
+from spanlock_server.evaluation.services.submitting import DETAILS, MODEL_FIELDS, Entry, Model
 from spanlock_server.jobs.uploads import received
 from spanlock_server.projects.models import Member
 from spanlock_server.releases.models import Release
@@ -41,7 +41,6 @@ class FileForm(EntryForm):
     column = forms.CharField(
         required=False, max_length=200, help_text="Only for a table or JSON, if you are asked."
     )
-    field_order = ["file", "name", "family", "description", "link", "column"]
 
 
 class ModelForm(EntryForm):
@@ -60,7 +59,6 @@ class ModelForm(EntryForm):
         widget=forms.Textarea({"rows": 2}),
         help_text="With {sentence} where the sentence goes. Leave it empty for the default.",
     )
-    field_order = ["system", "endpoint", "api_key", "prompt"]
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -77,7 +75,7 @@ class ModelForm(EntryForm):
 
     @property
     def model(self) -> Model:
-        return Model(**{name: self.cleaned_data.get(name, "") for name in self.field_order})
+        return Model(**{name: self.cleaned_data.get(name, "") for name in MODEL_FIELDS})
 
 
 def submit(request: HttpRequest, pk: int) -> HttpResponse:

@@ -24,6 +24,7 @@ from spanlock_server.releases.models import Release
 from spanlock_server.releases.selectors import READERS, cases
 
 DETAILS = ("name", "family", "description", "link", "is_published")
+MODEL_FIELDS = ("system", "endpoint", "api_key", "prompt")
 
 
 @dataclass(frozen=True, slots=True)
