@@ -115,7 +115,7 @@ def test_returned_work_comes_first_with_reasons_and_frozen_variants(lab, client)
     assert work["id"] != fresh["id"]
     assert work["round"] == 2
     assert [slot["accepted"] for slot in work["variants"]] == [True, False, True, True, True]
-    assert work["variants"][1]["reasons"] == ["Not correct: Note on 1."] * 2
+    assert work["variants"][1]["reasons"] == ["Not correct: Note on 1."]
 
 
 @pytest.mark.parametrize("words", [["cat"], [NOUNS[0], "cat", *NOUNS[2:5]]])

@@ -84,7 +84,7 @@ def _reasons(variant: Variant) -> list[str]:
     if variant.reason:
         return [variant.reason]
     rejections = [verdict for verdict in variant.verdicts.all() if not verdict.value.passes]
-    return [f"{verdict}: {verdict.comment}" for verdict in rejections]
+    return list(dict.fromkeys(f"{verdict}: {verdict.comment}" for verdict in rejections))
 
 
 def _review(assignment: Assignment) -> Json:

@@ -96,7 +96,7 @@ export function reduce(before, action) {
     case "move":
       return move(typed, action.by, action.extend);
     case "row":
-      return select(typed, nextRow(typed, action.by), typed.head);
+      return move(select(typed, nextRow(typed, action.by), typed.head), 0);
     case "gap": {
       const at = selection(typed)[action.side];
       const moved = select(typed, typed.row, { start: at, end: at });
