@@ -7,6 +7,7 @@ from typing import Any
 
 from django.contrib.auth.decorators import login_not_required
 from django.core import exceptions as django
+from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, JsonResponse
 from django.views.decorators.csrf import csrf_exempt
 from drf_standardized_errors.handler import exception_handler
@@ -24,6 +25,8 @@ def handle(error: Exception, context: Any) -> Response | None:
             return _response(error.errors, error.status)
         case InputError():
             return _response([asdict(item) for item in error.problems], HTTPStatus.BAD_REQUEST)
+        case OperationalError() | InterfaceError() | OSError():
+            return None  # Outages have one answer for pages and the API: `config.failures`.
         case django.ValidationError():
             error = exceptions.ValidationError(get_error_detail(error))
         case django.PermissionDenied():
