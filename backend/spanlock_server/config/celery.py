@@ -2,8 +2,16 @@
 
 import os
 
+from celery.signals import setup_logging
+
 from spanlock_server.jobs.celery import app
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "spanlock_server.config.settings")
+os.environ.setdefault("CELERY_SKIP_CHECKS", "1")  # They would load every view into every worker.
 
 __all__ = ["app"]
+
+
+@setup_logging.connect
+def keep_django_logging(**signal: object) -> None:
+    """Celery leaves logging alone once this signal has a receiver."""

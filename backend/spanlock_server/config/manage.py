@@ -5,6 +5,7 @@ import sys
 
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
+from django.db import OperationalError
 
 from spanlock.errors import SpanlockError
 from spanlock_server.errors import RefusedError
@@ -16,3 +17,7 @@ def main() -> None:
         execute_from_command_line(["spanlock-server", *sys.argv[1:]])
     except (ImproperlyConfigured, RefusedError, SpanlockError) as error:
         sys.exit(f"Error: {error}")
+    except OperationalError as error:
+        if "--traceback" in sys.argv:
+            raise
+        sys.exit(f"Error from the database: {error}")

@@ -9,8 +9,10 @@ from urllib.parse import urlsplit
 import django_stubs_ext
 import environ
 from csp.constants import NONE, SELF
+from django.core.exceptions import ImproperlyConfigured
 from platformdirs import user_data_path
 
+from spanlock_server.config import logs
 from spanlock_server.config.secret import generated_secret
 
 django_stubs_ext.monkeypatch()
@@ -22,15 +24,22 @@ PUBLIC_URL: str = env.str("SPANLOCK_URL", "").rstrip("/")
 DATA_DIR = Path(env.str("SPANLOCK_DATA_DIR", "") or user_data_path("spanlock")).resolve()
 DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
 os.environ["SPANLOCK_CACHE_DIR"] = env.str("SPANLOCK_CACHE_DIR", "") or str(DATA_DIR / "cache")
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 DEBUG = not PUBLIC_URL and env.bool("SPANLOCK_DEBUG", False)
 
 if PUBLIC_URL:
-    SECRET_KEY = env.str("SPANLOCK_SECRET_KEY")
-    ALLOWED_HOSTS = [urlsplit(PUBLIC_URL).hostname or ""]
+    _url = urlsplit(PUBLIC_URL)
+    if not _url.hostname or f"https://{_url.netloc}" != PUBLIC_URL:
+        raise ImproperlyConfigured("SPANLOCK_URL must be https:// and a host, with no path.")
+    SECRET_KEY = env.str("SPANLOCK_SECRET_KEY", "")
+    if not SECRET_KEY:
+        raise ImproperlyConfigured("Set SPANLOCK_SECRET_KEY, as from `openssl rand -hex 32`.")
+    ALLOWED_HOSTS = [_url.hostname]
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 else:
     SECRET_KEY = env.str("SPANLOCK_SECRET_KEY", "") or generated_secret(DATA_DIR)
     ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]"]
@@ -64,6 +73,8 @@ INSTALLED_APPS = [
     "rest_framework",
 ]
 MIDDLEWARE = [
+    "spanlock_server.config.middleware.answer_probes",
+    "spanlock_server.config.middleware.log_requests",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
@@ -71,6 +82,7 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "spanlock_server.config.middleware.Limits",
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
@@ -118,14 +130,14 @@ CONTENT_SECURITY_POLICY = {
     }
 }
 
-LOGGING = {
-    "version": 1,
-    "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
-    "root": {"handlers": ["stderr"], "level": env.str("SPANLOCK_LOG_LEVEL", "WARNING")},
-    "loggers": {"django": {"handlers": []}, "django.request": {"level": "ERROR"}},
-}
+LOGGING = logs.configuration()
+METRICS_TOKEN: str = env.str("SPANLOCK_METRICS_TOKEN", "")
+
+# Limits: on a request without files, on one with files, and on all the files that are kept.
+
+DATA_UPLOAD_MAX_MEMORY_SIZE = 2 * 2**20
+UPLOAD_BYTES: int = env.int("SPANLOCK_UPLOAD_MB", 512) * 2**20
+STORE_BYTES: int = env.int("SPANLOCK_STORE_MB", 10_240) * 2**20
 
 # The database
 
@@ -142,6 +154,8 @@ if _database["ENGINE"].endswith("sqlite3"):
         "timeout": 60,
         "init_command": "PRAGMA journal_mode=WAL",
     }
+else:
+    _database["OPTIONS"] = {"connect_timeout": 5, **_database.get("OPTIONS", {})}
 DATABASES = {"default": {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True, **_database}}
 
 # Signing in
@@ -157,6 +171,7 @@ SESSION_COOKIE_NAME = "spanlock_session"
 CSRF_COOKIE_NAME = "spanlock_csrf"
 SENDS_MAIL = bool(env.str("EMAIL_URL", ""))
 globals().update(env.email_url("EMAIL_URL", default="dummymail://"))
+EMAIL_TIMEOUT = 10
 DEFAULT_FROM_EMAIL = env.str("SPANLOCK_FROM_EMAIL", "spanlock@localhost")
 
 # The API
@@ -199,15 +214,22 @@ ALLOWED_ENDPOINT_NETWORKS: list[str] = env.list("SPANLOCK_ENDPOINT_NETWORKS", de
 MODEL_MINUTES: float = env.float("SPANLOCK_MODEL_MINUTES", 360)
 
 # Jobs. The database is the record and a message only a nudge, so publishing gives up at once when
-# the broker is away: the sweep sends the message later.
+# the broker is away: the sweep sends the message later. Leases do the work of late acks, and the
+# watchdog that of time limits; docs/operations.md has the reasons.
 
 JOB_LEASE_SECONDS: int = env.int("SPANLOCK_JOB_LEASE_SECONDS", 30)
+JOB_STALL_SECONDS: float = env.float("SPANLOCK_JOB_STALL_SECONDS", 1800)
 SWEEP_SECONDS: float = env.float("SPANLOCK_SWEEP_SECONDS", 5)
 REDIS_URL: str = env.str("REDIS_URL", "")
 CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any]
 if REDIS_URL:
     CELERY_BROKER_URL = REDIS_URL
-    CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 1, "max_retries": 0}
+    CELERY_BROKER_TRANSPORT_OPTIONS = {
+        "socket_connect_timeout": 1,
+        "socket_timeout": 3,
+        "socket_keepalive": True,
+        "max_retries": 0,
+    }
 else:
     CELERY_BROKER_URL = "filesystem://localhost//"
     CELERY_BROKER_TRANSPORT = "spanlock_server.jobs.broker:Transport"
@@ -217,11 +239,12 @@ CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
 CELERY_TASK_PUBLISH_RETRY = False
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_DEFAULT_QUEUE = "schedule"
+CELERY_WORKER_POOL = "solo"
+CELERY_WORKER_CONCURRENCY = 1
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
-CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"
 CELERY_BEAT_SCHEDULE = {
     task: {"task": task, "schedule": SWEEP_SECONDS, "options": {"expires": 60}}
     for task in ("jobs.sweep", "workflow.reclaim_leases", "evaluation.drop_keys")
-}
+} | {"jobs.prune": {"task": "jobs.prune", "schedule": 3600}}

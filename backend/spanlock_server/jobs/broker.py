@@ -21,10 +21,10 @@ class Channel(filesystem.Channel):
     def data_folder_in(self) -> Path:
         return self.control_folder
 
-    def _put(self, queue: str, message: Any, **kwargs: Any) -> None:
+    def _put(self, queue: str, payload: Any, **kwargs: Any) -> None:
         # Kombu writes in place, so a worker can take a message that is still empty, and crash.
         draft = self.control_folder / f"{time.time_ns()}_{uuid.uuid4()}"
-        draft.write_text(dumps(message))
+        draft.write_text(dumps(payload))
         draft.rename(f"{draft}.{queue}.msg")
 
 

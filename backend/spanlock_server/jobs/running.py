@@ -33,8 +33,9 @@ class SupersededError(Exception):
 class Run:
     """One attempt at a job."""
 
-    def __init__(self, job: Job) -> None:
+    def __init__(self, job: Job, on_progress: Callable[[], None] = lambda: None) -> None:
         self.job = job
+        self._on_progress = on_progress
         self.finished = False
         self._reported = 0.0
 
@@ -69,6 +70,7 @@ class Run:
     def _update(self, **fields: Any) -> None:
         if not self.claim.update(**fields):
             raise SupersededError
+        self._on_progress()
 
 
 def handles(kind: Kind) -> Callable[[Handler], Handler]:
@@ -81,7 +83,7 @@ def handles(kind: Kind) -> Callable[[Handler], Handler]:
     return register
 
 
-def run_job(job_id: int) -> None:
+def run_job(job_id: int, on_progress: Callable[[], None] = lambda: None) -> None:
     """Run the job, unless it is not waiting to be run: then the message was late or doubled."""
     with transaction.atomic():
         waiting = Job.objects.filter(pk=job_id, state=Job.State.QUEUED)
@@ -89,7 +91,9 @@ def run_job(job_id: int) -> None:
             state=Job.State.RUNNING, attempt=F("attempt") + 1, due_at=lease_end()
         ):
             return
-        run = Run(Job.objects.get(pk=job_id))
+        run = Run(Job.objects.get(pk=job_id), on_progress)
+    started = time.monotonic()
+    fields = {"job": job_id, "kind": run.job.kind, "attempt": run.job.attempt}
     try:
         with _renewing(run):
             _handlers[run.job.kind](run, **run.job.arguments)
@@ -97,14 +101,18 @@ def run_job(job_id: int) -> None:
                 with run.finishing():
                     pass
     except SupersededError:
-        logger.info("%s was cancelled or taken over.", run.job)
+        logger.info("%s was cancelled or taken over.", run.job, extra=fields)
     except SpanlockError as error:
         problems = error.problems[:PROBLEMS_KEPT] if isinstance(error, InputError) else ()
         result = {"problems": [asdict(problem) for problem in problems]}
         _fail(run.claim, error=str(error), cause="" if problems else str(error), result=result)
+        logger.info("%s was refused.", run.job, extra=fields)
     except Exception as error:
-        logger.exception("%s crashed.", run.job)
+        logger.exception("%s crashed.", run.job, extra=fields)
         give_back(run, f"{type(error).__name__}: {error}")
+    else:
+        milliseconds = round(1000 * (time.monotonic() - started))
+        logger.info("%s is done.", run.job, extra={**fields, "ms": milliseconds})
 
 
 def give_back(run: Run, cause: str) -> None:

@@ -1,13 +1,20 @@
-"""Mend what lost messages and dead workers leave behind."""
+"""Mend what lost messages and dead workers leave behind, and forget what nobody needs."""
 
+import logging
+from datetime import timedelta
+
+from django.contrib.sessions.backends.db import SessionStore
 from django.db import transaction
 from django.utils import timezone
 
-from spanlock_server.jobs.models import Heartbeat, Job
+from spanlock_server.jobs.models import Heartbeat, Job, Queue
 from spanlock_server.jobs.running import Run, give_back
 from spanlock_server.jobs.services import lease_end, send
 
+logger = logging.getLogger(__name__)
+
 BATCH = 200
+KEPT_FOR = timedelta(days=7)
 
 
 def sweep() -> None:
@@ -19,9 +26,20 @@ def sweep() -> None:
         jobs = list(overdue.order_by("due_at")[:BATCH])
         for job in jobs:
             if job.state == Job.State.RUNNING:
-                give_back(Run(job), "The worker stopped without finishing the job.")
+                logger.warning("The lease of %s ran out.", job, extra={"job": job.pk})
+                give_back(Run(job), "The worker stopped, or hung, without finishing the job.")
         queued = Job.objects.filter(pk__in=[job.pk for job in jobs], state=Job.State.QUEUED)
         queued.update(due_at=lease_end())
     for job in queued.order_by("pk"):
         if not send(job):
             break
+
+
+def prune() -> None:
+    """Every submit and suggestion leaves a job. Their effects are recorded elsewhere."""
+    Job.objects.filter(
+        queue__in=[Queue.CHECKS, Queue.SUGGESTIONS],
+        state=Job.State.DONE,
+        finished_at__lt=timezone.now() - KEPT_FOR,
+    ).delete()
+    SessionStore.clear_expired()

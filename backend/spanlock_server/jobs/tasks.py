@@ -1,12 +1,12 @@
-from celery.signals import worker_ready
+from celery.signals import task_postrun, task_prerun, worker_ready
 
-from spanlock_server.jobs import running, sweep
+from spanlock_server.jobs import running, sweep, watchdog
 from spanlock_server.jobs.celery import app
 
 
 @app.task(name="jobs.run")
 def run_job(job_id: int) -> None:
-    running.run_job(job_id)
+    running.run_job(job_id, on_progress=watchdog.wind)
 
 
 @app.task(name="jobs.sweep")
@@ -14,6 +14,21 @@ def sweep_jobs() -> None:
     sweep.sweep()
 
 
+@app.task(name="jobs.prune")
+def prune() -> None:
+    sweep.prune()
+
+
 @worker_ready.connect
 def sweep_at_start(**signal: object) -> None:
     sweep_jobs.delay()
+
+
+@task_prerun.connect
+def start_watching(**signal: object) -> None:
+    watchdog.wind()
+
+
+@task_postrun.connect
+def stop_watching(**signal: object) -> None:
+    watchdog.stop()

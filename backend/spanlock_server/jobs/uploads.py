@@ -1,18 +1,27 @@
 """Carry users' files from the web server to a worker, a chunk at a time."""
 
 import hashlib
+import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from http import HTTPStatus
 from pathlib import Path
 
+from django.conf import settings
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
+from django.db.models import Sum
 
 from spanlock.formats.files import InputFile
+from spanlock_server.errors import RefusedError
 from spanlock_server.jobs.models import Chunk, Upload
 
 CHUNK_BYTES = 1 << 20
+
+
+class StoreFullError(RefusedError):
+    status = HTTPStatus.INSUFFICIENT_STORAGE
 
 
 def received(file: "UploadedFile[bytes]") -> InputFile:
@@ -30,13 +39,24 @@ def checksum(file: InputFile) -> str:
     return digest.hexdigest()
 
 
+def stored_bytes() -> int:
+    return int(Upload.objects.aggregate(total=Sum("size", default=0))["total"])
+
+
 @transaction.atomic
 def store(file: InputFile) -> Upload:
-    upload = Upload.objects.create(name=Path(file.name).name[:255], sha256=checksum(file))
+    with file.open() as stream:
+        size = stream.seek(0, os.SEEK_END)
+    if stored_bytes() + size > settings.STORE_BYTES:
+        raise StoreFullError(
+            "store_full",
+            "The server's store of uploads has no room for this file. Discard uploads that you no"
+            " longer need, wait for running imports, or ask whoever runs the server for more.",
+        )
+    name = Path(file.name).name[:255]
+    upload = Upload.objects.create(name=name, size=size, sha256=checksum(file))
     for content in _chunks(file):
         Chunk.objects.create(upload=upload, content=content)
-        upload.size += len(content)
-    upload.save(update_fields=["size"])
     return upload
 
 

@@ -84,9 +84,9 @@ def answers(port: int) -> bool:
 
 def programs(listener: socket.socket) -> list[Program]:
     celery = [sys.executable, "-m", "celery", "--quiet", "-A", "spanlock_server.config.celery"]
-    worker = [*celery, "worker", "--pool=solo", "--without-gossip", "--without-mingle"]
-    web = [sys.executable, "-m", "gunicorn", "spanlock_server.config.wsgi", "--log-level=warning"]
-    web += [f"--bind=fd://{listener.fileno()}", "--threads=8", "--graceful-timeout=1"]
+    worker = [*celery, "worker", "--without-gossip", "--without-mingle", "--without-heartbeat"]
+    web = [sys.executable, "-m", "gunicorn", "--config=python:spanlock_server.config.gunicorn"]
+    web += [f"--bind=fd://{listener.fileno()}", "--graceful-timeout=1"]
     return [
         Program("web server", web, pass_fds=[listener.fileno()]),
         Program("review worker", [*worker, f"--queues={Queue.CHECKS},schedule"]),

@@ -1,0 +1,29 @@
+"""For every web server: `gunicorn --config python:spanlock_server.config.gunicorn`.
+
+WEB_CONCURRENCY is the number of processes.
+"""
+
+import threading
+from importlib import import_module
+
+from spanlock import checks
+from spanlock.edits import Edit
+from spanlock_server.config import logs
+
+wsgi_app = "spanlock_server.config.wsgi"
+threads = 8
+timeout = 120  # With threads, this is how long a process may be frozen, not a request be served.
+graceful_timeout = 8  # Docker kills after ten.
+control_socket_disable = True
+logconfig_dict = logs.configuration()
+
+_WARM_AFTER_SECONDS = 2
+
+
+def post_worker_init(worker: object) -> None:
+    """Load now what the first page would wait for, and soon what the first typed word would."""
+    import_module("spanlock_server.config.urls")
+    sample = (("It", "rains", "."), (), [[Edit(1, 2, "snows")]])
+    warming = threading.Timer(_WARM_AFTER_SECONDS, checks.warnings, sample)
+    warming.daemon = True
+    warming.start()

@@ -1,0 +1,88 @@
+"""What happens to every request: probes are answered, the rest logged and held to limits."""
+
+import logging
+import time
+from collections.abc import Callable
+from http import HTTPStatus
+from typing import Any
+
+from django.conf import settings
+from django.db.models import BigIntegerField
+from django.http import HttpRequest, HttpResponse
+from django.utils.deprecation import MiddlewareMixin
+
+from spanlock_server.config import failures, health, metrics
+
+logger = logging.getLogger("spanlock_server.requests")
+
+Respond = Callable[[HttpRequest], HttpResponse]
+
+PROBES: dict[str, Respond] = {
+    "/healthz": health.alive,
+    "/readyz": health.ready,
+    "/metrics": metrics.scrape,
+}
+
+
+def answer_probes(respond: Respond) -> Respond:
+    """Monitors call a process directly, with neither TLS nor the public host name."""
+    return lambda request: PROBES.get(request.path, respond)(request)
+
+
+def log_requests(respond: Respond) -> Respond:
+    """One line a request. It names the route, since a path or a query may hold a secret."""
+
+    def logged(request: HttpRequest) -> HttpResponse:
+        started = time.monotonic()
+        response = respond(request)
+        if match := request.resolver_match:
+            fields = {
+                "method": request.method,
+                "route": f"/{match.route}",
+                "status": response.status_code,
+                "ms": round(1000 * (time.monotonic() - started)),
+            }
+            logger.info("%(method)s %(route)s %(status)s", fields, extra=fields)
+        return response
+
+    return logged
+
+
+class Limits(MiddlewareMixin):
+    """Refuse a body by its declared size, before it is read, and what no database can look up."""
+
+    def process_request(self, request: HttpRequest) -> HttpResponse | None:
+        if "\0" in request.path or "%00" in request.META.get("QUERY_STRING", ""):
+            detail = "The address holds a NUL character."
+            return failures.answer(request, HTTPStatus.BAD_REQUEST, "bad_address", detail)
+        declared = request.headers.get("Content-Length", "")
+        if not declared and "Transfer-Encoding" in request.headers:
+            # Django would take the body for empty.
+            detail = "Send the request with a Content-Length."
+            return failures.answer(request, HTTPStatus.LENGTH_REQUIRED, "length_required", detail)
+        if declared.isdecimal() and int(declared) > settings.DATA_UPLOAD_MAX_MEMORY_SIZE:
+            return _refuse_large(request, int(declared))
+        return None
+
+    def process_view(
+        self, request: HttpRequest, view: object, args: object, kwargs: dict[str, Any]
+    ) -> HttpResponse | None:
+        numbers = (value for value in kwargs.values() if isinstance(value, int))
+        if any(number > BigIntegerField.MAX_BIGINT for number in numbers):
+            detail = "Nothing has so large a number."
+            return failures.answer(request, HTTPStatus.NOT_FOUND, "not_found", detail)
+        return None
+
+
+def _refuse_large(request: HttpRequest, size: int) -> HttpResponse | None:
+    """Only files may be large, and a stranger's never. The API authenticates before it reads."""
+    most, advice = settings.DATA_UPLOAD_MAX_MEMORY_SIZE, ""
+    if request.content_type == "multipart/form-data":
+        if failures.is_api(request) or request.user.is_authenticated:
+            most, advice = settings.UPLOAD_BYTES, " Compress the file with gzip, or split it."
+        else:
+            advice = " Sign in to upload files."
+    if size <= most:
+        return None
+    detail = f"The request is larger than the limit of {most / 2**20:g} MB.{advice}"
+    return failures.answer(request, HTTPStatus.REQUEST_ENTITY_TOO_LARGE, "too_large", detail)
