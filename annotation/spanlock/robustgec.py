@@ -7,7 +7,7 @@ from http.client import HTTPException
 from pathlib import Path
 from urllib.request import urlopen
 
-from spanlock.cases import Case
+from spanlock.cases import Case, Variant
 from spanlock.errors import InputError, Problem, SpanlockError
 from spanlock.formats.benchmarks import read_benchmark
 from spanlock.formats.files import InputFile
@@ -80,9 +80,17 @@ def unpack(file: InputFile, source: Source = RELEASED) -> list[Case]:
             f"This is not a zip of {REPOSITORY}, whose subsets are {', '.join(source.checksums)}."
         )
         raise file.error("not_robustgec", detail)
+    named = []
     for subset, checksum in source.checksums.items():
-        _verify([case for case in cases if case.subset == subset], checksum, file)
-    return cases
+        # The checksum vouches for the text alone, so nothing else is kept.
+        found = [
+            Case(case.original, tuple(Variant(v.source, v.target) for v in case.variants))
+            for case in cases
+            if case.subset == subset
+        ]
+        _verify(found, checksum, file)
+        named += _named(found, subset)
+    return named
 
 
 def download(source: Source = RELEASED) -> list[Case]:

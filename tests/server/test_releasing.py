@@ -160,7 +160,7 @@ def test_a_loaded_benchmark_stands_as_it_is_with_its_faults(lab):
     assert "input.m2" not in release["files"]
     answer = api(lab.admin).get(f"/api/v1/releases/{release['id']}/files/input.m2")
     assert codes(answer) == ["file_unavailable"]
-    assert not Upload.objects.exists()
+    assert [upload.name for upload in Upload.objects.all()] == ["Bench-1.0.zip"]
 
 
 def test_a_release_archive_loads_as_the_same_release(lab):

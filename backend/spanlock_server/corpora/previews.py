@@ -1,6 +1,6 @@
 """What an import would do, for the admin to check before it runs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 
@@ -44,9 +44,14 @@ def opened(corpus: Corpus) -> Iterator[list[InputFile]]:
 
 
 def preview(corpus: Corpus) -> CorpusPreview:
-    recipe = corpus.recipe
     with opened(corpus) as files:
-        reading = preview_corpus(files, recipe.reading)
+        return preview_files(corpus, files)
+
+
+def preview_files(corpus: Corpus, files: Sequence[InputFile]) -> CorpusPreview:
+    """Of files that are not stored, for a corpus that need not be."""
+    recipe = corpus.recipe
+    reading = preview_corpus(files, recipe.reading)
     sentences = list(with_locks(staging.prepared(reading.sentences, recipe.work)))
     known = staging.known(corpus, sentences)
     return CorpusPreview(

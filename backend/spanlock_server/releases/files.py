@@ -1,4 +1,4 @@
-"""The files that a release can be downloaded as. Each is written as it is sent."""
+"""The files that a release can be downloaded as. All are streamed."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -9,9 +9,9 @@ from django.utils.http import content_disposition_header
 
 from spanlock.cases import Case
 from spanlock.formats import jsonl, m2, para, rows, spreadsheets
-from spanlock.formats.release import archive_name, write_release
 from spanlock.formats.zips import blocks
 from spanlock_server.errors import ConflictError, RefusedError
+from spanlock_server.jobs.models import Chunk
 from spanlock_server.projects.models import Member
 from spanlock_server.releases import selectors
 from spanlock_server.releases.models import Release
@@ -41,6 +41,10 @@ class Part:
         """A case without an id goes by its number in the whole release."""
         found = selectors.frozen(self.release, self.subset, self.split)
         return map(jsonl.input_lines, self.cases(), found.values_list("number", flat=True))
+
+    def archive(self) -> Iterator[bytes]:
+        chunks = Chunk.objects.filter(upload=self.release.archive_id).order_by("pk")
+        return map(bytes, chunks.values_list("content", flat=True).iterator(1))
 
     def samples_m2(self) -> Iterator[bytes]:
         for case in self.cases():
@@ -96,7 +100,7 @@ FILES = [
         ARCHIVE,
         "Ready to publish: the authors' folders, a dataset card and checksums",
         "application/zip",
-        lambda part: write_release(part.cases(), part.release.info),
+        Part.archive,
     ),
 ]
 
@@ -113,11 +117,15 @@ def available(actor: Member, release: Release) -> list[File]:
 
 
 def download(actor: Member, part: Part, name: str) -> StreamingHttpResponse:
-    release = part.release
+    pieces, archive = content(actor, part, name), part.release.archive
+    saved_as = archive.name if archive and name == ARCHIVE else name
+    return attachment(saved_as, _named(name).media_type, pieces)
+
+
+def content(actor: Member, part: Part, name: str) -> Iterator[bytes]:
+    """Any refusal comes now, before the first byte."""
     actor.require(*selectors.READERS)
-    file = next((file for file in FILES if file.name == name), None)
-    if file is None:
-        raise Http404(f"A release has no such file, only {', '.join(f.name for f in FILES)}.")
+    release, file = part.release, _named(name)
     if file.has_targets and not selectors.sees_targets(actor, release):
         raise PermissionDenied("This release hides its targets. Take input.txt or input.jsonl.")
     if not release.is_ready:
@@ -130,10 +138,16 @@ def download(actor: Member, part: Part, name: str) -> StreamingHttpResponse:
     asked = f"{part.subset}{part.split}"
     if "\0" in asked or not selectors.frozen(release, part.subset, part.split).exists():
         raise RefusedError("unknown_part", "This release has no such subset or split.")
-    saved_as = f"{archive_name(release.info)}.zip" if name == ARCHIVE else name
-    return attachment(saved_as, file.media_type, file.write(part))
+    return file.write(part)
 
 
-def attachment(name: str, media_type: str, content: Iterator[bytes]) -> StreamingHttpResponse:
+def attachment(name: str, media_type: str, pieces: Iterator[bytes]) -> StreamingHttpResponse:
     headers = {"Content-Disposition": content_disposition_header(True, name) or ""}
-    return StreamingHttpResponse(blocks(content), content_type=media_type, headers=headers)
+    return StreamingHttpResponse(blocks(pieces), content_type=media_type, headers=headers)
+
+
+def _named(name: str) -> File:
+    for file in FILES:
+        if file.name == name:
+            return file
+    raise Http404(f"A release has no such file, only {', '.join(file.name for file in FILES)}.")

@@ -6,7 +6,8 @@ from dataclasses import asdict, replace
 from hashlib import sha256
 from importlib.metadata import version
 from itertools import count
-from tempfile import TemporaryFile
+from pathlib import Path
+from tempfile import NamedTemporaryFile, TemporaryFile
 from typing import IO
 
 from django.utils import timezone
@@ -19,6 +20,8 @@ from spanlock.extraction.versions import versions
 from spanlock.extraction.workers import batches
 from spanlock.formats import jsonl
 from spanlock.formats.benchmarks import read_benchmark
+from spanlock.formats.files import InputFile
+from spanlock.formats.release import archive_name, write_release
 from spanlock.formats.sentences import Sentence
 from spanlock.sampling import with_locks
 from spanlock.splits import Splits, assign_splits
@@ -44,25 +47,28 @@ def freeze(run: Run) -> None:
         "date": timezone.localdate().isoformat(),
         "tools": {"spanlock": version("spanlock"), **versions()},
     }
-    with TemporaryFile() as spool:
+    with TemporaryFile() as spool, NamedTemporaryFile() as archive:
         if release.basis == Release.Basis.WORK:
             _gather_work(release, spool)
         else:
             _gather_benchmark(run, release, spool)
         with run.step():
             release.cases.all().delete()
-        _store(run, release, _finished(spool, release))
+        cases = _stored(run, release, _finished(spool, release))
+        archive.writelines(write_release(cases, release.info))
+        archive.flush()
+        with run.finishing():
+            _seal(release, InputFile.from_path(Path(archive.name)))
+
+
+def _seal(release: Release, archive: InputFile) -> None:
     upload, release.upload = release.upload, None
-    with run.finishing():
-        release.save()
-        record(
-            "release.frozen",
-            project_id=release.project_id,
-            release=str(release),
-            checksum=release.checksum,
-        )
-        if upload:
-            upload.delete()
+    release.archive = uploads.store(replace(archive, name=f"{archive_name(release.info)}.zip"))
+    release.save()
+    if upload:
+        upload.delete()
+    name, checksum = str(release), release.checksum
+    record("release.frozen", project_id=release.project_id, release=name, checksum=checksum)
 
 
 def _gather_work(release: Release, spool: IO[bytes]) -> None:
@@ -109,7 +115,8 @@ def _read(spool: IO[bytes]) -> Iterator[Case]:
     return (jsonl.from_json(json.loads(line)) for line in spool)
 
 
-def _store(run: Run, release: Release, cases: Iterable[Case]) -> None:
+def _stored(run: Run, release: Release, cases: Iterable[Case]) -> Iterator[Case]:
+    """Pass the cases on as they are stored. After the last, the release has its checksum."""
     digest, contents = sha256(), Contents()
     for batch in batches(enumerate(cases, 1), lambda _: 1, candidates.CASES_AT_ONCE):
         rows = []
@@ -124,4 +131,5 @@ def _store(run: Run, release: Release, cases: Iterable[Case]) -> None:
             FrozenCase.objects.bulk_create(rows)
         if release.basis == Release.Basis.WORK:
             run.progress(rows[-1].number, release.case_count)
+        yield from (case for _, case in batch)
     release.checksum, release.contents = digest.hexdigest(), contents.to_json()

@@ -37,6 +37,13 @@ class Release(models.Model):
     chosen_subsets = models.JSONField(default=list, help_text="Empty for all.")
     splits = models.JSONField(null=True, help_text="See `spanlock.splits.Splits`.")
     job = models.OneToOneField(Job, models.PROTECT, null=True, related_name="+")
+    archive = models.ForeignKey(
+        Upload,
+        models.PROTECT,
+        null=True,
+        related_name="+",
+        help_text="Written once, so that its bytes outlast any upgrade.",
+    )
     case_count = models.PositiveIntegerField(default=0)
     checksum = models.CharField(max_length=64, blank=True, help_text="SHA-256 of its JSONL.")
     contents = models.JSONField(default=dict, help_text="See `contents.Contents`.")

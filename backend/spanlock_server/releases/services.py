@@ -60,8 +60,7 @@ def load_robustgec(
 ) -> Release:
     """From a zip of the authors' repository; without one, the job downloads the benchmark."""
     for received in admitted(actor, [file] if file else []):
-        robustgec.unpack(received, robustgec.RELEASED)
-        file = received
+        file = as_file("cases.jsonl", robustgec.unpack(received, robustgec.RELEASED))
     credit = {
         "name": "RobustGEC",
         "description": f"The benchmark of {robustgec.REPOSITORY} at {robustgec.COMMIT[:7]}.",
@@ -73,7 +72,7 @@ def load_robustgec(
 
 
 def as_file(name: str, cases: Iterable[Case]) -> InputFile:
-    """Cases that were read from a folder, in a form that can travel to a worker."""
+    """Cases in a form that can travel to a worker."""
     return InputFile.from_bytes(name, b"".join(write_jsonl(cases)))
 
 

@@ -1,0 +1,43 @@
+"""What the commands that make a release share."""
+
+from argparse import ArgumentParser
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.core.management import CommandError
+
+from spanlock_server.projects.models import Member
+from spanlock_server.releases import services
+from spanlock_server.releases.models import Release
+from spanlock_server.workflow.management.base import ProjectCommand, finish
+
+
+class ReleaseCommand(ProjectCommand):
+    """Prints the new release's id, alone on standard output."""
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        super().add_arguments(parser)
+        add = parser.add_argument
+        add("--name", help="default: the project's, the file's, or RobustGEC")
+        add("--release-version", dest="version", help="default: 1.0, then 2.0 and so on")
+        add("--splits", metavar="TRAIN/DEV/TEST", default="", help="such as 80/10/10")
+        add("--seed", type=int, default=0, help="of the splits")
+        add("--hide-targets", dest="hides_targets", action="store_true", help="from researchers")
+        for name in ("description", "license", "terms", "citation"):
+            add(f"--{name}", help="for the dataset card")
+
+    def act(self, actor: Member, /, **options: Any) -> None:
+        details = {name: options[name] for name in services.DETAILS if options[name]}
+        details["splits"] = services.parse_splits(options["splits"], options["seed"])
+        try:
+            release = self.ask(actor, details, options)
+        except ValidationError as error:
+            faults = (f"{name}: {said[0]}" for name, said in error.message_dict.items())
+            raise CommandError(" ".join(faults)) from error
+        finish(release.job, "Freezing", undo=lambda: services.discard(actor, release))
+        release.refresh_from_db()
+        self.stderr.write(f"{release}: {release.case_count:,} cases, SHA-256 {release.checksum}")
+        self.stdout.write(str(release.pk))
+
+    def ask(self, actor: Member, details: dict[str, Any], options: dict[str, Any]) -> Release:
+        raise NotImplementedError

@@ -1,0 +1,30 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from spanlock_server.projects.models import Member
+from spanlock_server.releases import candidates, services
+from spanlock_server.releases.management.base import ReleaseCommand
+from spanlock_server.releases.models import Release
+
+
+class Command(ReleaseCommand):
+    help = "Freeze a project's complete cases as a release, and print its id."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        super().add_arguments(parser)
+        add = parser.add_argument
+        add("--subset", dest="subsets", action="append", default=[], help="default: all")
+        add("--preview", action="store_true", help="only say what is left out, and why")
+
+    def act(self, actor: Member, /, **options: Any) -> None:
+        outlook = candidates.outlook(actor.project, options["subsets"])
+        out = self.stdout if options["preview"] else self.stderr
+        out.write(f"{outlook.cases:>9,}  Go in")
+        for item in outlook.left_out:
+            out.write(f"{item.cases:>9,}  Left out. {item.reason}")
+        if not options["preview"]:
+            super().act(actor, **options)
+
+    def ask(self, actor: Member, details: dict[str, Any], options: dict[str, Any]) -> Release:
+        details.setdefault("name", actor.project.name)
+        return services.freeze(actor, subsets=options["subsets"], **details)

@@ -1,0 +1,27 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from spanlock.formats.benchmarks import read_benchmark_path
+from spanlock_server.projects.models import Member
+from spanlock_server.releases import services
+from spanlock_server.releases.management.base import ReleaseCommand
+from spanlock_server.releases.models import Release
+from spanlock_server.workflow.management.base import input_file
+
+
+class Command(ReleaseCommand):
+    help = "Load a benchmark, as it stands, as a release of a project, and print its id."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        super().add_arguments(parser)
+        parser.add_argument("path", type=Path, help="a para.txt, JSONL, a zip or a folder")
+
+    def ask(self, actor: Member, details: dict[str, Any], options: dict[str, Any]) -> Release:
+        path = options["path"]
+        details.setdefault("name", path.resolve().stem)
+        if path.is_dir():
+            file = services.as_file("cases.jsonl", read_benchmark_path(path))
+        else:
+            file = input_file(path)
+        return services.load(actor, file, **details)

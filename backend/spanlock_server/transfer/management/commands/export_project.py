@@ -1,0 +1,18 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from spanlock_server.projects.models import Member
+from spanlock_server.transfer.exporting import export_project
+from spanlock_server.workflow.management.base import ProjectCommand, save
+
+
+class Command(ProjectCommand):
+    help = "Write a whole project, with its history, as a zip file that restore_project reads."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        super().add_arguments(parser)
+        parser.add_argument("output", type=Path)
+
+    def act(self, actor: Member, /, **options: Any) -> None:
+        save(export_project(actor), options["output"])

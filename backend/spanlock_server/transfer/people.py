@@ -1,0 +1,46 @@
+"""Who the people of a restored project are on this installation.
+
+A name proves nothing: this installation's `maria` may be someone else. So everyone gets a new
+account without a password, unless the operator says which account is theirs.
+"""
+
+from collections.abc import Mapping
+from itertools import chain, count
+
+from django.db.models import Max
+
+from spanlock_server.accounts.models import User
+from spanlock_server.errors import RefusedError
+from spanlock_server.projects.models import Member, Project
+
+_NAME_LENGTH = 140  # Leaves room for a suffix.
+
+
+def account_for(name: str, known: Mapping[str, User]) -> User:
+    if name in known:
+        return known[name]
+    User.username_validator(name)
+    names = chain([name], (f"{name[:_NAME_LENGTH]}-{number}" for number in count(2)))
+    free = next(item for item in names if not User.objects.filter(username__iexact=item).exists())
+    return User.objects.create_user(free)
+
+
+def check_known(known: Mapping[str, User], accounts: Mapping[str, User]) -> None:
+    if strangers := sorted(known.keys() - accounts.keys()):
+        detail = f"The export has nobody named {strangers[0]}, only {', '.join(accounts)}."
+        raise RefusedError("unknown_person", detail, attr="accounts")
+    if len(set(known.values())) < len(known):
+        detail = "Two people of the export cannot share one account."
+        raise RefusedError("shared_account", detail, attr="accounts")
+
+
+def hand_over(project: Project, owner: User, known: Mapping[str, User]) -> Member:
+    """Make the owner an admin, who may give password links to the new accounts and no others."""
+    project.members.update(signed_up_here=True)
+    project.members.filter(user__in=known.values()).update(signed_up_here=False)
+    last = project.members.aggregate(number=Max("number", default=0))["number"]
+    admin = {"is_admin": True, "state": Member.State.ACTIVE}
+    member, _ = project.members.update_or_create(
+        user=owner, defaults=admin, create_defaults={**admin, "number": last + 1}
+    )
+    return member

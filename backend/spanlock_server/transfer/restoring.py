@@ -1,0 +1,181 @@
+"""Bring an exported project back, under new keys, in one transaction."""
+
+import json
+import zlib
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+from zipfile import BadZipFile, ZipFile
+
+from django.core.exceptions import PermissionDenied, ValidationError
+from django.db import DataError, IntegrityError, transaction
+from django.utils import timezone
+
+from spanlock.extraction.workers import batches
+from spanlock.formats.files import InputFile
+from spanlock_server.accounts.models import User
+from spanlock_server.errors import RefusedError
+from spanlock_server.jobs.models import Job, Queue
+from spanlock_server.projects.models import Member, Project
+from spanlock_server.projects.services import note
+from spanlock_server.transfer import people, tables
+from spanlock_server.transfer.tables import Table
+from spanlock_server.workflow.models import Assignment, Variant
+
+Row = dict[str, Any]
+
+BYTES_AT_ONCE = 500_000
+_DAMAGE = (
+    *(BadZipFile, zlib.error, EOFError, NotImplementedError, RecursionError),
+    *(LookupError, TypeError, ValueError, AttributeError, OverflowError),
+    *(ValidationError, DataError, IntegrityError),
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Restored:
+    """`accounts` has each person's account here, by their name in the export."""
+
+    admin: Member
+    accounts: dict[str, User]
+
+
+def require_operator(user: User) -> None:
+    """A restore makes accounts, and writes rows that no service has checked."""
+    if not user.is_superuser:
+        raise PermissionDenied("Only the server's operator can restore a project.")
+
+
+def restore_project(
+    owner: User, file: InputFile, slug: str = "", known: Mapping[str, User] | None = None
+) -> Restored:
+    """For the operator. `known` gives the accounts of people who have one here already."""
+    restore = _Restore(file, slug, known or {})
+    try:
+        with file.open() as stream, transaction.atomic():
+            project = restore.read(ZipFile(stream))
+            _resume_jobs(project)
+            admin = people.hand_over(project, owner, restore.known)
+            names = {name: user.username for name, user in restore.accounts.items()}
+            note(admin, "project.restored", accounts=names)
+    except _DAMAGE as error:
+        detail = (
+            f"This is not a project's export, or it is damaged{restore.place}. Export it again."
+        )
+        raise file.error("damaged_file", detail) from error
+    return Restored(admin, restore.accounts)
+
+
+class _Restore:
+    def __init__(self, file: InputFile, slug: str, known: Mapping[str, User]) -> None:
+        self.file, self.slug, self.known = file, slug, known
+        self.place = ""
+        self.accounts: dict[str, User] = {}
+        # By table, each row's key here by its key in the export. A link resolves through these
+        # alone, so no restored row can point at a row that was here before.
+        self.keys: dict[Table, dict[int, int]] = {}
+        self.late_links: defaultdict[tuple[Table, Any], dict[int, int]] = defaultdict(dict)
+
+    def read(self, archive: ZipFile) -> Project:
+        counts = self._manifest(archive)
+        for table in tables.in_order():
+            name = tables.name_of(table)
+            self.place = f" in {name}"
+            lines = archive.open(name) if name in counts else ()
+            keys: dict[int, int] = {}
+            for batch in batches(lines, len, BYTES_AT_ONCE):
+                keys.update(self._store(table, [json.loads(line) for line in batch]))
+            if len(keys) != counts.get(name, 0):
+                raise ValueError("rows are missing")
+            self.keys[table] = keys
+            if table is User:
+                people.check_known(self.known, self.accounts)
+        self.place = ""
+        self._close_links()
+        (pk,) = self.keys[Project].values()
+        return Project.objects.get(pk=pk)
+
+    def _manifest(self, archive: ZipFile) -> dict[str, int]:
+        manifest = json.loads(archive.read(tables.MANIFEST))
+        if manifest["format"] != tables.FORMAT:
+            raise ValueError("another kind of archive")
+        counts = dict(manifest["rows"])
+        unknown = counts.keys() - set(map(tables.name_of, tables.in_order()))
+        if manifest["format_version"] > tables.FORMAT_VERSION or unknown:
+            raise self._too_new()
+        return counts
+
+    def _too_new(self) -> Exception:
+        return self.file.error("newer_format", "A newer Spanlock wrote this export. Upgrade.")
+
+    def _store(self, table: Table, rows: list[Row]) -> Iterator[tuple[int, int]]:
+        """Each row's old key with its new one. A column that a row lacks takes its default."""
+        columns = {column.attname: column for column in tables.columns(table)}
+        if any(row.keys() - columns.keys() for row in rows):
+            raise self._too_new()
+        primary = table._meta.pk
+        old_keys = [row[primary.attname] for row in rows]
+        if table is User:
+            found = [people.account_for(row["username"], self.known) for row in rows]
+            self.accounts |= {row["username"]: user for row, user in zip(rows, found, strict=True)}
+            return zip(old_keys, (user.pk for user in found), strict=True)
+        links, instances = tables.links(table), []
+        for old_key, row in zip(old_keys, rows, strict=True):
+            values = {name: columns[name].to_python(value) for name, value in row.items()}
+            if not primary.is_relation:
+                del values[primary.attname]
+            for key, target in links:
+                if (old := values.get(key.attname)) is None:
+                    continue
+                if target not in self.keys:
+                    self.late_links[table, key][old_key] = old
+                values[key.attname] = self.keys[target][old] if target in self.keys else None
+            instances.append(self._adapted(table(**values)))
+        stored = table._base_manager.bulk_create(instances)
+        return zip(old_keys, (instance.pk for instance in stored), strict=True)
+
+    def _adapted(self, row: Any) -> Any:
+        if isinstance(row, Project):
+            row.slug = self.slug or row.slug
+            _require_free(row.slug)
+        elif isinstance(row, Assignment):
+            for item in row.draft or ():
+                if "variant" in item:
+                    item["variant"] = self.keys[Variant].get(item["variant"], 0)
+        elif isinstance(row, Job):
+            # By convention, an argument such as `round_id` names a row of that model.
+            by_name = {f"{table._meta.model_name}_id": keys for table, keys in self.keys.items()}
+            for name, old in row.arguments.items():
+                if name.endswith("_id"):
+                    row.arguments[name] = by_name.get(name, {}).get(old)
+        return row
+
+    def _close_links(self) -> None:
+        """Fill in the links that pointed at rows stored later, such as a case's current round."""
+        for (table, key), pairs in self.late_links.items():
+            own, theirs = self.keys[table], self.keys[key.related_model]
+            for batch in batches(pairs.items(), lambda _: 1, 200):
+                rows = [table(pk=own[pk], **{key.attname: theirs[old]}) for pk, old in batch]
+                table._base_manager.bulk_update(rows, [key.name])
+
+
+def _require_free(slug: str) -> None:
+    try:
+        Project._meta.get_field("slug").run_validators(slug)
+    except ValidationError as error:
+        raise RefusedError("bad_slug", " ".join(error.messages), attr="slug") from None
+    if Project.objects.filter(slug=slug).exists():
+        detail = f"There is a project “{slug}” here already. Give another slug."
+        raise RefusedError("slug_taken", detail, attr="slug")
+
+
+def _resume_jobs(project: Project) -> None:
+    """The sweep sends unfinished jobs to a worker. A model's run cannot go on without its key."""
+    now = timezone.now()
+    pending = project.jobs.filter(state__in=[Job.State.QUEUED, Job.State.RUNNING])
+    error = "The project was moved while this ran. Ask for it again."
+    pending.exclude(queue__in=[Queue.CHECKS, Queue.BULK]).update(
+        state=Job.State.FAILED, error=error, due_at=None, finished_at=now
+    )
+    pending.update(state=Job.State.QUEUED, due_at=now)
