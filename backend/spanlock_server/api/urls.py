@@ -11,6 +11,7 @@ MODULES = [
     "cases",
     "corpora",
     "releases",
+    "transfer",
     "stats",
     "submissions",
     "leaderboards",

@@ -50,6 +50,7 @@ INSTALLED_APPS = [
     "spanlock_ui",
     "spanlock_server.config",
     "spanlock_server.web",
+    "spanlock_server.transfer",
     "spanlock_server.evaluation",
     "spanlock_server.releases",
     "spanlock_server.workflow",

@@ -10,6 +10,7 @@ MODULES = [
     "cases",
     "corpora",
     "releases",
+    "transfer",
     "leaderboards",
     "submitting",
     "submissions",
