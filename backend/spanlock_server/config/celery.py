@@ -4,10 +4,11 @@ import os
 
 from celery.signals import setup_logging
 
-from spanlock_server.jobs.celery import app
-
+# Before the app is made: Celery sets Django up, and finds its tasks, only if it sees this then.
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "spanlock_server.config.settings")
 os.environ.setdefault("CELERY_SKIP_CHECKS", "1")  # They would load every view into every worker.
+
+from spanlock_server.jobs.celery import app
 
 __all__ = ["app"]
 
