@@ -49,6 +49,11 @@ def test_five_variants_by_keyboard_alone_lead_to_the_next_case_without_a_load(pa
     ]
 
 
+def test_a_slash_and_a_letter_jump_to_a_word(page):
+    page.keyboard.type("/fdog\n/m//Our\n")
+    expect(page.locator(".variant del")).to_have_text(["friend", "My"])
+
+
 def test_the_mouse_selects_deletes_inserts_undoes_and_resets(page):
     word(page, 2, "with").hover()
     page.mouse.down()

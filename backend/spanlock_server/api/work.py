@@ -10,7 +10,6 @@ from rest_framework.response import Response
 from spanlock_server.api import work_serializers as shapes
 from spanlock_server.api.base import Serializer, View
 from spanlock_server.projects.models import Member
-from spanlock_server.projects.selectors import actor_for
 from spanlock_server.workflow.models import Assignment, Kind
 from spanlock_server.workflow.selectors import desk
 from spanlock_server.workflow.services import annotating, judging, leases, suggesting
@@ -20,9 +19,7 @@ class WorkView(View):
     kind = Kind.ANNOTATION
 
     def holder(self) -> Member:
-        """The user's place in the project of the route's assignment."""
-        project_id = desk.project_of(self.kind, self.kwargs["pk"])
-        return actor_for(self.user, project_id, self.kind.role)
+        return desk.holder(self.user, self.kind, self.kwargs["pk"])
 
     def own(self) -> Assignment:
         return desk.own(self.holder(), self.kind, self.kwargs["pk"])

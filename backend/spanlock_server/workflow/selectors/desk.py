@@ -9,8 +9,10 @@ from django.db.models import Prefetch, QuerySet
 from django.shortcuts import get_object_or_404
 
 from spanlock import tokens
+from spanlock_server.accounts.models import User
 from spanlock_server.errors import ConflictError
 from spanlock_server.projects.models import Member
+from spanlock_server.projects.selectors import memberships
 from spanlock_server.workflow.models import Assignment, Kind, Status, Variant, Verdict
 from spanlock_server.workflow.services.judging import to_judge
 
@@ -21,14 +23,16 @@ def own(actor: Member, kind: Kind, pk: int) -> Assignment:
     """One of the actor's assignments that can still be worked on."""
     rows = actor.assignments.select_related("case__original__corpus", "case__project")
     assignment = get_object_or_404(rows, pk=pk, kind=kind)
-    actor.require(kind.role)
     if assignment.state not in (Assignment.State.HELD, Assignment.State.EXPIRED):
         raise ConflictError("lease_lost", "This case is no longer with you.")
     return assignment
 
 
-def project_of(kind: Kind, pk: int) -> int:
-    return get_object_or_404(Member, assignments=pk, assignments__kind=kind).project_id
+def holder(user: User, kind: Kind, pk: int) -> Member:
+    """The user's place in the project of an assignment of theirs. Others' do not exist."""
+    actor = get_object_or_404(memberships(user), assignments=pk, assignments__kind=kind)
+    actor.require(kind.role)
+    return actor
 
 
 def describe(assignment: Assignment) -> Json:

@@ -110,7 +110,8 @@ def new_variant(
 
 def _sound_variants(case: Case, written: Sequence[Written]) -> dict[int, Written]:
     """The new variants by slot. The caller may send just those, or the accepted ones as well."""
-    accepted = {item.slot: item for item in case.variants.filter(status=Status.ACCEPTED)}
+    earlier = case.variants.filter(status=Status.ACCEPTED) if case.round_id else ()
+    accepted = {variant.slot: variant for variant in earlier}
     free = [slot for slot in range(case.wanted or 0) if slot not in accepted]
     fresh = dict(enumerate(written))
     if len(written) == case.wanted:

@@ -87,11 +87,13 @@ def can_go_back(round_: Round) -> bool:
 
 
 def _settle(case: Case) -> tuple[Stage, int]:
+    live: Counter[str] = Counter()
+    if case.round_id is not None:
+        live.update(case.variants.filter(status__in=LIVE).values_list("status", flat=True))
+    if live[Status.CHECKING]:
+        return Stage.CHECKING, 0
     held = list(case.assignments.filter(state=State.HELD, is_gold=False))
     if case.round is not None:
-        live = Counter(case.variants.filter(status__in=LIVE).values_list("status", flat=True))
-        if live[Status.CHECKING]:
-            return Stage.CHECKING, 0
         if live[Status.REVIEW]:
             reviews = case.round.assignments.filter(kind=Kind.REVIEW, state=State.SUBMITTED)
             missing = case.project.reviewers_per_variant - reviews.count()

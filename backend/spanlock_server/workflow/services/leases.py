@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from django.db import transaction
+from django.db.models import Q, QuerySet
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
@@ -27,8 +28,9 @@ def take_next(actor: Member, kind: Kind) -> Assignment | None:
     """The work that this person holds, returned work first; else a new lease; else None."""
     actor = lock_member(actor)
     _require_active(actor, kind)
-    mine = actor.assignments.filter(kind=kind)
-    for assignment in mine.filter(state=State.HELD).order_by("-is_return", "pk"):
+    unfinished = Q(state=State.HELD) | Q(state=State.EXPIRED, version__gt=0)
+    mine = actor.assignments.filter(unfinished, kind=kind).order_by("-is_return", "pk")
+    for assignment in (assignment for assignment in mine if assignment.state == State.HELD):
         _renew(assignment)
         renewed = {"leased_until": assignment.leased_until, "touched_at": timezone.now()}
         if mine.filter(pk=assignment.pk, state=State.HELD).update(**renewed):
@@ -38,17 +40,17 @@ def take_next(actor: Member, kind: Kind) -> Assignment | None:
     pool = eligibility.pool(actor, kind)
     if kind is Kind.REVIEW and (item := gold.draw(actor)) and pool.exists():
         return gold.serve(actor, item)
-    begun = list(mine.filter(state=State.EXPIRED, version__gt=0).values_list("case", flat=True))
-    case = (
-        flow.locking(pool.filter(pk__in=begun), skip_locked=True).first()
-        or flow.locking(pool, skip_locked=True).first()
-        # All that is left is locked this instant, and may yet have a seat free.
-        or flow.locking(pool).first()
-    )
+    begun = [assignment.case_id for assignment in mine]
+    case = (_lock_first(pool.filter(pk__in=begun)) if begun else None) or _lock_first(pool)
     if case is None:
         return None
     case.project = actor.project
     return seat(actor, case, kind)
+
+
+def _lock_first(cases: QuerySet[Case]) -> Case | None:
+    """A case that nobody has locked; else wait, since a locked one may yet have a seat free."""
+    return flow.locking(cases, skip_locked=True).first() or flow.locking(cases).first()
 
 
 def seat(member: Member, case: Case, kind: Kind) -> Assignment:
@@ -73,11 +75,11 @@ def locked(actor: Member, kind: Kind, pk: int) -> Iterator[Assignment]:
     """A transaction on one of the actor's own assignments, with the actor and the case locked."""
     with transaction.atomic():
         actor = lock_member(actor)
-        assignment = get_object_or_404(actor.assignments, pk=pk, kind=kind)
+        own = {"assignments": pk, "assignments__member": actor, "assignments__kind": kind}
+        case = get_object_or_404(flow.locking(Case.objects.filter(**own)))
         _require_active(actor, kind)
-        case = flow.lock_case(assignment.case_id)
         case.project = actor.project
-        assignment.refresh_from_db()
+        assignment = Assignment.objects.get(pk=pk)  # Read only now that the case is locked.
         assignment.case, assignment.member = case, actor
         yield assignment
 

@@ -4,6 +4,24 @@
 
 const JUMP = 5;
 
+/** The slash and the letter after it, which together jump to a word. */
+export class Seeking {
+  #isWaiting = false;
+  #letter = "";
+
+  /** @param {KeyboardEvent} event @param {State} state @returns {Action | undefined} */
+  actionFor({ key, ctrlKey, metaKey }, state) {
+    if (key === "Shift") return undefined;
+    const isLetter = key.length === 1 && !ctrlKey && !metaKey && state.typing === null;
+    const wasWaiting = this.#isWaiting;
+    this.#isWaiting = isLetter && key === "/" && !wasWaiting;
+    if (this.#isWaiting) return { type: "commit" };
+    if (!wasWaiting || !isLetter) return undefined;
+    if (key !== "/") this.#letter = key;
+    return { type: "seek", letter: this.#letter };
+  }
+}
+
 /**
  * @param {KeyboardEvent} event @param {State} state
  * @returns {Action | undefined} nothing for a key that the input should have

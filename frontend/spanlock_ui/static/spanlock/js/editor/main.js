@@ -6,7 +6,7 @@ import { announce, byId, fill, same } from "../dom.js";
 import { apply, isGap, sameSpan, whyLocked, wordsAt } from "../edits.js";
 import { sentence } from "../sentence.js";
 import { Findings } from "./findings.js";
-import { actionFor } from "./keys.js";
+import { actionFor, Seeking } from "./keys.js";
 import { rewrite } from "./pasting.js";
 import { lockAt } from "./perturbing.js";
 import { Row, spanOf } from "./row.js";
@@ -127,11 +127,14 @@ function rowOf(event) {
 
 // The keyboard
 
+const seeking = new Seeking();
 list.addEventListener("keydown", (event) => {
   if (event.isComposing || event.keyCode === 229) return;
   const offered = suggestions.words[Number(event.key) - 1];
   /** @type {Action | undefined} */
-  const action = offered ? { type: "suggestion", text: offered } : actionFor(event, state);
+  const action = offered
+    ? { type: "suggestion", text: offered }
+    : (seeking.actionFor(event, state) ?? actionFor(event, state));
   if (!action) return;
   event.preventDefault();
   dispatch(action);

@@ -28,6 +28,7 @@ import { tokenize } from "./tokens.js";
  * @typedef {{type: "select", row: number, span?: Span, extend?: boolean}
  *   | {type: "move", by: number, extend?: boolean}
  *   | {type: "row", by: number}
+ *   | {type: "seek", letter: string}
  *   | {type: "gap", side: "start" | "end"}
  *   | {type: "type", text: string}
  *   | {type: "suggestion", text: string}
@@ -95,6 +96,8 @@ export function reduce(before, action) {
       return select(typed, action.row, action.span ?? typed.head, action.extend);
     case "move":
       return move(typed, action.by, action.extend);
+    case "seek":
+      return seek(typed, action.letter);
     case "row":
       return move(select(typed, nextRow(typed, action.by), typed.head), 0);
     case "gap": {
@@ -181,6 +184,16 @@ function move(state, by, extend = false) {
   const isBetween = isGap(state.head) && !(all[at] && sameSpan(all[at], state.head));
   const to = at + by - Number(isBetween && by > 0);
   return select(state, state.row, all[Math.max(0, Math.min(all.length - 1, to))], extend);
+}
+
+/** The next free word that begins with this letter, going round at the end. @param {State} state @param {string} letter */
+function seek(state, letter) {
+  const words = rowUnits(state).filter((unit) => {
+    const text = unit.edit?.text || wordsAt(state.work.tokens, unit);
+    return !unit.lock && text.toLowerCase().startsWith(letter.toLowerCase());
+  });
+  const found = words.find((unit) => inOrder(unit, state.head) > 0) ?? words[0];
+  return found ? select(state, state.row, found) : state;
 }
 
 /** @param {State} state @param {number} by */

@@ -1,0 +1,180 @@
+"""Load on a real server with 5,000 cases and its workers running. All of it is on loopback.
+
+A cycle is "next, then submit five real variants".
+"""
+
+import argparse
+import json
+import re
+import time
+from itertools import cycle, islice
+from pathlib import Path
+
+import requests
+
+from benchmarks.data import real_data
+from benchmarks.load_people import Person, Run, Variants, real_variants
+from benchmarks.stacks import DATABASES, milliseconds, serving
+from spanlock.formats.benchmarks import read_benchmark_path
+from spanlock.formats.jsonl import write_jsonl
+from tests.services.programs import eventually
+from tests.services.server import Api, Server
+
+CASES = 5000
+HIRE = """
+import json
+from django.test import Client
+from spanlock_server.accounts.models import User
+from spanlock_server.accounts.services import create_token
+from spanlock_server.projects import services
+owner = User.objects.create(username="admin", can_create_projects=True)
+admin = services.create_project(owner, name="Load", slug="load", max_edits=50, max_changed_tokens=200)
+services.change_member(admin, admin, roles=["admin", "annotator", "researcher"], is_qualified=True)
+browser = Client()
+browser.force_login(owner)
+facts = {"admin": create_token(owner), "cookies": {k: v.value for k, v in browser.cookies.items()}}
+for role, count in [("annotator", 140), ("reviewer", 60)]:
+    users = [User.objects.create(username=f"{role}{number}") for number in range(count)]
+    for user in users:
+        services.add_member(admin, user, [role], is_qualified=True)
+    facts[role] = [create_token(user) for user in users]
+print(json.dumps(facts))
+"""
+
+
+class Site:
+    def __init__(self, server: Server, variants: Variants) -> None:
+        self.server, self.variants = server, variants
+        self.facts = json.loads(server.python(HIRE))
+        self.admin = Api(server.url, self.facts["admin"])
+        sides = zip(*islice(cycle(variants), CASES), strict=True)
+        files = [("file", (f"{n}.txt", "\n".join(lines))) for n, lines in enumerate(sides)]
+        self.admin.ok("POST", "projects/load/corpora/", files=files)
+        eventually(lambda: self.stages()["open"] == CASES or time.sleep(1), 900, "the import")
+
+    def stages(self) -> dict[str, int]:
+        return self.admin.ok("GET", "projects/load/stats/")["stages"]
+
+    def wait_for_checks(self) -> float:
+        started = time.monotonic()
+        eventually(lambda: not self.stages()["checking"] or time.sleep(1), 900, "the checks")
+        return time.monotonic() - started
+
+    def start(self, seconds: float, **roles: list[str]) -> tuple[Run, list[Person]]:
+        run = Run(self.server.port, self.variants, seconds)
+        people = [Person(run, token, role) for role, tokens in roles.items() for token in tokens]
+        for person in people:
+            person.start()
+        return run, people
+
+    def without_pauses(self, clients: int, seconds: float) -> str:
+        run, people = self.start(seconds, tireless=self.facts["annotator"][:clients])
+        for person in people:
+            person.join()
+        rate = len(run.times["cycle"]) / (time.monotonic() - run.started)
+        return (
+            f"{clients} without pauses: {rate:.1f} cycles/s, a cycle's p95 "
+            f"{milliseconds(run.times['cycle'], 95):.0f} ms, {faults(run)}; "
+            f"the checks were done {self.wait_for_checks():.0f} s later"
+        )
+
+    def at_a_human_pace(self, seconds: float) -> str:
+        """200 people, while a large import and a scoring of the whole benchmark are queued."""
+        data = real_data()
+        cases = read_benchmark_path(data / "robustgec")
+        upload = {"file": ("all.jsonl", b"".join(write_jsonl(cases)))}
+        release = self.admin.ok(
+            "POST", "projects/load/releases/", data={"name": "All"}, files=upload
+        )
+        path = f"releases/{release['id']}/"
+        eventually(lambda: self.admin.ok("GET", path)["state"] == "ready" or time.sleep(1), 900)
+        names = dict.fromkeys(case.subset for case in cases)
+        lines = b"".join(
+            (data / f"predictions/synthetic.{name}.txt").read_bytes() for name in names
+        )
+        corpus = b"\n".join(
+            file.read_bytes() for file in sorted(data.glob("corpora/wi-train-*.m2"))
+        )
+        self.admin.ok("POST", "projects/", json={"name": "Other", "slug": "other"})
+        importing = self.admin.ok(
+            "POST", "projects/other/corpora/", files={"file": ("wi.m2", corpus)}
+        )
+        scoring = self.admin.ok(
+            "POST", f"{path}submissions/", data={"name": "S"}, files={"file": ("s.txt", lines)}
+        )
+
+        run, people = self.start(
+            seconds, annotator=self.facts["annotator"], reviewer=self.facts["reviewer"]
+        )
+        backlog = []
+        while run.wait(5):
+            backlog.append(self.stages()["checking"])
+        for person in people:
+            person.join()
+        states = [
+            self.admin.ok("GET", route)["state"]
+            for route in (f"corpora/{importing['id']}/", f"submissions/{scoring['id']}/")
+        ]
+        every = [time for times in run.times.values() for time in times]
+        each = ", ".join(
+            f"{name} {milliseconds(times, 95):.0f}" for name, times in run.times.items()
+        )
+        return (
+            f"200 at a human pace: {len(every)} requests, p95 {milliseconds(every, 95):.0f} ms ({each}), "
+            f"{faults(run)}; at most {max(backlog)} cases awaited their check, {backlog[-1]} at the end; "
+            f"import and scoring at the end: {states}"
+        )
+
+    def page_weight(self) -> str:
+        """The editor's page with all that it names, and all that those name, uncompressed."""
+        sizes, wanted = {}, [f"{self.server.url}/projects/load/annotate/"]
+        while wanted:
+            if (url := wanted.pop()) not in sizes:
+                response = requests.get(url, cookies=self.facts["cookies"])
+                response.raise_for_status()
+                sizes[url] = len(response.content)
+                named = re.findall(r'"(/static/[^"]+|\.\.?/[^"]+\.(?:js|svg))"', response.text)
+                wanted += [requests.compat.urljoin(url, name) for name in named]
+        return f"the editor's page: {sum(sizes.values()) / 1000:.0f} KB in {len(sizes)} files"
+
+    def memory(self) -> str:
+        """The proportional set size of each process, which counts shared pages once."""
+        found, wanted = [], [self.server.process.pid]
+        while wanted:
+            process = Path("/proc", str(wanted.pop(0)))
+            wanted += [
+                pid for file in process.glob("task/*/children") for pid in file.read_text().split()
+            ]
+            name = re.search(
+                r"serve\0|gunicorn|beat|(?<=--queues=)[\w,]+|$", (process / "cmdline").read_text()
+            )
+            size = re.search(r"^Pss: +(\d+)", (process / "smaps_rollup").read_text(), re.MULTILINE)
+            found.append(f"{name[0].strip(chr(0)) or 'child'} {int(size[1]) // 1024} MB")
+        return "memory: " + ", ".join(found)
+
+
+def faults(run: Run) -> str:
+    return f"{len(run.errors)} errors{run.errors[:2] or ''}, {run.doubles} cases handed out twice"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--database", choices=DATABASES, action="append")
+    parser.add_argument("--seconds", type=float, default=15, help="of each run without pauses")
+    parser.add_argument("--human-seconds", type=float, default=120, help="0 leaves that run out")
+    options = parser.parse_args()
+    variants = real_variants()
+    for database in options.database or DATABASES:
+        with serving(database) as server:
+            site = Site(server, variants)
+            site.without_pauses(2, 3)  # Warms the web server and the worker.
+            print(f"{database}: {site.page_weight()}", flush=True)
+            print(site.without_pauses(1, options.seconds / 2), flush=True)
+            print(site.without_pauses(20, options.seconds), flush=True)
+            if options.human_seconds and database == "postgresql":
+                print(site.at_a_human_pace(options.human_seconds), flush=True)
+            print(site.memory(), flush=True)
+
+
+if __name__ == "__main__":
+    main()

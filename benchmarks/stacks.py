@@ -1,0 +1,29 @@
+"""A real server on either database, and the figures that its benchmarks share."""
+
+import statistics
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from tests.services.postgres import Postgres
+from tests.services.redis import Redis
+from tests.services.server import Server
+
+DATABASES = ("postgresql", "sqlite")
+
+
+@contextmanager
+def serving(database: str) -> Iterator[Server]:
+    """`spanlock-server serve` on an empty database that syncs to disk as it would in use."""
+    with ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        env = {"SPANLOCK_CACHE_DIR": str(folder / "cache")}
+        if database == "postgresql":
+            env["DATABASE_URL"] = stack.enter_context(Postgres(durable=True)).new_database()
+            env["REDIS_URL"] = stack.enter_context(Redis()).url
+        yield stack.enter_context(Server(folder, **env))
+
+
+def milliseconds(seconds: Sequence[float], percentile: int = 50) -> float:
+    return 1000 * statistics.quantiles(seconds, n=100, method="inclusive")[percentile - 1]

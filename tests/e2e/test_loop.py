@@ -1,0 +1,112 @@
+"""One case through the whole loop, in the browser, with a real worker."""
+
+import json
+import re
+
+from playwright.sync_api import expect
+
+from tests.e2e.editing import press, replace, row
+from tests.e2e.projects import NOUNS, SOURCE, STAFF
+
+M2 = f"""S {SOURCE}
+A 2 3|||R:VERB:SVA|||goes|||REQUIRED|||-NONE-|||0
+A 4 4|||M:DET|||the|||REQUIRED|||-NONE-|||0
+"""
+HOME = "/projects/the-loop/"
+
+
+def text_file(name, text):
+    return {"name": name, "mimeType": "text/plain", "buffer": text.encode()}
+
+
+def click(page, name, role="button"):
+    page.get_by_role(role, name=name, exact=True).first.click()
+
+
+def download(page, name):
+    with page.expect_download() as started:
+        click(page, name, "link")
+    return started.value.path().read_text(encoding="utf-8")
+
+
+def set_up(admin):
+    click(admin, "New project", "link")
+    admin.get_by_label("Name").fill("The loop")
+    click(admin, "Create project")
+    click(admin, "People", "link")
+    for username, role in STAFF.items():
+        form = admin.locator("form", has_text="Add someone who has an account")
+        form.get_by_label("Username").fill(username)
+        form.get_by_label(role.title()).check()
+        form.get_by_label("Qualified").check()
+        click(admin, "Add to project")
+    click(admin, "Corpora", "link")
+    admin.set_input_files("[name=file]", text_file("one.m2", M2))
+    click(admin, "Upload and preview")
+    click(admin, "Import")
+
+
+def judge(page, *keys):
+    """Wait for work, press these keys, and submit."""
+    expect(row(page, 1)).to_be_focused()
+    for key in keys:
+        page.keyboard.type(key)
+    press(page, "Enter")
+    expect(page.locator("#empty")).to_be_visible()
+
+
+def test_a_case_goes_from_import_to_the_leaderboard(visit, either_server):
+    def page_of(username, path):
+        return visit(either_server, username, HOME + path)
+
+    admin = visit(either_server, "admin")
+    set_up(admin)
+
+    annotator = page_of("annotator1", "annotate/")
+    expect(annotator.locator("#original .lock")).to_contain_text(["goes", "the"])
+    for number, noun in enumerate(NOUNS, start=1):
+        replace(annotator, number, "friend", noun)
+    press(annotator, "Control+Enter")
+    expect(annotator.locator("#empty")).to_be_visible()
+
+    # Both reviewers reject the first variant, and only one of them the second.
+    first, second = (page_of(name, "review/") for name in ("reviewer1", "reviewer2"))
+    judge(first, "c", "Choose another noun.\n", "2", "f", "I doubt it.\n", "a")
+    judge(second, "c", "Not this noun.\n", "a")
+
+    adjudicator = page_of("reviewer3", "adjudicate/")
+    expect(adjudicator.locator(".given")).to_contain_text("I doubt it.")
+    judge(adjudicator, "p", "r", "The errors are unchanged.\n")
+
+    expect(row(annotator, 1)).to_contain_text("Choose another noun.")
+    expect(annotator.locator(".variant.accepted")).to_have_count(4)
+    annotator.keyboard.type("aunt")
+    press(annotator, "Control+Enter")
+    for reviewer in (first, second):
+        reviewer.reload()
+        judge(reviewer, "a")
+
+    admin.goto(HOME + "releases/")
+    click(admin, "Freeze a release", "link")
+    admin.get_by_role("button", name=re.compile("Freeze")).click()
+    assert download(admin, "para.txt").splitlines()[2:4] == [
+        "A1-S My brother go to library with his old aunt .",
+        "A1-T My brother goes to the library with his old aunt .",
+    ]
+    variants = json.loads(download(admin, "cases.jsonl"))["variants"]
+    stories = [(item["provenance"]["round"], item["provenance"]["approval"]) for item in variants]
+    assert stories == [(2, "reviewed"), (1, "adjudicated"), *[(1, "reviewed")] * 3]
+
+    researcher = page_of("researcher", "")
+    click(researcher, "The loop 1.0", "link")
+    inputs = download(researcher, "input.txt").splitlines()
+    # Right on the verb but for the last variant, and never on the article.
+    predictions = [line.replace(" go ", " goes ") for line in inputs[:5]] + inputs[5:]
+    click(researcher, "Submit a system", "link")
+    researcher.set_input_files("[name=file]", text_file("out.txt", "\n".join(predictions)))
+    researcher.get_by_label("Name").fill("Verbs only")
+    press(researcher, "Enter")
+    expect(researcher.locator(".figures")).to_contain_text("83.33")
+    researcher.get_by_role("link", name="Leaderboard of").click()
+    entry = researcher.get_by_role("row", name="Verbs only")
+    expect(entry).to_contain_text(re.compile(r"83\.33.*80\.00", re.DOTALL))
