@@ -83,6 +83,10 @@ class ReleaseSerializer(serializers.ModelSerializer[Release]):
         return [file.name for file in files.available(self.context["actor"], release)]
 
 
+class OutlookQuerySerializer(Serializer):
+    subsets = serializers.ListField(child=serializers.CharField(), default=list)
+
+
 class OutlookSerializer(Serializer):
     cases = serializers.IntegerField()
     subsets = serializers.DictField(child=serializers.IntegerField())
@@ -125,8 +129,9 @@ class ReleasePreview(View):
     def get(self, request: Request, slug: str) -> Response:
         """What a release would hold just now, and what it would leave out and why."""
         actor = self.actor(Role.ADMIN)
-        names = serializers.ListField(child=serializers.CharField())
-        subsets = names.run_validation(request.query_params.getlist("subsets"))
+        query = OutlookQuerySerializer(data=request.query_params)
+        query.is_valid(raise_exception=True)
+        subsets = query.validated_data["subsets"]
         return Response(OutlookSerializer(candidates.outlook(actor.project, subsets)).data)
 
 
@@ -162,7 +167,7 @@ class ReleaseFile(Download):
             OpenApiParameter("subset", str),
             OpenApiParameter("split", str),
         ],
-        responses={(200, "application/octet-stream"): OpenApiTypes.BINARY},
+        responses={(200, "*/*"): OpenApiTypes.BINARY},
     )
     def get(self, request: Request, pk: int, name: str) -> HttpResponseBase:
         """One file, streamed. Where targets are hidden, a researcher gets only the inputs."""
