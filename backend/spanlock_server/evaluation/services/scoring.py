@@ -62,7 +62,7 @@ def explain_submission(run: Run, submission_id: int) -> None:
         run.progress(STEPS * done // total, STEPS)
         if time.monotonic() - looked >= PATIENCE_SECONDS:
             looked = time.monotonic()
-            if _others_wait():
+            if _waited_on(run.job):
                 raise _InTheWayError
 
     try:
@@ -95,12 +95,11 @@ def _finish_explaining(run: Run, submission: Submission, report: Report) -> None
         Outcome.objects.bulk_create(outcomes, batch_size=500)
 
 
-def _others_wait() -> bool:
+def _waited_on(job: Job) -> bool:
+    """Whether a later job has found no free worker. So no job is given way to twice."""
     since = timezone.now() - timedelta(seconds=PATIENCE_SECONDS)
-    waiting = Job.objects.filter(
-        queue=Queue.BULK, state=Job.State.QUEUED, due_at__isnull=False, created_at__lte=since
-    )
-    return waiting.exclude(kind=EXPLAIN.name).exists()
+    later = Job.objects.filter(pk__gt=job.pk, queue=job.queue, created_at__lte=since)
+    return later.filter(state=Job.State.QUEUED).exclude(kind=job.kind).exists()
 
 
 def _load(submission_id: int) -> tuple[Submission, Sequence[Case], Output]:
