@@ -14,7 +14,7 @@ from tests.services.programs import eventually, free_port, need
 class Postgres:
     """A cluster of its own on a free port. `durable` keeps fsync on, as benchmarks must."""
 
-    def __init__(self, *, durable=False):
+    def __init__(self, *options, durable=False):
         self.bin = Path(need("initdb")).resolve().parent
         self.port = free_port()
         self.folder = Path(tempfile.mkdtemp(prefix="spanlock-postgres-"))
@@ -26,6 +26,7 @@ class Postgres:
             "-k",
             "",
             *([] if durable else ["-F"]),
+            *options,
         ]
         self.account = {}
         if os.geteuid() == 0:  # PostgreSQL refuses to run as root.

@@ -8,7 +8,8 @@ from tests.services.programs import eventually, free_port, need
 class Redis:
     """A server on a free port that keeps nothing on disk."""
 
-    def __init__(self):
+    def __init__(self, *options):
+        self.options = options
         self.program = need("redis-server", "valkey-server")
         self.port = free_port()
         self.url = f"redis://127.0.0.1:{self.port}/0"
@@ -22,7 +23,7 @@ class Redis:
 
     def start(self):
         command = [self.program, "--bind", "127.0.0.1", "--port", str(self.port), "--save", ""]
-        self.process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+        self.process = subprocess.Popen([*command, *self.options], stdout=subprocess.DEVNULL)
         eventually(self._answers, what="Redis")
 
     def stop(self):
