@@ -144,8 +144,10 @@ def invite(
 @transaction.atomic
 def revoke_invitation(actor: Member, pk: int) -> None:
     actor.require(Role.ADMIN)
-    if actor.project.invitations.filter(pk=pk).update(expires_at=timezone.now()):
-        note(actor, "invitation.revoked", invitation=pk)
+    invitation = get_object_or_404(actor.project.invitations, pk=pk)
+    invitation.expires_at = timezone.now()
+    invitation.save(update_fields=["expires_at"])
+    note(actor, "invitation.revoked", invitation=pk)
 
 
 @transaction.atomic
