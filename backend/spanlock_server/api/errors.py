@@ -35,6 +35,8 @@ def handle(error: Exception, context: Any) -> Response | None:
             error = exceptions.ParseError("The request is too large or too deeply nested.")
     response = exception_handler(error, context)
     if response is not None:
+        for item in response.data["errors"]:  # It may quote half a surrogate pair from the request.
+            item["detail"] = item["detail"].encode(errors="replace").decode()
         response.data = {"errors": response.data["errors"]}
     return response
 
