@@ -75,7 +75,7 @@ def restore(stream: IO[bytes]) -> int:
             models = _prepare([(app, name) for app, name in header["migrations"]])
             with transaction.atomic():
                 count = _load(models, lines)
-    except (gzip.BadGzipFile, EOFError, zlib.error, ValueError) as error:
+    except (gzip.BadGzipFile, EOFError, zlib.error, json.JSONDecodeError, UnicodeError) as error:
         raise SpanlockError(f"The file is damaged, or is not a backup: {error}") from error
     except (DataError, IntegrityError) as error:
         raise SpanlockError(f"The database refused a row, and took none: {error}") from error
@@ -97,7 +97,7 @@ def _prepare(migrations: list[Migration]) -> Models:
             "This database has a newer schema than the backup. Restore into a new one, before it"
             " is migrated."
         )
-    executor.migrate([migration for migration in migrations if migration not in applied])
+    executor.migrate([], [(loader.graph.nodes[key], False) for key in set(migrations) - applied])
     return models
 
 
