@@ -9,6 +9,7 @@ from spanlock.extraction.cached import parts_of_speech
 from spanlock.scoring.consistency import landed
 from spanlock.scoring.counts import percent
 from spanlock.scoring.results import CaseResult, SampleResult
+from spanlock.traits import DISTANCES, FREQUENCIES, NO_ERROR, distance, frequency
 
 BREAKDOWNS = {
     "action": "Action",
@@ -17,11 +18,7 @@ BREAKDOWNS = {
     "part_of_speech": "Part of speech of the perturbed word",
     "error_type": "Error type in the original",
 }
-NO_ERROR = "no error"
-# Each bucket with the least value that it takes. Zipf 3 is once in a million words, 4 ten times.
-_DISTANCES = {"0": 0, "1": 1, "2": 2, "3–5": 3, "6–10": 6, "11+": 11}
-_FREQUENCIES = {"rare": 0, "uncommon": 3, "common": 4, "very common": 5}
-_ORDER = [*Action, "mixed", "unchanged", *_DISTANCES, *_FREQUENCIES]
+_ORDER = [*Action, "mixed", "unchanged", *DISTANCES, *FREQUENCIES]
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,8 +88,8 @@ def with_traits(
         for variant in result.variants:
             traits = {
                 "action": (_action(variant),),
-                "distance": _distance(original, variant),
-                "frequency": _frequency(variant),
+                "distance": _if_any(distance(variant.perturbation, original.reference)),
+                "frequency": _if_any(frequency(variant.perturbation)),
                 "part_of_speech": _parts(original, variant, tags),
                 "error_type": _error_types(original),
             }
@@ -118,31 +115,10 @@ def _action(variant: SampleResult) -> str:
     return "mixed" if actions else "unchanged"
 
 
-def _distance(original: SampleResult, variant: SampleResult) -> tuple[str, ...]:
-    if not original.reference:
-        return (NO_ERROR,)
-    gaps = [edit.distance(lock) for edit in variant.perturbation for lock in original.reference]
-    return (_bucket(min(gaps), _DISTANCES),) if gaps else ()
-
-
-def _frequency(variant: SampleResult) -> tuple[str, ...]:
-    """The bucket of the rarest word that took another's place."""
-    from wordfreq import zipf_frequency  # noqa: PLC0415 - slow, and only explanations need it
-
-    scale = [
-        zipf_frequency(word, "en")
-        for edit in variant.perturbation
-        if edit.action is Action.REPLACE
-        for word in edit.tokens
-        if any(map(str.isalpha, word))
-    ]
-    return (_bucket(min(scale), _FREQUENCIES),) if scale else ()
-
-
 def _error_types(original: SampleResult) -> tuple[str, ...]:
     categories = {lock.type.split(":", 1)[-1] for lock in original.reference}
     return tuple(sorted(categories)) or (NO_ERROR,)
 
 
-def _bucket(value: float, floors: dict[str, int]) -> str:
-    return next(label for label in reversed(floors) if value >= floors[label])
+def _if_any(bucket: str) -> tuple[str, ...]:
+    return (bucket,) if bucket else ()
