@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from importlib.resources import files
 
 from django.db import transaction
+from django.shortcuts import get_object_or_404
 
 from spanlock.tokens import tokenize
 from spanlock_server.audit.services import record
@@ -75,4 +76,4 @@ def remove_question(actor: Member, pk: int) -> None:
     actor.require(Role.ADMIN)
     if not actor.project.questions.exclude(pk=pk).exists():
         raise RefusedError("last_question", "The test needs a question. Add another one first.")
-    actor.project.questions.filter(pk=pk).delete()
+    get_object_or_404(actor.project.questions, pk=pk).delete()
