@@ -27,7 +27,7 @@ Row = dict[str, Any]
 
 BYTES_AT_ONCE = 500_000
 _DAMAGE = (
-    *(BadZipFile, zlib.error, EOFError, NotImplementedError, RecursionError),
+    *(BadZipFile, zlib.error, EOFError, OSError, RuntimeError),
     *(LookupError, TypeError, ValueError, AttributeError, OverflowError),
     *(ValidationError, DataError, IntegrityError),
 )

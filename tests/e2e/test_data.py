@@ -1,0 +1,62 @@
+"""An admin takes sentences in and a release out, in the browser, with a real worker."""
+
+from playwright.sync_api import expect
+
+from tests.e2e.projects import Project
+from tests.e2e.visitors import serious_faults
+from tests.server.files import FAULTY_M2, FLAWED, SOUND
+
+
+def choose(page, label, name, text):
+    file = {"name": name, "mimeType": "text/plain", "buffer": text.encode()}
+    page.get_by_label(label, exact=True).set_input_files(file)
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).first.click()
+
+
+def test_an_admin_previews_imports_freezes_and_downloads(embedded_server, visit):
+    home = f"/{Project(embedded_server, pairs=()).path}"
+    page, faults = visit(embedded_server, "admin", f"{home}corpora/"), []
+
+    def sees(text):
+        expect(page.get_by_text(text).first).to_be_visible()
+        page.wait_for_load_state()
+        faults.extend(serious_faults(page))
+
+    choose(page, "File", "paper.pdf", "%PDF-1.7")
+    press(page, "Upload and preview")
+    sees("a PDF document")
+    choose(page, "File", "essays.m2", FAULTY_M2)
+    press(page, "Upload and preview")
+    sees("essays.m2, line 12")
+    page.get_by_label("Leave out faulty sentences").check()
+    page.get_by_label("Fewest errors").fill("1")
+    press(page, "Update the preview")
+    sees("Left out for its errors")
+    press(page, "Import")
+    sees("Imported 2 cases")
+
+    page.get_by_role("link", name="Import another corpus").click()
+    choose(page, "File", "para.txt", SOUND + FLAWED)
+    press(page, "Upload and preview")
+    page.get_by_label("Sound variants").select_option("accepted")
+    press(page, "Import")
+    sees("Faulty, sent to annotators")
+
+    page.get_by_role("link", name="Releases").click()
+    page.get_by_role("link", name="Load a benchmark").click()
+    sees("terms of their own")
+    page.go_back()
+    page.get_by_role("link", name="Freeze a release").click()
+    sees("Not complete: to annotate")
+    page.get_by_label("Splits", exact=True).fill("0/0/1")
+    press(page, "Freeze")
+    sees("Frozen from this project")
+    with page.expect_download() as download:
+        page.get_by_role("link", name="para.txt", exact=True).click()
+    assert download.value.path().read_text() == SOUND
+    page.get_by_role("link", name="Releases").click()
+    sees("export the whole project")
+    assert faults == []
