@@ -86,7 +86,7 @@ class RecipeForm(forms.Form):
         required=False, help_text="Any of these ERRANT types or parts: R:VERB:SVA, DET, M."
     )
     error_free_share = forms.FloatField(
-        label="Error-free, at most (%)", min_value=0, max_value=100, required=False
+        label="Most error-free %", min_value=0, max_value=100, required=False
     )
     size = _number("Sample size", least=1)
     seed = _number("Seed")

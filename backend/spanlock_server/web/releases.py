@@ -55,7 +55,7 @@ class FreezeForm(ReleaseForm):
 class LoadForm(ReleaseForm):
     file = forms.FileField(
         allow_empty_file=True,
-        help_text="A para.txt, a JSONL file of cases, or a zip: a release, or a folder a subset.",
+        help_text="A para.txt, a JSONL file of cases, or a zip of a release or of subsets.",
     )
 
 
