@@ -4,6 +4,8 @@ from django.contrib.staticfiles import finders
 from django.core.management import call_command
 from django.test import Client
 
+from tests.server.lab import api
+
 
 def test_the_schema_is_valid_and_draws_no_warning(tmp_path):
     path = tmp_path / "schema.yaml"
@@ -17,3 +19,7 @@ def test_the_reference_loads_nothing_from_another_host(db):
     assert len(assets) > 2
     for asset in assets:
         assert asset.startswith("/api/v1/docs/") or finders.find(asset.removeprefix("/static/"))
+
+
+def test_a_method_that_the_schema_lacks_is_refused(lab):
+    assert api(lab.admin).options("/api/v1/projects/").status_code == 405

@@ -191,6 +191,7 @@ REST_FRAMEWORK = {
     ],
     "DEFAULT_PAGINATION_CLASS": "rest_framework.pagination.PageNumberPagination",
     "PAGE_SIZE": 100,
+    "DEFAULT_METADATA_CLASS": None,  # The schema describes the routes, so OPTIONS gets 405.
     "DEFAULT_SCHEMA_CLASS": "spanlock_server.api.schema.Schema",
     "EXCEPTION_HANDLER": "spanlock_server.api.errors.handle",
     "NUM_PROXIES": 1 if PUBLIC_URL else 0,
