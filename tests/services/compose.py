@@ -57,6 +57,8 @@ class Stack:
             self.postgres = cleanup.enter_context(Postgres(*self._options("postgres")))
             self.redis = cleanup.enter_context(Redis(*self._options("redis")))
             self.database = self.postgres.new_database()
+            self.connect()
+            cleanup.callback(lambda: self._connection.close())
             self._moved = {
                 "postgres:5432/spanlock": self.database.partition("@")[2],
                 "--port=5432": f"--port={self.postgres.port}",
@@ -88,7 +90,7 @@ class Stack:
                 **self._invocation(name, self.services[service]["command"], env),
                 stdout=log,
                 stderr=log,
-                process_group=0,
+                start_new_session=True,
             )
         return self.processes[name]
 
@@ -126,9 +128,12 @@ class Stack:
         return (self.folder / f"{name}.log").read_text()
 
     def sql(self, query, *values):
-        with psycopg.connect(self.database) as connection:
-            cursor = connection.execute(query, values or None)
-            return cursor.fetchall() if cursor.description else None
+        cursor = self._connection.execute(query, values or None)
+        return cursor.fetchall() if cursor.description else None
+
+    def connect(self):
+        """Open the connection that `sql` uses, also after PostgreSQL has been restarted."""
+        self._connection = psycopg.connect(self.database, autocommit=True)
 
     def client(self):
         """A stranger who comes through the proxy, and trusts its certificate alone."""
@@ -145,10 +150,11 @@ class Stack:
         def is_ready():
             for name, process in self.processes.items():
                 assert process.poll() is None, f"{name} ended:\n{self.log(name)}"
-            with suppress(OSError), self.client() as client:
+            with suppress(OSError):
                 return client.get(f"{self.url}/readyz", timeout=30).ok
 
-        eventually(is_ready, seconds=240, what="/readyz")
+        with self.client() as client:
+            eventually(is_ready, seconds=240, what="/readyz")
 
     def _options(self, name):
         return self.services[name]["command"][1:]

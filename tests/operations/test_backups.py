@@ -1,0 +1,95 @@
+"""`backup` and `restore`, judged by every value of every row."""
+
+import gzip
+import json
+import subprocess
+
+import pytest
+
+from tests.fixtures.test_fixtures import MIGRATE, VERSIONS
+from tests.services.server import Server
+
+# What the demo lacks: bytes of every value, odd text, and a row that stamps its own time.
+AWKWARD = r"""
+from spanlock.formats.files import InputFile
+from spanlock_server.accounts.models import User
+from spanlock_server.accounts.services import create_token
+from spanlock_server.corpora.models import Corpus
+from spanlock_server.jobs.uploads import store
+create_token(User.objects.create_user("zoë", password="a phrase", last_name="\u2028 👩‍🔬 %s\r\n"))
+Corpus.objects.get().uploads.add(store(InputFile.from_bytes("all.bin", bytes(range(256)) * 9000)))
+"""
+CONTENT = """
+import json
+from django.apps import apps
+models = apps.get_models(include_auto_created=True)
+rows = {model._meta.label: list(model._base_manager.order_by("pk").values()) for model in models}
+print(json.dumps(rows, default=lambda item: item.hex() if hasattr(item, "hex") else str(item)))
+"""
+
+
+def installation(folder, **env):
+    folder.mkdir(exist_ok=True)
+    return Server(folder, **env)
+
+
+def content(server, first=""):
+    return json.loads(server.python(first + CONTENT))
+
+
+def refusal(server, *arguments):
+    done = subprocess.run([*server.program, *arguments], env=server.env, capture_output=True)
+    assert done.returncode == 1
+    assert b"Traceback" not in done.stderr
+    return done.stderr.decode()
+
+
+@pytest.fixture(scope="module")
+def source(tmp_path_factory):
+    """The demo on SQLite, with its `content` and a `backup`."""
+    server = installation(tmp_path_factory.mktemp("source"))
+    (server.folder / "data").mkdir()
+    database = gzip.decompress((VERSIONS[-1] / "spanlock.sqlite3.gz").read_bytes())
+    (server.folder / "data" / "spanlock.sqlite3").write_bytes(database)
+    server.content = content(server, MIGRATE + AWKWARD)
+    server.backup = server.folder / "first.gz"
+    server.manage("backup", server.backup)
+    return server
+
+
+def test_all_content_goes_from_sqlite_to_postgresql_and_back(source, postgres, tmp_path):
+    assert len(source.content["workflow.Verdict"]) > 100
+    assert source.backup.stat().st_mode & 0o777 == 0o600
+    large = installation(tmp_path / "large", DATABASE_URL=postgres.new_database())
+    large.manage("restore", source.backup)
+    assert content(large) == source.content
+
+    # New rows take new numbers, and a backup of an older schema is migrated on.
+    grown = content(large, AWKWARD.replace("zoë", "noé"))
+    large.manage("migrate", "sessions", "zero")
+    large.manage("backup", tmp_path / "second.gz")
+    small = installation(tmp_path / "small")
+    small.manage("restore", tmp_path / "second.gz")
+    assert content(small) == grown
+    small.manage("migrate", "--check")
+
+
+def test_neither_a_file_nor_a_database_is_overwritten(source):
+    assert "exists already" in refusal(source, "backup", source.backup)
+    assert "in use" in refusal(source, "restore", source.backup)
+
+
+def test_a_bad_backup_is_named_and_leaves_the_database_fit_for_a_good_one(source, tmp_path):
+    packed = source.backup.read_bytes()
+    lines = gzip.decompress(packed).splitlines(keepends=True)
+    newer = lines[0].replace(b"0001_initial", b"0099_later", 1)
+    server, bad = installation(tmp_path), tmp_path / "bad.gz"
+    for damaged, message in [
+        (packed[:-2000], "damaged"),
+        (gzip.compress(b"".join(lines[:-1])), "stops before its end"),
+        (gzip.compress(newer), "newer Spanlock"),
+    ]:
+        bad.write_bytes(damaged)
+        assert message in refusal(server, "restore", bad)
+    server.manage("restore", source.backup)
+    assert content(server) == source.content
