@@ -48,7 +48,8 @@ def links(table: Table) -> list[tuple[ForeignKey[Any, Any], Table]]:
 @cache
 def in_order() -> list[Table]:
     """Every table after those that it cannot be stored without."""
-    waiting = sorted([*_paths(), User, Upload, Chunk], key=name_of)
+    shared: list[Table] = [User, Upload, Chunk]
+    waiting = sorted([*_paths(), *shared], key=name_of)
     placed: list[Table] = []
     needed = {target for table in waiting for _, target in links(table)}
 
