@@ -21,7 +21,8 @@ class Channel(filesystem.Channel):
     def data_folder_in(self) -> Path:
         return self.control_folder
 
-    def _put(self, queue: str, payload: Any, **kwargs: Any) -> None:
+    # The stubs of its two base classes give the second parameter different names.
+    def _put(self, queue: str, payload: Any, **kwargs: Any) -> None:  # type: ignore[override]
         # Kombu writes in place, so a worker can take a message that is still empty, and crash.
         draft = self.control_folder / f"{time.time_ns()}_{uuid.uuid4()}"
         draft.write_text(dumps(payload))
