@@ -21,6 +21,7 @@ def serving(database: str) -> Iterator[Server]:
         env = {"SPANLOCK_CACHE_DIR": str(folder / "cache")}
         if database == "postgresql":
             env["DATABASE_URL"] = stack.enter_context(Postgres(durable=True)).new_database()
+            env["WEB_CONCURRENCY"] = "2"  # One process a core. SQLite has one writer anyway.
             env["REDIS_URL"] = stack.enter_context(Redis()).url
         yield stack.enter_context(Server(folder, **env))
 

@@ -2,7 +2,9 @@
 
 import os
 
-from celery.signals import setup_logging
+from celery.signals import setup_logging, worker_init
+
+from spanlock.extraction import do_without_torch
 
 # Before the app is made: Celery sets Django up, and finds its tasks, only if it sees this then.
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "spanlock_server.config.settings")
@@ -11,6 +13,11 @@ os.environ.setdefault("CELERY_SKIP_CHECKS", "1")  # They would load every view i
 from spanlock_server.jobs.celery import app
 
 __all__ = ["app"]
+
+
+@worker_init.connect
+def load_spacy_quickly(**signal: object) -> None:
+    do_without_torch()
 
 
 @setup_logging.connect

@@ -8,6 +8,7 @@ from importlib import import_module
 
 from spanlock import checks
 from spanlock.edits import Edit
+from spanlock.extraction import do_without_torch
 from spanlock_server.config import logs
 
 wsgi_app = "spanlock_server.config.wsgi"
@@ -23,6 +24,7 @@ _WARM_AFTER_SECONDS = 2
 def post_worker_init(worker: object) -> None:
     """Load now what the first page would wait for, and soon what the first typed word would."""
     import_module("spanlock_server.config.urls")
+    do_without_torch()
     sample = (("It", "rains", "."), (), [[Edit(1, 2, "snows")]])
     warming = threading.Timer(_WARM_AFTER_SECONDS, checks.warnings, sample)
     warming.daemon = True

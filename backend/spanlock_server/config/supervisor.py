@@ -23,6 +23,7 @@ class Program:
     name: str
     command: Sequence[str]
     pass_fds: Sequence[int] = ()
+    niceness: int = 0
 
 
 class Supervisor:
@@ -71,6 +72,7 @@ class Supervisor:
             # Celery warns about root at every start; here that is the user's own choice.
             env={"C_FORCE_ROOT": "1", "PYTHONWARNINGS": "ignore:::celery.platforms", **os.environ},
         )
+        os.setpriority(os.PRIO_PROCESS, child.pid, os.nice(0) + program.niceness)
         self._children[program.name] = (child, time.monotonic())
 
     def _stop_soon(self, *signal_and_frame: object) -> None:

@@ -147,7 +147,10 @@ REMEDIES = {
 def cases(request: HttpRequest, slug: str) -> HttpResponse:
     actor = actor_in(request, slug)
     found = browsing.CaseFilter(request.GET, actor)
-    return page(request, actor, "cases/list.html", form=found.form, rows=paged(request, found.qs))
+    # Paging the keys runs a search once, where a count and an offset would each run it.
+    rows = paged(request, list(found.qs.values_list("pk", flat=True)))
+    shown = found.queryset.filter(pk__in=rows.object_list)
+    return page(request, actor, "cases/list.html", form=found.form, rows=rows, cases=shown)
 
 
 def one_case(request: HttpRequest, slug: str, pk: int) -> HttpResponse:

@@ -33,6 +33,6 @@ def page(request: HttpRequest, actor: Member, template: str, **context: Any) -> 
     return render(request, template, {"actor": actor, "project": actor.project, **context})
 
 
-def paged(request: HttpRequest, rows: QuerySet[Any]) -> Page[Any]:
+def paged(request: HttpRequest, rows: QuerySet[Any] | list[Any]) -> Page[Any]:
     """The rows that `?page=` asks for, to go with `parts/pager.html`."""
     return Paginator(rows, PAGE_SIZE).get_page(request.GET.get("page"))

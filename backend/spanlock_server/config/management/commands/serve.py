@@ -11,6 +11,7 @@ from django.core.management import BaseCommand, CommandError, call_command
 from django.db import connections
 from django.urls import reverse
 
+from spanlock.extraction import do_without_torch
 from spanlock.extraction.model import model_path
 from spanlock_server.accounts.services import make_demo_link
 from spanlock_server.config.supervisor import Program, Supervisor
@@ -36,6 +37,7 @@ class Command(BaseCommand):
         listener = listen(port)
         port = listener.getsockname()[1]
         model_path()
+        do_without_torch()
         call_command("migrate", verbosity=0)
         if demo:
             load_demo(say=self.stderr.write)
@@ -87,10 +89,13 @@ def programs(listener: socket.socket) -> list[Program]:
     worker = [*celery, "worker", "--without-gossip", "--without-mingle", "--without-heartbeat"]
     web = [sys.executable, "-m", "gunicorn", "--config=python:spanlock_server.config.gunicorn"]
     web += [f"--bind=fd://{listener.fileno()}", "--graceful-timeout=1"]
+    # On a busy machine, people come first, then their review rounds, then long jobs.
     return [
         Program("web server", web, pass_fds=[listener.fileno()]),
-        Program("review worker", [*worker, f"--queues={Queue.CHECKS},schedule"]),
-        Program("bulk worker", [*worker, f"--queues={Queue.BULK}"]),
-        Program("model worker", [*worker, f"--queues={Queue.SUGGESTIONS},{Queue.MODELS}"]),
+        Program("review worker", [*worker, f"--queues={Queue.CHECKS},schedule"], niceness=10),
+        Program("bulk worker", [*worker, f"--queues={Queue.BULK}"], niceness=19),
+        Program(
+            "model worker", [*worker, f"--queues={Queue.SUGGESTIONS},{Queue.MODELS}"], niceness=15
+        ),
         Program("schedule", [*celery, "beat"]),
     ]
