@@ -64,9 +64,8 @@ def main() -> None:
         for kind in ["annotation", "review"] * NEXT_REPEATS:
             for site in sites:
                 site.take(kind)
-    print(
-        f"{options.database}: {options.cases} cases, {[s.facts['verdicts'] for s in sites]} verdicts"
-    )
+    verdicts = [site.facts["verdicts"] for site in sites]
+    print(f"{options.database}: {options.cases} complete cases, {verdicts} verdicts")
     for name in sites[0].times:
         small, large = (milliseconds(site.times[name]) for site in sites)
         print(f"{name:32} {small:7.1f} ms {large:7.1f} ms  {large / small:5.2f}x  (medians)")

@@ -28,7 +28,8 @@ from spanlock_server.accounts.models import User
 from spanlock_server.accounts.services import create_token
 from spanlock_server.projects import services
 owner = User.objects.create(username="admin", can_create_projects=True)
-admin = services.create_project(owner, name="Load", slug="load", max_edits=50, max_changed_tokens=200)
+limits = {"max_edits": 50, "max_changed_tokens": 200}
+admin = services.create_project(owner, name="Load", slug="load", **limits)
 services.change_member(admin, admin, roles=["admin", "annotator", "researcher"], is_qualified=True)
 browser = Client()
 browser.force_login(owner)
@@ -120,8 +121,9 @@ class Site:
             f"{name} {milliseconds(times, 95):.0f}" for name, times in run.times.items()
         )
         return (
-            f"200 at a human pace: {len(every)} requests, p95 {milliseconds(every, 95):.0f} ms ({each}), "
-            f"{faults(run)}; at most {max(backlog)} cases awaited their check, {backlog[-1]} at the end; "
+            f"200 at a human pace: {len(every)} requests, p95 {milliseconds(every, 95):.0f} ms "
+            f"({each}), {faults(run)}; "
+            f"at most {max(backlog)} cases awaited their check, {backlog[-1]} at the end; "
             f"import and scoring at the end: {states}"
         )
 
