@@ -32,7 +32,7 @@ def _stack(tmp_path_factory):
         SPANLOCK_SWEEP_SECONDS=1.5,
         SPANLOCK_METRICS_TOKEN=METRICS_TOKEN,
         SPANLOCK_UPLOAD_MB=8,
-        SPANLOCK_STORE_MB=4,
+        SPANLOCK_STORE_MB=1,
         PYTHONPATH=os.pathsep.join(filter(None, paths)),
         WIRETAP=folder / "hosts",
     ) as stack:

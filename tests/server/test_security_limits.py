@@ -36,7 +36,7 @@ def use_up(rate, subject):
         rate.hit(subject)
 
 
-def test_a_large_body_without_files_is_refused_unread(lab):
+def test_a_large_body_without_files_is_refused(lab):
     body = {"description": "a" * 3 * MB}
     response = api(lab.admin).patch("/api/v1/projects/lab/", body, format="json")
     assert (response.status_code, codes(response)) == (413, ["too_large"])

@@ -15,6 +15,10 @@ from spanlock_server.config import failures, health, metrics
 
 logger = logging.getLogger("spanlock_server.requests")
 
+# A client that is cut off while it sends may miss the answer, so a refused body of up to this size
+# is read and thrown away.
+SKIPPED_BYTES = 64 * 2**20
+
 Respond = Callable[[HttpRequest], HttpResponse]
 
 PROBES: dict[str, Respond] = {
@@ -49,7 +53,7 @@ def log_requests(respond: Respond) -> Respond:
 
 
 class Limits(MiddlewareMixin):
-    """Refuse a body by its declared size, before it is read, and what no database can look up."""
+    """Refuse a body by its declared size, before it is spooled, and what no database can look up."""
 
     def process_request(self, request: HttpRequest) -> HttpResponse | None:
         if "\0" in request.path or "%00" in request.META.get("QUERY_STRING", ""):
@@ -84,5 +88,8 @@ def _refuse_large(request: HttpRequest, size: int) -> HttpResponse | None:
             advice = " Sign in to upload files."
     if size <= most:
         return None
+    if size <= SKIPPED_BYTES:
+        while request.read(2**20):
+            pass
     detail = f"The request is larger than the limit of {most / 2**20:g} MB.{advice}"
     return failures.answer(request, HTTPStatus.REQUEST_ENTITY_TOO_LARGE, "too_large", detail)

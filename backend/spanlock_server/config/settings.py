@@ -231,6 +231,8 @@ if REDIS_URL:
         "socket_timeout": 3,
         "socket_keepalive": True,
         "max_retries": 0,
+        # An ack that Redis misses would hold the worker's one prefetch slot for ever.
+        "ack_emulation": False,
     }
 else:
     CELERY_BROKER_URL = "filesystem://localhost//"
