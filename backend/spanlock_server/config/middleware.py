@@ -53,7 +53,7 @@ def log_requests(respond: Respond) -> Respond:
 
 
 class Limits(MiddlewareMixin):
-    """Refuse a body by its declared size, before it is spooled, and what no database can look up."""
+    """Refuse a large body before it is spooled, and what no database can look up."""
 
     def process_request(self, request: HttpRequest) -> HttpResponse | None:
         if "\0" in request.path or "%00" in request.META.get("QUERY_STRING", ""):
