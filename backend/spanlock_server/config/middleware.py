@@ -39,10 +39,11 @@ def log_requests(respond: Respond) -> Respond:
     def logged(request: HttpRequest) -> HttpResponse:
         started = time.monotonic()
         response = respond(request)
-        if match := request.resolver_match:
+        if not request.path.startswith(settings.STATIC_URL):
+            match = request.resolver_match
             fields = {
                 "method": request.method,
-                "route": f"/{match.route}",
+                "route": f"/{match.route}" if match else None,
                 "status": response.status_code,
                 "ms": round(1000 * (time.monotonic() - started)),
             }
