@@ -6,7 +6,10 @@ A cycle is "next, then submit five real variants".
 import argparse
 import json
 import re
+import subprocess
+import sys
 import time
+from contextlib import ExitStack
 from itertools import cycle, islice
 from pathlib import Path
 
@@ -44,8 +47,8 @@ print(json.dumps(facts))
 
 
 class Site:
-    def __init__(self, server: Server, variants: Variants) -> None:
-        self.server, self.variants = server, variants
+    def __init__(self, server: Server, variants: Variants, cleanup: ExitStack) -> None:
+        self.server, self.variants, self.cleanup = server, variants, cleanup
         self.facts = json.loads(server.python(HIRE))
         self.admin = Api(server.url, self.facts["admin"])
         sides = zip(*islice(cycle(variants), CASES), strict=True)
@@ -80,7 +83,7 @@ class Site:
         )
 
     def at_a_human_pace(self, seconds: float) -> str:
-        """200 people, while a large import and a scoring of the whole benchmark are queued."""
+        """200 people, while a large import and a scoring of the whole benchmark run."""
         data = real_data()
         cases = read_benchmark_path(data / "robustgec")
         upload = {"file": ("all.jsonl", b"".join(write_jsonl(cases)))}
@@ -96,6 +99,7 @@ class Site:
         corpus = b"\n".join(
             file.read_bytes() for file in sorted(data.glob("corpora/wi-train-*.m2"))
         )
+        self.start_second_bulk_worker()
         self.admin.ok("POST", "projects/", json={"name": "Other", "slug": "other"})
         importing = self.admin.ok(
             "POST", "projects/other/corpora/", files={"file": ("wi.m2", corpus)}
@@ -127,6 +131,14 @@ class Site:
             f"import and scoring at the end: {states}"
         )
 
+    def start_second_bulk_worker(self) -> None:
+        """So that the import and the scoring run at once."""
+        celery = ["nice", "-n19", sys.executable, "-m", "celery", "--quiet"]
+        command = [*celery, "-A", "spanlock_server.config.celery", "worker", "--queues=bulk"]
+        worker = subprocess.Popen(command, env=self.server.env, stderr=subprocess.DEVNULL)
+        self.cleanup.callback(worker.wait)
+        self.cleanup.callback(worker.kill)
+
     def page_weight(self) -> str:
         """The editor's page with all that it names, and all that those name, uncompressed."""
         sizes, wanted = {}, [f"{self.server.url}/projects/load/annotate/"]
@@ -148,7 +160,7 @@ class Site:
                 pid for file in process.glob("task/*/children") for pid in file.read_text().split()
             ]
             name = re.search(
-                r"serve\0|gunicorn|beat|(?<=--queues=)[\w,]+|$", (process / "cmdline").read_text()
+                r"serve\0|gunicorn|\bbeat|(?<=--queues=)[\w,]+|$", (process / "cmdline").read_text()
             )
             size = re.search(r"^Pss: +(\d+)", (process / "smaps_rollup").read_text(), re.MULTILINE)
             found.append(f"{name[0].strip(chr(0)) or 'child'} {int(size[1]) // 1024} MB")
@@ -167,8 +179,8 @@ def main() -> None:
     options = parser.parse_args()
     variants = real_variants()
     for database in options.database or DATABASES:
-        with serving(database) as server:
-            site = Site(server, variants)
+        with serving(database) as server, ExitStack() as cleanup:
+            site = Site(server, variants, cleanup)
             site.without_pauses(2, 3)  # Warms the web server and the worker.
             print(f"{database}: {site.page_weight()}", flush=True)
             print(site.without_pauses(1, options.seconds / 2), flush=True)

@@ -9,6 +9,7 @@ from typing import Any
 from django.utils import timezone
 
 from spanlock.cases import Case
+from spanlock.extraction.workers import default_jobs
 from spanlock.scoring import Report, Respace, Settings, score
 from spanlock.systems import Identity, predict
 from spanlock_server.audit.services import record
@@ -41,6 +42,7 @@ def score_submission(run: Run, submission_id: int) -> None:
     report = score(
         benchmark,
         output.lines,
+        jobs=default_jobs(),
         warnings=output.warnings,
         progress=lambda done, total: run.progress(STEPS * done // total, STEPS),
     )
