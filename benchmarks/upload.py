@@ -117,13 +117,13 @@ def _upload(server: Server, release: int, data: Path, system: str) -> str:
 
 
 def _worker_seconds(server: Server) -> float:
-    """The bulk worker's CPU time, which other work on the machine hardly changes. Needs Linux."""
+    """The CPU time of the bulk worker and its finished children. Needs Linux."""
     for stat in Path("/proc").glob("[0-9]*/stat"):
         with suppress(OSError):
             fields = stat.read_text().rpartition(")")[2].split()
             is_ours = int(fields[1]) == server.process.pid
             if is_ours and b"=bulk" in stat.with_name("cmdline").read_bytes():
-                return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+                return sum(map(int, fields[11:15])) / os.sysconf("SC_CLK_TCK")
     return math.nan
 
 
