@@ -47,7 +47,7 @@ def sit(member, wrong):
 def test_only_those_allowed_create_projects(lab):
     body = {"name": "Second", "slug": "second"}
     assert api(lab.annotator).post("/api/v1/projects/", body, "json").status_code == 403
-    created = api(lab.admin).post("/api/v1/projects/", body, "json").json()
+    created = api(lab.admin).post("/api/v1/projects/", body, "multipart").json()
     assert (created["variants_per_case"], created["allow_delete"]) == (5, True)
     assert "Faithful" in created["guidelines"]
     assert codes(api(lab.admin).post("/api/v1/projects/", body, "json")) == ["unique"]

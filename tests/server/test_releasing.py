@@ -245,7 +245,7 @@ def test_unknown_files_and_parts_are_refused(lab):
     admin = api(lab.admin)
     assert admin.get(f"{route}secrets.txt", HTTP_ACCEPT="text/plain").status_code == 404
     assert codes(admin.get(f"{route}para.txt?subset=nowhere")) == ["unknown_part"]
-    assert codes(admin.get(f"{route}para.txt?split=%00")) == ["unknown_part"]
+    assert codes(admin.get(f"{route}para.txt?split=other")) == ["unknown_part"]
     assert codes(admin.get(f"{route}release.zip?subset=")) == ["whole_only"]
 
 

@@ -1,24 +1,19 @@
 """`spanlock convert`: a corpus or a benchmark in another format."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from dataclasses import fields
 from functools import partial
-from gzip import GzipFile
 from pathlib import Path
-from shutil import copyfileobj
-from tempfile import TemporaryFile
-from typing import IO, Any
+from typing import Any
 
 import click
 
+from spanlock.cli.files import format_of, input_file, show_warnings, written
 from spanlock.cli.progress import track
-from spanlock.conversion import EXTENSIONS, Output, convert
+from spanlock.conversion import Output, convert
 from spanlock.errors import InputError
 from spanlock.formats.benchmarks import read_benchmark_path
 from spanlock.formats.corpus import CorpusOptions, Format, Sentence, read_corpus
-from spanlock.formats.files import InputFile
-from spanlock.formats.limits import MAX_BYTES
 from spanlock.formats.problems import Tally
 from spanlock.formats.release import ReleaseInfo
 from spanlock.options import OptionError
@@ -85,7 +80,7 @@ def command(inputs: tuple[Path, ...], output: Path, **given: Any) -> None:
     Several inputs are parallel text: the sources, then the corrections. OUTPUT may be - for
     standard output, and is packed if it ends in .gz.
     """
-    form = Output(given["to"]) if given["to"] else _form(output)
+    form = Output(given["to"]) if given["to"] else format_of(output)
     options, selection, splits = _options(given)
     warnings = Tally(_WARNINGS_OF_A_KIND)
     lock = partial(with_locks, jobs=given["jobs"])
@@ -93,25 +88,17 @@ def command(inputs: tuple[Path, ...], output: Path, **given: Any) -> None:
     if len(inputs) == 1 and inputs[0].is_dir():
         read: Iterable[Sentence] = map(Sentence.from_case, read_benchmark_path(inputs[0]))
     else:
-        read = read_corpus([*map(_input_file, inputs)], options, warn=warnings)
+        read = read_corpus([*map(input_file, inputs)], options, warn=warnings)
     sentences = select(track(read, "Reading"), selection, lock)
     info = ReleaseInfo(name=given["name"] or output.stem, version=given["release_version"])
     try:
-        with _written(output) as file:
+        with written(output) as file:
             file.writelines(convert(sentences, form, info, splits, lock, warnings))
     except InputError as error:
         hints = {_HINTS[problem.code] for problem in error.problems if problem.code in _HINTS}
         raise click.ClickException("\n".join([str(error), *sorted(hints)])) from error
     finally:
-        _warn(warnings)
-
-
-def _form(output: Path) -> Output:
-    name = output.name.lower().removesuffix(".gz")
-    for ending, form in EXTENSIONS.items():
-        if name.endswith(ending):
-            return form
-    raise click.UsageError(f"End OUTPUT in one of {', '.join(EXTENSIONS)}; or give --to.")
+        show_warnings(warnings)
 
 
 def _options(given: dict[str, Any]) -> tuple[CorpusOptions, Selection, Splits | None]:
@@ -127,36 +114,3 @@ def _options(given: dict[str, Any]) -> tuple[CorpusOptions, Selection, Splits | 
     except OptionError as error:
         flag = "splits" if error.option in NAMES else error.option.replace("_", "-")
         raise click.BadParameter(error.detail, param_hint=f"--{flag}") from None
-
-
-def _input_file(path: Path) -> InputFile:
-    """Readers go through a file more than once, which a pipe does not allow."""
-    if path.is_file():
-        return InputFile.from_path(path)
-    with path.open("rb") as pipe:
-        return InputFile.from_bytes(str(path), pipe.read(MAX_BYTES + 1))
-
-
-@contextmanager
-def _written(output: Path) -> Iterator[IO[bytes]]:
-    """A draft that becomes the output only when it is complete, so a refusal changes nothing."""
-    if output.name != "-" and not output.parent.is_dir():
-        raise click.BadParameter(f"there is no folder {output.parent}.", param_hint="OUTPUT")
-    with TemporaryFile() as draft:
-        yield draft
-        draft.seek(0)
-        with click.open_file(output, "wb") as file:
-            if output.suffix.lower() == ".gz":
-                with GzipFile(filename="", fileobj=file, mode="wb", mtime=0) as packed:
-                    copyfileobj(draft, packed)
-            else:
-                copyfileobj(draft, file)
-
-
-def _warn(warnings: Tally) -> None:
-    for code, count in warnings.counts.items():
-        shown = [problem for problem in warnings.kept if problem.code == code]
-        for problem in shown:
-            click.echo(f"Warning: {problem}", err=True)
-        if count > len(shown):
-            click.echo(f"… and {count - len(shown):,} more like it.", err=True)

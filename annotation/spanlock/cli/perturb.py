@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from spanlock.cli.convert import _form, _input_file, _warn, _written
+from spanlock.cli.files import format_of, input_file, show_warnings, written
 from spanlock.cli.progress import track
 from spanlock.conversion import Output, convert
 from spanlock.errors import SpanlockError
@@ -47,12 +47,12 @@ def command(corpus: tuple[Path, ...], output: Path, method: str, count: int, see
     try:
         sentences = _read(corpus, warnings)
     finally:
-        _warn(warnings)
+        show_warnings(warnings)
     propose = masked.by_masked_model if method == "mlm" else rules.by_rules
     made = track(perturb(sentences, propose, count=count, seed=seed), "Perturbing", len(sentences))
     short: list[Sentence] = []
     info = ReleaseInfo(name=output.stem, version="1.0")
-    with _written(output) as file:
+    with written(output) as file:
         complete = _complete(made, count, short)
         file.writelines(convert(complete, form, info, None, with_locks, lambda problem: None))
 
@@ -75,7 +75,7 @@ def command(corpus: tuple[Path, ...], output: Path, method: str, count: int, see
 
 def _form_or_para(output: Path) -> Output:
     try:
-        return _form(output)
+        return format_of(output)
     except click.UsageError:
         return Output.PARA
 
@@ -84,7 +84,7 @@ def _read(paths: tuple[Path, ...], warnings: Tally) -> list[Sentence]:
     """All of it, so that a fault near the end is reported before any long work."""
     if len(paths) == 1 and paths[0].is_dir():
         return list(map(Sentence.from_case, read_benchmark_path(paths[0])))
-    return list(read_corpus([*map(_input_file, paths)], warn=warnings))
+    return list(read_corpus([*map(input_file, paths)], warn=warnings))
 
 
 def _complete(made: Iterable[Sentence], count: int, short: list[Sentence]) -> Iterator[Sentence]:

@@ -12,7 +12,7 @@ from typing import Any
 import click
 
 from spanlock.cases import Case
-from spanlock.cli.convert import _input_file, _warn
+from spanlock.cli.files import input_file, show_warnings
 from spanlock.cli.progress import progress_bar
 from spanlock.errors import SpanlockError
 from spanlock.formats.benchmarks import read_benchmark_path
@@ -136,9 +136,9 @@ def _read(corpora: Iterable[Sequence[Path]]) -> list[Case]:
             if paths[0].is_dir():
                 cases += read_benchmark_path(paths[0])
             else:
-                cases += (s.case for s in read_corpus([*map(_input_file, paths)], warn=warnings))
+                cases += (s.case for s in read_corpus([*map(input_file, paths)], warn=warnings))
     finally:
-        _warn(warnings)
+        show_warnings(warnings)
     return cases
 
 

@@ -25,7 +25,10 @@ class ProjectSerializer(serializers.ModelSerializer[Project]):
         model = Project
         fields = ["slug", "is_demo", *services.SETTINGS]
         read_only_fields = ["is_demo"]
-        extra_kwargs = {"guidelines": {"required": False}}
+        # In a form, an absent switch would otherwise be read as off.
+        extra_kwargs = {"guidelines": {"required": False}} | {
+            field.name: {"default": True} for field in Project._meta.fields if field.default is True
+        }
 
 
 class SettingsSerializer(serializers.ModelSerializer[Project]):

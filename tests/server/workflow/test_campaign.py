@@ -1,6 +1,5 @@
 """Random people, in random order, with expiries, removals, repeats and an admin who meddles."""
 
-from collections import Counter
 from contextlib import suppress
 from itertools import count
 
@@ -26,7 +25,14 @@ TARGETS = [PAIR.target, PAIR.target.replace("goes", "went"), PAIR.target.replace
 people = st.integers(0, PEOPLE - 1)
 cases = st.integers(0, CASES - 1)
 answers = st.tuples(st.booleans(), st.booleans())
-reached = Counter()
+PASS, FAIL = (True, True), (False, True)
+# Turns that take the first case to a stage, so that chance starts deep in the workflow too.
+HEAD_STARTS = {
+    Stage.OPEN: [],
+    Stage.RETURNED: [(0, PASS), (1, FAIL), (2, FAIL)],
+    Stage.ADJUDICATION: [(0, PASS), (1, FAIL), (2, PASS)],
+    Stage.COMPLETE: [(0, PASS), (1, FAIL), (2, PASS), (3, PASS)],
+}
 
 
 def refusals_allowed():
@@ -34,7 +40,7 @@ def refusals_allowed():
 
 
 class Campaign(RuleBasedStateMachine):
-    def __init__(self):
+    def __init__(self, stage):
         super().__init__()
         self.savepoint = transaction.savepoint()
         self.lab = lab = Lab()
@@ -47,6 +53,8 @@ class Campaign(RuleBasedStateMachine):
         self.taken = []  # Every assignment ever handed out, with what its holder was shown.
         self.sent = []
         self.acknowledged = {}
+        self.people_work(HEAD_STARTS[stage])
+        assert Case.objects.get(pk=self.cases[0].pk).stage == stage
 
     def hire(self, name):
         return self.lab.person(name, Role.ANNOTATOR, Role.REVIEWER)
@@ -172,7 +180,6 @@ class Campaign(RuleBasedStateMachine):
     def no_case_waits_in_silence(self):
         told = {notice.code for notice in attention.notices(self.lab.admin)}
         for case in Case.objects.all():
-            reached[case.stage] += 1
             kind = curating.WORK_AT.get(case.stage)
             if kind and not case.assignments.filter(state="held", is_gold=False).exists():
                 working = [member for member in self.people if eligibility.can_work(member, kind)]
@@ -204,6 +211,7 @@ class Campaign(RuleBasedStateMachine):
 
 
 @pytest.mark.django_db
-def test_the_workflow_keeps_its_promises_whatever_people_do():
-    run_state_machine_as_test(Campaign, settings=settings(max_examples=25, stateful_step_count=25))
-    assert {Stage.RETURNED, Stage.ADJUDICATION, Stage.COMPLETE} <= set(reached)
+@pytest.mark.parametrize("stage", HEAD_STARTS)
+def test_the_workflow_keeps_its_promises_whatever_people_do(stage):
+    effort = settings(max_examples=6, stateful_step_count=25)
+    run_state_machine_as_test(lambda: Campaign(stage), settings=effort)
