@@ -108,6 +108,8 @@ class Site:
             "POST", f"{path}submissions/", data={"name": "S"}, files={"file": ("s.txt", lines)}
         )
 
+        routes = [f"corpora/{importing['id']}/", f"submissions/{scoring['id']}/"]
+        eventually(lambda: all(self.admin.ok("GET", url)["state"] == "running" for url in routes))
         run, people = self.start(
             seconds, annotator=self.facts["annotator"], reviewer=self.facts["reviewer"]
         )
@@ -116,10 +118,7 @@ class Site:
             backlog.append(self.stages()["checking"])
         for person in people:
             person.join()
-        states = [
-            self.admin.ok("GET", route)["state"]
-            for route in (f"corpora/{importing['id']}/", f"submissions/{scoring['id']}/")
-        ]
+        states = [self.admin.ok("GET", url)["state"] for url in routes]
         every = [time for times in run.times.values() for time in times]
         each = ", ".join(
             f"{name} {milliseconds(times, 95):.0f}" for name, times in run.times.items()

@@ -28,7 +28,7 @@ class WorkView(View):
 class Next(WorkView):
     def post(self, request: Request, slug: str) -> Response:
         """The work that you hold, returned work first; else a new lease; else 204."""
-        assignment = leases.take_next(self.actor(), self.kind)
+        assignment = leases.take_next(desk.worker(self.user, self.kind, slug), self.kind)
         if assignment is None:
             return Response(status=HTTPStatus.NO_CONTENT)
         return Response(desk.describe(assignment))

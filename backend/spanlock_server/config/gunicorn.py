@@ -3,6 +3,7 @@
 WEB_CONCURRENCY is the number of processes.
 """
 
+import gc
 import threading
 from importlib import import_module
 
@@ -13,6 +14,7 @@ from spanlock_server.config import logs
 
 wsgi_app = "spanlock_server.config.wsgi"
 threads = 8
+keepalive = 0  # Kept connections stay with the process that took them, and most go to one.
 timeout = 120  # With threads, this is how long a process may be frozen, not a request be served.
 graceful_timeout = 8  # Docker kills after ten.
 control_socket_disable = True
@@ -25,7 +27,11 @@ def post_worker_init(worker: object) -> None:
     """Load now what the first page would wait for, and soon what the first typed word would."""
     import_module("spanlock_server.config.urls")
     do_without_torch()
-    sample = (("It", "rains", "."), (), [[Edit(1, 2, "snows")]])
-    warming = threading.Timer(_WARM_AFTER_SECONDS, checks.warnings, sample)
+    warming = threading.Timer(_WARM_AFTER_SECONDS, _warm)
     warming.daemon = True
     warming.start()
+
+
+def _warm() -> None:
+    checks.warnings(("It", "rains", "."), (), [[Edit(1, 2, "snows")]])
+    gc.freeze()  # The dictionaries stay for good, and every full collection would walk them.

@@ -204,7 +204,7 @@ def lock_project(pk: int) -> Project:
 def lock_member(member: Member) -> Member:
     """The member as of now, with everything else that they do waiting for this transaction."""
     rows = Member.objects.select_for_update(no_key=True, of=["self"])
-    return rows.select_related("project", "user").get(pk=member.pk)
+    return rows.select_related("project").get(pk=member.pk)
 
 
 def _join(

@@ -12,7 +12,6 @@ from spanlock import tokens
 from spanlock_server.accounts.models import User
 from spanlock_server.errors import ConflictError
 from spanlock_server.projects.models import Member
-from spanlock_server.projects.selectors import memberships
 from spanlock_server.workflow.models import Assignment, Kind, Status, Variant, Verdict
 from spanlock_server.workflow.services.judging import to_judge
 
@@ -30,7 +29,16 @@ def own(actor: Member, kind: Kind, pk: int) -> Assignment:
 
 def holder(user: User, kind: Kind, pk: int) -> Member:
     """The user's place in the project of an assignment of theirs. Others' do not exist."""
-    actor = get_object_or_404(memberships(user), assignments=pk, assignments__kind=kind)
+    return _worker(user, kind, assignments=pk, assignments__kind=kind)
+
+
+def worker(user: User, kind: Kind, slug: str) -> Member:
+    return _worker(user, kind, project__slug=slug)
+
+
+def _worker(user: User, kind: Kind, **where: object) -> Member:
+    """The member's row alone: the busiest routes use this, and their services load the rest."""
+    actor = get_object_or_404(Member.objects.current(), user=user, **where)
     actor.require(kind.role)
     return actor
 

@@ -32,10 +32,21 @@ from spanlock_server.workflow.models import (
 
 State = Assignment.State
 
+_ADVANCED = ("stage", "seats", "wanted", "round", "gold_round", "seed", "note", "completed_on")
+# Compiling a column costs the ORM more than fetching it costs the database.
+_LOADED = (
+    "project",
+    *_ADVANCED,
+    *(
+        f"original__{name}"
+        for name in ("source", "target", "stored_locks", "corpus__splits_hyphens")
+    ),
+)
+
 
 def locking(cases: QuerySet[Case], *, skip_locked: bool = False) -> QuerySet[Case]:
     rows = cases.select_for_update(no_key=True, of=["self"], skip_locked=skip_locked)
-    return rows.select_related("original__corpus")
+    return rows.select_related("original__corpus").only(*_LOADED)
 
 
 def lock_case(pk: int) -> Case:
@@ -59,7 +70,7 @@ def advance(case: Case) -> None:
     elif case.completed_on is None:
         case.completed_on = timezone.localdate()
         log(case, "case.completed")
-    case.save()
+    case.save(update_fields=_ADVANCED)
 
 
 def set_status(variants: Iterable[Variant], status: Status, **fields: str) -> None:

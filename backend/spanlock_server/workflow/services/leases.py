@@ -65,7 +65,7 @@ def seat(member: Member, case: Case, kind: Kind) -> Assignment:
     assignment.touched_at = timezone.now()
     assignment.leased_until = assignment.touched_at + case.project.lease
     assignment.save()
-    flow.log(case, f"{kind}.leased", member=str(member))
+    flow.log(case, f"{kind}.leased", member)
     flow.advance(case)
     return assignment
 
@@ -122,7 +122,7 @@ def is_repeat(assignment: Assignment, content: object) -> bool:
 
 def finish(assignment: Assignment) -> None:
     assignment.state, assignment.draft = State.SUBMITTED, None
-    assignment.save()
+    assignment.save(update_fields=["state", "draft", "digest", "seconds", "touched_at"])
 
 
 def save_draft(actor: Member, kind: Kind, pk: int, draft: object, version: int) -> Assignment:
@@ -135,7 +135,7 @@ def save_draft(actor: Member, kind: Kind, pk: int, draft: object, version: int) 
         assignment.draft = draft
         assignment.version += is_new
         _renew(assignment)
-        assignment.save()
+        assignment.save(update_fields=["draft", "version", "leased_until", "seconds", "touched_at"])
     return assignment
 
 

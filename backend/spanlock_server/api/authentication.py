@@ -1,0 +1,27 @@
+"""Knox's tokens, in one query."""
+
+from django.db.models import Q
+from django.utils import timezone
+from drf_spectacular.contrib.knox_auth_token import KnoxTokenScheme
+from knox.auth import TokenAuthentication
+from knox.crypto import hash_token
+from knox.models import AuthToken
+from rest_framework.exceptions import AuthenticationFailed
+
+from spanlock_server.accounts.models import User
+
+
+class BearerToken(TokenAuthentication):  # type: ignore[misc]
+    """Knox's own class also looks through the user's other tokens, on every request."""
+
+    def authenticate_credentials(self, token: bytes) -> tuple[User, None]:
+        is_current = Q(expiry=None) | Q(expiry__gt=timezone.now())
+        digest = hash_token(token.decode(errors="replace"))
+        found = AuthToken.objects.filter(is_current, digest=digest).select_related("user").first()
+        if found is None or not found.user.is_active:
+            raise AuthenticationFailed("Invalid token.")
+        return found.user, None
+
+
+class BearerTokenScheme(KnoxTokenScheme):  # type: ignore[no-untyped-call]
+    target_class = "spanlock_server.api.authentication.BearerToken"
