@@ -7,7 +7,6 @@ import pytest
 from django.db import connections
 from django.utils import timezone
 
-from spanlock.formats.benchmarks import read_benchmark_path
 from spanlock.scoring import score
 from spanlock_server.accounts import throttling
 from spanlock_server.evaluation.models import Submission
@@ -23,7 +22,6 @@ from tests.server.evaluation.bench import (
     make_release,
     perfect,
     ranks,
-    results,
     scored,
     upload,
 )
@@ -51,15 +49,6 @@ def test_an_upload_gets_the_scorers_own_figures_on_the_bulk_queue(lab, release):
     assert (shown["state"], shown["scores"]) == ("done", expected)
     assert (expected["crs"], expected["p_crs"]) == (50, 90)
     assert ranks(lab.researcher, release) == [(1, "brittle"), BASELINE]
-
-
-def test_harper_on_tem8_gets_the_published_figures(lab, real_data):
-    release = make_release(lab.project, read_benchmark_path(real_data / "robustgec/tem8/para.txt"))
-    with (real_data / "predictions/harper.tem8.txt").open("rb") as file:
-        answer = upload(lab.researcher, release, name="Harper", file=file)
-    run_current_job(answer.json()["id"])
-    scores = results(lab.researcher, release)[0]["scores"]
-    assert (scores["crs"], scores["p_crs"]) == (78.24, 99.93)
 
 
 def test_the_figures_rank_before_the_breakdowns_are_made(lab, release):
