@@ -51,6 +51,7 @@ export class Findings {
 
   /** @param {Variant[]} variants */
   async #ask(variants) {
+    if (!this.desk.draft) return; // The case was handed in meanwhile.
     const { ok, data } = await this.desk.call("POST", "check/", { variants });
     if (!ok || variants !== this.#variants) return;
     const known = this.#found;
