@@ -69,6 +69,8 @@ class Supervisor:
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             pass_fds=program.pass_fds,
+            # Ctrl-C reaches the whole group, and would be a traceback in a child still starting.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_IGN),
             # Celery warns about root at every start; here that is the user's own choice.
             env={"C_FORCE_ROOT": "1", "PYTHONWARNINGS": "ignore:::celery.platforms", **os.environ},
         )
