@@ -8,7 +8,7 @@ from django.db.models import Count, QuerySet, Sum
 from spanlock import agreement
 from spanlock.agreement import Agreement, Panel
 from spanlock.cases import Approval
-from spanlock_server.projects.models import Member, Project
+from spanlock_server.projects.models import Member
 from spanlock_server.workflow import panels
 from spanlock_server.workflow.models import Assignment, Kind, Status, Variant
 
@@ -103,7 +103,3 @@ def records(members: QuerySet[Member], accepted: Acceptance) -> list[Record]:
 def own_record(actor: Member) -> Record:
     accepted = acceptance(Variant.objects.filter(project=actor.project_id, author=actor))
     return records(Member.objects.filter(pk=actor.pk), accepted)[0]
-
-
-def project_agreement(project: Project) -> dict[str, Agreement]:
-    return agreements(project.variants.all()).overall
