@@ -43,8 +43,8 @@ from spanlock.training.tagger import Tagger
 ENCODER = Start("sentence-transformers/all-MiniLM-L6-v2", tags=300)
 BASE = Settings(learning_rate=3e-4, batch_tokens=768, dropout=False)
 TUNING = Settings(epochs=1.0, learning_rate=5e-5, batch_tokens=768, dropout=False)
-SPLITS = Splits(train=85, dev=5, test=10)
-BIASES = [-1.5, -1.0, -0.5, 0.0, 0.5, 1.0]
+SPLITS = Splits(train=60, dev=20, test=20)
+BIASES = [quarter / 4 for quarter in range(-8, 5)]
 F_TOLERANCE = 1.0
 FIGURES = {
     "precision": "P",
@@ -261,11 +261,11 @@ def print_times(work: Path) -> None:
 @click.command(help=__doc__, context_settings={"show_default": True})
 @click.argument("work", type=click.Path(file_okay=False, path_type=Path))
 @click.option("--epochs", default=1.5, help="Of the base model.")
-@click.option("--tuning-cases", default=1000, help="Drawn from the train split.")
+@click.option("--tuning-cases", default=3000, help="Drawn from the train split.")
 @click.option(
-    "--kl-weight", "kl_weights", multiple=True, default=[1.0, 4.0], help="Several: best on dev."
+    "--kl-weight", "kl_weights", multiple=True, default=[2.0, 8.0], help="Several: best on dev."
 )
-@click.option("--test-cases", default=500, help="Drawn from the test split.")
+@click.option("--test-cases", default=1000, help="Drawn from the test split.")
 @click.option("--threads", default=1)
 def main(work: Path, threads: int, **plan: Any) -> None:
     data = real_data()
