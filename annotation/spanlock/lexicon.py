@@ -31,6 +31,7 @@ def word_set(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
+@lru_cache(maxsize=50_000)
 def frequency(word: str) -> float:
     return zipf_frequency(word, "en")
 

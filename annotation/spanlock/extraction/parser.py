@@ -6,6 +6,7 @@ speech and lemmas are run once for each distinct word, tag and relation. The mod
 components do all the computing, and the result is that of `nlp(doc)`.
 """
 
+from collections import OrderedDict
 from collections.abc import Sequence
 from typing import Any
 
@@ -17,6 +18,8 @@ from spacy.tokens import Doc
 from spanlock.extraction.model import NAME, VERSION, model_path, model_version
 
 MOST_REMEMBERED = 100_000
+# A case's sentences are asked for again and again while it is written and checked; a corpus's not.
+SMALL_BATCH, RECENT_SENTENCES = 50, 1000
 _GIVEN: list[int | str] = ["ORTH", "TAG", "DEP"]
 _DERIVED: list[int | str] = ["POS", "LEMMA", "MORPH"]
 
@@ -26,6 +29,7 @@ class Parser:
         self.nlp = spacy.load(model_path(), exclude=["ner", "senter"])
         self._pipes: dict[str, Any] = dict(self.nlp.pipeline)
         self._derived: dict[tuple[int, ...], list[int]] = {}
+        self._recent: OrderedDict[tuple[str, ...], Doc] = OrderedDict()
         # The short cuts rest on this model's architecture. Any other is run the plain way.
         self._is_known = model_version() == f"{NAME}-{VERSION}"
         self._needs_context = Matcher(self.nlp.vocab)
@@ -37,6 +41,19 @@ class Parser:
             self._needs_context.add("context", [*wide, [{"IS_SPACE": True}]])
 
     def parse(self, sentences: Sequence[Sequence[str]]) -> list[Doc]:
+        """The parses, which callers may share and so must not change."""
+        if len(sentences) > SMALL_BATCH:
+            return self._parse(sentences)
+        wanted = list(map(tuple, sentences))
+        new = [words for words in dict.fromkeys(wanted) if words not in self._recent]
+        self._recent.update(zip(new, self._parse(new), strict=True))
+        for words in wanted:
+            self._recent.move_to_end(words)
+        while len(self._recent) > RECENT_SENTENCES:
+            self._recent.popitem(last=False)
+        return [self._recent[words] for words in wanted]
+
+    def _parse(self, sentences: Sequence[Sequence[str]]) -> list[Doc]:
         docs = [Doc(self.nlp.vocab, list(words)) for words in sentences]
         if not self._is_known:
             return list(self.nlp.pipe(docs))

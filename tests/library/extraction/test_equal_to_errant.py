@@ -142,3 +142,14 @@ def test_the_whole_pipeline_gives_errants_edits(stock):
 def test_a_sample_of_real_pairs_gets_errants_edits(real_data, stock):
     pairs = random.Random(1).sample(real_pairs(real_data), 200)
     assert list(extract(pairs)) == list(map(stock, pairs))
+
+
+def test_remembered_parses_keep_their_order_and_their_bound(monkeypatch):
+    monkeypatch.setattr("spanlock.extraction.parser.RECENT_SENTENCES", 50)
+    first = next(parse([["It", "rains"]]))
+    sentences = [["It", "snows"], [], ["It", "rains"], ["It", "snows"]]
+    docs = list(parse(sentences))
+    assert [[word.text for word in doc] for doc in docs] == sentences
+    assert docs[2] is first
+    list(parse([str(number)] for number in range(50)))
+    assert next(parse([["It", "rains"]])) is not first

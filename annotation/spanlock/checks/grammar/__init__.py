@@ -6,6 +6,7 @@ parser nor the rules, and a correction that no longer fits shows up as a fault.
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
 from threading import Lock as Mutex
 
@@ -89,6 +90,7 @@ def doubts(drafts: Iterable[Draft]) -> Iterator[tuple[Finding, ...]]:
             yield findings
 
 
+@lru_cache(maxsize=1000)  # While someone types, only one of their variants changes at a time.
 def _judge(draft: Draft, before: Doc, after: Doc) -> tuple[Finding, ...]:
     """In reading order, one finding for each code and run of changed words."""
     change = Change.of(draft.tokens, draft.locks, draft.perturbation, before, after)

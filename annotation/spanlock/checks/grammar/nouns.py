@@ -55,11 +55,13 @@ def is_plural(noun: Token) -> bool | None:
 def a_or_an(sentence: Doc) -> Iterator[Fault]:
     for article, word in pairwise(sentence):
         is_article = article.text in {"a", "an", "An"} or (article.text == "A" and article.i == 0)
+        if not is_article:
+            continue
         if word.is_quote and word.i + 1 < len(sentence):
             word = word.nbor()
         right = lexicon.article_for(word.text)
         is_label = word.pos_ == "CCONJ" or (len(word) == 1 and word.is_lower)  # “a or b”
-        if is_article and right and right != article.lower_ and not is_label:
+        if right and right != article.lower_ and not is_label:
             detail = f"Write “{right} {word.text}”, not {quoted(article, word)}."
             yield Fault("a_an", detail, around(article, word))
 

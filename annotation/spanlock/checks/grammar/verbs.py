@@ -62,8 +62,9 @@ def subject_agreement(sentence: Doc) -> Iterator[Fault]:
 
 def governed_forms(sentence: Doc) -> Iterator[Fault]:
     """A modal, `do`, `to`, `have` or `be` with a verb in a form that cannot follow it."""
-    for word in sentence:
-        verb = next((other for other in sentence[word.i + 1 :] if other.tag_ != "RB"), None)
+    words = list(sentence)
+    for word in words:
+        verb = next((other for other in words[word.i + 1 :] if other.tag_ != "RB"), None)
         if verb is None or verb.pos_ not in {"VERB", "AUX"} or text_beside(verb, 1) == "-":
             continue
         forms = lexicon.tags(verb.text, "VERB")
