@@ -1,16 +1,19 @@
 """Who is in which project. To an outsider, a project does not exist."""
 
-from typing import Any
-
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 
 from spanlock_server.accounts.models import User
+from spanlock_server.compiling import Compiled
 from spanlock_server.projects.models import Invitation, Member, Role
 
 
 def memberships(user: User) -> QuerySet[Member]:
-    current = Member.objects.current().filter(user=user)
+    return _memberships(user.pk)
+
+
+def _memberships(user_id: int) -> QuerySet[Member]:
+    current = Member.objects.current().filter(user=user_id)
     return current.select_related("project", "user").order_by("project__name", "pk")
 
 
@@ -24,11 +27,16 @@ def actor_for(user: User, project_id: int, *roles: Role) -> Member:
     return _actor(user, roles, project_id=project_id)
 
 
-def _actor(user: User, roles: tuple[Role, ...], **project: Any) -> Member:
-    actor = get_object_or_404(memberships(user), **project)
+def _actor(user: User, roles: tuple[Role, ...], **project: int | str) -> Member:
+    actor = _membership.get(user.pk, **project)
     if roles:
         actor.require(*roles)
     return actor
+
+
+@Compiled
+def _membership(user_id: int, **project: int | str) -> QuerySet[Member]:
+    return _memberships(user_id).filter(**project)
 
 
 def members(actor: Member) -> QuerySet[Member]:

@@ -10,13 +10,20 @@ TAKEN = (Assignment.State.HELD, Assignment.State.SUBMITTED)
 
 def waiting(project_id: int, kind: Kind) -> QuerySet[Case]:
     """Cases with a free seat for this kind of work, oldest first."""
-    return Case.objects.filter(project_id=project_id, stage=kind.stage, seats__gt=0).order_by("pk")
+    # Given `stage = x`, PostgreSQL may walk the primary key past every finished case. Only the
+    # `case_pool` index gives this order over a range.
+    cases = Case.objects.filter(project_id=project_id, stage__range=(kind.stage, kind.stage))
+    return cases.filter(seats__gt=0).order_by("stage", "pk")
 
 
 def pool(member: Member, kind: Kind) -> QuerySet[Case]:
     """The waiting cases that this person may take."""
-    conditions = _conditions(kind, member, OuterRef("pk"), OuterRef("round"), heed_bars=True)
-    return waiting(member.project_id, kind).filter(*conditions)
+    return pool_of(member.project_id, member.pk, kind)
+
+
+def pool_of(project_id: int, member_id: int, kind: Kind) -> QuerySet[Case]:
+    conditions = _conditions(kind, member_id, OuterRef("pk"), OuterRef("round"), heed_bars=True)
+    return waiting(project_id, kind).filter(*conditions)
 
 
 def candidates(case: Case, kind: Kind) -> QuerySet[Member]:
@@ -48,7 +55,7 @@ def _workers(project_id: int, kind: Kind) -> QuerySet[Member]:
 
 def _conditions(
     kind: Kind,
-    member: Member | OuterRef,
+    member: int | OuterRef,
     case: int | OuterRef,
     round_: int | OuterRef | None,
     *,

@@ -5,11 +5,11 @@ from dataclasses import asdict
 from string import ascii_uppercase
 from typing import Any
 
-from django.db.models import Prefetch, QuerySet
-from django.shortcuts import get_object_or_404
+from django.db.models import Prefetch, QuerySet, prefetch_related_objects
 
 from spanlock import tokens
 from spanlock_server.accounts.models import User
+from spanlock_server.compiling import Compiled
 from spanlock_server.errors import ConflictError
 from spanlock_server.projects.models import Member
 from spanlock_server.workflow.models import Assignment, Kind, Status, Variant, Verdict
@@ -20,11 +20,16 @@ Json = dict[str, Any]
 
 def own(actor: Member, kind: Kind, pk: int) -> Assignment:
     """One of the actor's assignments that can still be worked on."""
-    rows = actor.assignments.select_related("case__original__corpus", "case__project")
-    assignment = get_object_or_404(rows, pk=pk, kind=kind)
+    assignment = _own.get(actor.pk, kind, pk)
     if assignment.state not in (Assignment.State.HELD, Assignment.State.EXPIRED):
         raise ConflictError("lease_lost", "This case is no longer with you.")
     return assignment
+
+
+@Compiled
+def _own(member_id: int, kind: Kind, pk: int) -> QuerySet[Assignment]:
+    rows = Assignment.objects.select_related("case__original__corpus", "case__project")
+    return rows.filter(pk=pk, member=member_id, kind=kind)
 
 
 def holder(user: User, kind: Kind, pk: int) -> Member:
@@ -36,11 +41,16 @@ def worker(user: User, kind: Kind, slug: str) -> Member:
     return _worker(user, kind, project__slug=slug)
 
 
-def _worker(user: User, kind: Kind, **where: object) -> Member:
+def _worker(user: User, kind: Kind, **where: int | str) -> Member:
     """The member's row alone: the busiest routes use this, and their services load the rest."""
-    actor = get_object_or_404(Member.objects.current(), user=user, **where)
+    actor = _member.get(user.pk, **where)
     actor.require(kind.role)
     return actor
+
+
+@Compiled
+def _member(user_id: int, **where: int | str) -> QuerySet[Member]:
+    return Member.objects.current().filter(user=user_id, **where)
 
 
 def describe(assignment: Assignment) -> Json:
@@ -109,7 +119,7 @@ def _adjudication(assignment: Assignment) -> Json:
     earlier = case.variants.filter(round__lt=assignment.round_id).exclude(panel="")
     return {
         "variants": _with_verdicts(to_judge(assignment)),
-        "earlier": _with_verdicts(earlier.order_by("round", "slot")),
+        "earlier": _with_verdicts(list(earlier.order_by("round", "slot"))),
         "comments": [
             {"author": str(comment.author), "text": comment.text, "at": comment.at}
             for comment in case.comments.select_related("author__user")
@@ -127,7 +137,8 @@ def _variant(variant: Variant) -> Json:
     }
 
 
-def _with_verdicts(variants: QuerySet[Variant]) -> list[Json]:
+def _with_verdicts(variants: Sequence[Variant]) -> list[Json]:
+    prefetch_related_objects(variants, _real_verdicts())
     return [
         {
             **_variant(variant),
@@ -135,7 +146,7 @@ def _with_verdicts(variants: QuerySet[Variant]) -> list[Json]:
             "status": variant.status,
             "verdicts": _unnamed(list(variant.verdicts.all())),
         }
-        for variant in variants.prefetch_related(_real_verdicts())
+        for variant in variants
     ]
 
 

@@ -2,13 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
 
 from spanlock import checks
 from spanlock.cases import Origin
 from spanlock.checks import Finding
-from spanlock.edits import Edit, Tokens, apply, position
-from spanlock.locks import Lock, derive_target
+from spanlock.edits import Edit, apply, position
+from spanlock.locks import derive_target
 from spanlock.tokens import tokenize
 from spanlock_server.corpora.models import Original
 from spanlock_server.errors import RefusedError
@@ -66,18 +65,9 @@ def findings(case: Case, perturbations: Sequence[Perturbation]) -> list[Finding]
     tidied = [tidy(original, edits) for edits in perturbations]
     found = checks.refusals(original.tokens, original.locks, tidied, case.project.limits(None))
     refused = {finding.variant for finding in found}
-    return found + [
-        replace(warning, variant=index)
-        for index, edits in enumerate(tidied)
-        if index not in refused
-        for warning in _warnings(original.tokens, original.locks, edits)
-    ]
-
-
-@lru_cache(maxsize=2048)
-def _warnings(tokens: Tokens, locks: tuple[Lock, ...], edits: Perturbation) -> list[Finding]:
-    """Remembered, because each request while typing changes only one of its variants."""
-    return checks.warnings(tokens, locks, [edits])
+    # A refused variant stands as one without edits, which draws no warning.
+    sound = [() if index in refused else edits for index, edits in enumerate(tidied)]
+    return found + checks.warnings(original.tokens, original.locks, sound)
 
 
 def tidy(original: Original, edits: Sequence[Edit]) -> Perturbation:

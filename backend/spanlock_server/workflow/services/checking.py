@@ -3,9 +3,12 @@
 from dataclasses import asdict
 from typing import Any
 
+from django.db.models import QuerySet
+
 from spanlock import checks, review, traits
 from spanlock.cases import Approval, Pair
-from spanlock.extraction import extract
+from spanlock.extraction import extract, parse
+from spanlock_server.compiling import Compiled
 from spanlock_server.jobs import services as jobs
 from spanlock_server.jobs.models import Queue
 from spanlock_server.jobs.running import Run
@@ -24,10 +27,13 @@ def check_soon(round_: Round) -> None:
 
 
 def check_round(run: Run, round_id: int) -> None:
-    round_ = Round.objects.select_related("case__original", "author").get(pk=round_id)
-    unchecked = round_.variants.filter(status=Status.CHECKING)
-    variants = list(unchecked)
-    tokens, locks = round_.case.original.tokens, round_.case.original.locks
+    round_ = _round.get(round_id)
+    original, variants = round_.case.original, flow.variants_in(round_id, Status.CHECKING)
+    tokens, locks = original.tokens, original.locks
+    # Parsed together, and the three steps below find them remembered.
+    sentences = [original.source, original.target]
+    sentences += [text for variant in variants for text in (variant.source, variant.target)]
+    list(parse(map(str.split, sentences)))
     edits = [variant.perturbation for variant in variants]
     found = extract(Pair(variant.source, variant.target) for variant in variants)
     refusals = [checks.edits_differ(locks, *pair) for pair in zip(edits, found, strict=True)]
@@ -36,25 +42,31 @@ def check_round(run: Run, round_id: int) -> None:
 
     with run.finishing():
         case = flow.lock_case(round_.case_id)
-        if not unchecked.exists():  # An admin gave the case new locks meanwhile.
-            return
+        if not flow.variants_in(round_id, Status.CHECKING):
+            return  # An admin gave the case new locks meanwhile.
         is_refused = any(refusals)
         # The author mends a refused variant at once, so that reviewers see the case whole.
         rest = Status.SUPERSEDED if is_refused and flow.can_go_back(round_) else _next(case)
+        flow.set_status(
+            variants, rest, approval=Approval.UNREVIEWED if rest is Status.ACCEPTED else ""
+        )
         changes = []
         for index, variant in enumerate(variants):
             variant.warnings = [_stored(doubt) for doubt in warnings if doubt.variant == index]
+            if variant.warnings:
+                variant.save(update_fields=["warnings"])
             if refusal := refusals[index]:
-                variant.status, variant.reason = Status.REFUSED, refusal.detail
-                continue
-            variant.status = rest
-            variant.approval = Approval.UNREVIEWED if rest is Status.ACCEPTED else ""
-            if rest is not Status.SUPERSEDED:
+                flow.set_status([variant], Status.REFUSED, approval="", reason=refusal.detail)
+            elif rest is not Status.SUPERSEDED:
                 changes += [_change(variant, item) for item in described[index]]
-        Variant.objects.bulk_update(variants, ["status", "approval", "reason", "warnings"])
         Change.objects.bulk_create(changes)
         flow.log(case, "check.failed" if is_refused else "check.passed")
         flow.advance(case)
+
+
+@Compiled
+def _round(pk: int) -> QuerySet[Round]:
+    return Round.objects.select_related("case__original", "author").filter(pk=pk)
 
 
 def _next(case: Case) -> Status:

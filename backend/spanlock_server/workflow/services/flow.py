@@ -15,6 +15,7 @@ from django.utils import timezone
 from spanlock import review
 from spanlock.cases import Approval
 from spanlock_server.audit.services import record
+from spanlock_server.compiling import Compiled
 from spanlock_server.projects.models import Member
 from spanlock_server.workflow import eligibility, panels
 from spanlock_server.workflow.models import (
@@ -33,7 +34,6 @@ from spanlock_server.workflow.models import (
 State = Assignment.State
 
 _ADVANCED = ("stage", "seats", "wanted", "round", "gold_round", "seed", "note", "completed_on")
-# Compiling a column costs the ORM more than fetching it costs the database.
 _LOADED = (
     "project",
     *_ADVANCED,
@@ -51,7 +51,12 @@ def locking(cases: QuerySet[Case], *, skip_locked: bool = False) -> QuerySet[Cas
 
 def lock_case(pk: int) -> Case:
     """The case as of now, with every other change to it waiting for this transaction."""
-    return locking(Case.objects.all()).get(pk=pk)
+    return _locked.get(pk)
+
+
+@Compiled
+def _locked(pk: int) -> QuerySet[Case]:
+    return locking(Case.objects.filter(pk=pk)).select_related("project")
 
 
 def log(case: Case, verb: str, actor: Member | None = None, **data: Any) -> None:
@@ -80,12 +85,18 @@ def set_status(variants: Iterable[Variant], status: Status, **fields: str) -> No
         Change.objects.filter(variant__in=pks).delete()
 
 
-def decide(case: Case, variant: Variant, verdicts: Sequence[review.Verdict], by: Approval) -> None:
+def decide(
+    case: Case,
+    variants: Sequence[Variant],
+    verdicts: Sequence[review.Verdict],
+    by: Approval,
+    **fields: str,
+) -> None:
     status = Status(review.outcome(verdicts).value)
     approval = by if status is Status.ACCEPTED else ""
     if approval and case.project.is_demo:
         approval = Approval.DEMO
-    set_status([variant], status, approval=approval, panel=variant.panel)
+    set_status(variants, status, approval=approval, **fields)
 
 
 def withdraw(assignments: QuerySet[Assignment]) -> None:
@@ -100,16 +111,16 @@ def can_go_back(round_: Round) -> bool:
 def _settle(case: Case) -> tuple[Stage, int]:
     live: Counter[str] = Counter()
     if case.round_id is not None:
-        live.update(case.variants.filter(status__in=LIVE).values_list("status", flat=True))
+        live.update(_live_statuses(case.pk))
     if live[Status.CHECKING]:
         return Stage.CHECKING, 0
-    held = list(case.assignments.filter(state=State.HELD, is_gold=False))
+    held = _held(case.pk)
+    if live[Status.REVIEW]:
+        missing = case.project.reviewers_per_variant - len(_reviews(case.round_id))
+        if missing > 0 or held:
+            return Stage.REVIEW, max(missing - len(held), 0)
     if case.round is not None:
         if live[Status.REVIEW]:
-            reviews = case.round.assignments.filter(kind=Kind.REVIEW, state=State.SUBMITTED)
-            missing = case.project.reviewers_per_variant - reviews.count()
-            if missing > 0 or held:
-                return Stage.REVIEW, max(missing - len(held), 0)
             _count_verdicts(case, case.round)
             return _settle(case)
         if live[Status.DISPUTED]:
@@ -126,14 +137,44 @@ def _settle(case: Case) -> tuple[Stage, int]:
     return (Stage.RETURNED if held[0].is_return else Stage.ANNOTATING), 0
 
 
+@Compiled
+def _live_statuses(case_id: int) -> QuerySet[Variant, str]:
+    return Variant.objects.filter(case=case_id, status__in=LIVE).values_list("status", flat=True)
+
+
+@Compiled
+def _held(case_id: int) -> QuerySet[Assignment]:
+    return Assignment.objects.filter(case=case_id, state=State.HELD, is_gold=False)
+
+
+@Compiled
+def _reviews(round_id: int | None) -> QuerySet[Assignment, int]:
+    reviews = Assignment.objects.filter(round=round_id, kind=Kind.REVIEW, state=State.SUBMITTED)
+    return reviews.values_list("pk", flat=True)
+
+
+@Compiled
+def variants_in(round_id: int | None, status: Status) -> QuerySet[Variant]:
+    return Variant.objects.filter(round=round_id, status=status)
+
+
+@Compiled
+def _verdicts(round_id: int) -> QuerySet[Verdict, tuple[int, int, bool, bool]]:
+    verdicts = Verdict.objects.filter(assignment__round=round_id)
+    return verdicts.values_list("variant", "assignment__member__number", "correct", "faithful")
+
+
 def _count_verdicts(case: Case, round_: Round) -> None:
     given: dict[int, dict[int, review.Verdict]] = defaultdict(dict)
-    verdicts = Verdict.objects.filter(assignment__round=round_)
-    for verdict in verdicts.select_related("assignment__member"):
-        given[verdict.variant_id][verdict.assignment.member.number] = verdict.value
-    for variant in round_.variants.filter(status=Status.REVIEW):
-        variant.panel = panels.encode(given[variant.pk])
-        decide(case, variant, list(given[variant.pk].values()), Approval.REVIEWED)
+    for variant_id, reviewer, correct, faithful in _verdicts(round_.pk):
+        given[variant_id][reviewer] = review.Verdict(correct, faithful)
+    # Most variants of a round get the same verdicts, and those are decided together.
+    alike: dict[str, list[Variant]] = defaultdict(list)
+    for variant in variants_in(round_.pk, Status.REVIEW):
+        alike[panels.encode(given[variant.pk])].append(variant)
+    for panel, variants in alike.items():
+        verdicts = list(given[variants[0].pk].values())
+        decide(case, variants, verdicts, Approval.REVIEWED, panel=panel)
     log(case, "round.reviewed", number=round_.number)
 
 

@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from django.db.models import QuerySet
-
 from spanlock.cases import Approval
 from spanlock_server.errors import RefusedError
 from spanlock_server.projects.models import Member
@@ -22,12 +20,11 @@ class Judged:
     comment: str = ""
 
 
-def to_judge(assignment: Assignment) -> QuerySet[Variant]:
-    variants = Variant.objects.filter(round=assignment.round_id)
+def to_judge(assignment: Assignment) -> list[Variant]:
     if assignment.is_gold:
-        return variants.exclude(panel="")
+        return list(Variant.objects.filter(round=assignment.round_id).exclude(panel=""))
     is_review = assignment.kind == Kind.REVIEW
-    return variants.filter(status=Status.REVIEW if is_review else Status.DISPUTED)
+    return flow.variants_in(assignment.round_id, Status.REVIEW if is_review else Status.DISPUTED)
 
 
 def submit(
@@ -54,7 +51,7 @@ def submit(
             if kind is Kind.ADJUDICATION:
                 for verdict in verdicts:
                     decided = [verdict.value]
-                    flow.decide(assignment.case, verdict.variant, decided, Approval.ADJUDICATED)
+                    flow.decide(assignment.case, [verdict.variant], decided, Approval.ADJUDICATED)
             flow.log(assignment.case, f"{kind}.submitted", actor)
             flow.advance(assignment.case)
         else:

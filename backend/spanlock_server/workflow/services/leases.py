@@ -2,14 +2,15 @@
 
 import hashlib
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
-from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
+from spanlock_server.compiling import Compiled
 from spanlock_server.errors import ConflictError, NotWorkingError
 from spanlock_server.projects.models import Member
 from spanlock_server.projects.services import lock_member
@@ -28,37 +29,56 @@ def take_next(actor: Member, kind: Kind) -> Assignment | None:
     """The work that this person holds, returned work first; else a new lease; else None."""
     actor = lock_member(actor)
     _require_active(actor, kind)
-    unfinished = Q(state=State.HELD) | Q(state=State.EXPIRED, version__gt=0)
-    mine = actor.assignments.filter(unfinished, kind=kind).order_by("-is_return", "pk")
+    mine = _unfinished(actor.pk, kind)
     for assignment in (assignment for assignment in mine if assignment.state == State.HELD):
+        assignment.member = actor
         _renew(assignment)
         renewed = {"leased_until": assignment.leased_until, "touched_at": timezone.now()}
-        if mine.filter(pk=assignment.pk, state=State.HELD).update(**renewed):
+        if Assignment.objects.filter(pk=assignment.pk, state=State.HELD).update(**renewed):
             return assignment
     if actor.must_qualify:
         raise NotWorkingError("not_qualified", "Pass the qualification test to get work.")
-    pool = eligibility.pool(actor, kind)
-    if kind is Kind.REVIEW and (item := gold.draw(actor)) and pool.exists():
+    item = gold.draw(actor) if kind is Kind.REVIEW else None
+    if item and eligibility.pool(actor, kind).exists():
         return gold.serve(actor, item)
-    begun = [assignment.case_id for assignment in mine]
-    case = (_lock_first(pool.filter(pk__in=begun)) if begun else None) or _lock_first(pool)
+    case = _lock_first(actor, kind, begun=[assignment.case_id for assignment in mine])
     if case is None:
         return None
     case.project = actor.project
     return seat(actor, case, kind)
 
 
-def _lock_first(cases: QuerySet[Case]) -> Case | None:
-    """A case that nobody has locked; else wait, since a locked one may yet have a seat free."""
-    return flow.locking(cases, skip_locked=True).first() or flow.locking(cases).first()
+@Compiled
+def _unfinished(member_id: int, kind: Kind) -> QuerySet[Assignment]:
+    unfinished = Q(state=State.HELD) | Q(state=State.EXPIRED, version__gt=0)
+    mine = Assignment.objects.filter(unfinished, member=member_id, kind=kind)
+    return mine.order_by("-is_return", "pk")
+
+
+def _lock_first(actor: Member, kind: Kind, begun: Sequence[int]) -> Case | None:
+    """A case that the actor has begun, else one that nobody has locked, else wait for a lock.
+
+    A locked case may yet have a seat free.
+    """
+    if begun and (case := flow.locking(eligibility.pool(actor, kind).filter(pk__in=begun)).first()):
+        return case
+    first = partial(_first_in_pool.first, actor.project_id, actor.pk, kind)
+    return first(skip_locked=True) or first(skip_locked=False)
+
+
+@Compiled
+def _first_in_pool(
+    project_id: int, member_id: int, kind: Kind, *, skip_locked: bool
+) -> QuerySet[Case]:
+    pool = eligibility.pool_of(project_id, member_id, kind)
+    return flow.locking(pool, skip_locked=skip_locked)[:1]
 
 
 def seat(member: Member, case: Case, kind: Kind) -> Assignment:
     """Give a free seat on a locked case to someone eligible, with the draft that they left."""
     if case.round_id is None:
         case.wanted = case.project.variants_per_case
-    left = case.assignments.filter(member=member, kind=kind, round=case.round_id)
-    assignment = left.filter(state__in=[State.EXPIRED, State.WITHDRAWN]).last() or Assignment(
+    assignment = _left.first(case.pk, member.pk, kind, case.round_id) or Assignment(
         member=member, kind=kind, round_id=case.round_id
     )
     assignment.case, assignment.state = case, State.HELD
@@ -70,18 +90,34 @@ def seat(member: Member, case: Case, kind: Kind) -> Assignment:
     return assignment
 
 
+@Compiled
+def _left(case_id: int, member_id: int, kind: Kind, round_id: int | None) -> QuerySet[Assignment]:
+    theirs = Assignment.objects.filter(case=case_id, member=member_id, kind=kind, round=round_id)
+    return theirs.filter(state__in=[State.EXPIRED, State.WITHDRAWN]).order_by("-pk")[:1]
+
+
 @contextmanager
 def locked(actor: Member, kind: Kind, pk: int) -> Iterator[Assignment]:
     """A transaction on one of the actor's own assignments, with the actor and the case locked."""
     with transaction.atomic():
         actor = lock_member(actor)
-        own = {"assignments": pk, "assignments__member": actor, "assignments__kind": kind}
-        case = get_object_or_404(flow.locking(Case.objects.filter(**own)))
+        case = _case_of.get(actor.pk, kind, pk)
         _require_active(actor, kind)
         case.project = actor.project
-        assignment = Assignment.objects.get(pk=pk)  # Read only now that the case is locked.
+        assignment = _assignment.get(pk)  # Read only now that the case is locked.
         assignment.case, assignment.member = case, actor
         yield assignment
+
+
+@Compiled
+def _case_of(member_id: int, kind: Kind, pk: int) -> QuerySet[Case]:
+    own = Q(assignments=pk, assignments__member=member_id, assignments__kind=kind)
+    return flow.locking(Case.objects.filter(own))
+
+
+@Compiled
+def _assignment(pk: int) -> QuerySet[Assignment]:
+    return Assignment.objects.filter(pk=pk)
 
 
 def hold(assignment: Assignment, version: int | None = None) -> None:
