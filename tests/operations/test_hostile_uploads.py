@@ -70,8 +70,7 @@ def test_oversized_nested_and_bomb_files_are_refused_under_a_memory_cap(capped):
         "nested.jsonl": b'{"source":' * 50_000 + b"1" + b"}" * 50_000,
     }
     for name, content in files.items():
-        # A gzip file declares no size, so it is unpacked up to the limit. Once is enough.
-        for route in ["corpora"] if name.endswith(".gz") else ["corpora", "releases"]:
+        for route in ["corpora", "releases"]:
             answer = capped.admin.post(
                 f"{capped.path}{route}/", {"name": "Hostile"}, files={"file": (name, content)}
             )

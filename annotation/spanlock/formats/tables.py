@@ -9,7 +9,7 @@ from functools import partial
 from itertools import islice
 
 from spanlock.errors import InputError, Problem
-from spanlock.formats import delimited, workbooks
+from spanlock.formats import delimited, limits, workbooks
 from spanlock.formats.delimited import Row
 from spanlock.formats.files import InputFile
 from spanlock.formats.problems import Report, quoted
@@ -134,13 +134,18 @@ def _text_readings(file: InputFile, options: TableOptions) -> list[tuple[TableOp
             rows = partial(delimited.read_tsv, lines, is_quoted)
         else:
             rows = partial(delimited.read_csv, lines, delimiter)
-        readings.append((choice, partial(_unguarded, rows, 1 if hint else 0)))
+        readings.append((choice, partial(_unguarded, file, rows, 1 if hint else 0)))
     return readings
 
 
-def _unguarded(rows: _Rows, skipped: int) -> Iterator[Row]:
+def _unguarded(file: InputFile, rows: _Rows, skipped: int) -> Iterator[Row]:
+    empty = 0
     for line, cells in islice(rows(), skipped, None):
-        yield Row(line, [cell[1:] if _GUARD.match(cell) else cell for cell in cells])
+        if "".join(cells).strip():
+            yield Row(line, [cell[1:] if _GUARD.match(cell) else cell for cell in cells])
+        elif (empty := empty + 1) > limits.MAX_EMPTY_ROWS:
+            detail = f"The table has more than {limits.MAX_EMPTY_ROWS:,} empty rows. Remove them."
+            raise file.error("too_many_lines", detail, line)
 
 
 def _filled(rows: _Rows) -> Iterator[Row]:

@@ -168,6 +168,7 @@ def _survey(file: InputFile) -> bytes:
             feeds += chunk.count(b"\n")
             returns += chunk.count(b"\r")
             check_size(file, size)
+            _check_packing(file, stream, size)
             if max(feeds, returns) > limits.MAX_LINES:
                 detail = f"The file has more than the limit of {limits.MAX_LINES:,} lines."
                 raise file.error("too_many_lines", f"{detail} Split it.")
@@ -175,6 +176,14 @@ def _survey(file: InputFile) -> bytes:
                 sample = next(_FIRST_NON_ASCII_LINE.finditer(chunk))[0]
     # Cut at a space, never inside a character.
     return sample if len(sample) < CHUNK else sample[:CHUNK].rpartition(b" ")[0]
+
+
+def _check_packing(file: InputFile, stream: IO[bytes], size: int) -> None:
+    """A gzip file declares no size, so a bomb is told by how fast it swells."""
+    packed = getattr(stream, "fileobj", stream).tell()
+    if size > max(limits.PACKING_JUDGED_FROM, packed * limits.MAX_PACKING):
+        detail = f"The file unpacks to over {limits.MAX_PACKING} times its size. Send it unpacked."
+        raise file.error("too_large", detail)
 
 
 def _encoding(file: InputFile, start: bytes, sample: bytes) -> str:

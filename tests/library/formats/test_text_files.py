@@ -122,6 +122,16 @@ def test_size_is_limited_also_when_unpacked(read, monkeypatch, tmp_path):
         assert read.problems(file) == [("too_large", None)]
 
 
+def test_a_gzip_bomb_is_refused_before_its_end_is_reached(read):
+    bomb = gzip.compress((b"a" * 1023 + b"\n") * 1024) * 40
+    assert read.problems(bomb[:-100]) == [("too_large", None)]
+
+
+def test_empty_rows_are_limited(read, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_EMPTY_ROWS", 3)
+    assert read.problems("source,target\na,b\n\n,\n \n\nc,d\n") == [("too_many_lines", 6)]
+
+
 @pytest.mark.parametrize(
     ("limit", "code"), [("MAX_SENTENCES", "too_many_sentences"), ("MAX_LINES", "too_many_lines")]
 )
