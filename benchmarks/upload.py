@@ -15,18 +15,16 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from benchmarks.data import real_data
+from benchmarks.stacks import serving
 from benchmarks.stock import SUBSETS
 from spanlock.formats.benchmarks import read_benchmark_path
 from spanlock.formats.jsonl import write_jsonl
-from tests.services.postgres import Postgres
-from tests.services.redis import Redis
 from tests.services.server import Server
 
 PROJECT = "projects/timing/"
@@ -42,7 +40,7 @@ def main() -> None:
     parser.add_argument("--embedded", action="store_true", help="use SQLite and no Redis")
     arguments = parser.parse_args()
     data = real_data().resolve()
-    with _server(embedded=arguments.embedded) as server:
+    with serving("sqlite" if arguments.embedded else "postgresql") as server:
         release = _prepare(server, data)
         with _reviewing(server) as rounds:
             _until(lambda: len(rounds) > 5)
@@ -52,17 +50,6 @@ def main() -> None:
             print(f"Warm: {_upload(server, release, data, 'synthetic')}", flush=True)
         print(f"Meanwhile: {_summary(rounds)}")
     print(f"{os.cpu_count()} cores")
-
-
-@contextmanager
-def _server(*, embedded: bool) -> Iterator[Server]:
-    with ExitStack() as stack:
-        folder = Path(stack.enter_context(TemporaryDirectory()))
-        env = {"SPANLOCK_CACHE_DIR": str(folder / "cache")}
-        if not embedded:
-            env["DATABASE_URL"] = stack.enter_context(Postgres(durable=True)).new_database()
-            env["REDIS_URL"] = stack.enter_context(Redis()).url
-        yield stack.enter_context(Server(folder, **env))
 
 
 def _prepare(server: Server, data: Path) -> int:

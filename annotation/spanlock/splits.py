@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from hashlib import sha256
 from itertools import accumulate
 from math import isfinite
+from typing import Self
 
 from spanlock.cases import Case
 from spanlock.options import JsonOptions, OptionError
@@ -29,6 +30,15 @@ class Splits(JsonOptions):
                 raise OptionError(name, "It must be a number from 0 up.")
         if not any(self.weights.values()):
             raise OptionError("test", "At least one split must be more than 0.")
+
+    @classmethod
+    def parse(cls, weights: str, seed: int = 0) -> Self:
+        """From a text such as `80/10/10`."""
+        try:
+            train, dev, test = map(float, weights.split("/"))
+        except ValueError:
+            raise OptionError("splits", "Give three numbers, such as 80/10/10.") from None
+        return cls(train=train, dev=dev, test=test, seed=seed)
 
     @property
     def weights(self) -> dict[str, float]:

@@ -303,6 +303,8 @@ def test_the_command_trains_from_m2_and_parallel_text_for_predict(encoder, relea
 
     assert "already finished" in spanlock(*command, "--keep-bias", 50).stderr
     assert spanlock(*predict).stdout.startswith("She like old golf .\n")
+    overridden = spanlock(*predict, "--keep-bias", 0, "--device", "cpu")
+    assert overridden.stdout.startswith("She likes old golf .\n")
 
 
 def test_the_command_fine_tunes_a_seq2seq_model_on_the_train_split_alone(t5, release, tmp_path):

@@ -28,16 +28,6 @@ _HINTS = {
 }
 
 
-def _weights(ctx: click.Context, param: click.Parameter, value: str | None) -> list[float] | None:
-    if value is None:
-        return None
-    try:
-        train, dev, test = map(float, value.split("/"))
-    except ValueError:
-        raise click.BadParameter("give three numbers, such as 80/10/10.") from None
-    return [train, dev, test]
-
-
 @click.command("convert")
 @click.argument(
     "inputs",
@@ -68,7 +58,7 @@ def _weights(ctx: click.Context, param: click.Parameter, value: str | None) -> l
 @click.option("--error-type", "error_types", metavar="TYPE", multiple=True, help="Such as VERB.")
 @click.option("--error-free-share", type=float, help="At most this share, from 0 to 1.")
 @click.option("--size", type=int, help="Draw a sample of this many.")
-@click.option("--splits", metavar="TRAIN/DEV/TEST", callback=_weights, help="Such as 80/10/10.")
+@click.option("--splits", metavar="TRAIN/DEV/TEST", help="Such as 80/10/10.")
 @click.option("--seed", type=int, default=0, show_default=True, help="Of the sample and splits.")
 @click.option("--name", help="Of a release. Default: OUTPUT's name.")
 @click.option("--release-version", default="1.0", show_default=True)
@@ -107,10 +97,8 @@ def _options(given: dict[str, Any]) -> tuple[CorpusOptions, Selection, Splits | 
     try:
         options = CorpusOptions.from_json({f.name: given[f.name] for f in fields(CorpusOptions)})
         selection = Selection(**{f.name: given[f.name] for f in fields(Selection)})
-        if not given["splits"]:
-            return options, selection, None
-        train, dev, test = given["splits"]
-        return options, selection, Splits(train=train, dev=dev, test=test, seed=given["seed"])
+        splits = None if given["splits"] is None else Splits.parse(given["splits"], given["seed"])
     except OptionError as error:
         flag = "splits" if error.option in NAMES else error.option.replace("_", "-")
         raise click.BadParameter(error.detail, param_hint=f"--{flag}") from None
+    return options, selection, splits

@@ -11,6 +11,7 @@ from typing import Any
 
 import click
 
+from spanlock.cli.numbers import finite
 from spanlock.cli.progress import progress_bar
 from spanlock.systems import Journal, Monitor, openai, predict
 from spanlock.systems.sources import read_sources
@@ -21,13 +22,14 @@ LOG_EVERY_SECONDS = 30
 # The options that each kind of system takes.
 _OPTIONS = {
     "hf": {"prompt", "max_new_tokens", "batch_size", "device"},
+    "tagger": {"keep_bias", "device"},
     "openai": {
         *("prompt", "max_new_tokens", "base_url", "extra_body"),
         *("concurrency", "timeout", "retries"),
     },
 }
 # The options that may not change between a run and its resumption.
-_DECISIVE = ("prompt", "max_new_tokens", "base_url", "extra_body")
+_DECISIVE = ("prompt", "max_new_tokens", "base_url", "extra_body", "keep_bias")
 _POSITIVE = click.IntRange(min=1)
 
 
@@ -60,7 +62,15 @@ def _json_object(ctx: click.Context, param: click.Parameter, value: str | None) 
 @click.option("--prompt", metavar="TEMPLATE", help="hf, openai: a text that holds {sentence}.")
 @click.option("--max-new-tokens", type=_POSITIVE, help="hf, openai: the longest answer.")
 @click.option("--batch-size", type=_POSITIVE, help="hf: sentences at a time.  [default: 16]")
-@click.option("--device", help="hf: cpu, cuda:1 and so on.  [default: a GPU if there is one]")
+@click.option(
+    "--keep-bias",
+    type=float,
+    callback=finite,
+    help="tagger: the higher, the fewer corrections.  [default: the one saved with it]",
+)
+@click.option(
+    "--device", help="hf, tagger: cpu, cuda:1 and so on.  [default: a GPU if there is one]"
+)
 @click.option(
     "--base-url",
     metavar="URL",

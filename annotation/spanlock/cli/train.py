@@ -13,6 +13,7 @@ import click
 
 from spanlock.cases import Case
 from spanlock.cli.files import input_file, show_warnings
+from spanlock.cli.numbers import finite
 from spanlock.cli.progress import progress_bar
 from spanlock.errors import SpanlockError
 from spanlock.formats.benchmarks import read_benchmark_path
@@ -25,12 +26,6 @@ REPORT_SECONDS = 30
 _DEFAULTS = Settings()
 _EXISTING = click.Path(exists=True, path_type=Path)
 _ABOVE_ZERO = click.FloatRange(0, min_open=True)
-
-
-def _finite(ctx: click.Context, param: click.Parameter, value: float | None) -> float | None:
-    if value is not None and not math.isfinite(value):
-        raise click.BadParameter("give a finite number.")
-    return value
 
 
 @click.command("train", context_settings={"show_default": True})
@@ -53,10 +48,8 @@ def _finite(ctx: click.Context, param: click.Parameter, value: float | None) -> 
 )
 @click.option("--split", default="train", help="The cases to use, where the data has splits.")
 @click.option("--skip-correct", is_flag=True, help="Leave out originals that have no error.")
-@click.option("--epochs", type=_ABOVE_ZERO, callback=_finite, default=_DEFAULTS.epochs)
-@click.option(
-    "--learning-rate", type=_ABOVE_ZERO, callback=_finite, default=_DEFAULTS.learning_rate
-)
+@click.option("--epochs", type=_ABOVE_ZERO, callback=finite, default=_DEFAULTS.epochs)
+@click.option("--learning-rate", type=_ABOVE_ZERO, callback=finite, default=_DEFAULTS.learning_rate)
 @click.option(
     "--batch-tokens",
     type=click.IntRange(1),
@@ -66,7 +59,7 @@ def _finite(ctx: click.Context, param: click.Parameter, value: float | None) -> 
 @click.option(
     "--kl-weight",
     type=click.FloatRange(0),
-    callback=_finite,
+    callback=finite,
     default=_DEFAULTS.kl_weight,
     help="Of CPR's KL term. With 0, variants are plain training data.",
 )
@@ -79,7 +72,7 @@ def _finite(ctx: click.Context, param: click.Parameter, value: float | None) -> 
 @click.option(
     "--keep-bias",
     type=float,
-    callback=_finite,
+    callback=finite,
     help="A tagger: the higher, the fewer corrections. Changing it trains nothing again.",
 )
 @click.option("--prompt", metavar="TEMPLATE", help="A seq2seq model: as for `predict`.")

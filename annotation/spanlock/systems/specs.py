@@ -42,7 +42,7 @@ def load_system(spec: str, monitor: Monitor = UNMONITORED, **options: Any) -> Sy
         case "cmd":
             system = CommandSystem(name)
         case "tagger":
-            system = _with_torch("tagger").TaggerSystem(Path(_expand(name)))
+            system = _with_torch("tagger").TaggerSystem(Path(_expand(name)), **options)
         case "python":
             system = _own_system(name)
         case _:

@@ -81,9 +81,8 @@ def parse_splits(weights: str, seed: int = 0) -> Splits | None:
     if not weights:
         return None
     try:
-        train, dev, test = map(float, weights.split("/"))
-        return Splits(train=train, dev=dev, test=test, seed=seed)
-    except (ValueError, OptionError):
+        return Splits.parse(weights, seed)
+    except OptionError:
         detail = "Give the shares of train, dev and test, such as 80/10/10."
         raise RefusedError("bad_splits", detail, attr="splits") from None
 
