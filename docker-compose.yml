@@ -85,22 +85,27 @@ services:
       <<: *probe
       test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8000/healthz')"]
 
+  # On a busy machine, people come first, then their review rounds, then long jobs. Web has 1024.
   checks:
     <<: *spanlock
+    cpu_shares: 256
     command: celery --quiet worker --queues=checks,schedule --without-gossip --without-mingle --without-heartbeat
     healthcheck: *sweep-probe
 
   bulk:
     <<: *spanlock
+    cpu_shares: 32
     command: celery --quiet worker --queues=bulk --without-gossip --without-mingle --without-heartbeat
 
   models:
     <<: *spanlock
+    cpu_shares: 32
     command: celery --quiet worker --queues=models --without-gossip --without-mingle --without-heartbeat
     volumes: ["models:/home/spanlock/.cache"]
 
   suggestions:
     <<: *spanlock
+    cpu_shares: 128
     command: celery --quiet worker --queues=suggestions --without-gossip --without-mingle --without-heartbeat
     volumes: ["suggestions:/home/spanlock/.cache"]
 

@@ -113,9 +113,9 @@ class Site:
         run, people = self.start(
             seconds, annotator=self.facts["annotator"], reviewer=self.facts["reviewer"]
         )
-        backlog = []
+        samples = [self.stages()]
         while run.wait(5):
-            backlog.append(self.stages()["checking"])
+            samples.append(self.stages())
         for person in people:
             person.join()
         states = [self.admin.ok("GET", url)["state"] for url in routes]
@@ -126,7 +126,8 @@ class Site:
         return (
             f"200 at a human pace: {len(every)} requests, p95 {milliseconds(every, 95):.0f} ms "
             f"({each}), {faults(run)}; "
-            f"at most {max(backlog)} cases awaited their check, {backlog[-1]} at the end; "
+            f"cases awaiting their check, every 5 s: {[s['checking'] for s in samples]}; "
+            f"{samples[-1]['complete'] - samples[0]['complete']} completed; "
             f"import and scoring at the end: {states}"
         )
 
