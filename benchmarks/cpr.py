@@ -9,6 +9,7 @@ import sys
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from random import Random
@@ -42,9 +43,9 @@ from spanlock.training.tagger import Tagger
 
 ENCODER = Start("sentence-transformers/all-MiniLM-L6-v2", tags=300)
 BASE = Settings(learning_rate=3e-4, batch_tokens=768, dropout=False)
-TUNING = Settings(epochs=1.0, learning_rate=5e-5, batch_tokens=768, dropout=False)
+TUNING = Settings(epochs=1.0, learning_rate=1.5e-4, batch_tokens=768, dropout=False)
 SPLITS = Splits(train=60, dev=20, test=20)
-BIASES = [quarter / 4 for quarter in range(-8, 5)]
+BIASES = [quarter / 4 for quarter in range(-10, 5)]
 F_TOLERANCE = 1.0
 FIGURES = {
     "precision": "P",
@@ -85,6 +86,7 @@ class Experiment:
     work: Path
     epochs: float
     tuning_cases: int
+    replayed: int
     kl_weights: Sequence[float]
     test_cases: int
     _correctors: dict[str, Corrector] = field(default_factory=dict)
@@ -110,6 +112,9 @@ class Experiment:
         self.step(f"train-{name}", do)
 
     def tune(self, name: str, cases: Sequence[Case], weight: float) -> str:
+        """Some of the base's own data is mixed in, or it would forget errors that it knew."""
+        errors = learner_errors()
+        cases = [*cases, *Random(0).sample(errors, min(self.replayed, len(errors)))]
         self.train(name, Start(str(self.work / "base")), cases, replace(TUNING, kl_weight=weight))
         return name
 
@@ -150,7 +155,7 @@ class Experiment:
         originals = [replace(case, variants=()) for case in dev]
         print(f"Cases: {len(train)} to fine-tune on, {len(dev)} dev, {len(test)} test.\n")
 
-        self.train("base", ENCODER, learner_errors(data), replace(BASE, epochs=self.epochs))
+        self.train("base", ENCODER, learner_errors(), replace(BASE, epochs=self.epochs))
         base = self.calibrate("base", originals)
         m2 = data / "corpora/bea19-dev.m2"
         bea = self.step("bea19-dev", lambda: on_m2(self.corrector("base"), m2, base["bias"]))
@@ -182,9 +187,10 @@ class Experiment:
         print_times(self.work)
 
 
-def learner_errors(data: Path) -> list[Case]:
+@cache
+def learner_errors() -> list[Case]:
     """W&I's training sentences that have an error."""
-    files = map(InputFile.from_path, sorted(data.glob("corpora/wi-train-*.m2")))
+    files = map(InputFile.from_path, sorted(real_data().glob("corpora/wi-train-*.m2")))
     return [s.case for file in files for s in read_corpus([file]) if s.source != s.target]
 
 
@@ -262,8 +268,9 @@ def print_times(work: Path) -> None:
 @click.argument("work", type=click.Path(file_okay=False, path_type=Path))
 @click.option("--epochs", default=1.5, help="Of the base model.")
 @click.option("--tuning-cases", default=3000, help="Drawn from the train split.")
+@click.option("--replayed", default=8000, help="Sentences of W&I, mixed into each fine-tuning.")
 @click.option(
-    "--kl-weight", "kl_weights", multiple=True, default=[2.0, 8.0], help="Several: best on dev."
+    "--kl-weight", "kl_weights", multiple=True, default=[8.0, 16.0], help="Several: best on dev."
 )
 @click.option("--test-cases", default=1000, help="Drawn from the test split.")
 @click.option("--threads", default=1)
