@@ -11,6 +11,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from importlib.util import find_spec
+from math import inf
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -46,7 +47,7 @@ BASE = Settings(learning_rate=3e-4, batch_tokens=768, dropout=False)
 TUNING = Settings(epochs=1.0, learning_rate=1.5e-4, batch_tokens=768, dropout=False)
 SPLITS = Splits(train=60, dev=20, test=20)
 BIASES = [quarter / 4 for quarter in range(-10, 5)]
-F_TOLERANCE = 1.0
+F_TOLERANCE = 0.5  # On dev. The aim allows 1 on the test split, and dev is a sample too.
 FIGURES = {
     "precision": "P",
     "recall": "R",
@@ -123,13 +124,15 @@ class Experiment:
             self._correctors[name] = Corrector(self.work / name)
         return self._correctors[name]
 
-    def calibrate(self, name: str, originals: Sequence[Case]) -> Figures:
-        """The KEEP bias with the best F0.5, and its figures. Fine-tuning moves it."""
+    def calibrate(self, name: str, originals: Sequence[Case], least_f: float = inf) -> Figures:
+        """The highest KEEP bias that reaches this F0.5, else the best one, and its figures."""
 
         def do() -> list[Figures]:
             return [self.measure(name, originals, bias) for bias in BIASES]
 
-        return max(self.step(f"bias-{name}", do), key=lambda found: found["f"])
+        return max(
+            self.step(f"bias-{name}", do), key=lambda it: (min(it["f"], least_f), it["bias"])
+        )
 
     def measure(self, name: str, cases: Sequence[Case], bias: float) -> Figures:
         return figures(self.corrector(name).score(cases, bias)) | {"bias": bias}
@@ -161,22 +164,24 @@ class Experiment:
         bea = self.step("bea19-dev", lambda: on_m2(self.corrector("base"), m2, base["bias"]))
         print(f"Base on dev: {base}\nBase on bea19-dev.m2: {bea}")
 
+        least_f = base["f"] - F_TOLERANCE
         weights = {f"cpr-{weight:g}": weight for weight in self.kl_weights}
-        tried = {n: self.calibrate(self.tune(n, train, w), originals) for n, w in weights.items()}
-        if len(tried) > 1:
-            tried = {name: self.on_dev(name, dev, found["bias"]) for name, found in tried.items()}
-        cpr = max(tried, key=lambda name: merit(tried[name], base))
+        tried: dict[str, Figures] = {}
+        for name, weight in weights.items():
+            bias = self.calibrate(self.tune(name, train, weight), originals, least_f)["bias"]
+            tried[name] = self.on_dev(name, dev, bias)
+        cpr = max(tried, key=lambda n: (min(tried[n]["f"], least_f), tried[n]["strict_crs"]))
         recall = tried[cpr]["recall"]
         control = self.step("control", lambda: bias_for(self.corrector("base"), originals, recall))
         print(f"CPR on dev: {tried}\nChosen: {cpr}, and {control} as the control's bias.")
 
         def tested(name: str) -> list[CaseResult]:
-            found = self.calibrate(name, originals)
+            found = self.calibrate(name, originals, least_f)
             print(f"{name} on dev: {found}")
             return self.on_test(name, name, test, found["bias"])
 
         results = {
-            "Base": tested("base"),
+            "Base": self.on_test("base", "base", test, base["bias"]),
             "KEEP bias": self.on_test("control", "base", test, control),
             "CPR": tested(cpr),
             "No KL": tested(self.tune("no-kl", train, 0)),
@@ -207,11 +212,6 @@ def on_m2(corrector: Corrector, path: Path, bias: float) -> Figures:
     benchmark = Benchmark(path)
     lines = tuple(corrector.correct(benchmark.cases, bias))
     return figures(benchmark.score(Predictions(lines), resamples=0))
-
-
-def merit(tuned: Figures, base: Figures) -> tuple[float, float]:
-    """First keep F0.5 within the tolerance, or as near as can be; then be the most consistent."""
-    return min(tuned["f"] - base["f"] + F_TOLERANCE, 0), tuned.get("strict_crs", 0)
 
 
 def bias_for(corrector: Corrector, cases: Sequence[Case], recall: float) -> float:
