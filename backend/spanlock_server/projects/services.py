@@ -211,7 +211,7 @@ def lock_member(member: Member) -> Member:
 @Compiled
 def _locked_member(pk: int) -> QuerySet[Member]:
     rows = Member.objects.select_for_update(no_key=True, of=["self"])
-    return rows.select_related("project").filter(pk=pk)
+    return rows.select_related("project").filter(pk=pk).order_by()
 
 
 def _join(

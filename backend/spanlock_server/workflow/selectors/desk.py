@@ -50,7 +50,7 @@ def _worker(user: User, kind: Kind, **where: int | str) -> Member:
 
 @Compiled
 def _member(user_id: int, **where: int | str) -> QuerySet[Member]:
-    return Member.objects.current().filter(user=user_id, **where)
+    return Member.objects.current().filter(user=user_id, **where).order_by()
 
 
 def describe(assignment: Assignment) -> Json:

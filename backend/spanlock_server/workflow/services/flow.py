@@ -139,7 +139,8 @@ def _settle(case: Case) -> tuple[Stage, int]:
 
 @Compiled
 def _live_statuses(case_id: int) -> QuerySet[Variant, str]:
-    return Variant.objects.filter(case=case_id, status__in=LIVE).values_list("status", flat=True)
+    live = Variant.objects.filter(case=case_id, status__in=LIVE)
+    return live.order_by().values_list("status", flat=True)
 
 
 @Compiled
