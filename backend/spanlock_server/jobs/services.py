@@ -10,6 +10,7 @@ from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
 
+from spanlock_server.compiling import insert
 from spanlock_server.jobs.celery import app
 from spanlock_server.jobs.models import ATTEMPTS, Job, Queue
 
@@ -29,13 +30,14 @@ def lease_end() -> datetime:
 
 
 def enqueue(kind: Kind, project_id: int, **arguments: object) -> Job:
-    job = Job.objects.create(
+    job = Job(
         kind=kind.name,
         queue=kind.queue,
         project_id=project_id,
         arguments=arguments,
         due_at=lease_end(),
     )
+    insert(job)
     transaction.on_commit(partial(send, job))
     return job
 

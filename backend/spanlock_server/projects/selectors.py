@@ -28,7 +28,7 @@ def actor_for(user: User, project_id: int, *roles: Role) -> Member:
 
 
 def _actor(user: User, roles: tuple[Role, ...], **project: int | str) -> Member:
-    actor = _membership.get(user.pk, **project)
+    actor = _membership.get_or_404(user.pk, **project)
     if roles:
         actor.require(*roles)
     return actor

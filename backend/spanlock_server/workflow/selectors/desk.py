@@ -20,7 +20,7 @@ Json = dict[str, Any]
 
 def own(actor: Member, kind: Kind, pk: int) -> Assignment:
     """One of the actor's assignments that can still be worked on."""
-    assignment = _own.get(actor.pk, kind, pk)
+    assignment = _own.get_or_404(actor.pk, kind, pk)
     if assignment.state not in (Assignment.State.HELD, Assignment.State.EXPIRED):
         raise ConflictError("lease_lost", "This case is no longer with you.")
     return assignment
@@ -43,7 +43,7 @@ def worker(user: User, kind: Kind, slug: str) -> Member:
 
 def _worker(user: User, kind: Kind, **where: int | str) -> Member:
     """The member's row alone: the busiest routes use this, and their services load the rest."""
-    actor = _member.get(user.pk, **where)
+    actor = _member.get_or_404(user.pk, **where)
     actor.require(kind.role)
     return actor
 

@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 from spanlock import checks, review, traits
 from spanlock.cases import Approval, Pair
 from spanlock.extraction import extract, parse
-from spanlock_server.compiling import Compiled
+from spanlock_server.compiling import Compiled, insert, update
 from spanlock_server.jobs import services as jobs
 from spanlock_server.jobs.models import Queue
 from spanlock_server.jobs.running import Run
@@ -54,12 +54,12 @@ def check_round(run: Run, round_id: int) -> None:
         for index, variant in enumerate(variants):
             variant.warnings = [_stored(doubt) for doubt in warnings if doubt.variant == index]
             if variant.warnings:
-                variant.save(update_fields=["warnings"])
+                update(variant, "warnings")
             if refusal := refusals[index]:
                 flow.set_status([variant], Status.REFUSED, approval="", reason=refusal.detail)
             elif rest is not Status.SUPERSEDED:
                 changes += [_change(variant, item) for item in described[index]]
-        Change.objects.bulk_create(changes)
+        insert(*changes)
         flow.log(case, "check.failed" if is_refused else "check.passed")
         flow.advance(case)
 

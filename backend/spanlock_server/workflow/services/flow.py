@@ -15,7 +15,7 @@ from django.utils import timezone
 from spanlock import review
 from spanlock.cases import Approval
 from spanlock_server.audit.services import record
-from spanlock_server.compiling import Compiled
+from spanlock_server.compiling import Compiled, update
 from spanlock_server.projects.models import Member
 from spanlock_server.workflow import eligibility, panels
 from spanlock_server.workflow.models import (
@@ -34,6 +34,7 @@ from spanlock_server.workflow.models import (
 State = Assignment.State
 
 _ADVANCED = ("stage", "seats", "wanted", "round", "gold_round", "seed", "note", "completed_on")
+# Not the corpus's whole row, which holds its import's report.
 _LOADED = (
     "project",
     *_ADVANCED,
@@ -75,7 +76,7 @@ def advance(case: Case) -> None:
     elif case.completed_on is None:
         case.completed_on = timezone.localdate()
         log(case, "case.completed")
-    case.save(update_fields=_ADVANCED)
+    update(case, *_ADVANCED)
 
 
 def set_status(variants: Iterable[Variant], status: Status, **fields: str) -> None:
@@ -119,16 +120,15 @@ def _settle(case: Case) -> tuple[Stage, int]:
         missing = case.project.reviewers_per_variant - len(_reviews(case.round_id))
         if missing > 0 or held:
             return Stage.REVIEW, max(missing - len(held), 0)
+        _count_verdicts(case)
+        return _settle(case)
     if case.round is not None:
-        if live[Status.REVIEW]:
-            _count_verdicts(case, case.round)
-            return _settle(case)
         if live[Status.DISPUTED]:
             return Stage.ADJUDICATION, 1 - len(held)
         is_complete = live[Status.ACCEPTED] == case.wanted
         if not case.round.is_closed:
             case.round.is_closed = True
-            case.round.save(update_fields=["is_closed"])
+            update(case.round, "is_closed")
             held = [] if is_complete else _send_back(case, case.round)
         if is_complete:
             return Stage.COMPLETE, 0
@@ -160,23 +160,24 @@ def variants_in(round_id: int | None, status: Status) -> QuerySet[Variant]:
 
 
 @Compiled
-def _verdicts(round_id: int) -> QuerySet[Verdict, tuple[int, int, bool, bool]]:
+def _verdicts(round_id: int | None) -> QuerySet[Verdict, tuple[int, int, bool, bool]]:
     verdicts = Verdict.objects.filter(assignment__round=round_id)
     return verdicts.values_list("variant", "assignment__member__number", "correct", "faithful")
 
 
-def _count_verdicts(case: Case, round_: Round) -> None:
+def _count_verdicts(case: Case) -> None:
     given: dict[int, dict[int, review.Verdict]] = defaultdict(dict)
-    for variant_id, reviewer, correct, faithful in _verdicts(round_.pk):
+    for variant_id, reviewer, correct, faithful in _verdicts(case.round_id):
         given[variant_id][reviewer] = review.Verdict(correct, faithful)
     # Most variants of a round get the same verdicts, and those are decided together.
     alike: dict[str, list[Variant]] = defaultdict(list)
-    for variant in variants_in(round_.pk, Status.REVIEW):
+    reviewed = variants_in(case.round_id, Status.REVIEW)
+    for variant in reviewed:
         alike[panels.encode(given[variant.pk])].append(variant)
     for panel, variants in alike.items():
         verdicts = list(given[variants[0].pk].values())
         decide(case, variants, verdicts, Approval.REVIEWED, panel=panel)
-    log(case, "round.reviewed", number=round_.number)
+    log(case, "round.reviewed", number=reviewed[0].round_number)
 
 
 def _send_back(case: Case, round_: Round) -> list[Assignment]:

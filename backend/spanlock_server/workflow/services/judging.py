@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from spanlock.cases import Approval
+from spanlock_server.compiling import insert
 from spanlock_server.errors import RefusedError
 from spanlock_server.projects.models import Member
 from spanlock_server.workflow.models import Assignment, Comment, Kind, Status, Variant, Verdict
@@ -36,7 +37,7 @@ def submit(
         leases.hold(assignment, version)
         variants = {variant.pk: variant for variant in to_judge(assignment)}
         _validate(kind, judged, sorted(variants))
-        verdicts = Verdict.objects.bulk_create(
+        verdicts = [
             Verdict(
                 assignment=assignment,
                 variant=variants[item.variant],
@@ -45,7 +46,8 @@ def submit(
                 comment=item.comment.strip(),
             )
             for item in judged
-        )
+        ]
+        insert(*verdicts)
         leases.finish(assignment)
         if not assignment.is_gold:
             if kind is Kind.ADJUDICATION:

@@ -10,7 +10,7 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from spanlock_server.compiling import Compiled
+from spanlock_server.compiling import Compiled, insert, update
 from spanlock_server.errors import ConflictError, NotWorkingError
 from spanlock_server.projects.models import Member
 from spanlock_server.projects.services import lock_member
@@ -84,7 +84,10 @@ def seat(member: Member, case: Case, kind: Kind) -> Assignment:
     assignment.case, assignment.state = case, State.HELD
     assignment.touched_at = timezone.now()
     assignment.leased_until = assignment.touched_at + case.project.lease
-    assignment.save()
+    if assignment.pk:
+        assignment.save()
+    else:
+        insert(assignment)
     flow.log(case, f"{kind}.leased", member)
     flow.advance(case)
     return assignment
@@ -101,7 +104,7 @@ def locked(actor: Member, kind: Kind, pk: int) -> Iterator[Assignment]:
     """A transaction on one of the actor's own assignments, with the actor and the case locked."""
     with transaction.atomic():
         actor = lock_member(actor)
-        case = _case_of.get(actor.pk, kind, pk)
+        case = _case_of.get_or_404(actor.pk, kind, pk)
         _require_active(actor, kind)
         case.project = actor.project
         assignment = _assignment.get(pk)  # Read only now that the case is locked.
@@ -158,7 +161,7 @@ def is_repeat(assignment: Assignment, content: object) -> bool:
 
 def finish(assignment: Assignment) -> None:
     assignment.state, assignment.draft = State.SUBMITTED, None
-    assignment.save(update_fields=["state", "draft", "digest", "seconds", "touched_at"])
+    update(assignment, "state", "draft", "digest", "seconds", "touched_at")
 
 
 def save_draft(actor: Member, kind: Kind, pk: int, draft: object, version: int) -> Assignment:
@@ -171,7 +174,7 @@ def save_draft(actor: Member, kind: Kind, pk: int, draft: object, version: int) 
         assignment.draft = draft
         assignment.version += is_new
         _renew(assignment)
-        assignment.save(update_fields=["draft", "version", "leased_until", "seconds", "touched_at"])
+        update(assignment, "draft", "version", "leased_until", "seconds", "touched_at")
     return assignment
 
 

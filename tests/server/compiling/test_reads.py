@@ -1,7 +1,7 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from django.db import connections, transaction
+from django.db import connection, connections, transaction
 from django.db.transaction import TransactionManagementError
 from django.http import Http404
 
@@ -49,7 +49,41 @@ def test_text_stays_a_value(lab, slug):
     compiled = Compiled(members)
     assert compiled.first(slug, Role.ADMIN) is None
     with pytest.raises(Http404):
-        compiled.get(slug, Role.ADMIN)
+        compiled.get_or_404(slug, Role.ADMIN)
+
+
+@pytest.mark.parametrize("reason", ["' OR ''='", "%s", "100%", "$1", "a\\b"])
+def test_a_constant_stays_a_value(lab, reason):
+    Member.objects.filter(pk=lab.admin.pk).update(pause_reason=reason)
+    compiled = Compiled(lambda least: Member.objects.filter(pause_reason=reason, pk__gte=least))
+    assert compiled(0) == [lab.admin]
+
+
+def test_a_missing_row_is_named(lab):
+    with pytest.raises(Member.DoesNotExist, match="No member matches"):
+        Compiled(members).get("elsewhere", Role.ADMIN)
+
+
+def test_postgresql_plans_a_query_once_and_prepares_no_other(lab):
+    if connection.vendor != "postgresql":
+        pytest.skip("SQLite does not list its prepared statements.")
+    compiled = Compiled(lambda name: Member.objects.filter(user__username=name, number__lt=7771))
+    for number in range(20):
+        compiled(f"user {number}")
+        list(Member.objects.filter(number__lt=7772))
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT statement, generic_plans, custom_plans FROM pg_prepared_statements")
+        [(generic, custom)] = [plans for sql, *plans in cursor if "< 777" in sql]
+    assert generic + custom == 20
+    assert generic > custom
+
+
+def test_a_query_outlives_its_connection(transactional_db):
+    admin = Lab().admin
+    compiled = Compiled(members)
+    assert compiled("lab", Role.ADMIN) == [admin]
+    connection.close()
+    assert compiled("lab", Role.ADMIN) == [admin]
 
 
 def test_an_argument_that_would_be_compiled_in_is_refused(lab):
