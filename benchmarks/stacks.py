@@ -1,10 +1,11 @@
 """A real server on either database, and the figures that its benchmarks share."""
 
-import statistics
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+
+import numpy as np
 
 from tests.services.postgres import Postgres
 from tests.services.redis import Redis
@@ -27,4 +28,4 @@ def serving(database: str) -> Iterator[Server]:
 
 
 def milliseconds(seconds: Sequence[float], percentile: int = 50) -> float:
-    return 1000 * statistics.quantiles(seconds, n=100, method="inclusive")[percentile - 1]
+    return 1000 * float(np.percentile(seconds, percentile))
