@@ -135,6 +135,23 @@ def test_a_restart_of_postgresql_gets_a_plain_message_and_work_resumes(stack):
     assert (campaign.events("check.passed"), campaign.count("workflow_variant")) == (2, 10)
 
 
+def test_a_worker_keeps_its_connection_and_a_dead_one_costs_no_attempt(stack):
+    campaign = Campaign(stack)
+
+    def backend_of_an_import(number):
+        with locked(stack, "corpora_original") as wait_for_writer:
+            campaign.upload(content=f"She have {number} cats .\tShe has {number} cats .\n")
+            ((backend,),) = wait_for_writer()
+        campaign.wait_for_jobs()
+        return backend
+
+    backends = [backend_of_an_import(number) for number in (2, 3, 4)]
+    assert len(set(backends)) < 3  # Its age may end one.
+    stack.sql("SELECT pg_terminate_backend(%s, 5000)", backends[-1])
+    assert backend_of_an_import(5) not in backends
+    assert campaign.jobs("import") == [("done", 1)] * 4
+
+
 def test_a_full_store_refuses_uploads_plainly_until_there_is_room(stack):
     campaign = Campaign(stack, numbered(1))
     large = "".join(f"{source}\t{target}\n" for source, target in numbered(6000))  # 0.6 MB

@@ -2,7 +2,8 @@
 
 import os
 
-from celery.signals import setup_logging, worker_init
+from celery.signals import setup_logging, task_prerun, worker_init
+from django.db import close_old_connections
 
 from spanlock.extraction import do_without_torch
 
@@ -18,6 +19,12 @@ __all__ = ["app"]
 @worker_init.connect
 def load_spacy_quickly(**signal: object) -> None:
     do_without_torch()
+
+
+@task_prerun.connect
+def check_the_connection(**signal: object) -> None:
+    """As Django does before a request, so that a restart of the database fails no later job."""
+    close_old_connections()
 
 
 @setup_logging.connect
