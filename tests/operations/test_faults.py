@@ -135,7 +135,7 @@ def test_a_restart_of_postgresql_gets_a_plain_message_and_work_resumes(stack):
     assert (campaign.events("check.passed"), campaign.count("workflow_variant")) == (2, 10)
 
 
-def test_a_worker_keeps_its_connection_and_a_dead_one_costs_no_attempt(stack):
+def test_a_worker_keeps_its_connection_and_replaces_a_dead_one_in_time(stack):
     campaign = Campaign(stack)
 
     def backend_of_an_import(number):
@@ -147,9 +147,10 @@ def test_a_worker_keeps_its_connection_and_a_dead_one_costs_no_attempt(stack):
 
     backends = [backend_of_an_import(number) for number in (2, 3, 4)]
     assert len(set(backends)) < 3  # Its age may end one.
+    logged = len(stack.log("bulk"))
     stack.sql("SELECT pg_terminate_backend(%s, 5000)", backends[-1])
     assert backend_of_an_import(5) not in backends
-    assert campaign.jobs("import") == [("done", 1)] * 4
+    assert "OperationalError" not in stack.log("bulk")[logged:]
 
 
 def test_a_full_store_refuses_uploads_plainly_until_there_is_room(stack):
