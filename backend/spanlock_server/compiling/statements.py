@@ -2,13 +2,14 @@
 
 import threading
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Self
 
 import psycopg
 from django.db import connection as default_connection
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.backends.utils import CursorWrapper
 from django.db.models import Expression
+from django.db.transaction import mark_for_rollback_on_error
 from psycopg.sql import quote
 
 
@@ -36,7 +37,8 @@ class Statement:
         """The rows that it selects or returns."""
         values = [given[it.key] if isinstance(it, Parameter) else it for it in self._values]
         cursor = self._cursor(connection)
-        cursor.execute(self._sql, values)
+        with mark_for_rollback_on_error():
+            cursor.execute(self._sql, values)
         rows: list[tuple[Any, ...]] = cursor.fetchall()
         return rows
 
@@ -52,9 +54,19 @@ class Statement:
         connection.ensure_connection()
         cursor: Any = getattr(self._thread, "cursor", None)
         if cursor is None or cursor.connection is not connection.connection:
-            cursor = self._thread.cursor = psycopg.RawCursor(connection.connection)
+            cursor = self._thread.cursor = _PreparingCursor(connection.connection)
         wrap = connection.make_debug_cursor if connection.queries_logged else connection.make_cursor
         return wrap(cursor)
+
+
+class _PreparingCursor(psycopg.RawCursor[Any]):
+    def execute(self, *args: Any, **kwargs: Any) -> Self:
+        """With a threshold left on, psycopg would keep the text of other queries, uploads too."""
+        usual, self.connection.prepare_threshold = self.connection.prepare_threshold, 0
+        try:
+            return super().execute(*args, **kwargs)
+        finally:
+            self.connection.prepare_threshold = usual
 
 
 def _for_postgresql(sql: str, values: Sequence[Any]) -> tuple[str, list[Parameter]]:

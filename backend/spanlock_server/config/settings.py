@@ -156,9 +156,7 @@ if _database["ENGINE"].endswith("sqlite3"):
         "init_command": "PRAGMA journal_mode=WAL",
     }
 else:
-    # Only `compiling` sends statements that can be prepared, and those always come again.
-    _defaults = {"connect_timeout": 5, "prepare_threshold": 0}
-    _database["OPTIONS"] = _defaults | _database.get("OPTIONS", {})
+    _database["OPTIONS"] = {"connect_timeout": 5, **_database.get("OPTIONS", {})}
 DATABASES = {"default": {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True, **_database}}
 
 # Signing in

@@ -1,3 +1,5 @@
+import gc
+import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -76,6 +78,17 @@ def test_postgresql_plans_a_query_once_and_prepares_no_other(lab):
         [(generic, custom)] = [plans for sql, *plans in cursor if "< 777" in sql]
     assert generic + custom == 20
     assert generic > custom
+
+
+def test_the_text_of_other_queries_is_not_kept(lab):
+    Compiled(members)("lab", Role.ADMIN)
+    tracemalloc.start()
+    for number in range(30):
+        Member.objects.filter(pause_reason=f"{number}{'x' * 1_000_000}").exists()
+    gc.collect()
+    kept, _ = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert kept < 10_000_000
 
 
 def test_a_query_outlives_its_connection(transactional_db):

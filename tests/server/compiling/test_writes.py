@@ -62,3 +62,10 @@ def test_a_broken_constraint_raises_djangos_error(lab):
     twin = Member(project=lab.admin.project, user=lab.admin.user, number=99)
     with pytest.raises(IntegrityError), transaction.atomic():
         insert(twin)
+
+
+def test_a_caught_error_still_dooms_its_transaction(lab):
+    with transaction.atomic():
+        with pytest.raises(IntegrityError):
+            insert(Member(project=lab.admin.project, user=lab.admin.user, number=99))
+        assert transaction.get_rollback()
