@@ -6,6 +6,7 @@ from hashlib import sha256
 
 import pytest
 from django.db import connection
+from django.urls import reverse
 from openpyxl import load_workbook
 
 from spanlock_server.corpora.models import Original
@@ -288,3 +289,23 @@ def test_the_pages_freeze_and_load(lab):
     assert "Loaded from a file" in admin.get(load.url).text
     refused = admin.post("/projects/lab/releases/new/", {"name": "Ours", "version": "1.0"})
     assert "Give a new version" in refused.text
+
+
+def test_a_new_version_keeps_hidden_targets_hidden_unless_told_otherwise(lab):
+    lab.complete_case()
+    assert not released(lab)["hides_targets"]
+    released(lab, hides_targets=True)
+    assert released(lab)["hides_targets"]
+    as_a_form = api(lab.admin).post("/api/v1/projects/lab/releases/", {"name": "Form"}, "multipart")
+    assert as_a_form.json()["hides_targets"]
+    page = browser(lab.admin).get(reverse("freeze-release", args=["lab"]))
+    assert page.context["form"]["hides_targets"].value()
+    assert not released(lab, hides_targets=False)["hides_targets"]
+
+
+def test_a_full_store_fails_a_freeze_once_and_says_so(lab, settings):
+    lab.complete_case()
+    settings.STORE_BYTES = 10
+    job = Job.objects.get(pk=released(lab)["job"]["id"])
+    assert (job.state, job.attempt) == (Job.State.FAILED, 1)
+    assert "no room" in job.error

@@ -25,6 +25,9 @@ class NewReleaseSerializer(serializers.ModelSerializer[Release]):
     robustgec = serializers.BooleanField(
         default=False, help_text="Load the released RobustGEC: from `file`, a zip, or by download."
     )
+    hides_targets = serializers.BooleanField(
+        allow_null=True, default=None, help_text="A freeze does by default if an earlier one does."
+    )
     subsets = serializers.ListField(child=serializers.CharField(), default=list)
     splits = serializers.CharField(default="", allow_blank=True, help_text="Such as 80/10/10.")
     seed = serializers.IntegerField(default=0, help_text="Of the splits.")
@@ -110,7 +113,7 @@ class Releases(View):
     def post(self, request: Request, slug: str) -> Response:
         """Freeze the complete cases, or load a benchmark. A job makes the release ready."""
         actor, data = self.actor(Role.ADMIN), self.read(NewReleaseSerializer)
-        given = {name: data[name] for name in services.DETAILS if name in data}
+        given = {name: data[name] for name in services.DETAILS if data.get(name) is not None}
         given["splits"] = services.parse_splits(data["splits"], data["seed"])
         file = uploads.received(data["file"]) if "file" in data else None
         if data["robustgec"]:

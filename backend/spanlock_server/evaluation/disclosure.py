@@ -12,25 +12,24 @@ def aggregates(scores: Mapping[str, Any]) -> dict[str, Any]:
     shown = dict(scores)
     subsets = scores["subsets"]
     sizes = {name: subset["cases"] for name, subset in subsets.items()}
-    shown["subsets"] = {name: subsets[name] for name in _large(sizes, scores["cases"])}
+    shown["subsets"] = {name: subsets[name] for name in _large(sizes, total=scores["cases"])}
     if "breakdowns" in scores:
         fewest = FEWEST_CASES * ceil(scores["variants"] / scores["cases"])
-        shown["breakdowns"] = {
-            name: [bucket for bucket in buckets if bucket["variants"] >= fewest]
-            for name, buckets in scores["breakdowns"].items()
-        }
+        shown["breakdowns"] = {}
+        for name, buckets in scores["breakdowns"].items():
+            labels = _large({bucket["label"]: bucket["variants"] for bucket in buckets}, fewest)
+            shown["breakdowns"][name] = [bucket for bucket in buckets if bucket["label"] in labels]
     if "error_types" in scores:
-        shown["error_types"] = {
-            name: counts
-            for name, counts in scores["error_types"].items()
-            if counts["tp"] + counts["fn"] >= FEWEST_CASES
-        }
+        types = scores["error_types"]
+        sizes = {name: counts["tp"] + counts["fn"] for name, counts in types.items()}
+        shown["error_types"] = {name: types[name] for name in _large(sizes)}
     return shown
 
 
-def _large(sizes: Mapping[str, int], total: int) -> list[str]:
-    """The subsets to show. What they leave out is large too, or subtraction would give it away."""
-    shown = [name for name, size in sizes.items() if size >= FEWEST_CASES]
-    if shown and 0 < total - sum(sizes[name] for name in shown) < FEWEST_CASES:
+def _large(sizes: Mapping[str, int], fewest: int = FEWEST_CASES, total: int = 0) -> list[str]:
+    """The parts to show. What they leave out is large too, or subtraction would give it away."""
+    shown = [name for name, size in sizes.items() if size >= fewest]
+    left_out = max(total, sum(sizes.values())) - sum(sizes[name] for name in shown)
+    if shown and 0 < left_out < fewest:
         shown.remove(min(shown, key=sizes.__getitem__))
     return shown

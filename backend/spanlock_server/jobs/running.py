@@ -15,6 +15,7 @@ from django.utils import timezone
 
 from spanlock.errors import InputError, SpanlockError
 from spanlock_server.compiling import Compiled
+from spanlock_server.errors import RefusedError
 from spanlock_server.jobs.models import Job
 from spanlock_server.jobs.services import Kind, lease_end
 
@@ -103,7 +104,7 @@ def run_job(job_id: int, on_progress: Callable[[], None] = lambda: None) -> None
                     pass
     except SupersededError:
         logger.info("%s was cancelled or taken over.", run.job, extra=fields)
-    except SpanlockError as error:
+    except (SpanlockError, RefusedError) as error:
         problems = error.problems[:PROBLEMS_KEPT] if isinstance(error, InputError) else ()
         result = {"problems": [asdict(problem) for problem in problems]}
         _fail(run.claim, error=str(error), cause="" if problems else str(error), result=result)

@@ -22,7 +22,7 @@ from spanlock_server.errors import ConflictError, RefusedError
 from spanlock_server.jobs import services as jobs
 from spanlock_server.jobs import uploads
 from spanlock_server.jobs.models import Job
-from spanlock_server.projects.models import Member, Role
+from spanlock_server.projects.models import Member, Project, Role
 from spanlock_server.projects.services import lock_project, note
 from spanlock_server.releases import candidates
 from spanlock_server.releases.freezing import FREEZE, NOTHING_COMPLETE
@@ -43,7 +43,13 @@ def freeze(
         if name not in outlook.subsets:
             detail = f"No complete case is in a subset named “{name}”."
             raise RefusedError("unknown_subset", detail, attr="subsets")
+    details.setdefault("hides_targets", hides_by_default(actor.project))
     return _create(actor, Release(chosen_subsets=sorted(set(subsets)), **details), splits)
+
+
+def hides_by_default(project: Project) -> bool:
+    """A new version holds the cases of the earlier ones, and would give their targets away."""
+    return project.releases.filter(basis=Release.Basis.WORK, hides_targets=True).exists()
 
 
 def load(

@@ -12,7 +12,7 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from spanlock import robustgec
 from spanlock_server.jobs import uploads
-from spanlock_server.projects.models import Member, Role
+from spanlock_server.projects.models import Member, Project, Role
 from spanlock_server.releases import candidates, files, selectors, services
 from spanlock_server.releases.models import Release
 from spanlock_server.web.pages import actor_in, page, paged, posted
@@ -42,8 +42,12 @@ class ReleaseForm(forms.Form):
 
 
 class FreezeForm(ReleaseForm):
-    def __init__(self, data: Any, name: str, subsets: dict[str, int]) -> None:
-        super().__init__(data, initial={"name": name, "subsets": list(subsets)})
+    def __init__(self, data: Any, project: Project, subsets: dict[str, int]) -> None:
+        super().__init__(data, initial={"name": project.name, "subsets": list(subsets)})
+        if services.hides_by_default(project):
+            field = self.fields["hides_targets"]
+            field.initial = True
+            field.help_text = "An earlier release hides its targets, and this one holds them too."
         if len(subsets) > 1:
             self.fields["subsets"] = forms.MultipleChoiceField(
                 choices=[(subset, f"{subset} ({count:,})") for subset, count in subsets.items()],
@@ -77,7 +81,7 @@ def releases(request: HttpRequest, slug: str) -> HttpResponse:
 def freeze(request: HttpRequest, slug: str) -> HttpResponse:
     actor = actor_in(request, slug, Role.ADMIN)
     outlook = candidates.outlook(actor.project)
-    form = FreezeForm(posted(request), actor.project.name, outlook.subsets)
+    form = FreezeForm(posted(request), actor.project, outlook.subsets)
     if form.is_valid():
         with shown_on(form):
             subsets = form.cleaned_data.get("subsets", ())

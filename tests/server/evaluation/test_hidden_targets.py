@@ -154,3 +154,12 @@ def test_no_small_subset_follows_by_subtraction(sizes, shown):
     subsets = {str(name): {"cases": size} for name, size in enumerate(sizes)}
     scores = disclosure.aggregates({"cases": sum(sizes), "subsets": subsets})
     assert list(scores["subsets"]) == shown
+
+
+@pytest.mark.parametrize(
+    ("sizes", "shown"), [([36, 25], ["0", "1"]), ([36, 1], []), ([90, 30, 4], ["0"])]
+)
+def test_no_small_bucket_follows_by_subtraction(sizes, shown):
+    buckets = [{"label": str(label), "variants": size} for label, size in enumerate(sizes)]
+    scores = {"cases": 20, "variants": 100, "subsets": {}, "breakdowns": {"action": buckets}}
+    assert [row["label"] for row in disclosure.aggregates(scores)["breakdowns"]["action"]] == shown

@@ -1,6 +1,6 @@
 """What the commands that make a release share."""
 
-from argparse import ArgumentParser
+from argparse import ArgumentParser, BooleanOptionalAction
 from typing import Any
 
 from django.core.exceptions import ValidationError
@@ -22,12 +22,15 @@ class ReleaseCommand(ProjectCommand):
         add("--release-version", dest="version", help="default: 1.0, then 2.0 and so on")
         add("--splits", metavar="TRAIN/DEV/TEST", default="", help="such as 80/10/10")
         add("--seed", type=int, default=0, help="of the splits")
-        add("--hide-targets", dest="hides_targets", action="store_true", help="from researchers")
+        hiding = "from researchers; a freeze does by default if an earlier one does"
+        add("--hide-targets", dest="hides_targets", action=BooleanOptionalAction, help=hiding)
         for name in ("description", "license", "terms", "citation"):
             add(f"--{name}", help="for the dataset card")
 
     def act(self, actor: Member, /, **options: Any) -> None:
-        details = {name: options[name] for name in services.DETAILS if options[name]}
+        details = {
+            name: options[name] for name in services.DETAILS if options[name] not in (None, "")
+        }
         details["splits"] = services.parse_splits(options["splits"], options["seed"])
         try:
             release = self.ask(actor, details, options)

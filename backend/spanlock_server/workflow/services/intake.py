@@ -52,7 +52,7 @@ def import_corpus(run: Run) -> None:
             raise
         with run.finishing():
             intake.open_cases()
-    services.drop_files(corpus)
+            services.drop_files(corpus)
 
 
 class _Intake:
