@@ -6,7 +6,7 @@ from django.test import Client
 from django.utils import timezone
 
 from spanlock_server.accounts.models import User
-from spanlock_server.accounts.services import make_demo_link
+from spanlock_server.accounts.services import create_token, make_demo_link
 from spanlock_server.errors import RefusedError
 from spanlock_server.projects import services
 from spanlock_server.projects.models import Invitation, Member, Question, Role
@@ -116,6 +116,46 @@ def test_an_admin_cannot_reset_an_account_that_reaches_beyond_their_projects(lab
             services.reset_password(admin, theirs)
 
 
+def reset_link(lab):
+    sign_up(invite(lab))
+    member = Member.objects.get(user__username="newcomer")
+    page = browser(lab.admin).post(f"/projects/lab/people/{member.pk}/reset-link/")
+    return member.user, page.context["link"]
+
+
+@pytest.mark.parametrize("since", ["joined another project", "may create projects", "admin left"])
+def test_a_reset_link_ends_when_the_account_is_no_longer_the_admins_to_look_after(lab, since):
+    other_admin = lab.person("second", Role.ADMIN)
+    user, link = reset_link(lab)
+    assert "new_password1" in Client().get(link, follow=True).text
+    if since == "joined another project":
+        services.add_member(Lab("other").admin, user, [Role.ADMIN])
+    elif since == "may create projects":
+        User.objects.filter(pk=user.pk).update(can_create_projects=True)
+    else:
+        services.change_member(other_admin, lab.admin, state=Member.State.REMOVED)
+    assert "has been used" in Client().get(link, follow=True).text
+
+
+def test_a_reset_revokes_the_accounts_tokens_and_no_others(lab):
+    (user, link), visitor = reset_link(lab), Client()
+    bearers = [{"Authorization": f"Bearer {create_token(who)}"} for who in (user, lab.admin.user)]
+    form = {"new_password1": "a new long one", "new_password2": "a new long one"}
+    assert "tokens are revoked" in visitor.post(visitor.get(link).url, form, follow=True).text
+    answers = [Client().get("/api/v1/projects/", headers=bearer) for bearer in bearers]
+    assert [answer.status_code for answer in answers] == [401, 200]
+
+
+@pytest.mark.parametrize("body", [{"state": "removed"}, {"roles": ["annotator"]}])
+def test_an_admins_invitations_end_with_their_office(lab, body):
+    leaver = lab.person("leaver", Role.ADMIN)
+    theirs, others = (services.invite(admin, [Role.ADMIN]) for admin in (leaver, lab.admin))
+    change(lab, leaver, is_qualified=False)
+    assert Invitation.find(theirs)
+    change(lab, leaver, **body)
+    assert (Invitation.find(theirs), bool(Invitation.find(others))) == (None, True)
+
+
 def test_a_reset_link_comes_by_mail_where_there_is_a_mail_server(db):
     User.objects.create_user("someone", "someone@example.org", PASSWORD)
     Client().post("/forgot-password/", {"email": "someone@example.org"})
@@ -186,6 +226,13 @@ def test_after_two_failures_only_the_admin_can_qualify_someone(lab):
     assert api(learner).get(TEST).json()["questions"] == []
     change(lab, learner, is_qualified=True)
     assert api(learner).post(NEXT).status_code == 204
+
+
+def test_a_question_that_spacing_takes_over_its_limit_is_refused_on_its_form(lab):
+    texts = dict.fromkeys(["source", "target", "variant"], "Yes, no, " * 54)
+    before, form = Question.objects.count(), {"answer": "sound", "explanation": "Long.", **texts}
+    assert "at most 500" in browser(lab.admin).post("/projects/lab/questions/", form).text
+    assert Question.objects.count() == before
 
 
 def test_markup_in_guidelines_stays_text(lab):

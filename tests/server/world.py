@@ -12,7 +12,7 @@ from spanlock_server.accounts.tokens import tokens
 from spanlock_server.corpora import services as corpora
 from spanlock_server.evaluation.services import submitting
 from spanlock_server.jobs.models import Job
-from spanlock_server.projects import qualification
+from spanlock_server.projects import qualification, resets
 from spanlock_server.projects import services as projects
 from spanlock_server.projects.models import Invitation, Member, Role
 from spanlock_server.releases import services as releases
@@ -123,6 +123,6 @@ def _administration(lab):
         "question": lab.project.questions.last().pk,
         "token": tokens(lab.researcher.user).get().token_key,
         "demo_link": accounts.make_demo_link(guest),
-        "reset_link": "/".join(accounts.reset_arguments(guest)),
+        "reset_link": "/".join(resets.link_arguments(guest)),
         "failed_job": failed.pk,
     }

@@ -1,8 +1,6 @@
 from datetime import timedelta
 
 from django.conf import settings
-from django.contrib.auth.tokens import default_token_generator
-from django.utils.http import urlsafe_base64_encode
 from knox.models import AuthToken
 
 from spanlock_server.accounts.models import DemoLink, User
@@ -23,11 +21,6 @@ def create_token(user: User) -> str:
     token: str = AuthToken.objects.create(user)[1]
     record("token.created", actor_id=user.pk)
     return token
-
-
-def reset_arguments(user: User) -> tuple[str, str]:
-    """The two parts of a link that sets a new password once, within three days."""
-    return urlsafe_base64_encode(str(user.pk).encode()), default_token_generator.make_token(user)
 
 
 def make_demo_link(user: User) -> str:

@@ -20,3 +20,11 @@ def tokens(user: User) -> QuerySet[Any]:
 def revoke(user: User, key: str) -> None:
     get_object_or_404(tokens(user), token_key=key).delete()
     record("token.revoked", actor_id=user.pk)
+
+
+def revoke_all(user: User) -> int:
+    """How many there were."""
+    count: int = tokens(user).delete()[0]
+    if count:
+        record("tokens.revoked", actor_id=user.pk, count=count)
+    return count

@@ -10,6 +10,7 @@ from spanlock.checks import Limits
 from spanlock.edits import Action
 from spanlock_server.accounts.models import OneTimeLink, User
 from spanlock_server.audit.models import AppendOnly
+from spanlock_server.errors import NotWorkingError
 
 
 def _setting(
@@ -183,9 +184,16 @@ class Member(models.Model):
         if self.state == self.State.REMOVED or not set(roles) & set(self.roles):
             raise PermissionDenied(f"That takes the role of {' or '.join(roles)} in this project.")
 
+    def require_active(self, *roles: Role) -> None:
+        """For handing anything in, which a pause stops."""
+        self.require(*roles)
+        if self.state == self.State.PAUSED:
+            raise NotWorkingError("paused", "Your work here is paused. An admin can resume it.")
+
 
 class Invitation(OneTimeLink):
     project = models.ForeignKey(Project, models.PROTECT, related_name="invitations")
+    made_by = models.ForeignKey(Member, models.PROTECT, null=True, related_name="invitations")
     roles = models.JSONField()
     is_qualified = models.BooleanField(default=False)
     note = models.CharField(max_length=200, blank=True)

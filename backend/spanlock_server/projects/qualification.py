@@ -69,7 +69,10 @@ def add_question(actor: Member, **fields: str) -> Question:
     actor.require(Role.ADMIN)
     for name in ("source", "target", "variant"):
         fields[name] = " ".join(tokenize(fields[name]))
-    return actor.project.questions.create(**fields)
+    question = Question(project=actor.project, **fields)
+    question.full_clean()  # Spacing may have taken a text over its limit.
+    question.save()
+    return question
 
 
 def remove_question(actor: Member, pk: int) -> None:

@@ -13,12 +13,12 @@ from django.utils import timezone
 
 from spanlock_server.accounts import throttling
 from spanlock_server.accounts.models import User
-from spanlock_server.accounts.services import reset_arguments
 from spanlock_server.audit.services import record
 from spanlock_server.compiling import Compiled
 from spanlock_server.errors import ConflictError, RefusedError
 from spanlock_server.jobs import services as jobs
 from spanlock_server.jobs.models import Job
+from spanlock_server.projects import resets
 from spanlock_server.projects.models import Invitation, Member, Project, Role
 from spanlock_server.projects.qualification import add_default_questions
 
@@ -108,6 +108,9 @@ def change_member(
     member.save()
     if not project.members.with_role(Role.ADMIN).exists():
         raise RefusedError("last_admin", "A project needs an admin. Appoint another one first.")
+    if not member.is_admin or member.state == Member.State.REMOVED:
+        # Or they could come back by a link of their own.
+        Invitation.usable().filter(made_by=member).update(expires_at=timezone.now())
     note(
         actor,
         "member.changed",
@@ -137,6 +140,7 @@ def invite(
         return Invitation.issue(
             INVITATION_LIFETIME,
             project=actor.project,
+            made_by=actor,
             roles=list(roles),
             is_qualified=is_qualified,
             note=label,
@@ -184,7 +188,7 @@ def reset_password(actor: Member, member: Member) -> tuple[str, str]:
             "`spanlock-server changepassword` for it.",
         )
     note(actor, "member.reset_link_made", member=str(member))
-    return reset_arguments(member.user)
+    return resets.link_arguments(member.user)
 
 
 @transaction.atomic
@@ -193,7 +197,7 @@ def retry_job(actor: Member, pk: int) -> Job:
     job = get_object_or_404(actor.project.jobs, pk=pk)
     if not jobs.retry(job):
         raise ConflictError("not_failed", "Only a failed job can be retried.")
-    note(actor, "job.retried", job=pk)
+    note(actor, "job.retried", job_id=pk)
     job.refresh_from_db()
     return job
 

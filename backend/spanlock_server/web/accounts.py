@@ -13,9 +13,10 @@ from django.shortcuts import redirect, render
 from django.urls import path, reverse_lazy
 from django.views.decorators.http import require_GET
 
-from spanlock_server.accounts import services, throttling
+from spanlock_server.accounts import services, throttling, tokens
 from spanlock_server.accounts.models import User
 from spanlock_server.errors import RefusedError
+from spanlock_server.projects import resets
 from spanlock_server.projects.models import Invitation
 from spanlock_server.projects.services import accept_invitation
 from spanlock_server.web.pages import posted, user_of
@@ -51,6 +52,7 @@ class ChangePassword(SuccessMessageMixin[Any], views.PasswordChangeView):
 class ForgotPassword(SuccessMessageMixin[Any], views.PasswordResetView):
     template_name = "accounts/forgot.html"
     email_template_name = "accounts/reset_mail.txt"
+    token_generator = resets.TOKENS
     success_url = reverse_lazy("sign-in")
     success_message = "If an account has that address, a link is on its way to it."
 
@@ -64,8 +66,15 @@ class ForgotPassword(SuccessMessageMixin[Any], views.PasswordResetView):
 
 class ResetPassword(views.PasswordResetConfirmView):
     template_name = "accounts/reset.html"
+    token_generator = resets.TOKENS
     post_reset_login = True
     success_url = reverse_lazy("home")
+
+    def form_valid(self, form: Any) -> HttpResponse:
+        """Whoever held the account before must not keep it by a token."""
+        if tokens.revoke_all(form.user):
+            messages.info(self.request, "Your API tokens are revoked. Make new ones as needed.")
+        return super().form_valid(form)
 
 
 class SignUpForm(UserCreationForm[User]):

@@ -57,8 +57,9 @@ def questions(request: HttpRequest, slug: str) -> HttpResponse:
     actor = actor_in(request, slug, Role.ADMIN)
     form = QuestionForm(posted(request))
     if form.is_valid():
-        qualification.add_question(actor, **form.cleaned_data)
-        return redirect("questions", slug)
+        with shown_on(form):
+            qualification.add_question(actor, **form.cleaned_data)
+            return redirect("questions", slug)
     return page(
         request,
         actor,

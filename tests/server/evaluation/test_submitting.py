@@ -14,6 +14,7 @@ from spanlock_server.evaluation.services import boards, scoring, submitting
 from spanlock_server.jobs.celery import app
 from spanlock_server.jobs.models import Job, Queue
 from spanlock_server.jobs.running import run_job
+from spanlock_server.projects.services import change_member
 from tests.server.evaluation.bench import (
     CASES,
     brittle,
@@ -109,6 +110,11 @@ def test_only_researchers_and_admins_submit(lab, release):
     assert upload(lab.annotator, release).status_code == 403
     assert upload(Lab("other").admin, release).status_code == 404
     assert upload(lab.admin, release).status_code == 201
+
+
+def test_a_paused_researcher_cannot_submit(lab, release):
+    change_member(lab.admin, lab.researcher, state="paused")
+    assert codes(upload(lab.researcher, release)) == ["paused"]
 
 
 def test_the_quota_is_each_researchers_own_and_starts_again_each_day(lab, release, rival):

@@ -44,7 +44,7 @@ def configure(actor: Member, release: Release, changes: Mapping[str, object]) ->
         setattr(board, name, value)
     board.full_clean()
     board.save(update_fields=list(changes))
-    note(actor, "leaderboard.changed", release=release.pk, **changes)
+    note(actor, "leaderboard.changed", release_id=release.pk, **changes)
     return board
 
 
@@ -57,5 +57,5 @@ def rescore(actor: Member, release: Release) -> int:
         if entry.job:
             jobs.cancel(entry.job)
         scoring.start(scoring.SCORE, entry)
-    note(actor, "leaderboard.rescored", release=release.pk)
+    note(actor, "leaderboard.rescored", release_id=release.pk)
     return entries.count()

@@ -49,7 +49,7 @@ def score_submission(run: Run, submission_id: int) -> None:
     with run.finishing():
         _store(submission, report.as_dict(), is_explained=False)
         start(EXPLAIN, submission)
-        record("submission.scored", project_id=run.job.project_id, submission=submission.pk)
+        record("submission.scored", project_id=run.job.project_id, submission_id=submission.pk)
 
 
 def explain_submission(run: Run, submission_id: int) -> None:

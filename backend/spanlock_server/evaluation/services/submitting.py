@@ -91,7 +91,7 @@ def change(actor: Member, submission: Submission, changes: Mapping[str, object])
         setattr(submission, name, changes[name])
     _validate(submission)
     submission.save(update_fields=names)
-    note(actor, "submission.changed", submission=submission.pk, fields=names)
+    note(actor, "submission.changed", submission_id=submission.pk, fields=names)
     return submission
 
 
@@ -102,7 +102,7 @@ def withdraw(actor: Member, submission: Submission) -> Submission:
     _stop(submission)
     standing = Submission.objects.filter(pk=submission.pk, is_withdrawn=False)
     if standing.update(is_withdrawn=True, is_published=False):
-        note(actor, "submission.withdrawn", submission=submission.pk)
+        note(actor, "submission.withdrawn", submission_id=submission.pk)
     submission.refresh_from_db()
     return submission
 
@@ -112,14 +112,14 @@ def cancel(actor: Member, submission: Submission) -> Submission:
     require_keeper(actor, submission)
     if not _stop(submission):
         raise ConflictError("finished", "The submission has finished, so it cannot be cancelled.")
-    note(actor, "submission.cancelled", submission=submission.pk)
+    note(actor, "submission.cancelled", submission_id=submission.pk)
     submission.refresh_from_db()
     return submission
 
 
 def _draft(actor: Member, release: Release, entry: Entry, **model: str) -> Submission:
     """An unsaved submission, after the checks that cost little."""
-    actor.require(*READERS)
+    actor.require_active(*READERS)
     throttling.UPLOADS.hit(actor.user_id)
     submission = Submission(release=release, owner=actor, **asdict(entry), **model)
     _validate(submission)
@@ -137,7 +137,7 @@ def _admit(actor: Member, submission: Submission, first_job: Kind) -> None:
     submission.created_at = timezone.now()
     submission.save()
     scoring.start(first_job, submission)
-    note(actor, "submission.created", submission=submission.pk, release=submission.release_id)
+    note(actor, "submission.created", submission_id=submission.pk, release_id=submission.release_id)
 
 
 def _require_quota(actor: Member, board: Leaderboard) -> None:

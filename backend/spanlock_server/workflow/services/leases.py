@@ -28,7 +28,7 @@ IDLE_SECONDS = 120
 def take_next(actor: Member, kind: Kind) -> Assignment | None:
     """The work that this person holds, returned work first; else a new lease; else None."""
     actor = lock_member(actor)
-    _require_active(actor, kind)
+    actor.require_active(kind.role)
     mine = _unfinished(actor.pk, kind)
     for assignment in (assignment for assignment in mine if assignment.state == State.HELD):
         assignment.member = actor
@@ -105,7 +105,7 @@ def locked(actor: Member, kind: Kind, pk: int) -> Iterator[Assignment]:
     with transaction.atomic():
         actor = lock_member(actor)
         case = _case_of.get_or_404(actor.pk, kind, pk)
-        _require_active(actor, kind)
+        actor.require_active(kind.role)
         case.project = actor.project
         assignment = _assignment.get(pk)  # Read only now that the case is locked.
         assignment.case, assignment.member = case, actor
@@ -213,12 +213,6 @@ def reclaim_expired() -> None:
             if overdue.filter(pk=assignment.pk).update(state=State.EXPIRED):
                 flow.log(case, f"{assignment.kind}.expired", member=str(assignment.member))
                 flow.advance(case)
-
-
-def _require_active(actor: Member, kind: Kind) -> None:
-    actor.require(kind.role)
-    if actor.state == Member.State.PAUSED:
-        raise NotWorkingError("paused", "Your work here is paused. An admin can resume it.")
 
 
 def _renew(assignment: Assignment) -> None:
