@@ -59,6 +59,9 @@ def portrait(project):
                 row[key.attname] = places[target].get(row[key.attname])
             for name in ("id", "slug", "signed_up_here", "arguments"):
                 row.pop(name, None)
+            for name, pk in row.get("data", {}).items():
+                named = [table for table in rows if f"{table._meta.model_name}_id" == name]
+                row["data"][name] = places[named[0]][pk] if named else pk
     return {table.__name__: found for table, found in rows.items() if table is not User}
 
 
@@ -91,6 +94,12 @@ def test_only_what_belongs_to_the_installation_stays_behind():
     ours = {model for model in apps.get_models() if model.__module__.startswith("spanlock_server")}
     behind = {model.__name__ for model in ours - set(tables.in_order())}
     assert behind == {"DemoLink", "Heartbeat", "Invitation", "Throttle"}
+    columns = {
+        str(field)
+        for table in set(tables.in_order()) - {User}
+        for field in set(table._meta.concrete_fields) - set(tables.columns(table))
+    }
+    assert columns == {"evaluation.Submission.sealed_key"}
 
 
 def test_no_secret_leaves_with_a_project(lab):

@@ -8,7 +8,6 @@ were at those migrations, so a later version restores it and migrates on from th
 import gzip
 import json
 import zlib
-from base64 import b64encode
 from collections.abc import Iterable, Iterator
 from importlib.metadata import version
 from itertools import groupby
@@ -24,6 +23,8 @@ from django.db.models import BinaryField, Model
 from django.utils import timezone
 
 from spanlock.errors import SpanlockError
+from spanlock_server.releases.snapshots import snapshot
+from spanlock_server.transfer.exporting import as_text
 
 FORMAT = "spanlock-backup-1"
 LEFT_OUT = {"sessions.session"}  # Each row would let the holder of the file sign in.
@@ -47,11 +48,7 @@ def write(stream: IO[bytes]) -> int:
     }
     models = _models(loader, applied)
     count = 0
-    if connection.vendor == "sqlite":
-        setattr(connection, "transaction_mode", "DEFERRED")  # noqa: B010 - A reader needs no lock.
-    with transaction.atomic(), gzip.GzipFile("", "wb", 6, stream) as packed:
-        if connection.vendor == "postgresql":
-            connection.cursor().execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+    with snapshot(), gzip.GzipFile("", "wb", 6, stream) as packed:
         packed.write(_line(header))
         for label, model in models.items():
             names = [field.attname for field in model._meta.fields]
@@ -143,7 +140,10 @@ def _insert(model: type[Model], names: list[str], rows: Iterable[list[Any]]) -> 
     )
     with connection.cursor() as cursor:
         table = quote(model._meta.db_table)
-        cursor.executemany(f"INSERT INTO {table} ({columns}) VALUES ({marks})", values)
+        try:
+            cursor.executemany(f"INSERT INTO {table} ({columns}) VALUES ({marks})", values)
+        except DataError as error:
+            raise DataError(f"in {table}, {error}") from error
         return int(cursor.rowcount)
 
 
@@ -153,9 +153,4 @@ def _batch_size(model: type[Model]) -> int:
 
 
 def _line(value: object) -> bytes:
-    return f"{json.dumps(value, default=_as_text, separators=(',', ':'))}\n".encode()
-
-
-def _as_text(value: object) -> str:
-    """What the field's `to_python` reads. Django's own encoder would drop microseconds."""
-    return b64encode(value).decode() if isinstance(value, bytes | memoryview) else str(value)
+    return f"{json.dumps(value, default=as_text, separators=(',', ':'))}\n".encode()

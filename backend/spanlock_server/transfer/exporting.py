@@ -51,11 +51,11 @@ def _lines(table: tables.Table, project: Project, counts: Counter[str]) -> Itera
         yield f"{_encode(row)}\n".encode()
 
 
-def _as_text(value: object) -> str:
+def as_text(value: object) -> str:
     """In the forms that a field's `to_python` reads. Django's own encoder drops microseconds."""
     if isinstance(value, bytes | memoryview):
         return b64encode(value).decode()
     return value.isoformat() if isinstance(value, date) else str(value)
 
 
-_encode = json.JSONEncoder(default=_as_text, separators=(",", ":")).encode
+_encode = json.JSONEncoder(default=as_text, separators=(",", ":")).encode

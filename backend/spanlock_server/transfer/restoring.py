@@ -15,6 +15,7 @@ from django.utils import timezone
 from spanlock.extraction.workers import batches
 from spanlock.formats.files import InputFile
 from spanlock_server.accounts.models import User
+from spanlock_server.audit.models import Event
 from spanlock_server.errors import RefusedError
 from spanlock_server.jobs.models import Job, Queue
 from spanlock_server.projects.models import Member, Project
@@ -144,12 +145,16 @@ class _Restore:
                 if "variant" in item:
                     item["variant"] = self.keys[Variant].get(item["variant"], 0)
         elif isinstance(row, Job):
-            # By convention, an argument such as `round_id` names a row of that model.
-            by_name = {f"{table._meta.model_name}_id": keys for table, keys in self.keys.items()}
-            for name, old in row.arguments.items():
-                if name.endswith("_id"):
-                    row.arguments[name] = by_name.get(name, {}).get(old)
+            self._relink(row.arguments)
+        elif isinstance(row, Event):
+            self._relink(row.data)
         return row
+
+    def _relink(self, data: Row) -> None:
+        """By convention, a name such as `round_id` stands for a row of that model."""
+        for name in (name for name in data if name.endswith("_id")):
+            by_name = {f"{table._meta.model_name}_id": keys for table, keys in self.keys.items()}
+            data[name] = by_name.get(name, {}).get(data[name])
 
     def _close_links(self) -> None:
         """Fill in the links that pointed at rows stored later, such as a case's current round."""

@@ -13,11 +13,14 @@ from django.apps import apps
 from django.db.models import Field, ForeignKey, Model, Q, QuerySet
 
 from spanlock_server.accounts.models import OneTimeLink, User
+from spanlock_server.audit.models import Event
 from spanlock_server.jobs.models import Chunk, Job, Upload
 from spanlock_server.projects.models import Project
 from spanlock_server.workflow.models import Assignment
 
 FORMAT = "spanlock-project"
+# An export names the models' tables and columns. A new one needs only a default. To rename or drop
+# one, raise this, and have `restoring` translate the rows of earlier versions.
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
 
@@ -53,12 +56,13 @@ def in_order() -> list[Table]:
     placed: list[Table] = []
     needed = {target for table in waiting for _, target in links(table)}
 
-    def rank(table: Table) -> tuple[bool, bool, bool, int, bool]:
+    def rank(table: Table) -> tuple[bool, int, int, bool]:
         unplaced = [(key, target) for key, target in links(table) if target not in placed]
         is_blocked = any(not key.null for key, _ in unplaced)
-        # Jobs and drafts name rows inside their JSON, so they wait for those rows.
+        # Events, jobs and drafts name rows inside their JSON, so they wait for those rows.
         late_links = sum(target is not Job for _, target in unplaced)
-        return is_blocked, table is Job, table is Assignment, late_links, table not in needed
+        lateness = {Assignment: 1, Job: 2, Event: 3}.get(table, 0)
+        return is_blocked, lateness, late_links, table not in needed
 
     while waiting:
         placed.append(min(waiting, key=rank))
