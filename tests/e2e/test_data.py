@@ -60,3 +60,22 @@ def test_an_admin_previews_imports_freezes_and_downloads(embedded_server, visit)
     page.get_by_role("link", name="Releases").click()
     sees("export the whole project")
     assert faults == []
+
+
+def test_a_double_click_or_a_reload_posts_a_form_once(embedded_server, visit):
+    project = Project(embedded_server, pairs=())
+    page = visit(embedded_server, "admin", f"/{project.path}corpora/")
+    choose(page, "File", "para.txt", SOUND)
+    posts = []
+    page.on("request", lambda request: request.method == "POST" and posts.append(request.url))
+    page.get_by_role("button", name="Upload and preview").dblclick(delay=20)
+    expect(page.get_by_label("Sound variants")).to_be_visible()
+    assert len(posts) == 1
+
+    page.goto(f"/{project.path}people/")
+    page.locator("#invite_roles").get_by_label("Annotator").check()
+    press(page, "Make invitation link")
+    expect(page.get_by_label("It is shown only now")).to_be_visible()
+    page.wait_for_load_state()
+    page.reload()
+    assert len(posts) == 2
