@@ -14,6 +14,7 @@ from spanlock_server.jobs.celery import app
 from spanlock_server.jobs.models import Job, Upload
 from spanlock_server.jobs.running import run_job
 from spanlock_server.jobs.sweep import sweep
+from spanlock_server.web.corpora_forms import OFFERED_ENCODINGS
 from spanlock_server.workflow.models import Case
 from spanlock_server.workflow.services import intake
 from tests.server.files import FAULTY_M2, M2, attached, imported, numbered, upload
@@ -211,7 +212,11 @@ def test_a_cancelled_import_leaves_nothing_and_can_start_again(lab, between_batc
     assert Case.objects.count() == 12
     assert codes(api(lab.admin).post(f"{url}cancel/")) == ["not_running"]
     assert codes(api(lab.admin).post(f"{url}import/")) == ["already_started"]
-    assert codes(api(lab.admin).delete(url)) == ["imported"]
+
+
+@pytest.mark.parametrize("encoding", OFFERED_ENCODINGS)
+def test_every_encoding_on_the_menu_can_be_read(lab, encoding):
+    assert upload(lab, M2.encode(encoding), encoding=encoding).status_code == 201
 
 
 @pytest.mark.parametrize(

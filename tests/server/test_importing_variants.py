@@ -6,9 +6,10 @@ import pytest
 
 from spanlock.edits import Edit
 from spanlock_server.workflow.models import Case, Change, Kind, Stage, Variant
-from spanlock_server.workflow.services import annotating, flow, leases
+from spanlock_server.workflow.selectors.progress import progress
+from spanlock_server.workflow.services import annotating, curating, flow, leases
 from tests.server.files import FLAWED, SOUND, block, download, imported, released, upload, variant
-from tests.server.lab import NOUNS, PAIR, api, codes, run_jobs, swaps
+from tests.server.lab import NOUNS, PAIR, api, browser, codes, run_jobs, swaps
 
 
 def jsonl(origin, nouns):
@@ -122,3 +123,67 @@ def test_a_files_own_locks_give_way_to_errants(lab):
     case = json.loads(jsonl("person", ["cat"])) | {"locks": []}
     imported(lab, json.dumps(case), "cases.jsonl")
     assert [lock.correction for lock in Case.objects.get().original.locks] == ["goes", "the"]
+
+
+def test_variants_of_a_source_that_the_project_has_come_with_a_warning(lab):
+    assert imported(lab, SOUND, "para.txt", variants="ignored")["report"]["warnings"] == []
+    (warning,) = imported(lab, SOUND, "para.txt")["report"]["warnings"]
+    assert warning["code"] == "known_source"
+
+
+def test_drafts_outlast_a_corrected_target_but_for_edits_on_its_locks(lab):
+    older = tuple(side.replace("old", "older") for side in (PAIR.source, PAIR.target))
+    imported(lab, block(variant("aunt"), older), "para.txt", variants="drafts", synthetic=True)
+    curating.correct_target(lab.admin, Case.objects.get(), PAIR.target.replace("old", "best"))
+    run_jobs()
+    kept, dropped, *_ = next_annotation(lab)["variants"]
+    assert (kept["edits"], kept["synthetic"]) == ([{"start": 8, "end": 9, "text": "aunt"}], True)
+    assert dropped["edits"] == []
+
+
+def test_the_admin_finds_faulty_variants_with_their_reasons(lab):
+    imported(lab, SOUND + FLAWED, "para.txt", variants="accepted")
+    (found,) = api(lab.admin).get("/api/v1/projects/lab/cases/?only=drafts").json()["results"]
+    assert (
+        "As imported, it read" in browser(lab.admin).get(f"/projects/lab/cases/{found['id']}/").text
+    )
+
+
+def test_a_corpus_is_found_by_the_subset_and_ids_that_releases_give_it(lab):
+    imported(lab, SOUND + FLAWED, "para.txt", variants="accepted")
+    case = json.loads(download(lab.admin, released(lab), "cases.jsonl"))
+    queries = [{"subset": case["subset"]}, {"q": case["id"]}, {"q": "old friend."}, {"q": "x-1"}]
+    found = [api(lab.admin).get("/api/v1/projects/lab/cases/", query).json() for query in queries]
+    assert [page["count"] for page in found] == [2, 1, 2, 0]
+
+
+def test_cases_that_came_in_complete_do_not_set_the_pace(lab):
+    imported(lab, SOUND + FLAWED, "para.txt", variants="accepted")
+    assert (progress(lab.project).complete, progress(lab.project).expected_finish) == (1, None)
+    lab.annotate(swaps(["boss", "dog"]))
+    lab.review()
+    assert (progress(lab.project).complete, progress(lab.project).pace) == (2, 1)
+
+
+@pytest.mark.parametrize("entry", ["review", "accepted", "drafts"])
+def test_an_import_can_be_undone_and_made_again(lab, entry):
+    other = lab.complete_case()
+    before = Variant.objects.count(), Change.objects.count()
+    corpus = imported(lab, SOUND + FLAWED, "para.txt", variants=entry)
+    assert api(lab.admin).delete(f"/api/v1/corpora/{corpus['id']}/").status_code == 204
+    assert list(Case.objects.all()) == [other]
+    assert (Variant.objects.count(), Change.objects.count()) == before
+    assert imported(lab, SOUND + FLAWED, "para.txt")["case_count"] == 2
+
+
+@pytest.mark.parametrize("work", ["taken", "commented", "retired"])
+def test_an_import_stays_once_a_case_has_a_history(lab, work):
+    corpus = imported(lab, SOUND + FLAWED, "para.txt", variants="drafts")
+    if work == "taken":
+        next_annotation(lab)
+    else:
+        act = curating.comment if work == "commented" else curating.retire
+        act(lab.admin, Case.objects.first(), "Odd.")
+    assert codes(api(lab.admin).delete(f"/api/v1/corpora/{corpus['id']}/")) == ["worked_on"]
+    assert Case.objects.count() == 2
+    assert "Undo" not in browser(lab.admin).get(f"/projects/lab/corpora/{corpus['id']}/").text

@@ -309,3 +309,10 @@ def test_a_full_store_fails_a_freeze_once_and_says_so(lab, settings):
     job = Job.objects.get(pk=released(lab)["job"]["id"])
     assert (job.state, job.attempt) == (Job.State.FAILED, 1)
     assert "no room" in job.error
+
+
+def test_a_part_is_saved_under_a_name_of_its_own(lab):
+    lab.complete_case()
+    url = f"/api/v1/releases/{released(lab, splits='100/0/0')['id']}/files/input.txt"
+    answer = api(lab.admin).get(url, {"subset": "Sentences", "split": "train"})
+    assert answer["Content-Disposition"] == 'attachment; filename="sentences-train-input.txt"'

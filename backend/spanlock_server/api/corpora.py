@@ -16,6 +16,7 @@ from spanlock_server.corpora.models import Corpus
 from spanlock_server.corpora.recipes import Entry, Recipe
 from spanlock_server.jobs import uploads
 from spanlock_server.projects.models import Role
+from spanlock_server.workflow.services import discarding
 
 _OPEN: dict[str, Any] = {"required": False, "allow_null": True}
 
@@ -171,8 +172,8 @@ class OneCorpus(View):
 
     @extend_schema(responses={204: None})
     def delete(self, request: Request, pk: int) -> Response:
-        """Discard an upload that has brought no case."""
-        services.discard(*selectors.corpus_for(self.user, pk))
+        """Discard an upload, and its cases if nobody has worked on any."""
+        discarding.discard(*selectors.corpus_for(self.user, pk))
         return Response(status=HTTPStatus.NO_CONTENT)
 
 

@@ -113,6 +113,7 @@ class WorkSerializer(Serializer):
 
 class SlotSerializer(WrittenSerializer):
     accepted = serializers.BooleanField()
+    synthetic = serializers.BooleanField(required=False, help_text="A program wrote this draft.")
     reasons = serializers.ListField(child=serializers.CharField())
 
 

@@ -100,7 +100,7 @@ def discard(actor: Member, corpus: Corpus) -> None:
             jobs.cancel(corpus.job)
             corpus.refresh_from_db()  # The job may have finished this instant.
         if corpus.state == Job.State.DONE and corpus.originals.exists():
-            raise ConflictError("imported", "Its cases are in the project. Retire them instead.")
+            raise ConflictError("imported", "The import has just finished. Look at it first.")
         _delete(corpus)
 
 

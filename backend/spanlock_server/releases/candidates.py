@@ -105,7 +105,7 @@ def review_figures(project: Project, subsets: Collection[str] = ()) -> dict[str,
     }
     facts: dict[str, Figure] = {
         "Reviewers a variant": project.reviewers_per_variant,
-        "Share of cases sent to review": f"{project.review_share}%",
+        "Share of submitted cases sent to review": f"{project.review_share}%",
     }
     for number, share in quality.acceptance(variants).by_round.items():
         facts[f"Variants accepted in round {number}"] = f"{share.part:,} of {share.whole:,}"

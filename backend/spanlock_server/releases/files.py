@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, StreamingHttpResponse
 from django.utils.http import content_disposition_header
+from django.utils.text import slugify
 
 from spanlock.cases import Case
 from spanlock.formats import jsonl, m2, para, rows, spreadsheets
@@ -118,7 +119,8 @@ def available(actor: Member, release: Release) -> list[File]:
 
 def download(actor: Member, part: Part, name: str) -> StreamingHttpResponse:
     pieces, archive = content(actor, part, name), part.release.archive
-    saved_as = archive.name if archive and name == ARCHIVE else name
+    prefixes = (slugify(label, allow_unicode=True) for label in (part.subset, part.split) if label)
+    saved_as = archive.name if archive and name == ARCHIVE else "-".join([*prefixes, name])
     return attachment(saved_as, _named(name).media_type, pieces)
 
 

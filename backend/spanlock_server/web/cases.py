@@ -22,6 +22,7 @@ class Remedy(forms.Form):
 
     title = ""
     effect = ""
+    done = ""
 
     def __init__(self, data: Any, case: Case, prefix: str) -> None:
         super().__init__(data, prefix=prefix)
@@ -38,6 +39,7 @@ class Remedy(forms.Form):
 
 class CorrectTarget(Remedy):
     title = "Correct the target"
+    done = "The target is corrected, and the case is getting its new locks."
     effect = (
         "The original is locked anew. Variants clear of the new locks are checked and reviewed "
         "again; the others are written again."
@@ -54,6 +56,7 @@ class CorrectTarget(Remedy):
 
 class Reassign(Remedy):
     title = "Reassign"
+    done = "The case is reassigned."
     effect = "Whoever loses the case keeps their draft."
 
     def prepare(self) -> bool:
@@ -70,6 +73,7 @@ class Reassign(Remedy):
 
 class Reopen(Remedy):
     title = "Reopen"
+    done = "The case is reopened."
     effect = "The case goes back to work. Releases already made do not change."
 
     def prepare(self) -> bool:
@@ -90,6 +94,7 @@ class Reopen(Remedy):
 
 class Retire(Remedy):
     title = "Retire"
+    done = "The case is retired."
     effect = "The case gets no more work and enters no new release."
     reason = forms.CharField(max_length=2000)
 
@@ -102,6 +107,7 @@ class Retire(Remedy):
 
 class MakeGold(Remedy):
     title = "Use as a gold item"
+    done = "The case is a gold item."
     effect = (
         "Its adjudicated round is hidden among other people's reviews. It enters no new release."
     )
@@ -115,6 +121,7 @@ class MakeGold(Remedy):
 
 class EndGold(Remedy):
     title = "Stop using as a gold item"
+    done = "The case is no longer a gold item."
     effect = "It can enter releases again."
 
     def prepare(self) -> bool:
@@ -126,6 +133,7 @@ class EndGold(Remedy):
 
 class AddComment(Remedy):
     title = "Comment"
+    done = "Your comment is added."
     effect = "Admins and the case's adjudicators read this."
     text = forms.CharField(widget=forms.Textarea({"rows": 2}), max_length=2000)
 
@@ -165,7 +173,7 @@ def one_case(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
         if form.is_valid():
             with shown_on(form):
                 form.perform(actor)
-                messages.success(request, f"Done: {form.title.lower()}.")
+                messages.success(request, form.done)
                 return redirect("case", slug, pk)
     return page(
         request,

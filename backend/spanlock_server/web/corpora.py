@@ -14,6 +14,7 @@ from spanlock_server.projects.models import Member, Role
 from spanlock_server.web.corpora_forms import FORMATS, RecipeForm, UploadForm
 from spanlock_server.web.pages import actor_in, page, paged, posted
 from spanlock_server.web.refusals import shown_on
+from spanlock_server.workflow.services import discarding
 
 
 def corpora(request: HttpRequest, slug: str) -> HttpResponse:
@@ -35,7 +36,9 @@ def corpus(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     if "HX-Request" in request.headers:
         return HttpResponseClientRefresh()
     if not corpus.can_start:
-        return page(request, actor, "corpora/report.html", corpus=corpus, report=corpus.report)
+        can_undo = corpus.case_count and not discarding.has_history(corpus)
+        context = {"corpus": corpus, "report": corpus.report, "can_undo": can_undo}
+        return page(request, actor, "corpora/report.html", **context)
     preview = previews.preview(corpus)
     form = RecipeForm(posted(request), corpus, preview)
     if form.is_valid():
@@ -67,8 +70,8 @@ def cancel(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
 @require_POST
 def discard(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     actor, corpus = _find(request, slug, pk)
-    services.discard(actor, corpus)
-    messages.success(request, f"The upload {corpus} is discarded.")
+    discarding.discard(actor, corpus)
+    messages.success(request, f"The corpus {corpus} is discarded.")
     return redirect("corpora", slug)
 
 

@@ -19,6 +19,11 @@ FORMATS = {
     Format.BENCHMARK: "Benchmark, with variants",
 }
 DELIMITERS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar"}
+OFFERED_ENCODINGS = [
+    *ENCODINGS,
+    *(f"Windows-{page}" for page in (1250, 1251, 1253, 1254, 1255, 1256, 1257, 1258)),
+    *("ISO-8859-2", "ISO-8859-15", "KOI8-R", "Mac-Roman", "Shift-JIS", "GB18030", "Big5", "EUC-KR"),
+]
 NO_COLUMN = " "  # No column has this name: headers are tidied.
 SECTIONS = {
     "Reading": [
@@ -101,7 +106,9 @@ class RecipeForm(forms.Form):
         if found.sheets:
             self._offer("sheet", "Sheet", _plain(found.sheets), options.sheet)
         else:
-            self._offer("encoding", "Encoding", _plain(ENCODINGS), ", ".join(found.encodings))
+            self._offer(
+                "encoding", "Encoding", _plain(OFFERED_ENCODINGS), ", ".join(found.encodings)
+            )
         if options.format is Format.TABLE and not found.sheets:
             self._offer("delimiter", "Delimiter", DELIMITERS, options.delimiter)
         if options.delimiter == "\t":

@@ -7,6 +7,8 @@ import django_filters as filters
 from django.db.models import Prefetch, Q, QuerySet
 from django.shortcuts import get_object_or_404
 
+from spanlock.edits import Edit
+from spanlock.tokens import tokenize
 from spanlock_server.accounts.models import User
 from spanlock_server.audit.models import Event
 from spanlock_server.projects.models import Member, Role
@@ -19,6 +21,7 @@ MARKS = {
     "adjudicated": "Adjudicated",
     "gold": "Gold",
     "error-free": "Without errors",
+    "drafts": "With imported drafts",
 }
 
 
@@ -31,7 +34,7 @@ class CaseFilter(filters.FilterSet):  # type: ignore[misc]
     only = filters.ChoiceFilter(
         method="marked", label="Only", choices=list(MARKS.items()), empty_label="All"
     )
-    subset = filters.CharFilter(field_name="original__subset", label="Subset")
+    subset = filters.CharFilter(method="in_subset", label="Subset")
 
     def __init__(self, data: Any, actor: Member) -> None:
         actor.require(Role.ADMIN)
@@ -42,11 +45,21 @@ class CaseFilter(filters.FilterSet):  # type: ignore[misc]
     def search(self, cases: QuerySet[Case], name: str, text: str) -> QuerySet[Case]:
         if text.startswith("#") and text[1:].isdecimal():
             return cases.filter(pk=int(text[1:]))
-        return cases.filter(
-            Q(original__source__icontains=text)
-            | Q(original__target__icontains=text)
-            | Q(original__external_id=text)
-        )
+        matches = Q(original__external_id=text)
+        subset, _, number = text.rpartition("-")
+        if number.isdecimal() and len(number) < 10:  # The id that a release gives it.
+            matches |= self._subset(subset) & Q(original__external_id="", original__number=number)
+        spaced = (" ".join(tokenize(text, split_hyphens=split)) for split in (True, False))
+        for words in {text, *filter(None, spaced)}:
+            matches |= Q(original__source__icontains=words) | Q(original__target__icontains=words)
+        return cases.filter(matches)
+
+    def in_subset(self, cases: QuerySet[Case], name: str, subset: str) -> QuerySet[Case]:
+        return cases.filter(self._subset(subset))
+
+    def _subset(self, name: str) -> Q:
+        namesakes = self.project.corpora.filter(name=name)
+        return Q(original__subset=name) | Q(original__subset="", original__corpus__in=namesakes)
 
     def worked_on(self, cases: QuerySet[Case], name: str, member: Member) -> QuerySet[Case]:
         return cases.filter(pk__in=member.assignments.values("case"))
@@ -64,14 +77,27 @@ class CaseFilter(filters.FilterSet):  # type: ignore[misc]
                 state=Assignment.State.SUBMITTED,
             )
             return cases.filter(pk__in=decided.values("case"))
+        if mark == "drafts":
+            return cases.filter(seed__isnull=False)
         if mark == "gold":
             return cases.exclude(gold_round=None)
         return cases.filter(original__stored_locks=[])
 
 
 @dataclass(frozen=True, slots=True)
+class Draft:
+    """An imported variant that an annotator starts from, and what is wrong with it."""
+
+    slot: int
+    edits: list[Edit]
+    origin: str
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
 class History:
     case: Case
+    drafts: list[Draft]
     rounds: list[Round]
     holders: list[Assignment]
     comments: list[Comment]
@@ -93,8 +119,14 @@ def history(actor: Member, case: Case) -> History:
         Prefetch("variants__verdicts", verdicts.select_related("assignment__member__user"))
     )
     held = case.assignments.filter(state=Assignment.State.HELD).select_related("member__user")
+    drafts = [
+        Draft(slot, [Edit(**edit) for edit in seed["edits"]], seed["origin"], seed["reason"])
+        for slot, seed in enumerate(case.seed or [])
+        if seed["edits"] or seed["reason"]
+    ]
     return History(
         case,
+        drafts,
         list(rounds),
         list(held),
         list(case.comments.select_related("author__user")),

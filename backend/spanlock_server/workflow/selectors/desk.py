@@ -8,6 +8,7 @@ from typing import Any
 from django.db.models import Prefetch, QuerySet, prefetch_related_objects
 
 from spanlock import tokens
+from spanlock.cases import Origin
 from spanlock_server.accounts.models import User
 from spanlock_server.compiling import Compiled
 from spanlock_server.errors import ConflictError
@@ -74,6 +75,7 @@ def _annotation(assignment: Assignment) -> Json:
     slots = [{"edits": [], "accepted": False, "reasons": []} for _ in range(case.wanted or 0)]
     for slot, seed in zip(slots, case.seed or [], strict=False):
         slot.update(edits=seed["edits"], reasons=[seed["reason"]] if seed["reason"] else [])
+        slot["synthetic"] = seed["origin"] == Origin.SYNTHETIC
     if assignment.round_id:
         for variant in case.variants.order_by("pk").prefetch_related(_real_verdicts()):
             is_accepted = variant.status == Status.ACCEPTED

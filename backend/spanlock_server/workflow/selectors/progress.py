@@ -1,6 +1,7 @@
 """How far a project has come, and when it should be done."""
 
 import math
+from collections import defaultdict
 from dataclasses import dataclass
 from datetime import date, timedelta
 
@@ -8,7 +9,7 @@ from django.db.models import Count
 from django.utils import timezone
 
 from spanlock_server.projects.models import Project
-from spanlock_server.workflow.models import Stage
+from spanlock_server.workflow.models import Stage, Status
 
 PACE_DAYS = 7
 HISTORY_DAYS = 28
@@ -41,16 +42,27 @@ class Progress:
 
 def progress(project: Project) -> Progress:
     stages = dict.fromkeys(Stage.values, 0)
-    completed: dict[date, int] = {}
+    completed: dict[date, int] = defaultdict(int)
     for stage, day, count in project.cases.values_list("stage", "completed_on").annotate(
         n=Count("*")
     ):
         stages[stage] += count
         if day:
             completed[day] = count
+    for day, count in _imported_complete(project):
+        completed[day] -= count
+    completed = {day: count for day, count in completed.items() if count > 0}
     today = timezone.localdate()
     days = [today - timedelta(days=back) for back in reversed(range(HISTORY_DAYS))]
     first = min(completed, default=today)
     week = [completed.get(day, 0) for day in days[-PACE_DAYS:] if day >= first]
     pace = sum(week) / len(week) if week else 0.0
     return Progress(stages, {day: completed.get(day, 0) for day in days}, pace, today)
+
+
+def _imported_complete(project: Project) -> list[tuple[date, int]]:
+    """By day, the cases that were complete as they came in. They say nothing of the pace."""
+    corpora = list(project.corpora.filter(report__variants__has_key=Status.ACCEPTED).only("pk"))
+    unworked = project.cases.filter(original__corpus__in=corpora, assignments=None)
+    days = unworked.values_list("completed_on").annotate(n=Count("*"))
+    return [(day, count) for day, count in days if day]

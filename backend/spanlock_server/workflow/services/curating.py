@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from django.db import transaction
 
 from spanlock.cases import Pair
+from spanlock.edits import Edit
 from spanlock.extraction import extract
 from spanlock.locks import touched, with_marks
 from spanlock.tokens import tokenize
@@ -123,7 +124,10 @@ def relock(run: Run, case_id: int, target: str) -> None:
         case.original.target = target
         case.original.locks = with_marks(original.tokens, found, marks)
         case.original.save()
-        case.stage, case.seed = Stage.OPEN, None
+        case.stage = Stage.OPEN
+        for draft in case.seed or []:
+            edits = draft["edits"]
+            draft["edits"] = [it for it in edits if not touched(Edit(**it), case.original.locks)]
         _carry_over(case)
         flow.log(case, "case.relocked")
         flow.advance(case)

@@ -88,6 +88,8 @@ class _Intake:
             self.reached = batch[-1].line
         if not self.chosen:
             detail = "No sentence passes the filters. Loosen them."
+            if self.recipe.selection.error_types:
+                detail += " Error types are ERRANT's, such as VERB or R:VERB:SVA."
             raise InputError(Problem("nothing_selected", detail, self.files[0].name))
         self.run.progress(self.read, self.read)
 
@@ -107,6 +109,13 @@ class _Intake:
             variants += intake_variants.open_cases(project, plans)
         _open_other_cases(corpus)
         corpus.case_count = corpus.originals.count()
+        earlier = staging.imported_before(corpus).values("source")
+        if alike := corpus.originals.filter(source__in=earlier).count():
+            detail = (
+                f"The project had the source of {alike:,} of the new cases already, with another"
+                " target or other variants. It now has both."
+            )
+            self.warnings(Problem("known_source", detail, self.files[0].name))
         corpus.report = {
             "read": self.read,
             "filtered": self.read - self.chosen,

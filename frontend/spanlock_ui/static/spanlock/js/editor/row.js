@@ -74,10 +74,13 @@ export class Row {
       "Target: ",
       apply(work.tokens, withCorrections(work, variant.edits)).join(" "),
     );
+    const { reasons, synthetic } = work.variants[this.index];
+    const unsaid = reasons.filter((reason) => !findings.some(({ detail }) => detail === reason));
     fill(
       this.notes,
+      !!synthetic && note("", "Draft:", "A program wrote it. Check it, and mend it if need be."),
       isActive && state.refusal !== "" && note("error", "Not allowed:", state.refusal),
-      ...work.variants[this.index].reasons.map((reason) => note("reason", "Returned:", reason)),
+      ...unsaid.map((reason) => note("reason", "Returned:", reason)),
       ...findings.map(({ level, detail }) =>
         level === "warning"
           ? note("warning", "Warning:", detail)

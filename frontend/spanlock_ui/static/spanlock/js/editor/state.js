@@ -7,7 +7,7 @@ import { lockAt, put } from "./perturbing.js";
 import { tokenize } from "./tokens.js";
 
 /** @typedef {{edits: Edit[], assisted: boolean}} Variant */
-/** @typedef {Variant & {accepted: boolean, reasons: string[]}} Slot */
+/** @typedef {Variant & {accepted: boolean, synthetic?: boolean, reasons: string[]}} Slot */
 /**
  * @typedef {object} Rules
  * @property {string[]} actions
