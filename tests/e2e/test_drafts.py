@@ -129,6 +129,19 @@ def test_two_tabs_do_not_overwrite_each_other_silently(page, project, choice, ke
     assert saved_words(project) == [kept]
 
 
+def test_what_is_typed_after_clicking_no_is_the_reason_and_no_shortcut(visit, project):
+    project.annotate()
+    project.wait_for("review")
+    page = visit(project.server, "reviewer1", f"/{project.path}review/")
+    page.get_by_role("button", name="All pass").click()
+    no = page.get_by_label("Variant 2 is correct").get_by_label("No")
+    page.get_by_label("Variant 2 is correct").get_by_text("No", exact=True).click()
+    page.keyboard.type("typo")
+    press(page, "Enter")
+    expect(page.get_by_label("Reason for variant 2")).to_have_value("typo")
+    expect(no).to_be_checked()
+
+
 def test_a_reviewers_draft_survives_a_reload(visit, project):
     project.annotate()
     project.wait_for("review")

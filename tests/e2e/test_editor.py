@@ -104,6 +104,32 @@ def test_input_methods_accents_and_emoji_work(page):
     expect_inserted(page, 1, "東京 café 👍🏽")
 
 
+def test_keys_reach_the_editor_after_a_click_beside_it(page):
+    word(page, 1, "friend").click()
+    page.keyboard.type("aunt")
+    press(page, "ArrowLeft", "Enter", "ArrowUp")
+    expect_inserted(page, 1, "aunt")
+    page.locator("#title").click()
+    press(page, "ControlOrMeta+z")
+    expect(row(page, 1).locator("ins, del")).to_have_count(0)
+    page.locator("#title").click()
+    page.keyboard.type("dog")
+    press(page, "Enter")
+    expect_inserted(page, 1, "dog")
+
+
+def test_in_a_narrow_window_nothing_covers_or_widens_what_is_typed(page):
+    page.set_viewport_size({"width": 600, "height": 500})
+    press(page, *["ArrowDown"] * 4)
+    page.keyboard.insert_text("long" * 100)
+    on_top = """input => {
+        const { x, y, width, height } = input.getBoundingClientRect();
+        return document.elementFromPoint(x + width / 2, y + height / 2) === input;
+    }"""
+    assert row(page, 5).locator("input").evaluate(on_top)
+    assert page.evaluate("document.documentElement.scrollWidth") == 600
+
+
 def test_a_warning_appears_while_working_and_can_be_overridden(page, project):
     for number, noun in enumerate(["techer", "aunt", "dog", "cat", "boss"], start=1):
         replace(page, number, "friend", noun)

@@ -49,6 +49,7 @@ export class Desk {
     byId("work").hidden = !work;
     byId("empty").hidden = !ok || !!work;
     if (polls === POLLS) this.#showStanding();
+    fill(byId("saved"), work?.draft && STATUS.saved);
     if (!work) {
       if (polls) this.#timer = setTimeout(() => this.next(polls - 1), POLL_MS);
       return;
@@ -58,7 +59,6 @@ export class Desk {
       trouble: (problem) => this.#trouble(problem),
       conflict: (theirs, version) => this.#conflict(work, theirs, version),
     });
-    fill(byId("saved"), work.draft && STATUS.saved);
     this.draft.recover();
     scrollTo(0, 0);
     this.show(work, this.draft.value);

@@ -128,7 +128,10 @@ function rowOf(event) {
 // The keyboard
 
 const seeking = new Seeking();
-list.addEventListener("keydown", (event) => {
+list.addEventListener("keydown", edit);
+
+/** @param {KeyboardEvent} event */
+function edit(event) {
   if (event.isComposing || event.keyCode === 229) return;
   const offered = suggestions.words[Number(event.key) - 1];
   /** @type {Action | undefined} */
@@ -138,6 +141,25 @@ list.addEventListener("keydown", (event) => {
   if (!action) return;
   event.preventDefault();
   dispatch(action);
+}
+
+/** After a click beside the variants, keys still go to the selection that is shown. @param {KeyboardEvent} event */
+function editFromElsewhere(event) {
+  const { key, target } = event;
+  if (!(target instanceof Element) || target.closest("#variants, a, button, summary")) return;
+  const scrolls = target.matches(".original") && target.scrollHeight > target.clientHeight;
+  if (scrolls && ["ArrowUp", "ArrowDown"].includes(key)) return;
+  const isTyped = key.length === 1 && !event.ctrlKey && !event.metaKey && !event.altKey;
+  if (!isTyped && !actionFor(event, state)) return;
+  focus();
+  edit(event);
+}
+
+// The browser's own undo knows only the input's text, which is not the variant.
+list.addEventListener("beforeinput", (event) => {
+  if (!event.inputType.startsWith("history")) return;
+  event.preventDefault();
+  dispatch({ type: event.inputType === "historyUndo" ? "undo" : "redo" });
 });
 list.addEventListener("input", () => dispatch({ type: "type", text: rows[state.row].input.value }));
 list.addEventListener("focusin", (event) => {
@@ -172,7 +194,7 @@ addEventListener("keydown", (event) => {
   let shortcut = event.altKey && !isCommand && !event.shiftKey ? WITH_ALT[event.code] : undefined;
   if (event.key === "F1") shortcut = () => open("help");
   if (event.key === "Enter" && isCommand && !event.repeat) shortcut = submit;
-  if (!shortcut) return;
+  if (!shortcut) return editFromElsewhere(event);
   event.preventDefault();
   shortcut();
 });

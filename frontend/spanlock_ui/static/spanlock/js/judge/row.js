@@ -32,7 +32,11 @@ export class Row {
     const questions = /** @type {Question[]} */ (Object.keys(QUESTIONS)).map((question) => {
       const answers = [true, false].map((answer) => {
         const radio = element("input", { type: "radio", name: `${question}-${row}` });
-        radio.addEventListener("change", () => set({ [question]: answer }));
+        radio.addEventListener("change", () => {
+          set({ [question]: answer });
+          // What is typed next is a reason, and would otherwise be taken for shortcuts.
+          if (!answer || this.isFinal) this.reason.focus();
+        });
         this.radios.push([question, answer, radio]);
         return element("label", { class: answer ? "yes" : "no" }, radio, answer ? "Yes" : "No");
       });
