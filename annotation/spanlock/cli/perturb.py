@@ -41,7 +41,9 @@ def command(corpus: tuple[Path, ...], output: Path, method: str, count: int, see
     from spanlock.synthetic import masked, perturb, rules  # noqa: PLC0415 - help needs no spaCy
 
     if method == "mlm" and not available():
-        raise SpanlockError("--method mlm needs an extra: pip install 'spanlock[train]'.")
+        raise SpanlockError(
+            "--method mlm needs an extra. In Spanlock's clone: pip install '.[train]'"
+        )
     form = _form_or_para(output)
     warnings = Tally(3)
     try:

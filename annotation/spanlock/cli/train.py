@@ -99,7 +99,7 @@ def command(
     if not data and not parallel:
         raise click.UsageError("Give DATA, or --parallel SOURCES TARGETS.")
     if not all(map(find_spec, ("torch", "transformers"))):
-        raise SpanlockError("Training needs an extra: pip install 'spanlock[train]'.")
+        raise SpanlockError("Training needs an extra. In Spanlock's clone: pip install '.[train]'")
     cases = _chosen(_read([*((path,) for path in data), *parallel]), split, skip_correct)
     # Torch takes seconds to import, which neither --help nor a faulty file should wait for.
     from spanlock.training.runs import Run  # noqa: PLC0415

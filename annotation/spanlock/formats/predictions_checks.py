@@ -106,7 +106,11 @@ def _wrong_count(
         f"There are {len(entries):,} predictions, but the benchmark has {expected:,} sentences."
     )
     start = _first_stretch([*odd, True, True, True], 4, 0.75)
-    if start is not None and start < len(odd):
+    empty = [entry.line for entry in entries if not entry.text]
+    if len(empty) > 1 and len(entries) - len(empty) == expected:
+        line = empty[0]
+        hint = f"The extra ones are empty lines, of which line {line} is the first: remove them."
+    elif start is not None and start < len(odd):
         line = entries[start].line
         hint = f"Line {line} is the first that looks shifted: look for a lost or extra line there."
     elif len(entries) > expected:

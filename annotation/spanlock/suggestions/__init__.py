@@ -33,7 +33,9 @@ def suggest(
     is empty where the span is a gap, or where no edit of it would be allowed.
     """
     if not available():
-        raise SpanlockError("Suggestions need an extra: pip install 'spanlock[suggest]'.")
+        raise SpanlockError(
+            "Suggestions need an extra. In Spanlock's clone: pip install '.[suggest]'"
+        )
     # The web process asks `available` without paying for torch or spaCy.
     from spanlock.suggestions.choice import choose  # noqa: PLC0415
     from spanlock.suggestions.model import load  # noqa: PLC0415

@@ -61,7 +61,7 @@ def _with_torch(module: str) -> ModuleType:
     except ModuleNotFoundError as error:
         if error.name not in ("torch", "transformers"):
             raise
-        message = f"{module}: needs {error.name}. Install it with: pip install 'spanlock[hf]'"
+        message = f"{module}: needs {error.name}. In Spanlock's clone: pip install '.[hf]'"
         raise PredictionError(message) from None
 
 

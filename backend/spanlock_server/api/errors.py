@@ -48,5 +48,6 @@ def _response(errors: Sequence[Mapping[str, object]], status: int) -> Response:
 @login_not_required
 @csrf_exempt
 def no_such_route(request: HttpRequest) -> JsonResponse:
-    errors = [{"code": "not_found", "detail": "No such route. Routes end in a slash."}]
+    hint = "See /api/v1/docs/." if request.path.endswith("/") else "Routes end in a slash."
+    errors = [{"code": "not_found", "detail": f"No such route. {hint}"}]
     return JsonResponse({"errors": errors}, status=HTTPStatus.NOT_FOUND)

@@ -67,6 +67,7 @@ def explorer(request: HttpRequest, pk: int) -> HttpResponse:
 def comparison(request: HttpRequest, pk: int) -> HttpResponse:
     actor, submission = selectors.submission_for(user_of(request), pk)
     rivals = selectors.readable(actor, submission.release).filter(is_explained=True).exclude(pk=pk)
+    rivals = rivals.filter(is_withdrawn=False)
     choice = RivalForm(request.GET if "other" in request.GET else None, rivals)
     context: dict[str, Any] = {"choice": choice, "has_rivals": rivals.exists()}
     if choice.is_valid():

@@ -155,6 +155,7 @@ def test_a_column_that_cannot_be_guessed_is_asked_for(read, refusal, sources, ta
         (lambda p: p[:14] + p[13:], 49, "Line 15 is the first that looks shifted"),
         (lambda p: p[:12] + p[18:], 42, "Line 13 is the first that looks shifted"),
         (lambda p: ["prediction", *p], 49, "Line 1 is the first that looks shifted"),
+        (lambda p: [x for line in p for x in (line, "")][:-1], 95, "line 2 is the first: remove"),
         (lambda p: p[:-1], 47, "cut short after line 47"),
         (lambda p: [*p, "Done."], 49, "Nothing before line 49"),
     ],

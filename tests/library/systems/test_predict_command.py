@@ -95,7 +95,7 @@ def test_a_wrong_option_is_named(predict, args, message):
 def test_a_missing_extra_says_what_to_install(predict, monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
     monkeypatch.delitem(sys.modules, "spanlock.systems.hf", raising=False)
-    assert "pip install 'spanlock[hf]'" in predict("hf:.").stderr
+    assert "pip install '.[hf]'" in predict("hf:.").stderr
 
 
 def test_your_own_class_runs_and_what_it_prints_stays_out_of_the_predictions(predict, monkeypatch):

@@ -167,6 +167,15 @@ def test_checks_while_typing_give_refusals_and_warnings_by_variant(client):
     assert found == [(0, "refusal", "touches_lock"), (2, "warning", "misspelling")]
 
 
+def test_a_rejected_variant_left_as_it_was_draws_a_warning(lab, client):
+    lab.annotate()
+    lab.review(reject=[0])
+    work = client.post(NEXT).json()
+    body = {"variants": [work["variants"][0], variant(8, 9, "boss")]}
+    found = client.post(f"/api/v1/annotations/{work['id']}/check/", body, "json").json()["findings"]
+    assert [(item["variant"], item["code"]) for item in found] == [(0, "rejected_before")]
+
+
 def test_an_overridden_warning_reaches_the_reviewer(lab, client):
     lab.annotate(swaps(["techer", *NOUNS[:4]]))
     work = api(lab.reviewers[0]).post("/api/v1/projects/lab/reviews/next/").json()

@@ -68,6 +68,13 @@ def findings(case: Case, perturbations: Sequence[Perturbation]) -> list[Finding]
     refused = {finding.variant for finding in found}
     # A refused variant stands as one without edits, which draws no warning.
     sound = [() if index in refused else edits for index, edits in enumerate(tidied)]
+    earlier = case.variants.filter(status=Status.RETURNED) if case.round_id else ()
+    rejected = {variant.perturbation for variant in earlier}
+    found += [
+        Finding("rejected_before", "Exactly this was rejected. Change it, or write another.", index)
+        for index, edits in enumerate(sound)
+        if edits in rejected
+    ]
     return found + checks.warnings(original.tokens, original.locks, sound)
 
 
