@@ -62,7 +62,8 @@ def open_table(file: InputFile, options: CorpusOptions) -> Layout:
     else:
         layout = _layout(file, options, table.columns, table.records)
     encodings = (options.encoding,) if options.encoding else ()
-    return replace(layout, encodings=encodings, sheets=table.sheets)
+    above = table.lines_above_header()
+    return replace(layout, encodings=encodings, sheets=table.sheets, lines_above_header=above)
 
 
 def _read_cases(table: Table, refuse: Report, warn: Report) -> Iterator[Sentence]:

@@ -103,6 +103,12 @@ def _notices(layout: Layout, files: Sequence[InputFile]) -> Iterator[Problem]:
     if len(layout.sheets) > 1:
         detail = f"Of {len(layout.sheets)} sheets, only {quoted(options.sheet or '')} is read."
         yield Problem("other_sheets", detail, name)
+    if above := layout.lines_above_header:
+        detail = (
+            f"Line {options.header_line} is the header, so the rows above it are not read:"
+            f" {len(above):,}. If they hold sentences, name another header line, or 0 for none."
+        )
+        yield Problem("rows_above_header", detail, name, above[0])
     if len(layout.annotators) > 1:
         detail = (
             f"Of {len(layout.annotators)} annotators' corrections,"

@@ -14,6 +14,7 @@ DELIMITERS = ("\t", ",", ";", "|")
 _HINT = re.compile(r'\s*"?sep=(.)"?\s*')
 _QUOTED_CELL = re.compile(r' *"((?:[^"]|"")*+)" *(?=\t|\Z)')
 _OPEN_CELL = re.compile(r'(?:^|\t) *"(?:[^"\t]|"")*+\Z')
+_QUOTED_NAMES = re.compile(r'"\w+"(?:\t"(?:[^"]|"")*+")+')
 _LINES_IN_A_CELL = 50
 _LINES_TO_JUDGE = 1_000
 
@@ -31,13 +32,19 @@ def hinted_delimiter(lines: Lines) -> str | None:
 
 def read_csv(lines: Lines, delimiter: str) -> Iterator[Row]:
     # A space between a closing quote and the delimiter is harmless, but strict mode refuses it.
-    padded = re.compile(rf'("(?:[^"]|"")*+")(?: +(?={re.escape(delimiter)}|$))?')
-    text = (
-        (padded.sub(r"\1", line) if f'" {delimiter}' in line else line).rstrip() + "\n"
-        for line in lines.raw()
-    )
-    reader = csv.reader(text, delimiter=delimiter, strict=True, skipinitialspace=True)
+    mark = re.escape(delimiter)
+    padded = re.compile(rf'(?<![^{mark}])( *"(?:[^"]|"")*+(?:"|$))(?: +(?={mark}))?')
     line = 1
+
+    def unpadded() -> Iterator[str]:
+        for number, text in enumerate(lines.raw(), 1):
+            if f'" {delimiter}' in text:
+                # A line that goes on with a row starts inside a quoted cell.
+                opening = '"' if number > line else ""
+                text = padded.sub(r"\1", opening + text).removeprefix(opening)
+            yield (text.rstrip(" ") if delimiter == "\t" else text.rstrip()) + "\n"
+
+    reader = csv.reader(unpadded(), delimiter=delimiter, strict=True, skipinitialspace=True)
     try:
         for cells in reader:
             yield Row(line, cells)
@@ -56,6 +63,12 @@ def read_tsv(lines: Lines, quoted: bool) -> Iterator[Row]:
     So a row is unquoted only where that leaves it whole. `quoted` settles the one case that reads
     both ways: a cell that is nothing but a quotation.
     """
+    if quoted and _QUOTED_NAMES.fullmatch(next(lines.raw())):
+        return read_csv(lines, "\t")  # Who quotes a plain name quotes whatever needs it.
+    return _read_loose_tsv(lines, quoted)
+
+
+def _read_loose_tsv(lines: Lines, quoted: bool) -> Iterator[Row]:
     width = _usual_width(lines)
     source = lines.raw()
     ahead: deque[str] = deque()
@@ -87,7 +100,9 @@ def seems_quoted(lines: Lines) -> bool:
         cells = _unquoted(line)
         if cells is None:
             return bool(_OPEN_CELL.search(line)) and _has_quoted_line_break(lines)
-        if '""' in line or (index == 0 and " " not in "".join(cells)):
+        if '""' in line or (
+            index == 0 and (" " not in "".join(cells) or _QUOTED_NAMES.match(line))
+        ):
             return True
         # Excel also quotes a cell for its comma. A tokeniser leaves a space inside a quotation.
         has_comma |= "," in line and not re.search(r'(?:^|\t)" ', line)

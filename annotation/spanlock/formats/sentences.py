@@ -91,3 +91,4 @@ class Layout:
     columns: tuple[str, ...] = ()
     sheets: tuple[str, ...] = ()
     annotators: tuple[int, ...] = ()
+    lines_above_header: tuple[int, ...] = ()

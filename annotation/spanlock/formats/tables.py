@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import islice
+from itertools import islice, takewhile
 
 from spanlock.errors import InputError, Problem
 from spanlock.formats import delimited, limits, workbooks
@@ -44,6 +44,12 @@ class Table:
     columns: tuple[str, ...]
     sheets: tuple[str, ...]
     all_rows: _Rows
+
+    def lines_above_header(self) -> tuple[int, ...]:
+        """Those that are no title, since they fill as many cells as the header has."""
+        header = self.options.header_line or NO_HEADER
+        above = takewhile(lambda row: row.line < header, self.all_rows())
+        return tuple(row.line for row in above if _count_filled(row) >= len(self.columns) > 1)
 
     def records(self, refuse: Report) -> Iterator[tuple[int, dict[str, str]]]:
         """Each filled row below the header, by column. A short line lacks its last keys."""
@@ -167,12 +173,19 @@ def _first_rows(rows: _Rows, header_line: int | None) -> list[Row]:
 def _header(start: list[Row], is_known: Callable[[str], bool], line: int | None) -> Row | None:
     if line is not None:
         return next((row for row in start if row.line == line), None)
-    filled = Counter(sum(map(bool, row.cells)) for row in start)
+    filled = Counter(map(_count_filled, start))
     usual = max(filled, key=lambda count: (filled[count], count))
-    return max(
-        start,
-        key=lambda row: (min(sum(map(is_known, row.cells)), 2), sum(map(bool, row.cells)) >= usual),
-    )
+
+    def rank(row: Row) -> tuple[int, bool]:
+        # “Wrong .” and “Correct !” are sentences.
+        names = [cell for cell in row.cells if not cell.endswith((".", "!", "?"))]
+        return min(sum(map(is_known, names)), 2), _count_filled(row) >= usual
+
+    return max(start, key=rank)
+
+
+def _count_filled(row: Row) -> int:
+    return sum(map(bool, row.cells))
 
 
 def _names(cells: list[str], width: int) -> tuple[str, ...]:

@@ -6,8 +6,10 @@ from datetime import datetime
 from io import StringIO
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from spanlock.formats.corpus import CorpusOptions
+from spanlock.formats.corpus import CorpusOptions, read_corpus
 from spanlock.formats.files import InputFile
 from spanlock.formats.preview import preview_corpus
 from spanlock.options import OptionError
@@ -87,6 +89,33 @@ def test_a_newline_inside_a_quoted_field_is_one_record(read, delimiter, quoting)
         ("He go", "He goes", 2),
         ("a b", "c", 5),
     ]
+
+
+@given(
+    st.sampled_from([(",", csv.QUOTE_MINIMAL), (",", csv.QUOTE_ALL), ("\t", csv.QUOTE_ALL)]),
+    st.lists(
+        st.lists(st.sampled_from(["a", '"', " ", ",", "\t", "\n", '" ,', '" \t'])).map("".join),
+        min_size=1,
+    ),
+)
+def test_quoted_cells_come_back_as_they_were_saved(dialect, texts):
+    pairs = [(f"{text} b", f"{text} c") for text in texts]
+    content = saved([("src", "tgt"), *pairs], dialect[0], quoting=dialect[1]).encode()
+    options = CorpusOptions(tokenized=True)
+    found = read_corpus([InputFile.from_bytes("corpus", content)], options)
+    assert [(s.source.split(), s.target.split()) for s in found] == [
+        (source.split(), target.split()) for source, target in pairs
+    ]
+
+
+def test_a_sentence_that_spells_a_columns_name_is_no_header(read):
+    pairs = [*PAIRS, ("Incorrect .", "Correct ."), ("We is here .", "We are here .")]
+    assert read.pairs("".join(f"{s}\t{t}\n" for s, t in pairs)) == pairs
+
+
+def test_full_rows_above_the_header_are_pointed_out(read):
+    assert read.pairs(saved([PAIRS[0], ("source", "target"), PAIRS[1]])) == PAIRS[1:]
+    assert read.warned == [("rows_above_header", 1)]
 
 
 def test_a_csv_quote_that_never_closes_is_refused_by_line(read):
