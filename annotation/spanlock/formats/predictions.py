@@ -11,6 +11,7 @@ from spanlock.errors import InputError, Problem
 from spanlock.formats.files import InputFile
 from spanlock.formats.jsonl import sample_ids
 from spanlock.formats.predictions_checks import Entry, check
+from spanlock.formats.predictions_columns import Choice
 from spanlock.formats.predictions_entries import from_table, from_text
 from spanlock.formats.problems import quoted
 from spanlock.formats.text import read_lines
@@ -107,12 +108,13 @@ def _wrong_files(subset: str, paths: Sequence[PurePosixPath], are_its_own: bool)
 
 def _read_file(file: InputFile, cases: _Numbered, column: str | None) -> Predictions:
     sources = [sample.source for _, case in cases for sample in case.samples]
-    warnings = []
+    warnings: list[str] = []
+    choice = Choice(column, warnings.append)
     if is_workbook(file):
-        entries = from_table(file, len(sources), column)
+        entries = from_table(file, len(sources), choice)
     else:
         text = read_lines(file)
-        entries = from_text(text, len(sources), column)
+        entries = from_text(text, len(sources), choice)
         if text.encoding != "UTF-8":
             warnings.append(f"{file.name} was read as {text.encoding}.")
     if entries and entries[0].id is not None:

@@ -1,51 +1,42 @@
 """The predictions of one file in the file's own order, whatever its format."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import PurePath
 from typing import Any
 
 from spanlock.formats.files import InputFile
 from spanlock.formats.para import looks_like_para
 from spanlock.formats.predictions_checks import Entry
+from spanlock.formats.predictions_columns import Choice, find_id_column, is_usual_name
 from spanlock.formats.problems import Problems, quoted
 from spanlock.formats.records import Record, looks_like_json, read_records, unwrapped
-from spanlock.formats.tables import NO_HEADER, TableOptions, column_key, read_table
+from spanlock.formats.tables import NO_HEADER, TableOptions, read_table
 from spanlock.formats.text import Lines, tidy
 
-# A name of an earlier group wins: a model's raw `response` often stands beside its parsed answer.
-_PREDICTION_NAMES = [
-    {"prediction", "predictions", "predicted", "pred", "hypothesis", "hyp", "systemoutput"},
-    {"output", "outputs", "corrected", "correctedsentence", "correctedtext", "correction"},
-    {"answer", "completion", "response", "generated", "generatedtext"},
-]
-_ID_NAMES = ["sampleid", "id", "sentenceid", "sentid", "index", "idx"]
-_OTHER_NAMES = {"source", "src", "input", "original", "subset", "target", "tgt", "reference"}
-_KNOWN = _OTHER_NAMES.union(_ID_NAMES, *_PREDICTION_NAMES)
 _ID = re.compile(r"\d+|.+-(?:O|A\d+)")
 _LIST_OF_TEXTS = re.compile(r'\s*\[\s*(?:\[\s*)?"(?:[^"\\\n]|\\.)*"\s*,\s*"')
-_NAMES_SHOWN = 12
 
 
-def from_text(lines: Lines, expected: int, column: str | None) -> list[Entry]:
+def from_text(lines: Lines, expected: int, choice: Choice) -> list[Entry]:
     """The entries of a text file. `expected` settles only what the file itself leaves open."""
     suffix = PurePath(lines.file.name.lower().removesuffix(".gz")).suffix
     start = next(lines.chunks())
     if looks_like_para(lines):
         return _from_para(lines)
     if suffix in (".json", ".jsonl") or looks_like_json(lines) or _LIST_OF_TEXTS.match(start):
-        return _from_json(lines, column)
-    if column or suffix in (".csv", ".tsv") or _opens_like_a_table(start.partition("\n")[0]):
-        return from_table(lines.file, expected, column)
+        return _from_json(lines, choice)
+    if choice.wanted or suffix in (".csv", ".tsv") or _opens_like_a_table(start.partition("\n")[0]):
+        return from_table(lines.file, expected, choice)
     texts = list(map(tidy, lines.raw()))
     while len(texts) > expected and not texts[-1]:
         texts.pop()
     return [Entry(text, line) for line, text in enumerate(texts, 1)]
 
 
-def from_table(file: InputFile, expected: int, column: str | None) -> list[Entry]:
+def from_table(file: InputFile, expected: int, choice: Choice) -> list[Entry]:
     def is_known(name: str) -> bool:
-        return name == column or column_key(name) in _KNOWN
+        return name == choice.wanted or is_usual_name(name)
 
     table = read_table(file, is_known)
     has_header = any(map(is_known, table.columns))
@@ -56,21 +47,33 @@ def from_table(file: InputFile, expected: int, column: str | None) -> list[Entry
         table = read_table(file, is_known, TableOptions(header_line=NO_HEADER))
     with Problems() as refuse:
         records = [Record(line, cells) for line, cells in table.records(refuse)]
-    id_column = _id_column(table.columns)
+    id_column = find_id_column(table.columns)
     if not id_column and len(table.columns) > 1 and table.columns[0] == "column 1":
         # An index without a name, as pandas writes it.
         is_index = all(_ID.fullmatch(cells["column 1"]) for _, cells in records)
         id_column = "column 1" if is_index else None
-    name = _prediction_column(file, table.columns, id_column, column)
+    name = choice.column(file, table.columns, id_column)
+    if len(table.columns) == 1 and len(records) < expected:
+        padded = list(_with_empty_rows(records, name, table.options.header_line or NO_HEADER))
+        records = padded if len(padded) == expected else records
     return [
         Entry(tidy(cells.get(name, "")), line, cells.get(id_column, "") if id_column else None)
         for line, cells in records
     ]
 
 
+def _with_empty_rows(records: Sequence[Record], name: str, header: int) -> Iterator[Record]:
+    """In a table of one column, an empty prediction is an empty row, which tables leave out."""
+    following = header + 1
+    for line, cells in records:
+        yield from (Record(empty, {}) for empty in range(following, line))
+        yield Record(line, cells)
+        following = line + 1 + cells[name].count("\n")
+
+
 def _opens_like_a_table(line: str) -> bool:
-    names = [column_key(cell) for cell in re.split("[\t,;]", line)]
-    return sum(name in _KNOWN for name in names) > 1 or bool(re.match(r"\S+-(?:O|A\d+)\t", line))
+    usual = sum(map(is_usual_name, re.split("[\t,;]", line)))
+    return usual > 1 or bool(re.match(r"\S+-(?:O|A\d+)\t", line))
 
 
 def _from_para(lines: Lines) -> list[Entry]:
@@ -92,7 +95,7 @@ def _from_para(lines: Lines) -> list[Entry]:
     return entries
 
 
-def _from_json(lines: Lines, column: str | None) -> list[Entry]:
+def _from_json(lines: Lines, choice: Choice) -> list[Entry]:
     file, records = lines.file, list(unwrapped(read_records(lines)))
     if not records or not isinstance(first := records[0].value, dict):
         return [Entry(text, line) for line, value in records for text in _texts(file, value, line)]
@@ -100,9 +103,9 @@ def _from_json(lines: Lines, column: str | None) -> list[Entry]:
         line = records[0].line
         return [Entry(t, line, key) for key in first for t in _texts(file, first[key], line)]
     fields = [item for _, value in records if isinstance(value, dict) for item in value.items()]
-    id_column = _id_column(key for key, _ in fields)
+    id_column = find_id_column(key for key, _ in fields)
     textual = list(dict.fromkeys(key for key, value in fields if isinstance(value, str | list)))
-    name = _prediction_column(file, textual, id_column, column)
+    name = choice.column(file, textual, id_column)
     return [entry for record in records for entry in _from_object(file, record, name, id_column)]
 
 
@@ -124,28 +127,3 @@ def _texts(file: InputFile, value: Any, line: int) -> Iterator[str]:
             detail = 'The prediction is not text. Write a string: "" deletes the sentence.'
             raise file.error("not_a_string", detail, line)
         yield tidy(item)
-
-
-def _id_column(names: Iterable[str]) -> str | None:
-    found = {column_key(name): name for name in names}
-    return next((found[key] for key in _ID_NAMES if key in found), None)
-
-
-def _prediction_column(
-    file: InputFile, names: Sequence[str], id_column: str | None, wanted: str | None
-) -> str:
-    if wanted:
-        groups = [[wanted] if wanted in names else []]
-        groups += [[name for name in names if column_key(name) == column_key(wanted)]]
-    else:
-        groups = [[name for name in names if column_key(name) in g] for g in _PREDICTION_NAMES]
-        groups += [[n for n in names if n != id_column and column_key(n) not in _OTHER_NAMES]]
-    found = next(filter(None, groups), [])
-    if len(found) == 1:
-        return found[0]
-    cause = (
-        f"There is no column {quoted(wanted)}" if wanted else "The predictions' column is unclear"
-    )
-    choices = ", ".join(map(quoted, names[:_NAMES_SHOWN])) or "none that holds text"
-    detail = f"{cause}. Name one with the column option. The file has {choices}."
-    raise file.error("unknown_column", detail)

@@ -47,6 +47,11 @@ def look_raw(sources: Sequence[str], predictions: Sequence[str]) -> bool:
     return gained > 0 and gained >= RAW_SHARE * detached
 
 
+def is_raw(source: str, prediction: str) -> bool:
+    """As `look_raw`, for one sentence."""
+    return prediction != source and look_raw([source], [prediction])
+
+
 def respace(source: str, prediction: str) -> str:
     """The prediction as tokens, split at punctuation and clitics the way its source is."""
     prediction = " ".join(prediction.split())

@@ -15,7 +15,7 @@ from spanlock.scoring.consistency import changes, perturbation_of
 from spanlock.scoring.counts import Counts, count, merit
 from spanlock.scoring.report import Report, build_report
 from spanlock.scoring.resampling import RESAMPLES, SEED
-from spanlock.scoring.respacing import look_raw, respace
+from spanlock.scoring.respacing import is_raw, look_raw, respace
 from spanlock.scoring.results import CaseResult, SampleResult
 from spanlock.scoring.settings import DEFAULTS, Respace, Settings, Tokenize
 
@@ -52,7 +52,7 @@ def score(
     with the steps done and the steps in all.
     """
     samples = [sample for case in cases for sample in case.samples]
-    outputs, notes = _spaced([sample.source for sample in samples], predictions, settings)
+    outputs, respaced, notes = _spaced([sample.source for sample in samples], predictions, settings)
     texts = [sample.source for sample in samples] + [sample.target for sample in samples] + outputs
     if settings.tokenize is Tokenize.SPACY:
         texts = retokenize(texts)
@@ -97,7 +97,7 @@ def score(
         type_tier=type_tier,
         resamples=resamples,
         seed=seed,
-        respaced=bool(notes),
+        respaced=respaced,
         warnings=[*warnings, *notes],
     )
 
@@ -119,7 +119,7 @@ def score_references(
 
     Sources keep their tokens, which the edits count; `settings.tokenize` is for predictions only.
     """
-    outputs, notes = _spaced(sources, predictions, settings)
+    outputs, respaced, notes = _spaced(sources, predictions, settings)
     if settings.tokenize is Tokenize.SPACY:
         outputs = retokenize(outputs)
     tell = progress or (lambda done, total: None)
@@ -144,15 +144,15 @@ def score_references(
         type_tier=type_tier,
         resamples=resamples,
         seed=seed,
-        respaced=bool(notes),
+        respaced=respaced,
         warnings=[*warnings, *notes],
     )
 
 
 def _spaced(
     sources: Sequence[str], predictions: Sequence[str], settings: Settings
-) -> tuple[list[str], list[str]]:
-    """The predictions, respaced if they should be, and a note for the report if any changed."""
+) -> tuple[list[str], bool, list[str]]:
+    """The predictions, respaced if they should be; whether any changed; notes for the report."""
     if not sources:
         raise SpanlockError("There is nothing to score: the benchmark is empty.")
     if len(predictions) != len(sources):
@@ -161,16 +161,21 @@ def _spaced(
         )
     given = [" ".join(prediction.split()) for prediction in predictions]
     if settings.respace is Respace.NEVER:
-        return given, []
+        return given, False, []
     if settings.respace is Respace.AUTO and not look_raw(sources, given):
-        return given, []
+        raw = sum(map(is_raw, sources, given))
+        note = (
+            f"Predictions that look like raw text: {raw:,} of {len(given):,}. The others are"
+            " tokenised, so none was respaced, and spacing may count as an edit."
+        )
+        return given, False, [note] if raw else []
     spaced = list(map(respace, sources, given))
     changed = sum(map(str.__ne__, given, spaced))
     note = (
         f"The predictions were taken as raw text: {changed:,} of {len(given):,} were respaced at "
         "punctuation and clitics to follow their sources."
     )
-    return spaced, [note] if changed else []
+    return spaced, changed > 0, [note] if changed else []
 
 
 def _case_result(name: str, subset: str, scored: Sequence[tuple[Pair, SampleResult]]) -> CaseResult:

@@ -1,6 +1,5 @@
 """What a score depends on besides the text, and the signature that states it."""
 
-import math
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -9,6 +8,7 @@ from spanlock.extraction.versions import versions
 
 # Raise this whenever a change to tokenising, respacing or a metric can move a figure.
 METRIC_VERSION = 1
+MAX_BETA = 1_000
 
 
 class Tokenize(StrEnum):
@@ -51,8 +51,8 @@ class Settings:
     ignore: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
-        if not (math.isfinite(self.beta) and self.beta > 0):
-            raise SpanlockError(f"Beta must be a number above 0, not {self.beta}.")
+        if not 0 < self.beta <= MAX_BETA:
+            raise SpanlockError(f"Beta must be above 0 and at most {MAX_BETA:,}, not {self.beta}.")
         for name, kind in _CHOICES.items():
             object.__setattr__(self, name, kind(getattr(self, name)))
 

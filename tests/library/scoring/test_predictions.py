@@ -92,7 +92,7 @@ FORMS = {
     ),
     "numbered.jsonl": lambda p, ids: jsonl(
         shuffled(
-            {"sentence_id": n, "corrected_sentence": t, "response": "x"} for n, t in enumerate(p, 1)
+            {"sentence_id": n, "model_output": t, "corrected": "x"} for n, t in enumerate(p, 1)
         )
     ),
     "a-case-a-line.jsonl": lambda p, ids: jsonl(
@@ -146,6 +146,19 @@ def test_a_column_that_cannot_be_guessed_is_asked_for(read, refusal, sources, ta
     assert "“small”, “large”" in refusal(text, "out.csv")
     assert "no column “huge”" in refusal(text, "out.csv", column="huge")
     assert list(read(text, "out.csv", column="large").lines) == targets
+
+
+def test_a_guessed_column_that_may_hold_the_targets_is_pointed_out(read, targets, wavering):
+    text = table([["corrected", "response"], *zip(targets, wavering, strict=True)])
+    (warning,) = read(text, "out.csv").warnings
+    assert "read from “corrected”" in warning
+    assert "“response”" in warning
+    assert read(text, "out.csv", column="corrected").warnings == ()
+
+
+def test_an_empty_row_in_a_table_of_one_column_is_an_empty_prediction(read, targets):
+    lines = [*targets[:6], "", *targets[7:]]
+    assert list(read(table([["prediction"], *zip(lines)]), "out.csv").lines) == lines
 
 
 @pytest.mark.parametrize(

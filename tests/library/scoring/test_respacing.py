@@ -60,7 +60,9 @@ def test_respacing_can_be_turned_off(cases, targets):
 
 def test_mostly_tokenised_predictions_are_left_unless_asked(cases, sources):
     predictions = [detokenize(sources[0]), *sources[1:]]
-    assert not score(cases, predictions).respaced
+    report = score(cases, predictions)
+    assert not report.respaced
+    assert "look like raw text: 1 of 48" in report.warnings[0]
     assert score(cases, predictions, settings=Settings(respace="always")).respaced
 
 
