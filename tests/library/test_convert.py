@@ -1,9 +1,11 @@
+import errno
 import json
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 
+from spanlock.cli import files
 from spanlock.cli.main import main
 from spanlock.formats.benchmarks import read_benchmark_path
 
@@ -71,6 +73,25 @@ def test_a_refusal_leaves_the_output_as_it_was():
     assert "Warning: in.m2, line 7" in convert("in.m2 out.csv --skip-faulty").stderr
 
 
+def test_a_forgotten_output_does_not_cost_the_last_reference():
+    for name in ("src.txt", "ref0.txt", "ref1.txt"):
+        Path(name).write_text("He go .\n")
+    assert "OUTPUT to be missing" in convert("src.txt ref0.txt ref1.txt", status=2).stderr
+    assert Path("ref1.txt").read_text() == "He go .\n"
+
+
+def test_a_disk_that_fills_leaves_the_output_as_it_was(monkeypatch):
+    def fill(source, target):
+        target.write(b"half")
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(files, "copyfileobj", fill)
+    Path("out.csv").write_text("before")
+    assert "No space" in convert("in.m2 out.csv", status=1).stderr
+    assert Path("out.csv").read_text() == "before"
+    assert {path.name for path in Path().iterdir()} == {"para.txt", "in.m2", "out.csv"}
+
+
 @pytest.mark.parametrize(
     ("arguments", "status", "message"),
     [
@@ -79,6 +100,7 @@ def test_a_refusal_leaves_the_output_as_it_was():
         ("in.m2 out.csv --size 0", 2, "--size"),
         ("in.m2 out.csv --splits 80/20", 2, "three numbers"),
         ("in.m2 out.csv --min-tokens 99", 1, "No sentence passes"),
+        ("para.txt para.txt", 2, "overwrite an input"),
         ("in.m2 out.zip", 1, "needs variants"),
     ],
 )

@@ -95,6 +95,11 @@ def test_without_a_complete_case_nothing_is_written(corpus, tmp_path):
     assert not (tmp_path / "para.txt").exists()
 
 
+def test_the_corpus_is_not_overwritten(corpus):
+    assert "would overwrite" in spanlock("perturb", corpus, "-o", corpus).stderr
+    assert corpus.read_text() == M2
+
+
 @pytest.mark.extras
 def test_a_masked_language_model_supplies_the_words(corpus, tmp_path, monkeypatch):
     transformers = pytest.importorskip("transformers")

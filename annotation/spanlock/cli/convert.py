@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from spanlock.cli.files import format_of, input_file, show_warnings, written
+from spanlock.cli.files import format_of, input_file, show_warnings, would_overwrite, written
 from spanlock.cli.progress import track
 from spanlock.conversion import Output, convert
 from spanlock.errors import InputError
@@ -16,6 +16,7 @@ from spanlock.formats.benchmarks import read_benchmark_path
 from spanlock.formats.corpus import CorpusOptions, Format, Sentence, read_corpus
 from spanlock.formats.problems import Tally
 from spanlock.formats.release import ReleaseInfo
+from spanlock.formats.text import read_lines
 from spanlock.options import OptionError
 from spanlock.sampling import Selection, select, with_locks
 from spanlock.splits import NAMES, Splits
@@ -71,6 +72,13 @@ def command(inputs: tuple[Path, ...], output: Path, **given: Any) -> None:
     standard output, and is packed if it ends in .gz.
     """
     form = Output(given["to"]) if given["to"] else format_of(output)
+    if would_overwrite(output, *inputs):
+        raise click.BadParameter("that would overwrite an input.", param_hint="OUTPUT")
+    if not given["to"] and _is_parallel_to(inputs, output):
+        raise click.UsageError(
+            f"{output} has as many lines as {inputs[0]}, so it seems to be an input, and OUTPUT to"
+            " be missing. To overwrite it, give --to."
+        )
     options, selection, splits = _options(given)
     warnings = Tally(_WARNINGS_OF_A_KIND)
     lock = partial(with_locks, jobs=given["jobs"])
@@ -89,6 +97,18 @@ def command(inputs: tuple[Path, ...], output: Path, **given: Any) -> None:
         raise click.ClickException("\n".join([str(error), *sorted(hints)])) from error
     finally:
         show_warnings(warnings)
+
+
+def _is_parallel_to(inputs: tuple[Path, ...], output: Path) -> bool:
+    """Whether a forgotten OUTPUT has made the last reference the output."""
+    ends = inputs[0], output
+    if len(inputs) < 2 or format_of(output) is not Output.PARA or not all(map(Path.is_file, ends)):
+        return False
+    try:
+        first, last = (sum(1 for _ in read_lines(input_file(path))) for path in ends)
+    except InputError:
+        return False
+    return first == last
 
 
 def _options(given: dict[str, Any]) -> tuple[CorpusOptions, Selection, Splits | None]:

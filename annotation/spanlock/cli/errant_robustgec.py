@@ -54,6 +54,7 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _run(arguments: argparse.Namespace) -> None:
+    from spanlock.cli.files import would_overwrite
     from spanlock.cli.progress import progress_bar
     from spanlock.formats.benchmarks import read_benchmark
     from spanlock.formats.predictions import read_predictions
@@ -62,6 +63,8 @@ def _run(arguments: argparse.Namespace) -> None:
     from spanlock.scoring.files import input_file
     from spanlock.scoring.respacing import look_raw
 
+    if arguments.evallog and would_overwrite(Path(arguments.evallog), arguments.file):
+        raise SpanlockError("-evallog would overwrite -file. Give another name.")
     jobs = prepare(None)
     settings = Settings(
         tokenize=Tokenize.NONE,

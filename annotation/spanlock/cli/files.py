@@ -4,13 +4,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from gzip import GzipFile
 from pathlib import Path
-from shutil import copyfileobj
+from secrets import token_hex
+from shutil import copyfileobj, copymode
 from tempfile import TemporaryFile
 from typing import IO
 
 import click
 
 from spanlock.conversion import EXTENSIONS, Output
+from spanlock.formats.benchmarks import CASES, MANIFEST, PARA_NAMES
 from spanlock.formats.files import InputFile
 from spanlock.formats.limits import MAX_BYTES
 from spanlock.formats.problems import Tally
@@ -40,12 +42,43 @@ def written(output: Path) -> Iterator[IO[bytes]]:
     with TemporaryFile() as draft:
         yield draft
         draft.seek(0)
-        with click.open_file(output, "wb") as file:
+        with _replacing(output) as file:
             if output.suffix.lower() == ".gz":
                 with GzipFile(filename="", fileobj=file, mode="wb", mtime=0) as packed:
                     copyfileobj(draft, packed)
             else:
                 copyfileobj(draft, file)
+
+
+@contextmanager
+def _replacing(output: Path) -> Iterator[IO[bytes]]:
+    """A full disk must not cost the file that was there. Click's `atomic` keeps half a file."""
+    if output.name == "-" or (output.exists() and not output.is_file()):
+        with click.open_file(output, "wb") as stream:
+            yield stream
+        return
+    output = output.resolve()
+    new = output.with_name(f".spanlock-{token_hex(8)}")
+    try:
+        with new.open("xb") as file:
+            yield file
+        if output.exists():
+            copymode(output, new)
+        new.replace(output)
+    finally:
+        new.unlink(missing_ok=True)
+
+
+def would_overwrite(output: Path, *inputs: Path) -> bool:
+    """Whether the output is one of the inputs, or a file by which an input folder is read."""
+    if not output.is_file():
+        return False
+    is_read_in_folders = output.name in (MANIFEST, CASES, *PARA_NAMES, "input.txt", "input.jsonl")
+    return any(
+        output.samefile(path)
+        or (is_read_in_folders and output.resolve().is_relative_to(path.resolve()))
+        for path in inputs
+    )
 
 
 def show_warnings(warnings: Tally) -> None:

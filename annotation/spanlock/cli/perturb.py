@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from spanlock.cli.files import format_of, input_file, show_warnings, written
+from spanlock.cli.files import format_of, input_file, show_warnings, would_overwrite, written
 from spanlock.cli.progress import track
 from spanlock.conversion import Output, convert
 from spanlock.errors import SpanlockError
@@ -44,6 +44,8 @@ def command(corpus: tuple[Path, ...], output: Path, method: str, count: int, see
         raise SpanlockError(
             "--method mlm needs an extra. In Spanlock's clone: pip install '.[train]'"
         )
+    if would_overwrite(output, *corpus):
+        raise click.BadParameter("that would overwrite the corpus.", param_hint="--output")
     form = _form_or_para(output)
     warnings = Tally(3)
     try:

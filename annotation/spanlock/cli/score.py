@@ -50,12 +50,13 @@ def command(
     M2 file. PREDICTIONS holds one answer for each line of the benchmark's input.txt: as plain
     lines, JSON, JSONL, CSV, TSV or XLSX, or a zip or folder with one file a subset.
     """
+    from spanlock.cli.files import would_overwrite
     from spanlock.cli.progress import progress_bar
     from spanlock.scoring import Benchmark, render_html
 
     if html and not html.parent.is_dir():
         raise click.BadParameter(f"there is no folder {html.parent}.", param_hint="--html")
-    if html and html.resolve() in (benchmark_path.resolve(), predictions_path.resolve()):
+    if html and would_overwrite(html, benchmark_path, predictions_path):
         raise click.BadParameter("that would overwrite an input.", param_hint="--html")
     jobs = prepare(options["jobs"])
     with progress_bar("Scoring") as progress:

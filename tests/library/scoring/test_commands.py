@@ -102,6 +102,7 @@ def test_json_stands_alone_on_standard_output():
         ("score para.txt answers.txt", 1, "4 predictions, but the benchmark has 48"),
         ("score out.txt out.txt", 1, "not a benchmark"),
         ("score para.txt out.txt --beta 0", 1, "above 0"),
+        ("score para.txt out.txt --beta 1e200", 1, "at most 1,000"),
         ("score para.txt out.txt --html out.txt", 2, "overwrite"),
         ("edits source.txt out.txt", 1, "48 lines, but source.txt has 4"),
     ],
@@ -207,6 +208,12 @@ def test_the_authors_command_prints_their_layout_and_log(authors):
 )
 def test_the_authors_command_takes_their_flags(flags, counts, authors):
     assert counts in authors(flags).partition("Best Result")[0]
+
+
+def test_the_authors_log_does_not_overwrite_their_file(authors):
+    with pytest.raises(SystemExit, match="would overwrite"):
+        authors("-evallog eval.txt")
+    assert Path("eval.txt").read_text().startswith("O-S")
 
 
 def test_the_html_report_draws_its_charts_offline_and_keeps_text_as_text():
