@@ -10,7 +10,7 @@ from urllib.parse import quote
 import httpx2
 
 from spanlock.errors import InputError, Problem, SpanlockError
-from spanlock.web import bearer, parse_url, printable
+from spanlock.web import bearer, parse_url, printable, reading_environment
 
 TIMEOUT_SECONDS = 120
 POLL_SECONDS = 1.0
@@ -71,15 +71,13 @@ class Client:
         return submission
 
     def _request(self, method: str, path: str, **content: Any) -> Submission:
-        try:
-            response = httpx2.request(
-                method,
-                self._api.join(path),
-                headers=self._headers,
-                timeout=TIMEOUT_SECONDS,
-                follow_redirects=False,
-                **content,
+        with reading_environment():
+            client = httpx2.Client(
+                headers=self._headers, timeout=TIMEOUT_SECONDS, follow_redirects=False
             )
+        try:
+            with client:
+                response = client.request(method, self._api.join(path), **content)
         except httpx2.HTTPError as error:
             cause = printable(str(error) or type(error).__name__)
             message = f"The connection to {self._api.netloc.decode()} failed: {cause}."

@@ -1,6 +1,9 @@
 """What the clients of a model's endpoint and of a Spanlock server have in common."""
 
+import json
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import httpx2
 
@@ -29,6 +32,28 @@ def bearer(key: str) -> dict[str, str]:
     if not re.fullmatch(r"[!-~]*", key := key.strip()):
         raise SpanlockError("The key or token holds a space or a character outside ASCII.")
     return {"Authorization": f"Bearer {key}"} if key else {}
+
+
+@contextmanager
+def reading_environment() -> Iterator[None]:
+    """Around the making of a client, which reads variables. A proxy's URL may hold a password."""
+    try:
+        yield
+    except ImportError:
+        raise SpanlockError("A SOCKS proxy needs a package: pip install socksio") from None
+    except (ValueError, httpx2.InvalidURL):
+        message = "HTTP_PROXY, HTTPS_PROXY, ALL_PROXY or NO_PROXY holds something that is no URL."
+        raise SpanlockError(message) from None
+    except OSError as error:
+        raise SpanlockError(f"The certificates in SSL_CERT_FILE can't be read: {error}") from None
+
+
+def without_key(message: str, key: str) -> str:
+    """The message without a key that it echoes, as it is or as JSON writes it."""
+    escaped = json.dumps(key)[1:-1]
+    for spelling in (escaped.replace("/", "\\/"), escaped, key) if key else ():
+        message = message.replace(spelling, "[key]")
+    return message
 
 
 def printable(message: str) -> str:

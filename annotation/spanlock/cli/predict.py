@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -11,8 +12,10 @@ from typing import Any
 
 import click
 
+from spanlock.cli.files import would_overwrite, written
 from spanlock.cli.numbers import finite
 from spanlock.cli.progress import progress_bar
+from spanlock.formats.predictions_output import write_predictions
 from spanlock.systems import Journal, Monitor, openai, predict
 from spanlock.systems.sources import read_sources
 from spanlock.systems.specs import FORMS, load_system, parse_spec
@@ -35,8 +38,9 @@ _POSITIVE = click.IntRange(min=1)
 
 def _json_object(ctx: click.Context, param: click.Parameter, value: str | None) -> object:
     try:
-        if value is None or isinstance(json.loads(value), dict):
-            return value and json.loads(value)
+        if value is None or isinstance(parsed := json.loads(value), dict):
+            # Python reads NaN and Infinity, which no request can carry.
+            return value and json.loads(json.dumps(parsed, allow_nan=False))
     except ValueError:
         pass
     raise click.BadParameter("""Give a JSON object, such as '{"seed": 1}'.""")
@@ -51,6 +55,7 @@ def _json_object(ctx: click.Context, param: click.Parameter, value: str | None) 
     "-o",
     "--output",
     type=click.Path(dir_okay=False, allow_dash=True, path_type=Path),
+    default="-",
     help="Write here, not to standard output. The same command then resumes a run that stopped.",
 )
 @click.option(
@@ -98,20 +103,17 @@ def _json_object(ctx: click.Context, param: click.Parameter, value: str | None) 
     type=click.IntRange(0, 1000),
     help=f"openai: for one request.  [default: {openai.RETRIES}]",
 )
-def command(
-    benchmark: Path, spec: str, output: Path | None, raw_text: bool | None, **given: Any
-) -> None:
+def command(benchmark: Path, spec: str, output: Path, raw_text: bool | None, **given: Any) -> None:
     """Run a system over BENCHMARK, and write one prediction a line.
 
     BENCHMARK is anything that `spanlock score` takes, or a release's inputs.
     """
     options = _options(parse_spec(spec)[0], given)
-    output = None if output == Path("-") else output
-    journal = _journal(output, benchmark, spec, options) if output else None
+    journal = None if output == Path("-") else _journal(output, benchmark, spec, options)
     sources = read_sources(benchmark)
     try:
         # What a system prints must not end up among the predictions.
-        with redirect_stdout(sys.stderr), _progress() as progress:
+        with _ending_tidily(), redirect_stdout(sys.stderr), _progress() as progress:
             monitor = Monitor(progress=progress, log=lambda line: print(line, file=sys.stderr))
             system = load_system(spec, monitor, **options)
             answers = predict(system, sources, raw_text=raw_text, journal=journal, monitor=monitor)
@@ -119,11 +121,8 @@ def command(
         if journal and journal.path.exists():
             click.echo(f"The answers so far are kept in {journal.path}.", err=True)
         raise
-    content = "".join(f"{answer.text}\n" for answer in answers).encode()
-    if output:
-        output.write_bytes(content)
-    else:
-        click.echo(content, nl=False)
+    with written(output) as file:
+        file.writelines(write_predictions([answer.text for answer in answers], output.name))
     if journal:
         journal.path.unlink(missing_ok=True)
 
@@ -146,12 +145,30 @@ def _journal(output: Path, benchmark: Path, spec: str, options: dict[str, Any]) 
     """The journal beside the output. An output that can't be written is refused before the run."""
     if not output.parent.is_dir():
         raise click.UsageError(f"The folder {output.parent} does not exist.")
-    if output.exists() and output.samefile(benchmark):
+    if would_overwrite(output, benchmark):
         raise click.UsageError("The output would overwrite the benchmark. Give another name.")
     if output.exists() and not output.is_file():
         return None
     settings = json.dumps([spec, *map(options.get, _DECISIVE)], sort_keys=True)
     return Journal(output.with_name(f"{output.name}.partial"), settings)
+
+
+@contextmanager
+def _ending_tidily() -> Iterator[None]:
+    """A scheduler's SIGTERM or a closed terminal unwinds as Ctrl-C does, which stops a `cmd:`."""
+
+    def end(number: int, frame: object) -> None:
+        sys.exit(128 + number)
+
+    # One that is ignored, as under nohup, stays so.
+    fatal = [n for n in (signal.SIGTERM, signal.SIGHUP) if signal.getsignal(n) is signal.SIG_DFL]
+    for number in fatal:
+        signal.signal(number, end)
+    try:
+        yield
+    finally:
+        for number in fatal:
+            signal.signal(number, signal.SIG_DFL)
 
 
 @contextmanager

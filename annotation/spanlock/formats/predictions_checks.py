@@ -5,6 +5,7 @@ Only sources are consulted, so no message can give a target away.
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from rapidfuzz import fuzz, process
@@ -97,6 +98,14 @@ def check_length(file: InputFile, entry: Entry) -> None:
         return
     detail = f"The sentence has {size}. Shorten it, or cap the length of the system's output."
     raise file.error("prediction_too_long", detail, entry.line)
+
+
+def shortened(text: str) -> str:
+    """As much of the text as `check_length` lets pass."""
+    if len(text) <= MOST_TOKENS:
+        return text
+    too_many = next(islice(_WORD_OR_MARK.finditer(text), MOST_TOKENS, None), None)
+    return text[: too_many.start() if too_many else None][:MOST_CHARACTERS]
 
 
 def _wrong_count(

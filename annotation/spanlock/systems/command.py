@@ -10,7 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import IO, cast
 
-from spanlock.systems.protocol import PredictionError
+from spanlock.systems.protocol import PredictionError, UnsoundAnswersError
 
 STANDARD_ERROR = 2
 GRACE_SECONDS = 3
@@ -42,16 +42,8 @@ class CommandSystem:
 
 
 def _printed(command: str, source: Path) -> Generator[bytes, None, None]:
-    last = b""
     with _running(command, source, subprocess.PIPE) as process:
-        for line in cast(IO[bytes], process.stdout):
-            if line.endswith(b"\n"):
-                yield line
-            else:
-                last = line
-    # A line without its end is whole only if the program went on to succeed.
-    if last:
-        yield last
+        yield from cast(IO[bytes], process.stdout)
 
 
 def _written(command: str, source: Path, result: Path) -> Generator[bytes, None, None]:
@@ -88,7 +80,7 @@ def _running(command: str, source: Path, stdout: int) -> Iterator[subprocess.Pop
             raise
     if status:
         how = f"ended with status {status}" if status > 0 else f"was killed by signal {-status}"
-        raise PredictionError(f"The command {how}.")
+        raise UnsoundAnswersError(f"The command {how}.")
 
 
 def _stop(process: subprocess.Popen[bytes]) -> None:

@@ -12,7 +12,7 @@ import anyio
 import httpx2
 
 from spanlock.systems.protocol import PredictionError
-from spanlock.web import bearer, parse_url, printable
+from spanlock.web import bearer, parse_url, printable, reading_environment, without_key
 
 MAX_RESPONSE_BYTES = 2**20
 FIRST_BACKOFF_SECONDS = 0.5
@@ -90,15 +90,16 @@ class Endpoint:
         self._paused_until = 0.0
 
     def connect(self) -> httpx2.AsyncClient:
-        return httpx2.AsyncClient(
-            headers=self._headers,
-            follow_redirects=False,
-            # An operator's own certificates count even where their proxies do not.
-            verify=httpx2.create_ssl_context(),
-            trust_env=not self._is_pinned,
-            timeout=None,
-            limits=httpx2.Limits(max_connections=None, max_keepalive_connections=None),
-        )
+        with reading_environment():
+            return httpx2.AsyncClient(
+                headers=self._headers,
+                follow_redirects=False,
+                # An operator's own certificates count even where their proxies do not.
+                verify=httpx2.create_ssl_context(),
+                trust_env=not self._is_pinned,
+                timeout=None,
+                limits=httpx2.Limits(max_connections=None, max_keepalive_connections=None),
+            )
 
     async def post(
         self, client: httpx2.AsyncClient, body: Mapping[str, object], log: Callable[[str], None]
@@ -137,10 +138,10 @@ class Endpoint:
 
     def redact(self, text: str) -> str:
         """The text without the key, which an endpoint may echo."""
-        return text.replace(self._key, "[key]") if len(self._key) >= SHORTEST_SECRET else text
+        return without_key(text, self._key) if len(self._key) >= SHORTEST_SECRET else text
 
     def _quote(self, message: str) -> str:
-        return printable(message.replace(self._key, "[key]") if self._key else message)
+        return printable(without_key(message, self._key))
 
     def _wait(self, attempt: int, asked: float | None, failure: str) -> float:
         if asked is None:

@@ -130,6 +130,9 @@ class OpenAISystem:
         match reply.json:
             case {"choices": [{"finish_reason": "content_filter"}, *_]}:
                 return Answer("", Flaw.REFUSED)
+            # A gateway's word for a model that failed after the status had been sent.
+            case {"choices": [{"finish_reason": "error"}, *_]}:
+                raise PredictionError(f"The model broke off. {self._endpoint.describe(reply)}")
             case {"choices": [{"message": dict(message)} as choice, *_]}:
                 if message.get("refusal"):
                     return Answer("", Flaw.REFUSED)

@@ -12,6 +12,10 @@ class PredictionError(SpanlockError):
     """A system could not be loaded, or could not go on."""
 
 
+class UnsoundAnswersError(PredictionError):
+    """A system failed, and what it answered in that call may be anything, such as its complaint."""
+
+
 class Flaw(StrEnum):
     """Why an answer may not be the system's whole correction."""
 

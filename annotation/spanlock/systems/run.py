@@ -6,10 +6,19 @@ from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing, nullcontext
 
 from spanlock.formats.limits import MAX_SENTENCE_CHARACTERS, MAX_TOKENS
+from spanlock.formats.predictions_checks import shortened
 from spanlock.formats.problems import quoted
 from spanlock.systems.detokenizer import detokenize
 from spanlock.systems.journal import Journal
-from spanlock.systems.protocol import UNMONITORED, Answer, Flaw, Monitor, PredictionError, System
+from spanlock.systems.protocol import (
+    UNMONITORED,
+    Answer,
+    Flaw,
+    Monitor,
+    PredictionError,
+    System,
+    UnsoundAnswersError,
+)
 
 BATCH_SIZE = 32
 LINES_NAMED = 10
@@ -22,14 +31,6 @@ _WARNINGS = {
     Flaw.MULTILINE: "Answer of several lines, joined into one",
 }
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
-
-
-class _CountError(PredictionError):
-    """A system gave too few answers or too many, so none of that call's can be placed."""
-
-    def __init__(self, message: str, start: int) -> None:
-        super().__init__(message)
-        self.start = start
 
 
 def predict(
@@ -53,44 +54,43 @@ def predict(
             monitor.log(f"Resuming after {len(answers):,} of {len(sentences):,} sentences.")
         monitor.progress(len(answers), len(sentences))
         monitor.check()
-        try:
-            with closing(_ask(system, sentences, len(answers))) as given:
-                for answer in given:
-                    answers.append(_as_line(answer, sources[len(answers)]))
-                    if entries:
-                        entries.add(answers[-1])
-                    monitor.progress(len(answers), len(sentences))
-                    monitor.check()
-        except _CountError as error:
-            if entries:
-                entries.keep(error.start)
-            raise
+        size = getattr(system, "batch_size", BATCH_SIZE) or max(len(sentences), 1)
+        for start in range(len(answers), len(sentences), size):
+            try:
+                with closing(_ask(system, sentences[start : start + size], start)) as given:
+                    for answer in given:
+                        answers.append(_as_line(answer, sources[len(answers)]))
+                        if entries:
+                            entries.add(answers[-1])
+                        monitor.progress(len(answers), len(sentences))
+                        monitor.check()
+            except UnsoundAnswersError:
+                if entries:
+                    entries.keep(start)
+                raise
     for warning in _warnings(answers):
         monitor.log(warning)
     return answers
 
 
-def _ask(system: System, sentences: Sequence[str], first: int) -> Generator[Answer, None, None]:
-    size = getattr(system, "batch_size", BATCH_SIZE) or max(len(sentences), 1)
-    for start in range(first, len(sentences), size):
-        batch = sentences[start : start + size]
-        given = system.correct(batch)
-        count, opening = 0, ""
-        # Closing a generator at once stops the requests or the program behind it.
-        with closing(given) if isinstance(given, Generator) else nullcontext():
-            for count, item in enumerate(given, 1):
-                answer = _as_answer(item, start + count)
-                opening = opening or answer.text.strip()
-                if count > len(batch):
-                    break
-                yield answer
-        if count != len(batch):
-            amount = f"only {count:,}" if count < len(batch) else "more"
-            message = (
-                f"The system was given {len(batch):,} sentences and gave {amount} answers."
-                " It must give one for each sentence, and nothing else."
-            )
-            raise _CountError(f"{message} It began: {quoted(opening)}" if count else message, start)
+def _ask(system: System, batch: Sequence[str], start: int) -> Generator[Answer, None, None]:
+    given = system.correct(batch)
+    count, opening = 0, ""
+    # Closing a generator at once stops the requests or the program behind it.
+    with closing(given) if isinstance(given, Generator) else nullcontext():
+        for count, item in enumerate(given, 1):
+            answer = _as_answer(item, start + count)
+            opening = opening or answer.text.strip()
+            if count > len(batch):
+                break
+            yield answer
+    if count != len(batch):
+        amount = f"only {count:,}" if count < len(batch) else "more"
+        message = (
+            f"The system was given {len(batch):,} sentences and gave {amount} answers."
+            " It must give one for each sentence, and nothing else."
+        )
+        raise UnsoundAnswersError(f"{message} It began: {quoted(opening)}" if count else message)
 
 
 def _as_answer(item: object, line: int) -> Answer:
@@ -106,10 +106,10 @@ def _as_line(answer: Answer, source: str) -> Answer:
     if answer.flaw in (Flaw.TOO_LONG, Flaw.REFUSED):
         return Answer(source, answer.flaw)
     words = _NOT_TEXT.sub("\ufffd", answer.text).split()
-    text, flaw = " ".join(words), answer.flaw
-    if len(words) > MAX_TOKENS or len(text) > MAX_SENTENCE_CHARACTERS:
-        # One repetition loop must not get a whole run refused.
-        text = " ".join(words[:MAX_TOKENS])[:MAX_SENTENCE_CHARACTERS].rstrip()
+    # One repetition loop must not get a whole run refused.
+    text = shortened(" ".join(words[:MAX_TOKENS])[:MAX_SENTENCE_CHARACTERS]).rstrip()
+    flaw = answer.flaw
+    if text != " ".join(words):
         flaw = Flaw.TRUNCATED
     elif not text:
         flaw = flaw or Flaw.EMPTY

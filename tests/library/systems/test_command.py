@@ -50,11 +50,11 @@ def test_a_program_that_misbehaves_is_an_error(command, message):
         run(command)
 
 
-def test_whole_lines_survive_a_crash_and_half_a_line_does_not(tmp_path):
+def test_a_failing_programs_complaint_is_not_kept_as_a_prediction(tmp_path):
     journal = Journal(tmp_path / "run.partial", "")
     with pytest.raises(PredictionError):
-        run(r"printf 'first\nsec'; exit 1", journal=journal)
-    assert run("cat", journal=journal) == ["first", *SOURCES[1:]]
+        run("echo No such model; exit 1", journal=journal)
+    assert run("cat", journal=journal) == SOURCES
 
 
 def test_stopping_a_run_stops_what_the_command_started(tmp_path):

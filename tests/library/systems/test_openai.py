@@ -5,6 +5,7 @@ import shutil
 import socket
 import ssl
 import subprocess
+import sys
 import threading
 import time
 from email.utils import formatdate
@@ -142,6 +143,7 @@ def test_retry_after_is_honoured(serve, as_date):
         (refusal(429, code="insufficient_quota"), "insufficient_quota", 1),
         (refusal(429, **{"Retry-After": "86400"}), "86,400 s", 1),
         (refusal(500), "Gave up at try 3", 3),
+        (completion("He", "error"), "broke off", 1),
         ((200, {"choices": []}), "not a chat completion", 1),
         ((200, [b"<html>\x1b[2J"]), r"not a chat completion.*<html> \[2J", 1),
         ((200, repeat(b" " * 2**16)), "more than the limit", 1),
@@ -196,6 +198,30 @@ def test_a_key_that_the_endpoint_echoes_is_in_no_answer_log_or_error(serve, capl
         run(server.url)
     assert f"{answers} {log} {error.value}".count("[key]") == 3
     assert KEY not in f"{answers} {log} {error.value} {caplog.text}"
+
+
+def test_a_key_that_comes_back_escaped_is_hidden_too(serve):
+    server = serve(lambda request: (401, [rb'{"detail": "No key made\/up\/for\/a\/test"}']))
+    with pytest.raises(PredictionError, match=r"No key \[key\]"):
+        run(server.url, api_key="made/up/for/a/test")
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "message"),
+    [
+        ("ALL_PROXY", "socks5://me:secret@{host}", "pip install socksio"),
+        ("ALL_PROXY", "gopher://me:secret@{host}", "ALL_PROXY"),
+        ("HTTP_PROXY", "http://me:secret@{host}x", "HTTP_PROXY"),
+        ("SSL_CERT_FILE", "missing.pem", "SSL_CERT_FILE"),
+    ],
+)
+def test_an_unusable_variable_is_named(serve, monkeypatch, name, value, message):
+    server = serve(echo)
+    monkeypatch.setitem(sys.modules, "socksio", None)
+    monkeypatch.setenv(name, value.format(host=server.url.removeprefix("http://")))
+    with pytest.raises(SpanlockError, match=message) as error:
+        run(server.url)
+    assert "secret" not in str(error.value)
 
 
 @pytest.mark.parametrize(

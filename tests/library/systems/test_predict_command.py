@@ -1,12 +1,17 @@
 import gzip
+import os
+import signal
+import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
 from spanlock.cases import Case, Pair, Variant
+from spanlock.formats.files import InputFile
 from spanlock.formats.jsonl import write_inputs_jsonl, write_jsonl
 from spanlock.formats.para import write_inputs, write_para
+from spanlock.formats.predictions import read_predictions
 from spanlock.formats.zips import write_zip
 
 CASES = [
@@ -80,6 +85,7 @@ def test_a_file_without_sources_is_refused(spanlock, name, content, message):
         (["cmd:cat", "--prompt", "{sentence}"], "--prompt does not apply"),
         (["openai:tiny"], "Name the endpoint"),
         (["openai:tiny", "--extra-body", "[1]"], "JSON object"),
+        (["openai:tiny", "--extra-body", '{"seed": NaN}'], "JSON object"),
         (["identity", "-o", "para.txt"], "overwrite the benchmark"),
         (["identity", "-o", "nowhere/out.txt"], "does not exist"),
         (["python:spanlock_no_such_module:System"], "Cannot import"),
@@ -142,3 +148,39 @@ def test_a_run_that_failed_before_any_answer_does_not_block_another(predict):
     assert predict("cmd:false", "-o", "out.txt").exit_code == 1
     assert not Path("out.txt.partial").exists()
     assert predict("cmd:cat", "-o", "out.txt").exit_code == 0
+
+
+@pytest.mark.parametrize(
+    "ending", ["txt", "jsonl", "json", "csv", "tsv", "xlsx", "zip", "txt.gz", "csv.gz"]
+)
+def test_the_output_is_what_its_name_says_and_can_be_scored(predict, ending):
+    answers = ['" He goes home , " .', "", "= I 'm at a café .", "I 'm at a bar ."]
+    Path("answers").write_text("".join(f"{answer}\n" for answer in answers))
+    name = f"out.{ending}"
+    assert predict("cmd:cat answers", "-o", name).exit_code == 0
+    file = InputFile.from_bytes(name, Path(name).read_bytes())
+    assert list(read_predictions(file, CASES).lines) == answers
+
+
+def test_a_benchmark_in_a_folder_is_not_overwritten(spanlock):
+    save("authors/essays/para.txt", PARA)
+    result = spanlock("predict", "authors", "--system", "identity", "-o", "authors/essays/para.txt")
+    assert "overwrite the benchmark" in result.stderr
+    assert Path("authors/essays/para.txt").read_bytes() == PARA
+
+
+def test_a_terminated_run_stops_its_program(predict):
+    os.mkfifo("pipe")
+    system = "cmd:(echo started; sleep 20; echo alive) >pipe"
+    command = [
+        Path(sys.executable).with_name("spanlock"),
+        "predict",
+        "para.txt",
+        "--system",
+        system,
+    ]
+    with subprocess.Popen(command) as process, Path("pipe").open() as pipe:
+        assert pipe.readline() == "started\n"
+        process.terminate()
+        assert pipe.read() == ""
+    assert process.returncode == 128 + signal.SIGTERM

@@ -63,6 +63,7 @@ def test_a_system_that_wants_raw_text_gets_it_unless_the_caller_objects():
         (Answer("", Flaw.TOO_LONG), Answer(SOURCES[0], Flaw.TOO_LONG)),
         (Answer("No.", Flaw.REFUSED), Answer(SOURCES[0], Flaw.REFUSED)),
         pytest.param("a " * 5000, Answer(" ".join("a" * MAX_TOKENS), Flaw.TRUNCATED), id="loop"),
+        pytest.param("a," * 5000, Answer("a," * 1500, Flaw.TRUNCATED), id="unspaced loop"),
     ],
 )
 def test_each_answer_becomes_one_line_and_its_flaw_is_reported(given, expected):

@@ -99,3 +99,10 @@ def test_a_server_that_stays_away_leaves_the_user_with_the_submissions_page(subm
     result, _ = submit([submission("queued", 201), (503, {})])
     assert result.exit_code == 1
     assert f"The upload stands. Its score will be at {URL}" in result.stderr
+
+
+def test_an_unusable_proxy_is_named(submit, monkeypatch):
+    monkeypatch.setenv("ALL_PROXY", "gopher://127.0.0.1")
+    result, requests = submit([submission("queued", 201)])
+    assert (result.exit_code, requests) == (1, [])
+    assert "ALL_PROXY" in result.stderr
