@@ -53,7 +53,7 @@ def test_nothing_is_suggested_for_a_lock_a_gap_or_a_place_outside_the_sentence(s
 
 def test_without_the_extra_the_message_says_what_to_install(monkeypatch):
     monkeypatch.setattr(suggestions, "find_spec", lambda name: None)
-    with pytest.raises(SpanlockError, match=r"spanlock\[suggest\]"):
+    with pytest.raises(SpanlockError, match=r"pip install '\.\[suggest\]'"):
         suggestions.suggest(TOKENS, LOCKS, [], TICKET)
 
 

@@ -115,9 +115,9 @@ def test_a_perturbation_that_brings_no_error_gets_no_warning(text):
 
 
 def test_every_warning_of_the_editor_has_an_example():
-    in_files = {"stray_quote", "empty_target"}
+    need_more_than_a_draft = {"stray_quote", "empty_target", "rejected_before"}
     codes = {code for code, check in CHECKS.items() if check.level is Level.WARNING}
-    assert codes - in_files == {code for code, _ in DOUBTED}
+    assert codes - need_more_than_a_draft == {code for code, _ in DOUBTED}
 
 
 def test_a_warning_names_its_variant_and_its_place_in_the_original():
