@@ -1,7 +1,9 @@
 """`spanlock-server serve`, and the demo that it loads."""
 
 import os
+import signal
 import subprocess
+import sys
 
 import pytest
 import requests
@@ -37,9 +39,12 @@ def test_a_busy_port_gets_a_clear_message(embedded_server):
     assert "Traceback" not in done.stderr
 
 
-def test_ctrl_c_stops_every_process(tmp_path):
-    with Server(tmp_path) as server:
+def test_ctrl_c_stops_every_process_and_under_nohup_a_hangup_stops_none(tmp_path):
+    with Server(tmp_path, program=("nohup", sys.executable, "-m", "spanlock_server")) as server:
         eventually(lambda: requests.get(f"{server.url}/readyz").ok, what="/readyz")
+        os.killpg(server.process.pid, signal.SIGHUP)
+        with pytest.raises(subprocess.TimeoutExpired):
+            server.process.wait(3)
         assert server.stop() == 0
     with pytest.raises(ProcessLookupError):
         os.killpg(server.process.pid, 0)

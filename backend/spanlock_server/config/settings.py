@@ -1,6 +1,7 @@
 """One settings module for every way to run. The environment holds all that differs."""
 
 import os
+import sqlite3
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -149,6 +150,11 @@ _database: dict[str, Any] = (
     else {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "spanlock.sqlite3"}
 )
 if _database["ENGINE"].endswith("sqlite3"):
+    if sqlite3.sqlite_version_info < (3, 35):  # For RETURNING.
+        raise ImproperlyConfigured(
+            f"This Python has SQLite {sqlite3.sqlite_version}, and Spanlock needs 3.35 or newer."
+            " Use another Python, or name a PostgreSQL database in DATABASE_URL."
+        )
     # SQLite ignores select_for_update. Taking the write lock at BEGIN stands in for it.
     _database["OPTIONS"] = {
         "transaction_mode": "IMMEDIATE",

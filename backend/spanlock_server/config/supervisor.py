@@ -35,6 +35,9 @@ class Supervisor:
         self.stopping = False
 
     def __enter__(self) -> Self:
+        if signal.getsignal(signal.SIGHUP) is signal.SIG_IGN:
+            # Under nohup. The children set handlers of their own, but they inherit the mask.
+            signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGHUP])
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
             signal.signal(number, self._stop_soon)
         for program in self._programs:
