@@ -48,7 +48,7 @@ class CorrectTarget(Remedy):
 
     def prepare(self) -> bool:
         self.initial = {"target": self.case.original.target}
-        return self.case.stage != Stage.RELOCKING
+        return self.case.stage not in (Stage.RELOCKING, Stage.RETIRED)
 
     def perform(self, actor: Member) -> None:
         curating.correct_target(actor, self.case, self.cleaned_data["target"])

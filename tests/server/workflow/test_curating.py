@@ -1,8 +1,13 @@
+import pytest
+from django.utils import timezone
+
 from spanlock.edits import Edit
+from spanlock_server.errors import ConflictError
+from spanlock_server.jobs.models import Job
 from spanlock_server.projects.models import Member
 from spanlock_server.workflow.models import Kind, Stage, Status
 from spanlock_server.workflow.selectors.attention import notices
-from spanlock_server.workflow.services import leases, staffing
+from spanlock_server.workflow.services import curating, leases, staffing
 from tests.server.lab import NOUNS, api, browser, codes, run_jobs, swaps
 
 
@@ -54,6 +59,32 @@ def test_a_retired_case_is_taken_from_its_reviewers_and_reopens_where_it_was(lab
     assert codes(response) == ["lease_lost"]
     act(lab, case, "reopen")
     assert (case.stage, case.seats) == (Stage.REVIEW, 1)
+
+
+def test_a_correction_does_not_bring_a_retired_case_back(lab):
+    case = lab.add_case()
+    act(lab, case, "retire", reason="Personal data.")
+    assert codes(act(lab, case, "target", target="Another .")) == ["retired"]
+    assert (case.stage, case.note) == (Stage.RETIRED, "Personal data.")
+
+
+def test_retiring_waits_for_a_correction_unless_its_job_has_failed(lab):
+    case = lab.add_case()
+    curating.correct_target(lab.admin, case, "Another .")
+    with pytest.raises(ConflictError, match="last correction"):
+        curating.retire(lab.admin, case, "Odd.")
+    Job.objects.update(state=Job.State.FAILED)
+    act(lab, case, "retire", reason="Odd.")
+    assert case.stage == Stage.RETIRED
+
+
+def test_reassigning_lifts_a_skip_for_good(lab):
+    case = lab.add_case()
+    leases.skip(lab.annotator, Kind.ANNOTATION, leases.take_next(lab.annotator, Kind.ANNOTATION).pk)
+    act(lab, case, "reassign", member=lab.annotator.pk)
+    case.assignments.update(leased_until=timezone.now())
+    leases.reclaim_expired()
+    assert leases.take_next(lab.annotator, Kind.ANNOTATION).case == case
 
 
 def test_reopening_a_complete_case_redoes_the_chosen_variants(lab):

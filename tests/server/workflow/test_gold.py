@@ -1,4 +1,5 @@
 import pytest
+from django.utils import timezone
 
 from spanlock_server.projects.models import Member, Role
 from spanlock_server.workflow.models import Kind, Stage
@@ -52,6 +53,15 @@ def test_gold_verdicts_count_for_accuracy_and_for_nothing_else(lab, item, newcom
         before.rounds,
     )
     assert not leases.take_next(newcomer, Kind.REVIEW).is_gold
+
+
+def test_a_gold_item_outlasts_its_lease_as_any_review_does(lab, item, newcomer):
+    work = api(newcomer).post(NEXT).json()
+    item.assignments.update(leased_until=timezone.now())
+    leases.reclaim_expired()
+    verdicts = [{"variant": it["id"], "correct": True, "faithful": True} for it in work["variants"]]
+    api(newcomer).post(f"/api/v1/reviews/{work['id']}/submit/", {"verdicts": verdicts}, "json")
+    assert item.assignments.get(is_gold=True).gold_judged == 5
 
 
 def test_low_accuracy_pauses_a_reviewer_until_the_admin_resumes_them(lab, item, newcomer):

@@ -69,7 +69,7 @@ def findings(case: Case, perturbations: Sequence[Perturbation]) -> list[Finding]
     # A refused variant stands as one without edits, which draws no warning.
     sound = [() if index in refused else edits for index, edits in enumerate(tidied)]
     earlier = case.variants.filter(status=Status.RETURNED) if case.round_id else ()
-    rejected = {variant.perturbation for variant in earlier}
+    rejected = {tidy(original, variant.perturbation) for variant in earlier}
     found += [
         Finding("rejected_before", "Exactly this was rejected. Change it, or write another.", index)
         for index, edits in enumerate(sound)
@@ -114,7 +114,8 @@ def _sound_variants(case: Case, written: Sequence[Written]) -> dict[int, Written
     fresh = dict(enumerate(written))
     if len(written) == case.wanted:
         for variant in accepted.values():
-            same = (index for index, item in fresh.items() if item.edits == variant.perturbation)
+            edits = tidy(case.original, variant.perturbation)  # An import keeps its own tokens.
+            same = (index for index, item in fresh.items() if item.edits == edits)
             fresh.pop(next(same, -1), None)
     if len(fresh) != len(free):
         detail = f"This case needs {len(free)} new variants, not {len(fresh)}."

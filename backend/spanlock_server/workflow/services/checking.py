@@ -1,12 +1,13 @@
 """The job between a submit and its review: does ERRANT still find the original's edits?"""
 
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
 from django.db.models import QuerySet
 
 from spanlock import checks, review, traits
-from spanlock.cases import Approval, Pair
+from spanlock.cases import Approval, Origin, Pair
 from spanlock.extraction import extract, parse
 from spanlock_server.compiling import Compiled, insert, update
 from spanlock_server.jobs import services as jobs
@@ -46,7 +47,9 @@ def check_round(run: Run, round_id: int) -> None:
             return  # An admin gave the case new locks meanwhile.
         is_refused = any(refusals)
         # The author mends a refused variant at once, so that reviewers see the case whole.
-        rest = Status.SUPERSEDED if is_refused and flow.can_go_back(round_) else _next(case)
+        rest = (
+            Status.SUPERSEDED if is_refused and flow.can_go_back(round_) else _next(case, variants)
+        )
         flow.set_status(
             variants, rest, approval=Approval.UNREVIEWED if rest is Status.ACCEPTED else ""
         )
@@ -69,10 +72,11 @@ def _round(pk: int) -> QuerySet[Round]:
     return Round.objects.select_related("case__original", "author").filter(pk=pk)
 
 
-def _next(case: Case) -> Status:
+def _next(case: Case, variants: Sequence[Variant]) -> Status:
     """Where sound variants go. A case that has been reviewed once is reviewed to the end."""
     is_reviewed = (
         review.is_drawn(f"review {case.pk}", case.project.review_share)
+        or any(item.origin == Origin.SYNTHETIC and item.author_id is None for item in variants)
         or case.assignments.filter(kind=Kind.REVIEW).exists()
     )
     return Status.REVIEW if is_reviewed else Status.ACCEPTED

@@ -5,14 +5,14 @@ from contextlib import contextmanager
 
 from django.db import transaction
 
-from spanlock.cases import Pair
+from spanlock.cases import Origin, Pair
 from spanlock.edits import Edit
 from spanlock.extraction import extract
 from spanlock.locks import touched, with_marks
 from spanlock.tokens import tokenize
 from spanlock_server.errors import ConflictError, RefusedError
 from spanlock_server.jobs import services as jobs
-from spanlock_server.jobs.models import Queue
+from spanlock_server.jobs.models import Job, Queue
 from spanlock_server.jobs.running import Run
 from spanlock_server.projects.models import Member, Role
 from spanlock_server.projects.services import lock_member
@@ -43,9 +43,17 @@ def _curating(actor: Member, case: Case) -> Iterator[Case]:
 def retire(actor: Member, case: Case, reason: str) -> None:
     """Keep a case out of the flow and of releases. Its history stays."""
     with _curating(actor, case) as case:
+        if case.stage == Stage.RELOCKING and _awaits_relock(case):
+            raise ConflictError("relocking", "Wait until the last correction has been worked in.")
         flow.withdraw(case.assignments.all())
         case.stage, case.note = Stage.RETIRED, reason
         flow.log(case, "case.retired", actor, reason=reason)
+
+
+def _awaits_relock(case: Case) -> bool:
+    """Not so once its job has failed, and then retiring is the way out."""
+    pending = case.project.jobs.filter(state__in=[Job.State.QUEUED, Job.State.RUNNING])
+    return pending.filter(kind=RELOCK.name, arguments__case_id=case.pk).exists()
 
 
 def reopen(actor: Member, case: Case, variants: Collection[int] = (), reason: str = "") -> None:
@@ -84,6 +92,7 @@ def reassign(actor: Member, case: Case, to: Member | None) -> None:
             flow.withdraw(held.filter(pk__in=list(held.values_list("pk", flat=True)[:1])))
         flow.log(case, "case.reassigned", actor, member=str(to or ""))
         if to:
+            case.assignments.filter(member=to, kind=kind).update(bars=False)
             leases.seat(to, case, kind)
 
 
@@ -105,6 +114,8 @@ def correct_target(actor: Member, case: Case, text: str) -> None:
         )
         if case.stage == Stage.RELOCKING:
             raise ConflictError("relocking", "The last correction is still being worked in.")
+        if case.stage == Stage.RETIRED:
+            raise ConflictError("retired", "This case is retired. Reopen it first.")
         if target == original.target:
             raise RefusedError("unchanged", "That is the target as it stands.", attr="target")
         flow.withdraw(case.assignments.all())
@@ -119,7 +130,7 @@ def relock(run: Run, case_id: int, target: str) -> None:
     marks = [lock for lock in original.locks if not lock.is_corrected]
     with run.finishing():
         case = flow.lock_case(case_id)
-        if case.stage != Stage.RELOCKING:  # Retired meanwhile.
+        if case.stage != Stage.RELOCKING:  # Retired after this job had failed.
             return
         case.original.target = target
         case.original.locks = with_marks(original.tokens, found, marks)
@@ -128,6 +139,8 @@ def relock(run: Run, case_id: int, target: str) -> None:
         for draft in case.seed or []:
             edits = draft["edits"]
             draft["edits"] = [it for it in edits if not touched(Edit(**it), case.original.locks)]
+            if not draft["edits"]:
+                draft["origin"] = Origin.IMPORTED
         _carry_over(case)
         flow.log(case, "case.relocked")
         flow.advance(case)

@@ -128,13 +128,10 @@ def hold(assignment: Assignment, version: int | None = None) -> None:
 
     A lease that ran out is taken up again if nobody else has come for the seat.
     """
-    case, kind = assignment.case, Kind(assignment.kind)
-    if assignment.state == State.EXPIRED and assignment.round_id == case.round_id:
-        is_free = eligibility.pool(assignment.member, kind).filter(pk=case.pk).exists()
-        if is_free and not assignment.member.must_qualify:
-            assignment.state = State.HELD
-            assignment.save(update_fields=["state"])
-            flow.advance(case)
+    if assignment.state == State.EXPIRED and _can_resume(assignment):
+        assignment.state = State.HELD
+        assignment.save(update_fields=["state"])
+        flow.advance(assignment.case)
     if assignment.state == State.SUBMITTED:
         raise ConflictError("already_submitted", "You have submitted this already.")
     if assignment.state != State.HELD:
@@ -149,6 +146,16 @@ def hold(assignment: Assignment, version: int | None = None) -> None:
     now = timezone.now()
     assignment.seconds += min(round((now - assignment.touched_at).total_seconds()), IDLE_SECONDS)
     assignment.touched_at = now
+
+
+def _can_resume(assignment: Assignment) -> bool:
+    case, member = assignment.case, assignment.member
+    if member.must_qualify:
+        return False
+    if assignment.is_gold:  # It takes no seat, and a refusal would give it away.
+        return assignment.round_id == case.gold_round_id
+    pool = eligibility.pool(member, Kind(assignment.kind))
+    return assignment.round_id == case.round_id and pool.filter(pk=case.pk).exists()
 
 
 def is_repeat(assignment: Assignment, content: object) -> bool:
