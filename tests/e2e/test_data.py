@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.e2e.projects import Project
+from tests.e2e.projects import Project, all_pass
 from tests.e2e.visitors import serious_faults
 from tests.server.files import FAULTY_M2, FLAWED, SOUND
 
@@ -79,3 +79,32 @@ def test_a_double_click_or_a_reload_posts_a_form_once(embedded_server, visit):
     page.wait_for_load_state()
     page.reload()
     assert len(posts) == 2
+
+
+def test_a_double_click_adds_one_comment(embedded_server, visit):
+    project = Project(embedded_server)
+    project.annotate()
+    project.wait_for("review")
+    for reviewer, is_correct in [("reviewer1", True), ("reviewer2", False)]:
+        work = project.take(reviewer, "review")
+        body = all_pass(work)
+        body["verdicts"][0]["correct"] = is_correct
+        project.hand_in(reviewer, "review", work, body)
+    page = visit(embedded_server, "reviewer3", f"/{project.path}adjudicate/")
+    page.fill("#comment-form [name=text]", "Doubtful.")
+    posts = []
+    page.on("request", lambda request: request.url.endswith("/comments/") and posts.append(request))
+    page.locator("#comment-form button").dblclick()
+    expect(page.locator("#comments")).to_contain_text("Doubtful.")
+    assert len(posts) == 1
+
+
+def test_an_import_is_undone_from_its_page(embedded_server, visit):
+    project = Project(embedded_server, pairs=())
+    files = [("file", ("para.txt", SOUND))]
+    corpus = project.admin.ok("POST", f"{project.path}corpora/", files=files)
+    page = visit(embedded_server, "admin", f"/{project.path}corpora/{corpus['id']}/")
+    page.get_by_text("Undo this import").click()
+    press(page, "Delete its 1 case")
+    expect(page.get_by_text("is discarded")).to_be_visible()
+    assert not any(project.stages().values())

@@ -138,7 +138,26 @@ def test_drafts_outlast_a_corrected_target_but_for_edits_on_its_locks(lab):
     run_jobs()
     kept, dropped, *_ = next_annotation(lab)["variants"]
     assert (kept["edits"], kept["synthetic"]) == ([{"start": 8, "end": 9, "text": "aunt"}], True)
-    assert dropped["edits"] == []
+    assert (dropped["edits"], dropped["synthetic"]) == ([], False)
+
+
+def test_a_corrected_target_gets_no_synthetic_variant_accepted_unseen(lab):
+    lab.configure(review_share=0)
+    imported(lab, SOUND, "para.txt", variants="review", synthetic=True)
+    curating.correct_target(lab.admin, Case.objects.get(), PAIR.target.replace("goes", "went"))
+    run_jobs()
+    assert Case.objects.get().stage == Stage.REVIEW
+
+
+@pytest.mark.parametrize("words", ["co-worker", "friend's dog"])
+def test_an_accepted_variant_with_tokens_of_its_own_can_be_sent_back(lab, words):
+    variants = map(variant, [words, "aunt", "tutor", "coach"])
+    imported(lab, block(*variants), "para.txt", variants="accepted")
+    work = next_annotation(lab)
+    own = [{"start": 8, "end": 9, "text": "boss"}]
+    sent = {"variants": [{"edits": slot["edits"] or own} for slot in work["variants"]]}
+    response = api(lab.annotator).post(f"/api/v1/annotations/{work['id']}/submit/", sent, "json")
+    assert response.status_code == 200
 
 
 def test_the_admin_finds_faulty_variants_with_their_reasons(lab):
@@ -174,6 +193,25 @@ def test_an_import_can_be_undone_and_made_again(lab, entry):
     assert list(Case.objects.all()) == [other]
     assert (Variant.objects.count(), Change.objects.count()) == before
     assert imported(lab, SOUND + FLAWED, "para.txt")["case_count"] == 2
+
+
+def test_only_the_undo_button_deletes_cases(lab):
+    pk = imported(lab, SOUND, "para.txt")["id"]
+    admin, url = browser(lab.admin), f"/projects/lab/corpora/{pk}/discard/"
+    assert "Look at it first" in admin.post(url, follow=True).text
+    assert Case.objects.count() == 1
+    admin.post(url, {"undo": ""})
+    assert Case.objects.count() == 0
+
+
+def test_undoing_names_the_later_imports_that_may_rest_on_it(lab):
+    pilot, whole = imported(lab, SOUND, "pilot.txt"), imported(lab, SOUND + FLAWED, "whole.txt")
+    first, second = (
+        browser(lab.admin).get(f"/projects/lab/corpora/{corpus['id']}/").text
+        for corpus in (pilot, whole)
+    )
+    assert "were left out of “whole”" in first
+    assert "were left out of" not in second
 
 
 @pytest.mark.parametrize("work", ["taken", "commented", "retired"])

@@ -12,6 +12,12 @@ def corpora(actor: Member) -> QuerySet[Corpus]:
     return Corpus.objects.filter(project=actor.project).select_related("job")
 
 
+def overlapping(corpus: Corpus) -> QuerySet[Corpus]:
+    """Later imports that left out sentences as known, perhaps because this one had brought them."""
+    later = Corpus.objects.filter(project=corpus.project_id, job__gt=corpus.job_id or 0)
+    return later.filter(report__known__gt=0).order_by("pk")
+
+
 def corpus_for(user: User, pk: int) -> tuple[Member, Corpus]:
     """A corpus, and the user's place in its project."""
     actor = actor_for(user, get_object_or_404(Corpus, pk=pk).project_id)

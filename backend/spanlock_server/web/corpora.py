@@ -38,6 +38,7 @@ def corpus(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     if not corpus.can_start:
         can_undo = corpus.case_count and not discarding.has_history(corpus)
         context = {"corpus": corpus, "report": corpus.report, "can_undo": can_undo}
+        context["overlapping"] = selectors.overlapping(corpus)
         return page(request, actor, "corpora/report.html", **context)
     preview = previews.preview(corpus)
     form = RecipeForm(posted(request), corpus, preview)
@@ -70,7 +71,9 @@ def cancel(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
 @require_POST
 def discard(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     actor, corpus = _find(request, slug, pk)
-    discarding.discard(actor, corpus)
+    # A preview may stay open while another tab imports it. Its button deletes no case.
+    forget = discarding.discard if "undo" in request.POST else services.discard
+    forget(actor, corpus)
     messages.success(request, f"The corpus {corpus} is discarded.")
     return redirect("corpora", slug)
 

@@ -39,7 +39,7 @@ class Case(models.Model):
     wanted = models.PositiveSmallIntegerField(
         null=True, help_text="How many variants complete it. Fixed when work on it begins."
     )
-    round = models.ForeignKey("Round", models.PROTECT, null=True, related_name="+", db_index=False)
+    round = models.ForeignKey("Round", models.PROTECT, null=True, related_name="+")
     gold_round = models.OneToOneField("Round", models.PROTECT, null=True, related_name="+")
     seed = models.JSONField(
         null=True, help_text="Imported drafts to start from: a list of {edits, origin, reason}."
