@@ -10,7 +10,7 @@ import subprocess
 import sys
 import time
 from contextlib import ExitStack
-from itertools import cycle, islice
+from itertools import chain, cycle, islice
 from pathlib import Path
 
 import requests
@@ -109,23 +109,32 @@ class Site:
         )
 
         routes = [f"corpora/{importing['id']}/", f"submissions/{scoring['id']}/"]
-        eventually(lambda: all(self.admin.ok("GET", url)["state"] == "running" for url in routes))
+
+        def both_run() -> bool:
+            return all(self.admin.ok("GET", url)["state"] == "running" for url in routes)
+
+        eventually(both_run)
         run, people = self.start(
             seconds, annotator=self.facts["annotator"], reviewer=self.facts["reviewer"]
         )
-        samples = [self.stages()]
+        samples, busy, busy_seconds = [self.stages()], [], 0.0
         while run.wait(5):
             samples.append(self.stages())
+            if both_run():
+                busy = [*chain(*run.times.values())]
+                busy_seconds = time.monotonic() - run.started
         for person in people:
             person.join()
         states = [self.admin.ok("GET", url)["state"] for url in routes]
-        every = [time for times in run.times.values() for time in times]
+        every = [*chain(*run.times.values())]
         each = ", ".join(
             f"{name} {milliseconds(times, 95):.0f}" for name, times in run.times.items()
         )
         return (
             f"200 at a human pace: {len(every)} requests, p95 {milliseconds(every, 95):.0f} ms "
             f"({each}), {faults(run)}; "
+            f"in the {busy_seconds:.0f} s while both jobs ran: {len(busy)} requests, "
+            f"p95 {milliseconds(busy, 95):.0f} ms; "
             f"cases awaiting their check, every 5 s: {[s['checking'] for s in samples]}; "
             f"{samples[-1]['complete'] - samples[0]['complete']} completed; "
             f"import and scoring at the end: {states}"
