@@ -97,6 +97,7 @@ def test_a_double_click_adds_one_comment(embedded_server, visit):
     page.locator("#comment-form button").dblclick()
     expect(page.locator("#comments")).to_contain_text("Doubtful.")
     assert len(posts) == 1
+    expect(page.locator("#comment-form[aria-busy]")).to_have_count(0)
 
 
 def test_an_import_is_undone_from_its_page(embedded_server, visit):

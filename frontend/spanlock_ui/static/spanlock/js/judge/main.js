@@ -125,12 +125,12 @@ byId("submit").addEventListener("click", submit);
 document.getElementById("comment-form")?.addEventListener("submit", async (event) => {
   event.preventDefault();
   const form = /** @type {HTMLFormElement} */ (event.target);
-  if (form.ariaBusy === "true") return;
-  form.ariaBusy = "true";
+  if (form.hasAttribute("aria-busy")) return;
+  form.setAttribute("aria-busy", "true");
   const { ok, data, errors } = await desk.call("POST", "comments/", {
     text: new FormData(form).get("text"),
   });
-  form.ariaBusy = "false";
+  form.removeAttribute("aria-busy");
   fill(byId("comment-error"), errors[0]?.detail);
   if (!ok) return;
   byId("comments").append(commentNode(data));
