@@ -93,7 +93,7 @@ class Submission(models.Model):
 
     @property
     def is_pending(self) -> bool:
-        return self.state in (Job.State.QUEUED, Job.State.RUNNING)
+        return self.state in Job.PENDING
 
 
 class Output(models.Model):

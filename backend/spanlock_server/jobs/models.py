@@ -23,6 +23,8 @@ class Job(models.Model):
         FAILED = "failed"
         CANCELLED = "cancelled"
 
+    PENDING = (State.QUEUED, State.RUNNING)
+
     project = models.ForeignKey("projects.Project", models.PROTECT, related_name="jobs")
     kind = models.CharField(max_length=40)
     queue = models.CharField(max_length=20, choices=Queue)
@@ -56,7 +58,7 @@ class Job(models.Model):
 
     @property
     def is_pending(self) -> bool:
-        return self.state in (self.State.QUEUED, self.State.RUNNING)
+        return self.state in self.PENDING
 
 
 class Heartbeat(models.Model):

@@ -54,7 +54,7 @@ def send(job: Job) -> bool:
 
 def cancel(job: Job) -> bool:
     """Stop a job that has not finished. A running one notices at its next step."""
-    pending = Job.objects.filter(pk=job.pk, state__in=[Job.State.QUEUED, Job.State.RUNNING])
+    pending = Job.objects.filter(pk=job.pk, state__in=Job.PENDING)
     return bool(pending.update(state=Job.State.CANCELLED, due_at=None, finished_at=timezone.now()))
 
 

@@ -178,7 +178,7 @@ def _require_free(slug: str) -> None:
 def _resume_jobs(project: Project) -> None:
     """The sweep sends unfinished jobs to a worker. A model's run cannot go on without its key."""
     now = timezone.now()
-    pending = project.jobs.filter(state__in=[Job.State.QUEUED, Job.State.RUNNING])
+    pending = project.jobs.filter(state__in=Job.PENDING)
     error = "The project was moved while this ran. Ask for it again."
     pending.exclude(queue__in=[Queue.CHECKS, Queue.BULK]).update(
         state=Job.State.FAILED, error=error, due_at=None, finished_at=now

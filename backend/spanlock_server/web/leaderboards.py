@@ -105,9 +105,8 @@ def _outdated(release: Release) -> int:
 
 
 def _being_scored(release: Release) -> int:
-    pending = [Job.State.QUEUED, Job.State.RUNNING]
     return release.submissions.filter(
-        is_published=True, scored_at=None, job__state__in=pending
+        is_published=True, scored_at=None, job__state__in=Job.PENDING
     ).count()
 
 

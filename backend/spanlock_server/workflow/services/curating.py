@@ -52,7 +52,7 @@ def retire(actor: Member, case: Case, reason: str) -> None:
 
 def _awaits_relock(case: Case) -> bool:
     """Not so once its job has failed, and then retiring is the way out."""
-    pending = case.project.jobs.filter(state__in=[Job.State.QUEUED, Job.State.RUNNING])
+    pending = case.project.jobs.filter(state__in=Job.PENDING)
     return pending.filter(kind=RELOCK.name, arguments__case_id=case.pk).exists()
 
 
