@@ -12,14 +12,14 @@ from typing import IO
 import click
 
 from spanlock.conversion import EXTENSIONS, Output
-from spanlock.formats.benchmarks import CASES, MANIFEST, PARA_NAMES
-from spanlock.formats.files import InputFile
+from spanlock.formats.benchmarks import CASES, INPUT_NAMES, MANIFEST, PARA_NAMES
+from spanlock.formats.files import InputFile, unpacked_name
 from spanlock.formats.limits import MAX_BYTES
 from spanlock.formats.problems import Tally
 
 
 def format_of(output: Path) -> Output:
-    name = output.name.lower().removesuffix(".gz")
+    name = unpacked_name(output.name)
     for ending, form in EXTENSIONS.items():
         if name.endswith(ending):
             return form
@@ -73,7 +73,7 @@ def would_overwrite(output: Path, *inputs: Path) -> bool:
     """Whether the output is one of the inputs, or a file by which an input folder is read."""
     if not output.is_file():
         return False
-    is_read_in_folders = output.name in (MANIFEST, CASES, *PARA_NAMES, "input.txt", "input.jsonl")
+    is_read_in_folders = output.name in (MANIFEST, CASES, *PARA_NAMES, *INPUT_NAMES)
     return any(
         output.samefile(path)
         or (is_read_in_folders and output.resolve().is_relative_to(path.resolve()))

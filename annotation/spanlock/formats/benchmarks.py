@@ -21,6 +21,7 @@ ARCHIVE_VERSION = 1
 MANIFEST = "manifest.json"
 CASES = "cases.jsonl"
 PARA_NAMES = ("para.txt", "para.txt.gz")
+INPUT_NAMES = ("input.jsonl", "input.txt")
 
 Tree = Mapping[PurePosixPath, InputFile]
 Located = tuple[InputFile, int, Case]

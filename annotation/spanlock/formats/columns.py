@@ -11,7 +11,7 @@ from itertools import islice
 from spanlock.edits import Span
 from spanlock.errors import InputError, Problem
 from spanlock.formats import rows
-from spanlock.formats.files import InputFile
+from spanlock.formats.files import InputFile, unpacked_name
 from spanlock.formats.parallel import check_reference, chosen_reference, resemble
 from spanlock.formats.problems import Report, ignore, quoted
 from spanlock.formats.records import read_records, unwrapped
@@ -62,7 +62,7 @@ def open_table(file: InputFile, options: CorpusOptions) -> Layout:
     else:
         layout = _layout(file, options, table.columns, table.records)
     encodings = (options.encoding,) if options.encoding else ()
-    above = table.lines_above_header()
+    above = table.lines_above_header
     return replace(layout, encodings=encodings, sheets=table.sheets, lines_above_header=above)
 
 
@@ -71,7 +71,7 @@ def _read_cases(table: Table, refuse: Report, warn: Report) -> Iterator[Sentence
 
 
 def _is_plain_text(table: Table) -> bool:
-    name = table.file.name.lower().removesuffix(".gz")
+    name = unpacked_name(table.file.name)
     if table.sheets or name.endswith((".csv", ".tsv")) or _matches(_SOURCE, table.columns):
         return False
     return len(table.columns) == 1 or (

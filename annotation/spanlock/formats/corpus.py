@@ -14,7 +14,7 @@ from spanlock.formats import limits, m2
 from spanlock.formats.benchmarks import read_cases
 from spanlock.formats.columns import open_json, open_table
 from spanlock.formats.doubts import Doubts
-from spanlock.formats.files import InputFile
+from spanlock.formats.files import InputFile, unpacked_name
 from spanlock.formats.jsonl import is_case
 from spanlock.formats.para import looks_like_para
 from spanlock.formats.parallel import open_parallel
@@ -145,7 +145,7 @@ def _formats_for(count: int) -> list[Format]:
 
 
 def _format(lines: Lines) -> Format:
-    name = lines.file.name.lower().removesuffix(".gz")
+    name = unpacked_name(lines.file.name)
     if looks_like_para(lines):
         return Format.BENCHMARK
     if looks_like_json(lines) or name.endswith((".json", ".jsonl", ".ndjson")):

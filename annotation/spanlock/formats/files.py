@@ -27,3 +27,8 @@ class InputFile:
     def error(self, code: str, detail: str, line: int | None = None) -> InputError:
         """The refusal of this file, to be raised."""
         return InputError(Problem(code, detail, self.name, line))
+
+
+def unpacked_name(name: str) -> str:
+    """The name in lower case and without `.gz`, so that its ending tells the format."""
+    return name.lower().removesuffix(".gz")

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import PurePath
 from typing import Any
 
-from spanlock.formats.files import InputFile
+from spanlock.formats.files import InputFile, unpacked_name
 from spanlock.formats.para import looks_like_para
 from spanlock.formats.predictions_checks import Entry
 from spanlock.formats.predictions_columns import Choice, find_id_column, is_usual_name
@@ -20,7 +20,7 @@ _LIST_OF_TEXTS = re.compile(r'\s*\[\s*(?:\[\s*)?"(?:[^"\\\n]|\\.)*"\s*,\s*"')
 
 def from_text(lines: Lines, expected: int, choice: Choice) -> list[Entry]:
     """The entries of a text file. `expected` settles only what the file itself leaves open."""
-    suffix = PurePath(lines.file.name.lower().removesuffix(".gz")).suffix
+    suffix = PurePath(unpacked_name(lines.file.name)).suffix
     start = next(lines.chunks())
     if looks_like_para(lines):
         return _from_para(lines)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from pathlib import PurePath
 
+from spanlock.formats.files import unpacked_name
 from spanlock.formats.jsonl import json_line
 from spanlock.formats.spreadsheets import write_csv, write_xlsx
 from spanlock.formats.zips import write_zip
@@ -12,7 +13,7 @@ def write_predictions(texts: Sequence[str], name: str) -> Iterator[bytes]:
     """One a line, unless the name ends like that of a table, a JSON file or a zip archive."""
     rows = [("index", "prediction"), *((str(n), text) for n, text in enumerate(texts, 1))]
     lines = (f"{text}\n".encode() for text in texts)
-    match PurePath(name.lower().removesuffix(".gz")).suffix:
+    match PurePath(unpacked_name(name)).suffix:
         case ".jsonl":
             return (json_line({"prediction": text}) for text in texts)
         case ".json":

@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import islice, takewhile
+from itertools import islice
 
 from spanlock.errors import InputError, Problem
 from spanlock.formats import delimited, limits, workbooks
 from spanlock.formats.delimited import Row
-from spanlock.formats.files import InputFile
+from spanlock.formats.files import InputFile, unpacked_name
 from spanlock.formats.problems import Report, quoted
 from spanlock.formats.text import read_lines, tidy
 
@@ -37,19 +37,17 @@ class TableOptions:
 
 @dataclass(frozen=True, slots=True)
 class Table:
-    """`options` holds what was given or guessed. A column without a name is `column N`."""
+    """`options` holds what was given or guessed. A column without a name is `column N`.
+
+    `lines_above_header` are those that are no title, since they fill as many cells as the header.
+    """
 
     file: InputFile
     options: TableOptions
     columns: tuple[str, ...]
     sheets: tuple[str, ...]
     all_rows: _Rows
-
-    def lines_above_header(self) -> tuple[int, ...]:
-        """Those that are no title, since they fill as many cells as the header has."""
-        header = self.options.header_line or NO_HEADER
-        above = takewhile(lambda row: row.line < header, self.all_rows())
-        return tuple(row.line for row in above if _count_filled(row) >= len(self.columns) > 1)
+    lines_above_header: tuple[int, ...]
 
     def records(self, refuse: Report) -> Iterator[tuple[int, dict[str, str]]]:
         """Each filled row below the header, by column. A short line lacks its last keys."""
@@ -97,7 +95,10 @@ def read_table(
             width = max((len(row.cells) for row in body), default=0)
             columns = _names(header.cells if header else [], width if sheets or not header else 0)
             choice = replace(choice, header_line=header.line if header else NO_HEADER)
-            best, best_rank = Table(file, choice, columns, sheets, partial(_filled, rows)), rank
+            above = [row for row in start if header and row.line < header.line]
+            full = tuple(row.line for row in above if _count_filled(row) >= len(columns) > 1)
+            best = Table(file, choice, columns, sheets, partial(_filled, rows), full)
+            best_rank = rank
     if best is None:
         for _, rows in readings:
             next(_filled(rows), None)  # Says why not even one row could be read.
@@ -129,7 +130,7 @@ def _text_readings(file: InputFile, options: TableOptions) -> list[tuple[TableOp
         detail = f"The delimiter must be a comma, a semicolon, a tab or a bar, not {quoted(given)}."
         raise file.error("unknown_delimiter", detail)
     delimiters = [given] if given else list(delimited.DELIMITERS)
-    if file.name.lower().removesuffix(".gz").endswith(".csv"):
+    if unpacked_name(file.name).endswith(".csv"):
         delimiters.sort(key=lambda delimiter: delimiter != ",")
     readings: list[tuple[TableOptions, _Rows]] = []
     for delimiter in delimiters:

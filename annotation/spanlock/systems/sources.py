@@ -6,7 +6,7 @@ from pathlib import Path, PurePosixPath
 
 from spanlock.errors import InputError, Problem
 from spanlock.formats import limits
-from spanlock.formats.benchmarks import CASES, PARA_NAMES, read_benchmark_path
+from spanlock.formats.benchmarks import CASES, INPUT_NAMES, PARA_NAMES, read_benchmark_path
 from spanlock.formats.files import InputFile
 from spanlock.formats.jsonl import is_case
 from spanlock.formats.m2 import looks_like_m2, read_m2
@@ -15,7 +15,6 @@ from spanlock.formats.records import looks_like_json, read_records, unwrapped
 from spanlock.formats.text import Lines, read_lines, tidy
 from spanlock.formats.zips import is_zip, read_members
 
-INPUT_NAMES = ("input.jsonl", "input.txt")
 BENCHMARK_NAMES = (CASES, *PARA_NAMES)
 FOLDER_DEPTH = 5
 
