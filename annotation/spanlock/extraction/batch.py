@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from spanlock.extraction.cache import Cache
 from spanlock.extraction.pipeline import shared_parser
 from spanlock.extraction.tagless import edits_without_tags
 from spanlock.locks import Lock
@@ -23,20 +24,40 @@ class Request(NamedTuple):
         return len(self.source) + len(self.target) + 10
 
 
-def extract_batch(requests: Sequence[Request]) -> list[tuple[Lock, ...]]:
-    """The edits of each pair in `requests`, in order."""
+def extract_batch(
+    requests: Sequence[Request], cache: Cache | None = None
+) -> list[tuple[Lock, ...]]:
+    """The edits of each pair in `requests`, in order. The `cache` keeps the sources' tags."""
     found = {request: _without_parse(request) for request in requests}
     if hard := [request for request, edits in found.items() if edits is None]:
-        sentences = {text: text.split() for r in hard for text in (r.source, r.target)}
-        with shared_parser() as parser:
-            from spanlock.extraction.tagged import Parsed, edits_with_tags  # noqa: PLC0415 - spaCy
-
-            docs = parser.parse(list(sentences.values()))
-            parsed = dict(zip(sentences, map(Parsed, sentences.values(), docs), strict=True))
-            for request in hard:
-                source, target = parsed[request.source], parsed[request.target]
-                found[request] = tuple(edits_with_tags(source, target, typed=request.typed))
+        found.update(zip(hard, _with_parse(hard, cache), strict=True))
     return [found[request] or () for request in requests]
+
+
+def _with_parse(requests: Sequence[Request], cache: Cache | None) -> list[tuple[Lock, ...]]:
+    sources = {request.source for request in requests}
+    known = cache.get(sources) if cache else {}
+    tokens = {text: text.split() for r in requests for text in (r.source, r.target)}
+    typed = {text for r in requests if r.typed for text in (r.source, r.target)}
+    new = [text for text in tokens if text in typed or text not in known]
+    with shared_parser() as parser:
+        from spanlock.extraction.tagged import edits_with_tags  # noqa: PLC0415 - imports spaCy
+        from spanlock.extraction.words import tags_of, words_of  # noqa: PLC0415
+
+        docs = dict(zip(new, parser.parse([tokens[text] for text in new]), strict=True))
+        tags = {text: tags_of(doc) for text, doc in docs.items()} | known
+        words = {text: words_of(tokens[text], tags[text]) for text in tokens}
+        found = [
+            tuple(
+                edits_with_tags(
+                    words[old], words[new], (docs[old], docs[new]) if is_typed else None
+                )
+            )
+            for old, new, is_typed in requests
+        ]
+    if cache:
+        cache.put({source: tags[source] for source in sources - known.keys()})
+    return found
 
 
 def _without_parse(request: Request) -> tuple[Lock, ...] | None:

@@ -15,7 +15,7 @@ from spanlock.extraction.versions import versions
 
 SETTING = "SPANLOCK_CACHE_DIR"
 # Raise this whenever the same question would get another answer, or one in another layout.
-FORMAT = 1
+FORMAT = 2
 MOST_ENTRIES = 2_000_000
 WAIT_SECONDS = 2
 _KEYS_A_QUERY = 900

@@ -45,7 +45,10 @@ def parts_of_speech(
     """The tag of each token of each tokenised text. `progress` is told how many texts are done."""
     questions = {text: text for text in texts}
     answers = _answers(Cache("tags"), questions, _tag_batch, len, jobs)
-    return {text: tags.split() for text, tags in _counted(answers, texts, progress)}
+    return {
+        text: [its.split(" ")[1] for its in tags.split("\t") if its]
+        for text, tags in _counted(answers, texts, progress)
+    }
 
 
 def find_edits(
@@ -96,13 +99,16 @@ def _counted(
 
 
 def _tag_batch(texts: list[str]) -> list[str]:
-    return [" ".join(token.pos_ for token in doc) for doc in parse(map(str.split, texts))]
+    docs = list(parse(map(str.split, texts)))
+    from spanlock.extraction.words import tags_of  # noqa: PLC0415 - imports spaCy
+
+    return list(map(tags_of, docs))
 
 
 def _edit_batch(requests: list[Request]) -> list[str]:
     return [
         json.dumps([(edit.start, edit.end, edit.correction, edit.type) for edit in edits])
-        for edits in extract_batch(requests)
+        for edits in extract_batch(requests, Cache("tags"))
     ]
 
 

@@ -14,11 +14,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from errant.en import merger
 from numpy.typing import NDArray
-from spacy.attrs import LOWER  # type: ignore[import-not-found]
-from spacy.tokens import Doc, Token
-from spacy.vocab import Vocab
 
-from spanlock.extraction.alignment import Step
+from spanlock.extraction.steps import Step
+from spanlock.extraction.words import Word
 
 LONG_RUN = 12
 _VERBAL = frozenset({"AUX", "PART", "VERB"})
@@ -28,8 +26,8 @@ _JOINERS = str.maketrans("", "", "'-")
 class Sentences(NamedTuple):
     """What the merger reads of an alignment, under ERRANT's names."""
 
-    orig: Doc | Sequence[Token]
-    cor: Doc | Sequence[Token]
+    orig: Sequence[Word]
+    cor: Sequence[Word]
 
 
 def merge(run: list[Step], sentences: Sentences) -> Iterator[Step]:
@@ -37,7 +35,6 @@ def merge(run: list[Step], sentences: Sentences) -> Iterator[Step]:
     if len(run) < LONG_RUN:
         yield from map(Step._make, merger.process_seq(run, sentences))
         return
-    sentences = Sentences(list(sentences.orig), list(sentences.cor))  # Quicker to slice.
     windows = _Windows(run, sentences)
     # A copy of the merger that takes its windows from us, and hands back the parts that it would
     # call itself on: a long run has more of them than Python's stack has room for.
@@ -59,18 +56,17 @@ def merge_untagged(
     run: list[Step], source: Sequence[str], target: Sequence[str], is_mark: Callable[[str], bool]
 ) -> Iterator[Step]:
     """As `merge`, where nothing is known of a token but whether it is punctuation."""
-    vocab = Vocab(lex_attr_getters={LOWER: str.lower})
-    docs = (
-        Doc(vocab, list(words), pos=["PUNCT" if is_mark(word) else "NOUN" for word in words])
+    sides = (
+        [Word.of(word, "", "PUNCT" if is_mark(word) else "NOUN", "") for word in words]
         for words in (source, target)
     )
-    return merge(run, Sentences(*docs))
+    return merge(run, Sentences(*sides))
 
 
 class _Side:
     """One sentence's tokens under a run: where each step starts, and what the rules ask of them."""
 
-    def __init__(self, tokens: Doc | Sequence[Token], bounds: list[int]) -> None:
+    def __init__(self, tokens: Sequence[Word], bounds: list[int]) -> None:
         self.tokens = tokens
         self.bounds = np.array(bounds)
         letters = [token.lower_.translate(_JOINERS) for token in tokens]

@@ -8,10 +8,9 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-from rapidfuzz.distance import Indel
-
-from spanlock.extraction.alignment import LEMMA_COST, POS_COST, Core, Step, runs
 from spanlock.extraction.pipeline import importing_spacy
+from spanlock.extraction.steps import LEMMA_COST, POS_COST, Core, Step, runs
+from spanlock.extraction.table import fill
 from spanlock.locks import Lock
 
 # Raise this whenever the same pair would get other edits.
@@ -32,14 +31,11 @@ Tags = tuple[Sequence[str], Sequence[str]]
 def align(source: Sequence[str], target: Sequence[str], *, by_character: bool) -> list[Step]:
     """One step for each edit, in order."""
     core = Core.of(source, target)
-    table = None
-    if core.old and core.new:
-        old, new = list(map(is_punctuation, core.old)), list(map(is_punctuation, core.new))
-        table = core.fill(
-            lambda i, j: LEMMA_COST + POS_COST * (old[i] != new[j]),
-            slack=core.slack(Indel.distance(core.old, core.new)),
-        )
-    groups = runs(core.trace(table))
+    old, new = list(map(is_punctuation, core.old)), list(map(is_punctuation, core.new))
+    steps = fill(
+        core.old, core.new, lambda i, j: LEMMA_COST + POS_COST * (old[i] != new[j]), whole=False
+    )
+    groups = runs(core.placed(steps))
     if by_character:
         return list(_with_moves(list(map(_merged, groups)), source, target))
     return list(_split(groups, source, target))

@@ -17,8 +17,9 @@ from spanlock.cases import Pair
 from spanlock.extraction import extract, parse
 from spanlock.extraction.merging import LONG_RUN
 from spanlock.extraction.pipeline import shared_parser
-from spanlock.extraction.tagged import Parsed, edits_with_tags
+from spanlock.extraction.tagged import edits_with_tags
 from spanlock.extraction.tagless import edits_without_tags
+from spanlock.extraction.words import tags_of, words_of
 from spanlock.locks import Lock
 
 VOCAB = English().vocab
@@ -55,11 +56,16 @@ def tagged(words, rng, tags=(*TAGS, ("POS", "PART"))):
     chosen = rng.choices(tags, k=len(words))
     lemmas = rng.choices("xyz", k=len(words))
     fine, coarse = [tag for tag, _ in chosen], [pos for _, pos in chosen]
-    return Parsed(words, Doc(VOCAB, words, tags=fine, pos=coarse, lemmas=lemmas))
+    return Doc(VOCAB, words, tags=fine, pos=coarse, lemmas=lemmas)
+
+
+def our_edits(source, target, typed):
+    old, new = (words_of([token.text for token in doc], tags_of(doc)) for doc in (source, target))
+    return list(edits_with_tags(old, new, (source, target) if typed else None))
 
 
 def errant_edits(source, target):
-    edits = map(classify, get_rule_edits(Alignment(source.doc, target.doc)))
+    edits = map(classify, get_rule_edits(Alignment(source, target)))
     return [Lock(edit.o_start, edit.o_end, edit.c_str, edit.type) for edit in edits]
 
 
@@ -73,8 +79,8 @@ def test_edits_are_errants_whatever_the_tags(rng):
     words = rng.choices(WORDS[: rng.randint(3, len(WORDS))], k=rng.randint(0, 14))
     source, target = tagged(words, rng), tagged(mutated(words, rng), rng)
     expected = errant_edits(source, target)
-    assert list(edits_with_tags(source, target, typed=True)) == expected
-    assert list(edits_with_tags(source, target, typed=False)) == untyped(expected)
+    assert our_edits(source, target, typed=True) == expected
+    assert our_edits(source, target, typed=False) == untyped(expected)
 
 
 @settings(max_examples=1500)
@@ -96,7 +102,7 @@ def test_long_runs_are_merged_as_errant_merges_them(rng):
 
     source = side(["a", "cat", "acat", "We", ",", "sub", "way", "ran", "blue", "of", "under"])
     target = side(["A", "Cat", "a-cat", "we", ".", "subway", "runs", "green", "off", "-", "quiz"])
-    assert list(edits_with_tags(source, target, typed=True)) == errant_edits(source, target)
+    assert our_edits(source, target, typed=True) == errant_edits(source, target)
 
 
 @pytest.mark.parametrize(
