@@ -71,7 +71,9 @@ class Cache:
         self._path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
         try:
             with closing(sqlite3.connect(self._path, timeout=WAIT_SECONDS)) as database:
+                # A crash may damage the file, which the checksums and `DatabaseError` then show.
                 database.execute("PRAGMA synchronous = OFF")
+                database.execute("PRAGMA journal_mode = MEMORY")
                 database.execute(
                     "CREATE TABLE IF NOT EXISTS entries (key UNIQUE, answer, checksum)"
                 )

@@ -22,13 +22,14 @@ def retokenize(texts: Sequence[str]) -> list[str]:
 
     Benchmarks are tokenised already, so spaCy sees only texts with a word that it would split.
     """
-    distinct = list(dict.fromkeys(texts))
+    spaced: dict[str, str] = {}
     words: set[str] = set()
-    for text in distinct:
-        words.update(text.split())
-    splitting = {word for word, tokens in _tokenized(words).items() if tokens != word}
-    known = _tokenized([text for text in distinct if not splitting.isdisjoint(text.split())])
-    return [known.get(text) or " ".join(text.split()) for text in texts]
+    for text in dict.fromkeys(texts):
+        words.update(parts := text.split())
+        spaced[text] = text if (joined := " ".join(parts)) == text else joined
+    if splitting := {word for word, tokens in _tokenized(words).items() if tokens != word}:
+        spaced |= _tokenized([text for text in spaced if not splitting.isdisjoint(text.split())])
+    return [spaced[text] for text in texts]
 
 
 def _tokenized(texts: Collection[str]) -> dict[str, str]:
@@ -63,11 +64,10 @@ def find_edits(
     }
     unchanged = len(requests) - len(changed := [r for r in requests if r in questions])
     answers = _answers(Cache("edits"), questions, _edit_batch, _weight, jobs)
-    found = {
-        request: tuple([Lock(*row) for row in json.loads(answer)])
-        for request, answer in _counted(answers, changed, lambda done: progress(unchanged + done))
-    }
-    return [found.get(request, ()) for request in requests]
+    found = dict(_counted(answers, changed, lambda done: progress(unchanged + done)))
+    # Many variants have the very edits of their original.
+    edits = {it: tuple([Lock(*row) for row in json.loads(it)]) for it in {"[]", *found.values()}}
+    return [edits[found.get(request, "[]")] for request in requests]
 
 
 def _answers(

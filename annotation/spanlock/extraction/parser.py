@@ -22,6 +22,8 @@ from spanlock.extraction.rules import Rules
 RECENT_SENTENCES = 1000
 # The parser takes a quarter of these at once. It needs 4 KB a token, and slows down past the cache.
 PARSER_BATCH = 128
+# `strings` are the words of the training data, which spaCy adds again as it meets them.
+_UNUSED = ["ner", "senter", "strings"]
 # The vectors are most of a document's memory, and nothing reads them after the parse.
 _NO_TENSOR: Any = np.zeros((0,), dtype=np.float32)
 
@@ -30,7 +32,7 @@ class Parser:
     def __init__(self) -> None:
         # NumPy multiplies matrices up to three times as fast as spaCy's own BLIS.
         with use_ops("numpy", use_blis=False):
-            self.nlp = spacy.load(model_path(), exclude=["ner", "senter"])
+            self.nlp = spacy.load(model_path(), exclude=_UNUSED)
         self._threads = ThreadpoolController()
         self._pipes: dict[str, Any] = dict(self.nlp.pipeline)
         self._recent: OrderedDict[tuple[str, ...], Doc] = OrderedDict()

@@ -29,7 +29,11 @@ class Rules:
     def __init__(self, nlp: Language) -> None:
         self._vocab = nlp.vocab
         self._ruler: Any = nlp.get_pipe("attribute_ruler")
-        self._lemmatizer = nlp.get_pipe("lemmatizer")
+        self._lemmatizer: Any = nlp.get_pipe("lemmatizer")
+        # The model stores its words as lists, which the lemmatiser would read through each time.
+        index = self._lemmatizer.lookups.get_table("lemma_index")
+        for part_of_speech, words in list(index.items()):
+            index[part_of_speech] = frozenset(words)
         self._named = MATCHED_WORDS.union(_listed_words(self._ruler.patterns))
         self._any_word = nlp.vocab["word"].orth
         self._ruled: dict[Row, Row] = {}

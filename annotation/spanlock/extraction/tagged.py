@@ -3,12 +3,11 @@
 from collections.abc import Iterator, Sequence
 
 from errant.edit import Edit
-from errant.en.classifier import classify
 from spacy.tokens import Doc
 
 from spanlock.extraction.alignment import align
 from spanlock.extraction.merging import Sentences, merge
-from spanlock.extraction.steps import Core, runs
+from spanlock.extraction.steps import Core, Step, runs
 from spanlock.extraction.words import Word
 from spanlock.locks import UNCORRECTED, Lock
 
@@ -25,14 +24,17 @@ def edits_with_tags(
     for run in runs(align(core, old_tags, new_tags)):
         for step in merge(run, Sentences(source, target)):
             old, new = source[step.start : step.end], target[step.target_start : step.target_end]
-            if docs:
-                kind = classify(Edit(*docs, step[1:])).type
-            else:
-                kind = UNCORRECTED if _is_unchanged(old, new) else ""
+            kind = _type(step, *docs) if docs else _untyped(old, new)
             yield Lock(step.start, step.end, " ".join([word.text for word in new]), kind)
 
 
-def _is_unchanged(old: Sequence[Word], new: Sequence[Word]) -> bool:
+def _type(step: Step, source: Doc, target: Doc) -> str:
+    from errant.en.classifier import classify  # noqa: PLC0415 - it reads a dictionary of 20 MB
+
+    return str(classify(Edit(source, target, step[1:])).type)
+
+
+def _untyped(old: Sequence[Word], new: Sequence[Word]) -> str:
     """ERRANT drops last words that differ only in case, and calls it `UNK` if the rest is equal."""
     is_recased = [word.lower for word in old] == [word.lower for word in new]
-    return is_recased and old[0].text == new[0].text
+    return UNCORRECTED if is_recased and old[0].text == new[0].text else ""

@@ -1,7 +1,7 @@
 """True and false positives and false negatives, counted as `errant_compare` counts them."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from spanlock.locks import UNCORRECTED, Lock
@@ -57,16 +57,17 @@ def merit(so_far: Counts, counts: Counts, beta: float) -> tuple[float, int, int,
 
 def count(edits: Sequence[Lock], reference: Sequence[Lock], settings: Settings) -> Counts:
     """How a system's edits on one sentence compare with the reference's."""
-    return total(counts for _, counts in _outcomes(edits, reference, settings))
+    outcomes = [counts for _, counts in _outcomes(edits, reference, settings)]
+    return Counts(outcomes.count(_HIT), outcomes.count(_FALSE_ALARM), outcomes.count(_MISS))
 
 
 def best_reference(
     edits: Sequence[Lock], references: Sequence[Sequence[Lock]], so_far: Counts, settings: Settings
 ) -> tuple[tuple[Lock, ...], Counts]:
     """The reference that `errant_compare` picks, and its counts: the best for the running F."""
+    if len(references) == 1:
+        return tuple(references[0]), count(edits, references[0], settings)
     options = [(tuple(wanted), count(edits, wanted, settings)) for wanted in references]
-    if len(options) == 1:
-        return options[0]
     return max(options, key=lambda option: merit(so_far, option[1], settings.beta))
 
 
@@ -87,6 +88,14 @@ def count_by_type(
 
 
 _HIT, _FALSE_ALARM, _MISS = Counts(tp=1), Counts(fp=1), Counts(fn=1)
+_CORRECTING = (Mode.CORRECTION, Mode.TYPED_CORRECTION)
+_KEYS: dict[Mode, Callable[[Lock], Sequence[Hashable]]] = {
+    Mode.CORRECTION: lambda edit: [(edit.start, edit.end, edit.correction)],
+    Mode.TYPED_CORRECTION: lambda edit: [(edit.start, edit.end, edit.correction, edit.type)],
+    Mode.SPAN_DETECTION: lambda edit: [(edit.start, edit.end)],
+    # A missing word is laid to the token on its right.
+    Mode.TOKEN_DETECTION: lambda edit: range(edit.start, edit.end + edit.is_gap),
+}
 
 
 def _outcomes(
@@ -103,30 +112,9 @@ def _outcomes(
 
 
 def _keyed(edits: Sequence[Lock], settings: Settings) -> list[tuple[Hashable, str]]:
-    return [
-        (key, edit.type)
-        for edit in edits
-        if _is_counted(edit, settings)
-        for key in _keys(edit, settings.mode)
-    ]
-
-
-def _is_counted(edit: Lock, settings: Settings) -> bool:
-    if edit.type in settings.ignore:
-        return False
-    if edit.type == UNCORRECTED and settings.mode in (Mode.CORRECTION, Mode.TYPED_CORRECTION):
-        return False
-    return settings.size is Size.ALL or (edit.edit.size > 1) == (settings.size is Size.MULTI)
-
-
-def _keys(edit: Lock, mode: Mode) -> Sequence[Hashable]:
-    match mode:
-        case Mode.CORRECTION:
-            return [(edit.start, edit.end, edit.correction)]
-        case Mode.TYPED_CORRECTION:
-            return [(edit.start, edit.end, edit.correction, edit.type)]
-        case Mode.SPAN_DETECTION:
-            return [(edit.start, edit.end)]
-        case Mode.TOKEN_DETECTION:
-            # A missing word is laid to the token on its right.
-            return range(edit.start, edit.end + edit.is_gap)
+    keys, left_out = _KEYS[settings.mode], settings.ignore
+    if settings.mode in _CORRECTING:
+        left_out += (UNCORRECTED,)
+    if settings.size is not Size.ALL:
+        edits = [it for it in edits if (it.edit.size > 1) == (settings.size is Size.MULTI)]
+    return [(key, it.type) for it in edits if it.type not in left_out for key in keys(it)]

@@ -6,6 +6,7 @@ from itertools import islice
 from typing import NamedTuple, TypedDict
 
 from spanlock.cases import Case, Pair
+from spanlock.edits import Edit
 from spanlock.errors import SpanlockError
 from spanlock.extraction.batch import Request
 from spanlock.languages import ENGLISH, get_language
@@ -17,7 +18,7 @@ from spanlock.scoring.gleu import corpus_gleu
 from spanlock.scoring.report import Report, build_report
 from spanlock.scoring.resampling import RESAMPLES, SEED
 from spanlock.scoring.respacing import is_raw, look_raw, respace
-from spanlock.scoring.results import CaseResult, SampleResult
+from spanlock.scoring.results import CaseResult, Change, SampleResult
 from spanlock.scoring.settings import DEFAULTS, Respace, Settings, Tokenize
 
 Progress = Callable[[int, int], None]
@@ -222,10 +223,13 @@ def _scored(
     results, locks = [], joined(original.references)
     for sample in (original, *variants):
         wanted, counts = best_reference(sample.edits, sample.references, so_far, settings)
-        result = SampleResult(sample.pair.source, sample.output, sample.edits, wanted, counts)
+        perturbation: tuple[Edit, ...] = ()
+        differences: tuple[Change, ...] = ()
         if sample is not original:
             perturbation = perturbation_of(original.pair, locks, sample.pair)
             differences = changes(original.edits, sample.edits, perturbation)
-            result = replace(result, perturbation=perturbation, changes=differences)
-        results.append(result)
+        source, output, edits = sample.pair.source, sample.output, sample.edits
+        results.append(
+            SampleResult(source, output, edits, wanted, counts, perturbation, differences)
+        )
     return tuple(results)

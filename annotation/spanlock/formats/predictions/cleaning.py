@@ -22,6 +22,8 @@ _SPECIAL_TOKEN = re.compile(
 # Each mark of a subword, and where it joins two: those of subword-nmt and of WordPiece.
 _JOINS = {"@@": re.compile(r"@@(?: |$)"), "##": re.compile(r" ##(?=\w)")}
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")  # Of output that was meant for a terminal.
+# Text in ASCII has nothing to clean without one of these.
+_MARKED = re.compile(r"[<\[\x1b@#_]")
 _WORD_START = "▁"  # SentencePiece's.
 
 
@@ -30,7 +32,7 @@ def cleaned(prediction: Prediction, sample: Pair) -> Prediction:
     if Note.REFUSED in prediction.notes:
         return prediction._replace(text=sample.source)
     text, notes = tidy(prediction.text), prediction.notes
-    if text != sample.source:
+    if text != sample.source and (not text.isascii() or _MARKED.search(text)):
         for note, clean in _CLEANERS.items():
             if (shorter := clean(text, sample.source)) != text:
                 text, notes = tidy(shorter), (*notes, note)
