@@ -20,13 +20,12 @@ def register(kind: JobType, only_waits: Callable[[Job], bool]) -> None:
     _conditions[kind.name] = only_waits
 
 
-def start(job_id: int) -> bool:
+def start(job: Job) -> bool:
     """Run the job in a thread, once one is free. False if it is not such a job."""
-    job = Job.objects.filter(pk=job_id, kind__in=_conditions, state=Job.State.QUEUED).first()
-    if job is None or not _conditions[job.kind](job):
+    if job.kind not in _conditions or not _conditions[job.kind](job):
         return False
     _free.acquire()
-    threading.Thread(target=_run, args=[job_id], daemon=True).start()
+    threading.Thread(target=_run, args=[job.pk], daemon=True).start()
     return True
 
 

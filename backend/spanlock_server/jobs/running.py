@@ -3,7 +3,7 @@
 import logging
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
 from typing import Any
@@ -26,6 +26,7 @@ PROBLEMS_KEPT = 200
 
 Handler = Callable[..., None]
 _handlers: dict[str, Handler] = {}
+_at_once: dict[str, int] = {}
 
 
 class SupersededError(Exception):
@@ -33,10 +34,12 @@ class SupersededError(Exception):
 
 
 class Run:
-    """One attempt at a job."""
+    """One attempt at a job, and at the `others` that were claimed with it and end as it does."""
 
-    def __init__(self, job: Job, on_progress: Callable[[], None] = lambda: None) -> None:
-        self.job = job
+    def __init__(
+        self, job: Job, on_progress: Callable[[], None] = lambda: None, others: Sequence[Job] = ()
+    ) -> None:
+        self.job, self.others = job, others
         self._on_progress = on_progress
         self.finished = False
         self._reported = 0.0
@@ -44,8 +47,9 @@ class Run:
 
     @property
     def claim(self) -> QuerySet[Job]:
-        """The job's row, for as long as this run holds it."""
-        return Job.objects.filter(pk=self.job.pk, state=Job.State.RUNNING, attempt=self.job.attempt)
+        """The jobs' rows, for as long as this run holds them."""
+        pks = [job.pk for job in (self.job, *self.others)]
+        return Job.objects.filter(pk__in=pks, state=Job.State.RUNNING, attempt=self.job.attempt)
 
     def progress(self, done: int, total: int) -> None:
         """Show progress, and stop here if the job was cancelled. Cheap to call often."""
@@ -71,16 +75,19 @@ class Run:
         self.finished = True
 
     def _update(self, **fields: Any) -> None:
-        if not self.claim.update(**fields):
+        if self.claim.update(**fields) != 1 + len(self.others):
             raise SupersededError
         self._on_progress()
 
 
-def handles(kind: JobType) -> Callable[[Handler], Handler]:
-    """Register `handler(run, **arguments)`. It may be cut short and run again at any point."""
+def handles(kind: JobType, at_once: int = 1) -> Callable[[Handler], Handler]:
+    """Register `handler(run, **arguments)`. It may be cut short and run again at any point.
+
+    With `at_once`, it must also do the work of `run.others`: waiting jobs of the same project.
+    """
 
     def register(handler: Handler) -> Handler:
-        _handlers[kind.name] = handler
+        _handlers[kind.name], _at_once[kind.name] = handler, at_once
         return handler
 
     return register
@@ -89,12 +96,10 @@ def handles(kind: JobType) -> Callable[[Handler], Handler]:
 def run_job(job_id: int, on_progress: Callable[[], None] = lambda: None) -> None:
     """Run the job, unless it is not waiting to be run: then the message was late or doubled."""
     with transaction.atomic():
-        waiting = Job.objects.filter(pk=job_id, state=Job.State.QUEUED)
-        if not waiting.update(
-            state=Job.State.RUNNING, attempt=F("attempt") + 1, due_at=lease_end()
-        ):
+        if not _claim(Job.objects.filter(pk=job_id)):
             return
-        run = Run(Job.objects.get(pk=job_id), on_progress)
+        job = Job.objects.get(pk=job_id)
+        run = Run(job, on_progress, _claim_others(job))
     started = time.monotonic()
     fields = {"job": job_id, "kind": run.job.kind, "attempt": run.job.attempt}
     try:
@@ -106,6 +111,9 @@ def run_job(job_id: int, on_progress: Callable[[], None] = lambda: None) -> None
     except SupersededError:
         logger.info("%s was cancelled or taken over.", run.job, extra=fields)
     except (SpanlockError, RefusedError) as error:
+        if run.others:  # Each is tried alone, which shows whose fault it is.
+            give_back(run, str(error))
+            return
         problems = error.problems[:PROBLEMS_KEPT] if isinstance(error, InputError) else ()
         result = {"problems": [asdict(problem) for problem in problems]}
         _fail(run.claim, error=str(error), cause="" if problems else str(error), result=result)
@@ -116,6 +124,22 @@ def run_job(job_id: int, on_progress: Callable[[], None] = lambda: None) -> None
     else:
         milliseconds = round(1000 * (time.monotonic() - started))
         logger.info("%s is done.", run.job, extra={**fields, "ms": milliseconds})
+
+
+def _claim(jobs: QuerySet[Job]) -> int:
+    waiting = jobs.filter(state=Job.State.QUEUED)
+    return waiting.update(state=Job.State.RUNNING, attempt=F("attempt") + 1, due_at=lease_end())
+
+
+def _claim_others(job: Job) -> list[Job]:
+    """Only first attempts go together, so a job that crashes costs the others one at most."""
+    if job.attempt > 1 or not (room := _at_once.get(job.kind, 1) - 1):
+        return []
+    alike = Job.objects.filter(project=job.project_id, kind=job.kind, attempt=0)
+    waiting = alike.filter(state=Job.State.QUEUED, due_at__isnull=False).order_by("due_at")
+    others = list(waiting.select_for_update(skip_locked=True)[:room])
+    _claim(Job.objects.filter(pk__in=[other.pk for other in others]))
+    return others
 
 
 def give_back(run: Run, cause: str) -> None:

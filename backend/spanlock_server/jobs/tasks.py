@@ -2,11 +2,13 @@ from celery.signals import task_postrun, task_prerun, worker_ready
 
 from spanlock_server.jobs import background, running, sweep, watchdog
 from spanlock_server.jobs.celery import app
+from spanlock_server.jobs.models import Job
 
 
 @app.task(name="jobs.run")
 def run_job(job_id: int) -> None:
-    if not background.start(job_id):
+    job = Job.objects.filter(pk=job_id, state=Job.State.QUEUED).first()
+    if job and not background.start(job):
         running.run_job(job_id, on_progress=watchdog.restart)
 
 

@@ -10,7 +10,7 @@ from spanlock_server.workflow.services import (
     suggesting,
 )
 
-handles(CHECK)(checking.check_round)
+handles(CHECK, at_once=checking.ROUNDS_AT_ONCE)(checking.check_rounds)
 handles(correcting.RELOCK)(correcting.relock)
 handles(planting.PLANT)(planting.make_ahead)
 handles(staffing.RECOUNT)(staffing.recount_reviews)

@@ -1,19 +1,31 @@
 """The job between a submit and its review: does ERRANT still find the original's edits?"""
 
-from collections.abc import Sequence
-from dataclasses import asdict
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from spanlock import checks, review
 from spanlock.cases import Approval
 from spanlock.extraction import parse
-from spanlock.languages import traits
+from spanlock.languages import Language, traits
 from spanlock_server.jobs import services as jobs
 from spanlock_server.jobs.running import Run
-from spanlock_server.projects.models import Role
-from spanlock_server.workflow.models import Activity, Case, Change, Round, Status, Variant
+from spanlock_server.projects.models import Project, Role
+from spanlock_server.workflow.models import (
+    Activity,
+    Case,
+    Change,
+    PlantedFault,
+    Round,
+    Status,
+    Variant,
+)
 from spanlock_server.workflow.rounds import CHECK
 from spanlock_server.workflow.services import flow, planting
+
+# A worker that is behind takes this many rounds at a time, which halves the cost of each.
+ROUNDS_AT_ONCE = 20
 
 
 def as_json(finding: checks.Finding) -> dict[str, Any]:
@@ -23,7 +35,19 @@ def as_json(finding: checks.Finding) -> dict[str, Any]:
 
 def rejected_before(case: Case, sources: Sequence[str]) -> list[checks.Finding]:
     """A warning for each of the variants' `sources` that reviewers have rejected on this case."""
-    rejected = set(case.variants.filter(status=Status.RETURNED).values_list("source", flat=True))
+    return _repeated(_rejected([case.pk])[case.pk], sources)
+
+
+def _rejected(case_ids: Collection[int]) -> Mapping[int, set[str]]:
+    """The sources of each case's rejected variants."""
+    found = defaultdict(set)
+    returned = Variant.objects.filter(case__in=case_ids, status=Status.RETURNED)
+    for case_id, source in returned.values_list("case", "source"):
+        found[case_id].add(source)
+    return found
+
+
+def _repeated(rejected: Collection[str], sources: Sequence[str]) -> list[checks.Finding]:
     detail = "Exactly this variant was rejected in an earlier round."
     return [
         checks.Finding("rejected_before", detail, index)
@@ -37,65 +61,109 @@ def check_soon(round_: Round) -> None:
     jobs.enqueue(CHECK, round_.case.project_id, round_id=round_.pk)
 
 
-def check_round(run: Run, round_id: int, needs_review: bool = False) -> None:
-    """The job: check the round's variants, store their warnings, and move the case on.
+@dataclass(frozen=True, slots=True, eq=False)
+class _Checked:
+    """What the check found in a round, with one refusal or None, and traits, for each variant."""
 
-    Parsing is slow, so it is done before the case is locked.
+    round: Round
+    variants: Sequence[Variant]
+    refusals: Sequence[checks.Finding | None]
+    traits: Sequence[Sequence[traits.Traits]]
+    faults: Sequence[PlantedFault]
+
+
+def check_rounds(run: Run, **arguments: Any) -> None:
+    """The job: check each round's variants, store their warnings, and move the cases on.
+
+    Its arguments are `round_id`, and `needs_review` to skip the draw. Parsing is slow, so it is
+    done before the cases are locked.
     """
-    round_ = Round.objects.select_related("case__original", "case__project", "author").get(
-        pk=round_id
+    asked = [arguments, *(job.arguments for job in run.others)]
+    forced = {job["round_id"] for job in asked if job.get("needs_review")}
+    project = Project.objects.get(pk=run.job.project_id)
+    rounds = Round.objects.select_related("case__original").in_bulk(
+        job["round_id"] for job in asked
     )
-    original, variants = round_.case.original, list(flow.variants_in(round_id, Status.CHECKING))
-    tokens, locks = original.tokens, original.locks
-    language = round_.case.project.text_language
-    if language.is_english:
-        # Parsed together, and the three steps below find them in the cache.
-        sentences = [original.source, original.target]
-        sentences += [
-            text for variant in variants for text in (variant.source, *variant.pair.targets)
-        ]
-        list(parse(map(str.split, sentences)))
-    edits = [variant.perturbation for variant in variants]
-    found = language.extract(variant.pair for variant in variants)
-    refusals = [
-        checks.edits_differ(locks, *pair, language=language)
-        for pair in zip(edits, found, strict=True)
-    ]
-    warnings = checks.warnings(tokens, locks, edits, language)
-    warnings += rejected_before(round_.case, [variant.source for variant in variants])
-    described = traits.describe(tokens, locks, edits, language)
-    for index, variant in enumerate(variants):
-        variant.warnings = [_stored(item) for item in warnings if item.variant == index]
-    valid = [variant for variant, refusal in zip(variants, refusals, strict=True) if not refusal]
-    faults = planting.make(round_.case, valid)
+    waiting: dict[Round, list[Variant]] = defaultdict(list)
+    for variant in Variant.objects.filter(round__in=rounds, status=Status.CHECKING):
+        rounds[variant.round_id].case.project = project
+        waiting[rounds[variant.round_id]].append(variant)
+    results = list(_checked(waiting, project.text_language))
 
     with run.finishing():
-        case = flow.lock_case(round_.case_id)
-        if not flow.variants_in(round_id, Status.CHECKING).exists():
-            return  # An admin gave the case new locks meanwhile.
-        is_refused = any(refusals)
+        mine = Case.objects.filter(pk__in=[round_.case_id for round_ in waiting])
+        cases = {case.pk: case for case in flow.locking(mine.order_by("pk"))}
+        # An admin may have given a case new locks meanwhile.
+        still = Variant.objects.filter(round__in=waiting, status=Status.CHECKING)
+        open_rounds = set(still.values_list("round", flat=True))
+        results = [result for result in results if result.round.pk in open_rounds]
+        project.refresh_from_db()
+        for result in results:
+            result.round.case = cases[result.round.case_id]
+            result.round.case.project = project
+        _store(results, forced)
+
+
+def _checked(waiting: Mapping[Round, Sequence[Variant]], language: Language) -> Iterator[_Checked]:
+    originals = [(round_.case.original, variants) for round_, variants in waiting.items()]
+    if language.is_english:
+        # The warnings read every target. Parsed together, they are quicker, and are remembered.
+        targets = (it.target for original, variants in originals for it in (original, *variants))
+        list(parse(map(str.split, targets)))
+    described = traits.describe_all(
+        [(it.tokens, it.locks, [v.perturbation for v in variants]) for it, variants in originals],
+        language,
+    )
+    found = language.extract((it.pair for _, variants in originals for it in variants), typed=False)
+    rejected = _rejected([round_.case_id for round_ in waiting])
+    for (round_, variants), its_traits in zip(waiting.items(), described, strict=True):
+        case, edits = round_.case, [variant.perturbation for variant in variants]
+        tokens, locks = case.original.tokens, case.original.locks
+        refusals = [checks.edits_differ(locks, it, next(found), language=language) for it in edits]
+        warnings = checks.warnings(tokens, locks, edits, language)
+        warnings += _repeated(rejected[case.pk], [variant.source for variant in variants])
+        for index, variant in enumerate(variants):
+            variant.warnings = [_stored(item) for item in warnings if item.variant == index]
+        valid = [it for it, refusal in zip(variants, refusals, strict=True) if not refusal]
+        yield _Checked(round_, variants, refusals, its_traits, planting.make(case, valid))
+
+
+def _store(results: Sequence[_Checked], forced: Collection[int]) -> None:
+    """The rounds' cases are locked. Those whose ids are `forced` go to review without a draw."""
+    by_status: dict[Status, list[Variant]] = defaultdict(list)
+    changes: list[Change] = []
+    reviewed = []
+    for result in results:
+        round_, is_refused = result.round, any(result.refusals)
         # The author fixes a refused variant at once, so that reviewers see the case whole.
         rest = (
             Status.SUPERSEDED
             if is_refused and flow.can_return_to_author(round_)
-            else _status_after_check(case, variants, needs_review)
+            else _status_after_check(round_.case, result.variants, round_.pk in forced)
         )
-        flow.set_status(
-            variants, rest, approval=Approval.UNREVIEWED if rest is Status.ACCEPTED else ""
-        )
-        changes = []
-        for index, variant in enumerate(variants):
-            if variant.warnings:
-                variant.save(update_fields=["warnings"])
-            if refusal := refusals[index]:
+        for variant, refusal, described in zip(
+            result.variants, result.refusals, result.traits, strict=True
+        ):
+            if refusal:
                 flow.set_status([variant], Status.REFUSED, approval="", reason=refusal.detail)
-            elif rest is not Status.SUPERSEDED:
-                changes += [_change(variant, item) for item in described[index]]
-        Change.objects.bulk_create(changes)
-        if rest is Status.REVIEW:
-            planting.store(faults)
-        flow.log(case, "check.failed" if is_refused else "check.passed")
-        flow.advance(case)
+                continue
+            by_status[rest].append(variant)
+            if rest is not Status.SUPERSEDED:
+                changes += [_change(variant, item) for item in described]
+        if rest is Status.REVIEW and not all(result.refusals):
+            reviewed.append(result)
+        flow.log(round_.case, "check.failed" if is_refused else "check.passed")
+    for status, variants in by_status.items():
+        approval = Approval.UNREVIEWED if status is Status.ACCEPTED else ""
+        flow.set_status(variants, status, approval=approval)
+    warned = [variant for result in results for variant in result.variants if variant.warnings]
+    Variant.objects.bulk_update(warned, ["warnings"])
+    Change.objects.bulk_create(changes)
+    planting.store([fault for result in reviewed for fault in result.faults])
+    flow.advance_to_review([result.round.case for result in reviewed])
+    for result in results:
+        if result not in reviewed:
+            flow.advance(result.round.case)
 
 
 def _status_after_check(case: Case, variants: Sequence[Variant], needs_review: bool) -> Status:

@@ -90,6 +90,16 @@ def advance_to_check(case: Case, round_: Round) -> None:
     case.save(update_fields=["round", "stage", "seats"])
 
 
+def advance_to_review(cases: Sequence[Case]) -> None:
+    """`advance` for cases of one project whose only change is a round that now waits for review.
+
+    Nobody has held a lease on a case since its round began, so it needs all its reviewers.
+    """
+    if cases:
+        checked = Case.objects.filter(pk__in=[case.pk for case in cases], stage=Stage.CHECKING)
+        checked.update(stage=Stage.REVIEW, seats=cases[0].project.reviewers_per_variant)
+
+
 def suspend(case: Case, stage: Stage, note: str = "") -> None:
     """End the leases on a case, and keep it at `stage`: flagged, relocking or retired.
 
