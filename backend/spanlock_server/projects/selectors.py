@@ -24,9 +24,9 @@ def actor_for(user: User, project_id: int, *roles: Role) -> Member:
 
 
 def _actor(user: User, roles: tuple[Role, ...], **project: int | str) -> Member:
-    actor = get_object_or_404(
-        Member.objects.people().select_related("project", "user"), user=user, **project
-    )
+    people = Member.objects.people().select_related("project")
+    actor = get_object_or_404(people, user=user, **project)
+    actor.user = user
     if actor.state == Member.State.REMOVED:
         raise RemovedError(actor.project)
     if roles:

@@ -43,7 +43,7 @@ class WorkView(View):
 class Next(WorkView):
     def post(self, request: Request, slug: str) -> Response:
         """The work that you hold, returned work first; else a new lease; else 204."""
-        actor = self.actor(self.kind.role)
+        actor = assignments.taker(self.user, self.kind, slug)
         if (name := request.headers.get(MODEL_HEADER)) is not None:
             if self.kind is Activity.ADJUDICATION:
                 raise RefusedError("people_only", "Only people adjudicate.")

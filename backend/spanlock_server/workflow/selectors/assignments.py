@@ -34,6 +34,13 @@ def holds_any(actor: Member, kind: Activity) -> bool:
     return actor.assignments.filter(kind=kind, state=Assignment.State.HELD).exists()
 
 
+def taker(user: User, kind: Activity, slug: str) -> Member:
+    """As `actor_in`, but without reading the project, since taking work reads it under a lock."""
+    actor = get_object_or_404(Member, user=user, model_kind="", project__slug=slug)
+    actor.require(kind.role)
+    return actor
+
+
 def assignee(user: User, kind: Activity, pk: int) -> Member:
     """The member that assignment `pk` belongs to. A 404 unless that is `user`, or their model."""
     own = Member.objects.exclude(model_kind=Member.Kind.REVIEWER).filter(user=user)
