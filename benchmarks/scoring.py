@@ -1,6 +1,8 @@
 """`spanlock score` against stock ERRANT: whole-process time and memory, in one run.
 
-python -m benchmarks.scoring [--subset tem8] [--cases N] [--no-stock]
+python -m benchmarks.scoring [--subset tem8] [--cases N] [--no-stock] [--baseline CHECKOUT]
+
+Each figure is the median of three turns. The checkouts take turns, and stock ERRANT runs once.
 """
 
 import argparse
@@ -9,16 +11,34 @@ import os
 import random
 import sys
 import time
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from statistics import median_low
+from tempfile import TemporaryDirectory, mkdtemp
 
 from benchmarks.data import real_data
-from benchmarks.stock import SPANLOCK, SUBSETS, Run, run
-from spanlock.cases import Case, Pair
+from benchmarks.stock import SPANLOCK, SUBSETS, Run, run, using
+from spanlock.cases import Pair
 from spanlock.extraction import extract
 from spanlock.formats.benchmarks import read_benchmark_path
 from spanlock.formats.para import write_para
+
+TURNS = 3
+LOOP_CASES = 1000
+# A training loop. Its first call has other predictions, so the second meets none that it knows.
+LOOP = f"""
+import time
+from spanlock.scoring import Benchmark
+benchmark = Benchmark("para.txt")
+del benchmark.cases[{LOOP_CASES}:]
+count = sum(len(case.samples) for case in benchmark.cases)
+for name in ("harper.txt", "synthetic.txt", "synthetic.txt"):
+    lines = open(name, encoding="utf-8").read().split("\\n")[:count]
+    start = time.perf_counter()
+    benchmark.score(lines)
+    print(time.perf_counter() - start)
+"""
 
 
 def main() -> None:
@@ -26,46 +46,75 @@ def main() -> None:
     parser.add_argument("--subset", choices=SUBSETS, default="tem8")
     parser.add_argument("--cases", type=int, help="score only the first N cases")
     parser.add_argument("--no-stock", action="store_true", help="leave out the slow yardstick")
+    parser.add_argument("--baseline", type=Path, metavar="CHECKOUT", help="time it too")
     arguments = parser.parse_args()
     data = real_data().resolve()
-    cases = read_benchmark_path(data / "robustgec" / arguments.subset / "para.txt")
-    cases = cases[: arguments.cases]
-    path = data / "predictions" / f"synthetic.{arguments.subset}.txt"
-    predictions = path.read_text(encoding="utf-8").split("\n")
-    sources = [sample.source for case in cases for sample in case.samples]
-    print(f"{arguments.subset}: {len(cases):,} cases, {os.cpu_count()} cores")
-
+    checkouts = [arguments.baseline, None] if arguments.baseline else [None]
+    runs: dict[tuple[Path | None, str], list[Run]] = defaultdict(list)
+    stock = None
     with TemporaryDirectory() as scratch:
         folder = Path(scratch)
-
-        def score(cases: Sequence[Case], lines: Sequence[str], cache: str, *options: str) -> Run:
-            (folder / "para.txt").write_bytes(b"".join(write_para(cases)))
-            text = "\n".join(lines[: sum(len(case.samples) for case in cases)])
-            (folder / "predictions.txt").write_text(f"{text}\n", encoding="utf-8")
-            command = [*SPANLOCK, "score", "para.txt", "predictions.txt", "--json", *options]
-            return run(command, folder, {"SPANLOCK_CACHE_DIR": str(folder / cache)})
-
-        # Scored before with the sources as predictions, so that no prediction's edits are cached.
-        score(cases, sources, "warm")
-        runs = {
-            "empty cache": score(cases, predictions, "cold"),
-            "new predictions": score(cases, predictions, "warm"),
-            "same predictions": score(cases, predictions, "warm"),
-            "then --explain": score(cases, predictions, "warm", "--explain"),
-        }
-        stock = None
-        if not arguments.no_stock:
-            yardstick = data.parent / "tools" / "stock_errant_baseline.py"
-            stock = run([sys.executable, yardstick, "para.txt", "predictions.txt"], folder)
-            print(f"{'stock ERRANT':18}{stock}")
-        for name, ours in runs.items():
-            print(f"{name:18}{ours}", f"{stock.seconds / ours.seconds:6.1f}×" if stock else "")
-            if stock and not _holds(json.loads(ours.output), json.loads(stock.output)):
-                sys.exit("The figures differ from the yardstick's.")
-        print(f"{'a tenth, empty':18}{score(cases[: len(cases) // 10 or 1], predictions, 'tenth')}")
-        print(f"{'--help':18}{run([*SPANLOCK, 'score', '--help'], folder)}")
+        sources = _prepare(folder, data, arguments.subset, arguments.cases)
+        for turn in range(TURNS):
+            for checkout in checkouts:
+                for name, ours in _turn(folder, checkout):
+                    runs[checkout, name].append(ours)
+            if turn == TURNS // 2 and not arguments.no_stock:
+                yardstick = data.parent / "tools" / "stock_errant_baseline.py"
+                stock = run([sys.executable, yardstick, "para.txt", "synthetic.txt"], folder)
+                print(f"{'stock ERRANT':24}{stock}")
+    for checkout in checkouts:
+        print(checkout or "This checkout")
+        _report({name: its for (whose, name), its in runs.items() if whose == checkout}, stock)
     _time_runaways(sources)
     print(f"Load average: {os.getloadavg()[1]:.1f}")
+
+
+def _prepare(folder: Path, data: Path, subset: str, most: int | None) -> list[str]:
+    """Write the benchmark and three systems' predictions, and return the sources."""
+    cases = read_benchmark_path(data / "robustgec" / subset / "para.txt")[:most]
+    print(f"{subset}: {len(cases):,} cases, {os.cpu_count()} cores")
+    (folder / "para.txt").write_bytes(b"".join(write_para(cases)))
+    sources = [sample.source for case in cases for sample in case.samples]
+    systems = {"sources": sources}
+    for name in ("harper", "synthetic"):
+        text = (data / "predictions" / f"{name}.{subset}.txt").read_text(encoding="utf-8")
+        systems[name] = text.split("\n")[: len(sources)]
+    for name, lines in systems.items():
+        (folder / f"{name}.txt").write_text("\n".join([*lines, ""]), encoding="utf-8")
+    return sources
+
+
+def _turn(folder: Path, checkout: Path | None) -> Iterator[tuple[str, Run]]:
+    def empty_cache() -> dict[str, str]:
+        return {"SPANLOCK_CACHE_DIR": mkdtemp(dir=folder), **using(checkout)}
+
+    def score(settings: dict[str, str], *options: str, system: str = "synthetic") -> Run:
+        command = [*SPANLOCK, "score", "para.txt", f"{system}.txt", "--json", *options]
+        return run(command, folder, settings)
+
+    yield "empty cache", score(empty_cache())
+    yield "--explain, empty cache", score(empty_cache(), "--explain")
+    # Scored before with the sources as predictions, so that no prediction's edits are cached.
+    score(warm := empty_cache(), system="sources")
+    yield "new predictions", score(warm)
+    yield "same predictions", score(warm)
+    yield "then --explain", score(warm, "--explain")
+    yield "loop", run([sys.executable, "-c", LOOP], folder, empty_cache())
+
+
+def _report(runs: dict[str, list[Run]], stock: Run | None) -> None:
+    calls = zip(*(map(float, loop.output.split()) for loop in runs.pop("loop")), strict=True)
+    for name, turns in runs.items():
+        ours = median_low(turns)
+        print(f"{name:24}{ours}", f"{stock.seconds / ours.seconds:6.1f}×" if stock else "")
+        if stock and not _holds(json.loads(ours.output), json.loads(stock.output)):
+            sys.exit("The figures differ from the yardstick's.")
+    first, new, same = map(median_low, calls)
+    print(
+        f"Benchmark.score of {LOOP_CASES:,} cases in one process: {first:.2f} s, then"
+        f" {new:.2f} s with new predictions, then {same:.2f} s with the same"
+    )
 
 
 def _holds(ours: object, theirs: object) -> bool:
@@ -91,7 +140,7 @@ def _time_runaways(sources: Sequence[str]) -> None:
             start = time.process_time()
             list(extract([Pair(" ".join(source), " ".join(text))]))
             times.append(time.process_time() - start)
-        print(f"{name:18}{max(times):7.2f} CPU s at worst")
+        print(f"{name:24}{max(times):7.2f} CPU s at worst")
 
 
 if __name__ == "__main__":

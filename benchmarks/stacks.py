@@ -1,6 +1,5 @@
 """A real server on either database, and the figures that its benchmarks share."""
 
-import os
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -8,12 +7,12 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.stock import using
 from tests.services.postgres import Postgres
 from tests.services.redis import Redis
 from tests.services.server import Server
 
 DATABASES = ("postgresql", "sqlite")
-SOURCE_ROOTS = ("annotation", "backend", "frontend")
 
 
 @contextmanager
@@ -24,10 +23,7 @@ def serving(database: str, checkout: Path | None = None) -> Iterator[Server]:
     """
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        env = {"SPANLOCK_CACHE_DIR": str(folder / "cache")}
-        if checkout:
-            roots = (str(checkout.resolve() / root) for root in SOURCE_ROOTS)
-            env["PYTHONPATH"] = os.pathsep.join(roots)
+        env = {"SPANLOCK_CACHE_DIR": str(folder / "cache"), **using(checkout)}
         if database == "postgresql":
             env["DATABASE_URL"] = stack.enter_context(Postgres(durable=True)).new_database()
             env["WEB_CONCURRENCY"] = "2"  # One process a core. SQLite has one writer anyway.

@@ -23,6 +23,14 @@ SUBSETS = ("tem8", "conll14", "bea19")
 SPANLOCK = [sys.executable, "-c", "from spanlock.cli.main import main; main()"]
 
 
+def using(checkout: Path | None) -> dict[str, str]:
+    """The settings under which Python runs another checkout, on this environment's packages."""
+    if not checkout:
+        return {}
+    roots = (str(checkout.resolve() / root) for root in ("annotation", "backend", "frontend"))
+    return {"PYTHONPATH": os.pathsep.join(roots)}
+
+
 def stock_annotator() -> Callable[[Pair], tuple[Lock, ...]]:
     """ERRANT as its manual uses it: its own pipeline, one sentence at a time."""
     import errant  # noqa: PLC0415 - slow

@@ -1,6 +1,6 @@
 """From an upload of the whole released benchmark to its rank, while review rounds go on.
 
-python -m benchmarks.upload [--embedded]
+python -m benchmarks.upload [--embedded] [--baseline CHECKOUT]
 
 A real server runs on PostgreSQL and Redis, or on the embedded default. The first upload finds the
 scorer's cache empty. The second follows at once with other predictions, so only the release's own
@@ -38,18 +38,25 @@ CASES_TO_REVIEW = 300
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--embedded", action="store_true", help="use SQLite and no Redis")
+    parser.add_argument("--baseline", type=Path, metavar="CHECKOUT", help="time it first")
     arguments = parser.parse_args()
     data = real_data().resolve()
-    with serving("sqlite" if arguments.embedded else "postgresql") as server:
-        release = _prepare(server, data)
-        with _reviewing(server) as rounds:
-            _until(lambda: len(rounds) > 5)
-        print(f"Idle: {_summary(rounds[1:])}", flush=True)
-        print(f"Cold: {_upload(server, release, data, 'harper')}", flush=True)
-        with _reviewing(server) as rounds:
-            print(f"Warm: {_upload(server, release, data, 'synthetic')}", flush=True)
-        print(f"Meanwhile: {_summary(rounds)}")
+    for checkout in [arguments.baseline, None] if arguments.baseline else [None]:
+        print(checkout or "This checkout")
+        with serving("sqlite" if arguments.embedded else "postgresql", checkout) as server:
+            _measure(server, data)
     print(f"{os.cpu_count()} cores")
+
+
+def _measure(server: Server, data: Path) -> None:
+    release = _prepare(server, data)
+    with _reviewing(server) as rounds:
+        _until(lambda: len(rounds) > 5)
+    print(f"Idle: {_summary(rounds[1:])}", flush=True)
+    print(f"Cold: {_upload(server, release, data, 'harper')}", flush=True)
+    with _reviewing(server) as rounds:
+        print(f"Warm: {_upload(server, release, data, 'synthetic')}", flush=True)
+    print(f"Meanwhile: {_summary(rounds)}")
 
 
 def _prepare(server: Server, data: Path) -> int:
