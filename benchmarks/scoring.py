@@ -34,9 +34,11 @@ benchmark = Benchmark("para.txt")
 del benchmark.cases[{LOOP_CASES}:]
 count = sum(len(case.samples) for case in benchmark.cases)
 for name in ("harper.txt", "synthetic.txt", "synthetic.txt"):
-    lines = open(name, encoding="utf-8").read().split("\\n")[:count]
+    with open(name, "rb") as every, open("some.txt", "wb") as some:
+        some.writelines(every.readlines()[:count])
+    predictions = benchmark.read("some.txt")
     start = time.perf_counter()
-    benchmark.score(lines)
+    benchmark.score(predictions)
     print(time.perf_counter() - start)
 """
 

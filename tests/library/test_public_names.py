@@ -37,4 +37,4 @@ def test_a_released_name_is_importable_where_it_was(module):
 
 
 def test_the_module_that_fetches_the_spacy_model_runs_as_a_program():
-    subprocess.run([sys.executable, "-m", "spanlock.extraction.model"], check=True)
+    subprocess.run([sys.executable, "-Werror", "-m", "spanlock.extraction.model"], check=True)

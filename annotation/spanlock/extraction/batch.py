@@ -1,12 +1,14 @@
 """The edits of one batch of pairs: the piece of work that a process is given."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from spanlock.extraction.cache import Cache
 from spanlock.extraction.pipeline import shared_parser
 from spanlock.extraction.tagless import edits_without_tags
 from spanlock.locks import Lock
+
+if TYPE_CHECKING:
+    from spanlock.extraction.cache import Cache
 
 # About 12,000 tokens. Larger batches parse no faster, and take more memory.
 BATCH_CHARACTERS = 60_000
@@ -25,7 +27,7 @@ class Request(NamedTuple):
 
 
 def extract_batch(
-    requests: Sequence[Request], cache: Cache | None = None
+    requests: Sequence[Request], cache: "Cache | None" = None
 ) -> list[tuple[Lock, ...]]:
     """The edits of each pair in `requests`, in order. The `cache` keeps the sources' tags."""
     found = {request: _without_parse(request) for request in requests}
@@ -34,7 +36,7 @@ def extract_batch(
     return [found[request] or () for request in requests]
 
 
-def _with_parse(requests: Sequence[Request], cache: Cache | None) -> list[tuple[Lock, ...]]:
+def _with_parse(requests: Sequence[Request], cache: "Cache | None") -> list[tuple[Lock, ...]]:
     sources = {request.source for request in requests}
     known = cache.get(sources) if cache else {}
     tokens = {text: text.split() for r in requests for text in (r.source, r.target)}
