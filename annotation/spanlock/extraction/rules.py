@@ -28,8 +28,8 @@ Row = tuple[int, ...]
 class Rules:
     def __init__(self, nlp: Language) -> None:
         self._vocab = nlp.vocab
-        self._ruler: Any = nlp.get_pipe("attribute_ruler")
-        self._lemmatizer: Any = nlp.get_pipe("lemmatizer")
+        pipes: dict[str, Any] = dict(nlp.pipeline)
+        self._ruler, self._lemmatizer = pipes["attribute_ruler"], pipes["lemmatizer"]
         # The model stores its words as lists, which the lemmatiser would read through each time.
         index = self._lemmatizer.lookups.get_table("lemma_index")
         for part_of_speech, words in list(index.items()):

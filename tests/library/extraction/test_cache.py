@@ -7,6 +7,7 @@ import pytest
 from spanlock.extraction import cache, cached
 from spanlock.extraction.batch import Request
 from spanlock.extraction.cache import Cache
+from spanlock.extraction.parser import Parser
 from spanlock.locks import Lock
 
 
@@ -24,6 +25,18 @@ def test_a_pair_is_extracted_only_once(file, monkeypatch):
     first = find()
     monkeypatch.setattr(cached, "extract_batch", None)
     assert find() == first == [(Lock(1, 2, "c", ""),)]
+
+
+def test_new_predictions_do_not_have_their_source_parsed_again(file, monkeypatch):
+    def mixed_run(target):
+        requests = [Request("We watch it", target, False)]
+        return cached.find_edits(requests, jobs=1, progress=lambda done: None)
+
+    mixed_run("We look at it")
+    parsed, parse = [], Parser.parse
+    monkeypatch.setattr(Parser, "parse", lambda self, new: parsed.extend(new) or parse(self, new))
+    assert mixed_run("We stare at it") == [(Lock(1, 2, "stare at", ""),)]
+    assert parsed == [["We", "stare", "at", "it"]]
 
 
 def test_another_version_does_not_see_the_answers(file, monkeypatch):

@@ -2,6 +2,7 @@
 
 import random
 from dataclasses import replace
+from unittest.mock import patch
 
 import pytest
 from errant.alignment import Alignment
@@ -91,6 +92,15 @@ def test_edits_found_without_tags_hold_under_any_tags(rng):
     if (found := edits_without_tags(words, changed)) is not None:
         for _ in range(3):
             assert list(found) == untyped(errant_edits(tagged(words, rng), tagged(changed, rng)))
+
+
+@settings(max_examples=150)
+@given(randoms)
+def test_the_table_gives_errants_edits_for_pairs_too_far_apart_to_search(rng):
+    words = rng.choices(WORDS, k=rng.randint(10, 24))
+    source, target = tagged(words, rng), tagged(mutated(mutated(words, rng), rng), rng)
+    with patch("spanlock.extraction.alignment.MOST_SEARCHED", 0):
+        assert our_edits(source, target, typed=True) == errant_edits(source, target)
 
 
 @settings(max_examples=120)

@@ -108,7 +108,8 @@ def _checked(waiting: Mapping[Round, Sequence[Variant]], language: Language) -> 
     originals = [(round_.case.original, variants) for round_, variants in waiting.items()]
     if language.is_english:
         # The warnings read every target. Parsed together, they are quicker, and are remembered.
-        targets = (it.target for original, variants in originals for it in (original, *variants))
+        targets = [original.target for original, _ in originals]
+        targets += [variant.target for _, variants in originals for variant in variants]
         list(parse(map(str.split, targets)))
     described = traits.describe_all(
         [(it.tokens, it.locks, [v.perturbation for v in variants]) for it, variants in originals],
