@@ -1,7 +1,7 @@
 """Load on a real server with 5,000 cases and its workers running. All of it is on loopback.
 
 A cycle is "next, then submit five real variants". With --baseline, the run is a short comparison
-with another checkout instead: 20 clients on PostgreSQL, on a sixth of the cases.
+with another checkout instead: 20 clients on PostgreSQL, on a third of the cases.
 """
 
 import argparse
@@ -28,7 +28,7 @@ from tests.services.programs import eventually
 from tests.services.server import Api, Server
 
 CASES = 5000
-TURNS, TURN_SECONDS = 2, 3  # Of each server in a comparison.
+TURNS, TURN_SECONDS = 2, 6  # Of each server in a comparison.
 HIRE = """
 import json
 import spanlock_server
@@ -229,7 +229,7 @@ def faults(run: Run) -> str:
 
 def compare(baseline: Path) -> None:
     """The servers take turns, so that a change in the machine's load falls on both."""
-    variants = real_variants(every=6)
+    variants = real_variants(every=3)
     checkouts = {
         "baseline": baseline.resolve(),
         "this checkout": Path(__file__).resolve().parents[1],

@@ -16,7 +16,9 @@ class BearerToken(TokenAuthentication):  # type: ignore[misc]
 
     def authenticate_credentials(self, token: bytes) -> tuple[User, None]:
         digest = hash_token(token.decode(errors="replace"))
-        found = AuthToken.objects.select_related("user", "details").filter(digest=digest).first()
+        # Not `first`: Django is slow to order so wide a row, and this runs on every request.
+        tokens = AuthToken.objects.select_related("user", "details")
+        found = next(iter(tokens.filter(digest=digest)), None)
         has_expired = found and found.expiry and found.expiry <= timezone.now()
         if found is None or has_expired or not found.user.is_active:
             raise AuthenticationFailed("Invalid token.")
