@@ -144,11 +144,10 @@ def open_benchmark(
 def prepare(jobs: int | None) -> int:
     """Set this process up for extraction, and say how many processes to use."""
     from spanlock.extraction import do_without_torch  # noqa: PLC0415
-    from spanlock.extraction.workers import default_jobs  # noqa: PLC0415
+    from spanlock.extraction.workers import collect_garbage_seldom, default_jobs  # noqa: PLC0415
 
     do_without_torch()
-    # Nearly all that a run makes lives until its end, so frequent collections only cost time.
-    gc.set_threshold(100_000, 50, 100)
+    collect_garbage_seldom()
     atexit.register(gc.freeze)
     return jobs or default_jobs()
 

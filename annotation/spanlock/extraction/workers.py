@@ -1,5 +1,6 @@
 """Run batches on several processes, in order, with only a few in flight."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -18,11 +19,19 @@ R = TypeVar("R")
 
 # Each process holds a model. More than this would pass 1 GB, for little gain.
 MOST_DEFAULT_JOBS = 3
+# For each process: the tasks that it is given ahead, and the results that wait for an earlier one.
+TASKS_AHEAD = 2
+RESULTS_HELD = 4
 
 
 def default_jobs() -> int:
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
     return min(cores or 1, MOST_DEFAULT_JOBS)
+
+
+def collect_garbage_seldom() -> None:
+    """For a program that owns its process. Most of what a run makes lives until its end."""
+    gc.set_threshold(100_000)
 
 
 def batches(items: Iterable[T], weight: Callable[[T], int], most: int) -> Iterator[list[T]]:
@@ -40,7 +49,10 @@ def batches(items: Iterable[T], weight: Callable[[T], int], most: int) -> Iterat
 
 
 def in_order(work: Callable[[T], R], tasks: Iterable[T], jobs: int) -> Iterator[R]:
-    """`map(work, tasks)`. A daemonic process may have no children, so it works alone."""
+    """`map(work, tasks)` on `jobs` processes, of which this is one.
+
+    A daemonic process may have no children, so it works alone.
+    """
     tasks = iter(tasks)
     is_alone = jobs == 1 or multiprocessing.current_process().daemon
     first = [] if is_alone else list(islice(tasks, 3))
@@ -53,12 +65,16 @@ def in_order(work: Callable[[T], R], tasks: Iterable[T], jobs: int) -> Iterator[
         with shared_parser():
             pass
     context = multiprocessing.get_context("fork" if can_fork else "spawn")
-    pool = ProcessPoolExecutor(jobs, context, initializer=_start_worker)
+    pool = ProcessPoolExecutor(jobs - 1, context, initializer=_start_worker)
     try:
         running: deque[Future[R]] = deque()
         for task in chain(first, tasks):
-            running.append(pool.submit(work, task))
-            if len(running) > 3 * jobs:
+            if sum(not result.done() for result in running) < TASKS_AHEAD * (jobs - 1):
+                running.append(pool.submit(work, task))
+            else:
+                running.append(Future())
+                running[-1].set_result(work(task))
+            while running and (running[0].done() or len(running) > RESULTS_HELD * jobs):
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()
@@ -68,6 +84,7 @@ def in_order(work: Callable[[T], R], tasks: Iterable[T], jobs: int) -> Iterator[
 
 def _start_worker() -> None:
     do_without_torch()
+    collect_garbage_seldom()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle.
     threading.Thread(target=_end_with_parent, daemon=True).start()
 

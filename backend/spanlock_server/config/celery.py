@@ -6,6 +6,7 @@ from celery.signals import setup_logging, task_prerun, worker_init
 from django.db import close_old_connections
 
 from spanlock.extraction import do_without_torch
+from spanlock.extraction.workers import collect_garbage_seldom
 
 # Before the app is made: Celery sets Django up, and finds its tasks, only if it sees this then.
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "spanlock_server.config.settings")
@@ -17,8 +18,9 @@ __all__ = ["app"]
 
 
 @worker_init.connect
-def load_spacy_quickly(**signal: object) -> None:
+def prepare_for_extraction(**signal: object) -> None:
     do_without_torch()
+    collect_garbage_seldom()
 
 
 @task_prerun.connect

@@ -1,7 +1,9 @@
 import multiprocessing
+import os
 import random
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count, islice
 
@@ -12,6 +14,7 @@ from spanlock.cases import Pair
 from spanlock.edits import apply
 from spanlock.extraction import extract, pipeline, tokenize
 from spanlock.extraction.cached import retokenize
+from spanlock.extraction.workers import in_order
 from spanlock.locks import Lock
 
 PAIRS = [Pair(f"{'Now ' * n}he go home .", f"{'Now ' * n}he goes home .") for n in range(12)]
@@ -51,6 +54,26 @@ def test_an_endless_stream_is_answered_as_it_comes():
 def test_several_processes_keep_the_order(monkeypatch):
     monkeypatch.setattr(extraction, "BATCH_CHARACTERS", 50)
     assert starts(extract(PAIRS, jobs=2)) == list(range(1, 13))
+
+
+def slowly_with_pid(number):
+    time.sleep(0.02)
+    return 6 // number, os.getpid()
+
+
+def test_this_process_is_one_of_the_jobs():
+    found = list(in_order(slowly_with_pid, [1, 2, 3] * 4, jobs=2))
+    assert [result for result, _ in found] == [6, 3, 2] * 4
+    assert len(pids := {pid for _, pid in found}) == 2
+    assert os.getpid() in pids
+
+
+@pytest.mark.parametrize("tasks", [[0, 1, 1], [1, 1, 0]], ids=["there", "here"])
+def test_an_error_in_any_process_is_raised_and_leaves_none_running(tasks):
+    before = multiprocessing.active_children()
+    with pytest.raises(ZeroDivisionError):
+        list(in_order(slowly_with_pid, tasks, jobs=2))
+    assert multiprocessing.active_children() == before
 
 
 def test_a_daemonic_process_works_alone(monkeypatch):

@@ -24,7 +24,7 @@ EXPLAIN = JobType("explain_score", Queue.BULK)
 
 # Progress is coarse, since the exact count of cached pairs would tell who has guessed a target.
 STEPS = 20
-PATIENCE_SECONDS = 1
+PATIENCE_SECONDS = 0.25
 
 
 class _InTheWayError(Exception):
