@@ -172,7 +172,8 @@ def test_a_benchmark_in_a_folder_is_not_overwritten(spanlock):
 def test_a_terminated_run_stops_its_program(predict):
     os.mkfifo("pipe")
     # More than a pipe holds, so that "started" comes only once the run is reading its program.
-    system = "cmd:head -c 300000 /dev/zero; (echo started; sleep 20; echo alive) >pipe"
+    # The line is whole, because Python may put a signal off while it reads an unfinished one.
+    system = "cmd:printf '%300000s\\n' One; (echo started; sleep 20; echo alive) >pipe"
     command = [
         Path(sys.executable).with_name("spanlock"),
         "predict",
