@@ -9,8 +9,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.data import real_data
-from benchmarks.importing import PROJECTS, SERVER
-from benchmarks.stock import SPANLOCK, run, using
+from benchmarks.importing import SERVER, install
+from benchmarks.stock import SPANLOCK, run
 from spanlock.formats.benchmarks import read_benchmark_path
 from spanlock.formats.para import write_para
 
@@ -24,13 +24,10 @@ def main() -> None:
         print(checkout or "This checkout")
         with TemporaryDirectory() as scratch:
             folder = Path(scratch)
-            settings = {"SPANLOCK_CACHE_DIR": scratch, **using(checkout)}
+            settings = {"SPANLOCK_CACHE_DIR": scratch, **install(folder, checkout)}
             audit = run([*SPANLOCK, "audit", benchmark], folder, settings)
             print(f"{'audit':16}{audit} {audit.output.splitlines()[-1]}", flush=True)
             (folder / "para.txt").write_bytes(b"".join(write_para(read_benchmark_path(benchmark))))
-            settings |= {"SPANLOCK_DATA_DIR": str(folder / "data"), "REDIS_URL": ""}
-            run([*SERVER, "migrate"], folder, settings)
-            run([*SERVER, "shell", "-c", PROJECTS], folder, settings)
             imported = run([*SERVER, "import_corpus", "whole", "para.txt"], folder, settings)
             print(f"{'import_corpus':16}{imported} {imported.output.splitlines()[0]}", flush=True)
     print(f"{os.cpu_count()} cores, load average {os.getloadavg()[1]:.1f}")

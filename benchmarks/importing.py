@@ -14,7 +14,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.data import real_data
-from benchmarks.stock import run
+from benchmarks.stock import run, using
 from spanlock.files.inputs import InputFile
 from spanlock.formats.corpus import read_corpus
 
@@ -29,6 +29,14 @@ for slug in ("quarter", "whole"):
 """
 
 
+def install(folder: Path, checkout: Path | None = None) -> dict[str, str]:
+    """Make an installation with two empty projects in `folder`, and return its settings."""
+    settings = {"SPANLOCK_DATA_DIR": str(folder / "data"), "REDIS_URL": "", **using(checkout)}
+    run([*SERVER, "migrate"], folder, settings)
+    run([*SERVER, "shell", "-c", PROJECTS], folder, settings)
+    return settings
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sentences", type=int, help="a seeded sample of this size")
@@ -39,9 +47,7 @@ def main() -> None:
     blocks = blocks[:size]
     with TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        settings = {"SPANLOCK_DATA_DIR": str(folder / "data"), "REDIS_URL": ""}
-        run([*SERVER, "migrate"], folder, settings)
-        run([*SERVER, "shell", "-c", PROJECTS], folder, settings)
+        settings = install(folder)
         for slug, count in (("quarter", len(blocks) // 4), ("whole", len(blocks))):
             (folder / "corpus.m2").write_text("\n\n".join(blocks[:count]), encoding="utf-8")
             ours = run([*SERVER, "import_corpus", slug, "corpus.m2"], folder, settings)

@@ -26,7 +26,7 @@ from spanlock.formats.para import write_para
 
 TURNS = 3
 LOOP_CASES = 1000
-# A training loop. Its first call has other predictions, so the second meets none that it knows.
+# A training loop. The second call has another system's predictions, and the third repeats them.
 LOOP = f"""
 import time
 from spanlock.scoring import Benchmark
