@@ -84,6 +84,8 @@ def command(
         scores = submission.data.get("scores") or {}
         for warning in scores.get("warnings", ()):
             click.echo(f"Warning: {printable(warning)}", err=True)
+        if why := submission.data.get("why_no_scores"):
+            click.echo(printable(why), err=True)
         click.echo("\n".join([*_figures(scores), _url(submission)]))
 
 
@@ -106,6 +108,8 @@ def _url(submission: Submission) -> str:
 
 
 def _figures(scores: Mapping[str, Any]) -> Iterator[str]:
+    if split := scores.get("split"):
+        yield f"{'Split':<18}{printable(split):>7}"
     for label, key in FIGURES.items():
         figure = scores.get(key)
         if isinstance(figure, dict):

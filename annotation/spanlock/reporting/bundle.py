@@ -2,6 +2,7 @@
 
 from base64 import b64encode
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from importlib.metadata import version
 from importlib.util import find_spec
 
@@ -19,15 +20,20 @@ def can_plot() -> bool:
 
 
 def bundle(
-    reports: Mapping[str, Report], title: str, *, by_subset: bool = True
+    reports: Mapping[str, Report], title: str, *, by_subset: bool = True, split: str = ""
 ) -> dict[str, bytes]:
     """The files by name, from each system's explained report. They hold no sentence.
 
-    Without `by_subset`, the breakdowns are only of the whole benchmark.
+    Without `by_subset`, the breakdowns are only of the whole benchmark. If the reports are on one
+    `split` of it, the title, the tables' captions and the method say so.
     """
     if len({report.signature for report in reports.values()}) != 1:
         raise SpanlockError("A report needs systems that were scored with one signature.")
-    main, breakdowns = grids.main_grid(reports), list(grids.breakdown_grids(reports, by_subset))
+    scope = f" All figures are on the {split} split." if split else ""
+    main, *breakdowns = (
+        replace(grid, caption=grid.caption + scope)
+        for grid in (grids.main_grid(reports), *grids.breakdown_grids(reports, by_subset))
+    )
     files = {}
     for grid in (main, *breakdowns):
         files[f"{grid.name}.tex"] = writing.latex(grid).encode()
@@ -45,12 +51,12 @@ def bundle(
     files["references.bib"] = asset("references.bib").encode()
     files["index.html"] = render(
         "bundle.html",
-        title=title,
+        title=f"{title}, {split} split" if split else title,
         main=main,
         breakdowns=breakdowns,
         figures=shown,
         notes=list(notes(reports)),
-        method=method(first),
+        method=method(first) + scope,
         signature=first.signature,
         writing=writing,
     ).encode()

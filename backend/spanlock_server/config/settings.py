@@ -278,11 +278,6 @@ CELERY_BEAT_SCHEDULE: dict[str, dict[str, Any]] = {
     )
 }
 CELERY_BEAT_SCHEDULE["jobs.prune"] = {"task": "jobs.prune", "schedule": 3600}
-CELERY_BEAT_SCHEDULE["evaluation.upgrade_scores"] = {
-    "task": "evaluation.upgrade_scores",
-    "schedule": 60,
-    "options": {"queue": "bulk", "expires": 60},
-}
 CELERY_BEAT_SCHEDULE["reminders.remind"] = {
     "task": "reminders.remind",
     "schedule": 3600,

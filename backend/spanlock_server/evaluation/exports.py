@@ -10,6 +10,7 @@ from spanlock.files.spreadsheets import Cell, write_csv
 from spanlock.files.text import tidy
 from spanlock.scoring.markup import latex_text, markdown_row, markdown_text
 from spanlock_server.evaluation.ranking import FIGURES, Row, Standings
+from spanlock_server.evaluation.splits import TEST
 
 OUTDATED = "Submissions marked “outdated” have another signature, and do not compare with the rest."
 
@@ -29,7 +30,8 @@ def _csv(standings: Standings) -> bytes:
     *names, last = FIGURES
     header += [f"{name}{end}" for name in names for end in _ENDS]
     header += ["is_baseline", "description", "link", "signature", "release", "subset"]
-    rows: list[list[Cell]] = [[*header, *(f"{last}{end}" for end in _ENDS), "active_variants"]]
+    header += [*(f"{last}{end}" for end in _ENDS), "active_variants", "split"]
+    rows: list[list[Cell]] = [[*header]]
     for row in standings.rows:
         entry = row.submission
         cells: list[Cell] = [row.rank or "", entry.name, entry.family]
@@ -37,7 +39,9 @@ def _csv(standings: Standings) -> bytes:
         is_baseline = str(entry.is_baseline).lower()
         cells += [is_baseline, entry.description, entry.link, row.scores["signature"]]
         cells += [str(standings.release), standings.subset, *_with_interval(row, last)]
-        rows.append([*cells, "" if row.active_variants is None else row.active_variants])
+        rows.append(
+            [*cells, "" if row.active_variants is None else row.active_variants, standings.split]
+        )
     return b"".join(write_csv(rows))
 
 
@@ -68,12 +72,15 @@ def _latex(standings: Standings) -> bytes:
 
 def file_stem(standings: Standings) -> str:
     stem = f"leaderboard-{standings.release.pk}"
+    if standings.split not in ("", TEST):
+        stem += f"-{slugify(standings.split) or 'split'}"
     return f"{stem}-{slugify(standings.subset) or 'subset'}" if standings.subset else stem
 
 
 def _scope(standings: Standings) -> str:
     part = f"Subset: {standings.subset}" if standings.subset else "All subsets"
-    return tidy(f"Release: {standings.release}. {part}.")
+    split = f"Split: {standings.split}. " if standings.split else ""
+    return tidy(f"Release: {standings.release}. {split}{part}.")
 
 
 def _table(standings: Standings) -> Iterator[list[str]]:

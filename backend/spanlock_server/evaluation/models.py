@@ -2,7 +2,7 @@ import json
 import zlib
 from collections.abc import Sequence
 from hashlib import blake2b
-from typing import Self
+from typing import Any, Self
 
 from django.core.validators import MaxValueValidator, MinValueValidator, URLValidator
 from django.db import models
@@ -58,6 +58,9 @@ class Submission(models.Model):
     )
     is_withdrawn = models.BooleanField(default=False)
 
+    answered_split = models.TextField(
+        blank=True, db_default="", default="", help_text="Empty if it answers the whole release."
+    )
     system = models.CharField(max_length=200, blank=True, help_text="Empty for an uploaded file.")
     endpoint = models.CharField(max_length=500, blank=True)
     prompt = models.TextField(max_length=4000, blank=True)
@@ -86,6 +89,9 @@ class Submission(models.Model):
     # The latest of its jobs: running the model, scoring, then breaking the score down.
     job = models.OneToOneField(Job, models.PROTECT, null=True, related_name="+")
     scores = models.JSONField(null=True, help_text="As `spanlock score --json` prints them.")
+    other_scores = models.JSONField(
+        default=dict, blank=True, help_text="By split, for those that the release does not rank on."
+    )
     scored_at = models.DateTimeField(null=True)
     is_explained = models.BooleanField(default=False, help_text="Its outcomes match its scores.")
 
@@ -115,6 +121,11 @@ class Submission(models.Model):
     def is_pending(self) -> bool:
         return self.state in Job.PENDING
 
+    def scores_on(self, split: str) -> dict[str, Any] | None:
+        """Scores name their split. Those of earlier versions have none, and pool all cases."""
+        found = (self.scores, *self.other_scores.values())
+        return next((it for it in found if it and it.get("split", "") == split), None)
+
 
 class SavedAnswer(models.Model):
     """An answer of a model's run that has not finished, kept so that it is never asked again."""
@@ -122,7 +133,7 @@ class SavedAnswer(models.Model):
     submission = models.ForeignKey(
         Submission, models.CASCADE, related_name="saved_answers", db_index=False
     )
-    index = models.PositiveIntegerField(help_text="Its place among the release's inputs, from 0.")
+    index = models.PositiveIntegerField(help_text="Its place among the run's inputs, from 0.")
     text = models.TextField(blank=True)
     flaw = models.CharField(max_length=20, blank=True)
 
@@ -136,7 +147,7 @@ class SavedAnswer(models.Model):
 
 
 class Output(models.Model):
-    """A submission's predictions, in the order of the release's inputs. Kept for rescoring."""
+    """A submission's predictions, in the order of the inputs that it answers. Kept to rescore."""
 
     submission = models.OneToOneField(
         Submission, models.CASCADE, primary_key=True, related_name="output"
@@ -164,6 +175,9 @@ class Outcome(models.Model):
     )
     number = models.PositiveIntegerField(help_text="The case's place in the release, from 1.")
     subset = models.TextField(blank=True, db_default="", default="")
+    split = models.TextField(
+        blank=True, db_default="", default="", help_text="That of the scores that it is part of."
+    )
     variants = models.TextField(
         help_text="To filter by: “[unstable/replace/0/rare/,ADJ,NOUN,]” for each variant."
     )
@@ -183,7 +197,7 @@ class Outcome(models.Model):
         return f"case {self.number}"
 
     @classmethod
-    def of(cls, submission: Submission, number: int, result: CaseResult) -> Self:
+    def of(cls, submission: Submission, split: str, number: int, result: CaseResult) -> Self:
         variants = (
             (
                 "stable" if variant.is_consistent else "unstable",
@@ -200,6 +214,7 @@ class Outcome(models.Model):
             submission=submission,
             number=number,
             subset=result.subset,
+            split=split,
             digest=blake2b(predictions.encode(), digest_size=8).hexdigest(),
             variants="".join(f"[{'/'.join(marks)}]" for marks in variants),
             error_types="".join(f"[{name}]" for name in sorted(types)),

@@ -13,8 +13,9 @@ from django.db.models import Count, Exists, OuterRef, QuerySet
 from spanlock.scoring import CaseResult, SampleResult
 from spanlock.scoring.resampling import Comparison, compare
 from spanlock_server.errors import ConflictError, RefusedError
+from spanlock_server.evaluation import splits
 from spanlock_server.evaluation.models import Outcome, Submission
-from spanlock_server.evaluation.selectors import PUBLISHED
+from spanlock_server.evaluation.selectors import PUBLISHED, scored_on, why_no_scores
 from spanlock_server.projects.models import Member
 from spanlock_server.releases.models import Release
 from spanlock_server.releases.selectors import sees_targets
@@ -33,13 +34,15 @@ class Filter:
     subset: str = ""
     frequency: str = ""
     part_of_speech: str = ""
+    split: str = ""
 
 
 def outcomes(actor: Member, submission: Submission, wanted: Filter) -> QuerySet[Outcome]:
     """The only way to the result for a single case."""
     _require_targets(actor, submission.release)
-    _require_explained(submission)
-    found = submission.outcomes.all()
+    split = splits.chosen(submission.release, wanted.split)
+    _require_explained(actor, submission, split)
+    found = submission.outcomes.filter(split=split)
     marks = ["unstable" * wanted.unstable, wanted.action, wanted.distance, wanted.frequency]
     patterns = [re.escape(mark) or _ANY for mark in marks]
     tag = wanted.part_of_speech
@@ -61,11 +64,16 @@ def differing(found: QuerySet[Outcome], other: Submission) -> QuerySet[Outcome]:
     return found.filter(~Exists(same))
 
 
-def hardest(actor: Member, release: Release) -> tuple[list[Submission], list[tuple[int, int]]]:
+def hardest(
+    actor: Member, release: Release, split: str
+) -> tuple[list[Submission], list[tuple[int, int]]]:
     """The published systems; and each case's number with how many it breaks, the most first."""
     _require_targets(actor, release)
-    entries = list(release.submissions.filter(PUBLISHED, is_explained=True).exclude(owner=None))
-    unstable = Outcome.objects.filter(submission__in=entries, variants__contains="[unstable")
+    ready = release.submissions.filter(PUBLISHED, scored_on(split), is_explained=True)
+    entries = list(ready.exclude(owner=None))
+    unstable = Outcome.objects.filter(
+        submission__in=entries, split=split, variants__contains="[unstable"
+    )
     counted = unstable.values_list("number").annotate(n=Count("*")).order_by("-n", "number")
     return entries, list(counted)
 
@@ -96,28 +104,34 @@ def breakages(entries: Sequence[Submission], numbers: Sequence[int]) -> list[Bre
     return found
 
 
-def by_number(actor: Member, submission: Submission, numbers: list[int]) -> dict[int, Outcome]:
+def by_number(
+    actor: Member, submission: Submission, split: str, numbers: list[int]
+) -> dict[int, Outcome]:
     """The submission's outcomes for the cases with these `numbers`."""
-    found = outcomes(actor, submission, Filter()).filter(number__in=numbers)
+    found = outcomes(actor, submission, Filter(split=split)).filter(number__in=numbers)
     return {outcome.number: outcome for outcome in found}
 
 
-def paired_test(first: Submission, second: Submission) -> Comparison:
+def paired_test(actor: Member, first: Submission, second: Submission, split: str) -> Comparison:
     """Each figure of the second against the first. These are aggregates, which anyone may see."""
     if first.release_id != second.release_id:
         raise RefusedError("other_release", "Only submissions to one release can be compared.")
-    _require_explained(first)
-    _require_explained(second)
+    _require_explained(actor, first, split)
+    _require_explained(actor, second, split)
     if first.scores and second.scores and first.scores["signature"] != second.scores["signature"]:
         detail = "The two were scored with different signatures. An admin can rescore them."
         raise ConflictError("other_signature", detail)
-    return _paired_test(first, second, first.scored_at, second.scored_at)
+    return _paired_test(first, second, split, first.scored_at, second.scored_at)
 
 
 @lru_cache(maxsize=64)
-def _paired_test(first: Submission, second: Submission, *scored_at: datetime | None) -> Comparison:
+def _paired_test(
+    first: Submission, second: Submission, split: str, *scored_at: datetime | None
+) -> Comparison:
     """It takes seconds on a large release. Rescoring changes `scored_at`, and so the key."""
-    one, two = ([outcome.result for outcome in entry.outcomes.all()] for entry in (first, second))
+    one, two = (
+        [it.result for it in entry.outcomes.filter(split=split)] for entry in (first, second)
+    )
     return compare(one, two, names=("the first", "the second"))
 
 
@@ -126,7 +140,9 @@ def _require_targets(actor: Member, release: Release) -> None:
         raise PermissionDenied("This release hides its targets, so it shows no single case.")
 
 
-def _require_explained(submission: Submission) -> None:
+def _require_explained(actor: Member, submission: Submission, split: str) -> None:
+    if why := why_no_scores(actor, submission, split):
+        raise ConflictError("no_scores", why)
     if not submission.is_explained:
         detail = f"The cases of “{submission}” are not ready. They follow its score."
         raise ConflictError("not_ready", detail)

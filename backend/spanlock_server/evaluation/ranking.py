@@ -7,7 +7,7 @@ from typing import Any
 from spanlock.scoring import Settings
 from spanlock.scoring.display import figure_names
 from spanlock_server.errors import RefusedError
-from spanlock_server.evaluation import selectors
+from spanlock_server.evaluation import selectors, splits
 from spanlock_server.evaluation.models import Submission
 from spanlock_server.projects.models import Member
 from spanlock_server.releases.models import Release
@@ -46,6 +46,7 @@ class Standings:
     """`signature` is that of the latest score. Only rows that share it are ranked."""
 
     release: Release
+    split: str
     subset: str
     signature: str
     subsets: Sequence[str]
@@ -65,18 +66,20 @@ def figure(summary: Mapping[str, Any], name: str) -> float | None:
 
 
 def standings(
-    viewer: Member | None, release: Release, *, subset: str = "", sort: str = ""
+    viewer: Member | None, release: Release, *, split: str = "", subset: str = "", sort: str = ""
 ) -> Standings:
     """The published submissions as `viewer` may see them, ranked on `subset` or on all cases.
 
+    Where the release has a test split, those are its cases, unless `split` names another.
     `sort`, one of `FIGURES`, moves rows and changes no rank.
     """
     if sort and sort not in FIGURES:
         raise RefusedError("invalid", f"Sort by one of: {', '.join(FIGURES)}.", attr="sort")
     entries = release.submissions.filter(selectors.PUBLISHED).order_by("scored_at", "pk")
-    scored = [(entry, scores) for entry in entries if (scores := selectors.scores(viewer, entry))]
+    split = splits.chosen(release, split)
+    scored = [(entry, it) for entry in entries if (it := selectors.scores(viewer, entry, split))]
     if not scored:
-        return Standings(release, subset, "", [], [])
+        return Standings(release, split, subset, "", [], [])
     latest = scored[-1][1]
     if subset and subset not in latest["subsets"]:
         raise RefusedError("invalid", "The leaderboard has no such subset.", attr="subset")
@@ -93,7 +96,7 @@ def standings(
     if sort:
         sign = 1 if sort in LOWER_IS_BETTER else -1
         rows.sort(key=lambda row: (row.is_outdated, sign * (row.figure(sort) or 0)))
-    return Standings(release, subset, latest["signature"], sorted(latest["subsets"]), rows)
+    return Standings(release, split, subset, latest["signature"], sorted(latest["subsets"]), rows)
 
 
 def _ranked(rows: Sequence[Row]) -> list[Row]:

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from spanlock.scoring import Settings, signature
 from spanlock_server.accounts.models import User
-from spanlock_server.evaluation import disclosure, keys
+from spanlock_server.evaluation import disclosure, keys, splits
 from spanlock_server.evaluation.models import Leaderboard, Output, Submission
 from spanlock_server.jobs.models import Job, Queue
 from spanlock_server.jobs.selectors import worker_is_alive
@@ -55,16 +55,48 @@ def manages(viewer: Member | None, submission: Submission) -> bool:
     return viewer is not None and (viewer.is_admin or submission.owner_id == viewer.pk)
 
 
-def scores(viewer: Member | None, submission: Submission) -> dict[str, Any] | None:
+def scores(viewer: Member | None, submission: Submission, split: str = "") -> dict[str, Any] | None:
     """The figures that this viewer may have. Anonymous visitors get aggregates only."""
-    if submission.scores is None:
+    split = splits.chosen(submission.release, split)
+    stored = submission.scores_on(split)
+    if stored is None or why_withheld(viewer, submission.release, split):
         return None
-    figures = dict(submission.scores)
+    figures = dict(stored)
     if not manages(viewer, submission):
         figures["warnings"] = []  # They name the owner's file.
     if viewer and sees_targets(viewer, submission.release):
         return figures
     return disclosure.aggregates(figures)
+
+
+def why_withheld(viewer: Member | None, release: Release, split: str) -> str:
+    """Why the viewer gets no figures on this split, if so. No total has them, to subtract from."""
+    is_small = split and splits.sizes(release)[split] < disclosure.FEWEST_CASES
+    if not is_small or (viewer and sees_targets(viewer, release)):
+        return ""
+    return (
+        f"The {split} split has fewer than {disclosure.FEWEST_CASES} cases, so its figures are"
+        " shown only to people who may see the targets."
+    )
+
+
+def why_no_scores(viewer: Member | None, submission: Submission, split: str = "") -> str:
+    """Why a submission that was scored has no figures for this viewer on this split, if so."""
+    split = splits.chosen(submission.release, split)
+    if not submission.scored_at:
+        return ""
+    if submission.scores_on(split):
+        return why_withheld(viewer, submission.release, split)
+    if submission.answered_split:
+        return f"“{submission}” has predictions for the {submission.answered_split} split only."
+    return f"“{submission}” was scored on all splits together. It is being scored on each of them."
+
+
+def scored_on(split: str) -> Q:
+    """The submissions for which `scores_on(split)` finds something."""
+    if split == splits.TEST:
+        return Q(scores__has_key="split")
+    return Q(other_scores__has_key=split) if split else Q(scored_at__isnull=False)
 
 
 def predictions(actor: Member, submission: Submission) -> list[str]:
@@ -83,10 +115,10 @@ def quota_left(actor: Member, board: Leaderboard) -> int | None:
     return max(0, board.daily_quota - today.exclude(lost).count())
 
 
-def comparable(actor: Member, submission: Submission) -> QuerySet[Submission]:
+def comparable(actor: Member, submission: Submission, split: str) -> QuerySet[Submission]:
     """The other submissions to its release that the actor can compare `submission` with."""
     ready = readable(actor, submission.release).filter(is_explained=True, is_withdrawn=False)
-    return ready.exclude(pk=submission.pk)
+    return ready.filter(scored_on(split)).exclude(pk=submission.pk)
 
 
 def scored(release: Release) -> QuerySet[Submission]:
@@ -104,9 +136,10 @@ def outdated_count(release: Release) -> int:
 
 
 def pending_count(release: Release) -> int:
-    """How many published submissions wait for their first score."""
-    waiting = Q(is_published=True, scored_at=None, job__state__in=Job.PENDING)
-    return release.submissions.filter(waiting).count()
+    """How many published submissions wait for the score that ranks them."""
+    waiting = Q(scored_at=None, job__state__in=Job.PENDING)
+    pooled = Q(scored_at__isnull=False) & ~scored_on(splits.chosen(release))
+    return release.submissions.filter(waiting | pooled, is_published=True).count()
 
 
 def has_predictions(submission: Submission) -> bool:

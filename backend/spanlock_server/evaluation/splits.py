@@ -48,20 +48,22 @@ def read(
 ) -> tuple[str, Predictions]:
     """What the file answers, which is the test split or the whole release, and its predictions."""
     errors, sentences = [], []
-    for split in (TEST, "") if sizes(release) else ("",):
+    for split in ("", TEST) if sizes(release) else ("",):
         wanted = list(cases(release, split).values())
         try:
             return split, read_predictions(file, wanted, column=column, use_targets=use_targets)
         except InputError as error:
             errors.append(error)
             sentences.append(sum(len(case.samples) for case in wanted))
-    first, *others = max(errors, key=_fit).problems
-    if len(errors) > 1 and first.code in _MISCOUNTS:
+    first, *others = max(reversed(errors), key=_fit).problems
+    if len(errors) > 1 and first.code in (*_MISCOUNTS, "unlike_sources"):
         choice = (
-            f"Give predictions for the test split of all subsets ({sentences[0]:,} sentences), or"
-            f" for the whole release ({sentences[1]:,})."
+            f"Give predictions for the test split of all subsets ({sentences[1]:,} sentences), or"
+            f" for the whole release ({sentences[0]:,})."
         )
-        first = replace(first, detail=f"{choice} {first.detail}")
+        is_neither = (first.code, first.line) == ("wrong_count", 1)
+        cause = "This file matches neither of them." if is_neither else first.detail
+        first = replace(first, detail=f"{choice} {cause}")
     raise InputError(first, *others)
 
 

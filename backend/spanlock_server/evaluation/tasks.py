@@ -9,13 +9,9 @@ background.register(predicting.PREDICT, predicting.calls_an_endpoint)
 handles(bundling.BUNDLE)(bundling.make)
 handles(scoring.SCORE)(scoring.score_submission)
 handles(scoring.EXPLAIN)(scoring.explain_submission)
+handles(upgrading.UPGRADE)(upgrading.upgrade_scores)
 
 
 @app.task(name="evaluation.drop_keys")
 def drop_keys() -> None:
     keys.drop_unneeded()
-
-
-@app.task(name="evaluation.upgrade_scores")
-def upgrade_scores() -> None:
-    upgrading.add_active_figures()

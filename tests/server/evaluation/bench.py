@@ -1,12 +1,14 @@
 """A small release, and systems of known behaviour. All sentences are model-written."""
 
 import hashlib
+from dataclasses import replace
 
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from spanlock.cases import Case, Pair, Variant
 from spanlock.formats.jsonl import write_jsonl
 from spanlock_server.evaluation.models import Submission
+from spanlock_server.releases.contents import Contents
 from spanlock_server.releases.models import FrozenCase, Release
 from tests.server.lab import api, run_jobs
 
@@ -37,21 +39,29 @@ def make_cases(errors=ERRORS):
 
 
 CASES = make_cases()
+# The test split has five cases of verbs and two of articles, dev one of articles, train the rest.
+SPLITS = ["train", *["test"] * 5, "train", "test", "train", "dev", "test", "train"]
+SPLIT_CASES = [replace(case, split=split) for case, split in zip(CASES, SPLITS, strict=True)]
+TEST_CASES = [case for case in SPLIT_CASES if case.split == "test"]
 
 
 def make_release(project, cases=CASES, **fields):
     lines = [line.decode() for line in write_jsonl(cases)]
+    contents = Contents()
+    for case, line in zip(cases, lines, strict=True):
+        contents.add(case, line)
     release = Release.objects.create(
         project=project,
         name="Errands",
         version=f"1.{Release.objects.count()}",
         case_count=len(lines),
         checksum=hashlib.sha256("".join(lines).encode()).hexdigest(),
+        contents=contents.to_json(),
         **fields,
     )
     FrozenCase.objects.bulk_create(
-        FrozenCase(release=release, number=number, line=line)
-        for number, line in enumerate(lines, 1)
+        FrozenCase(release=release, number=number, line=line, subset=case.subset, split=case.split)
+        for number, (case, line) in enumerate(zip(cases, lines, strict=True), 1)
     )
     return release
 
@@ -71,6 +81,11 @@ def brittle(case, sample):
 
 def verbs_only(case, sample):
     return sample.target if case.subset == "verbs" else sample.source
+
+
+def memoriser(case, sample):
+    """Right on all that it was trained or tuned on, and on the test cases about articles."""
+    return sample.source if (case.split, case.subset) == ("test", "verbs") else sample.target
 
 
 def lines_of(system, cases=CASES):

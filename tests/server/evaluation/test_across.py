@@ -56,7 +56,8 @@ def test_the_explorer_filters_by_subset_frequency_word_class_and_difference(
         each.outcomes.update(subset="", digest="", variants="[stable/replace/0]")
         del each.scores["active_variants"]
         each.save()
-    upgrading.add_active_figures()
+    upgrading.ask(lab.project.pk)
+    run_jobs()
 
     def count(page="cases", **query):
         found = browser(lab.researcher).get(f"/submissions/{entry.pk}/{page}/", query)

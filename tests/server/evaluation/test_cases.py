@@ -10,9 +10,9 @@ from spanlock.edits import Edit
 from spanlock.locks import Lock
 from spanlock.scoring import Counts, SampleResult, compare, score
 from spanlock.scoring.consistency import perturbation_of
-from spanlock_server.evaluation import tasks
 from spanlock_server.evaluation.alignment import bands
 from spanlock_server.evaluation.reports import report_of
+from spanlock_server.evaluation.services import upgrading
 from tests.server.evaluation.bench import (
     CASES,
     brittle,
@@ -22,7 +22,7 @@ from tests.server.evaluation.bench import (
     scored,
     verbs_only,
 )
-from tests.server.lab import api, browser, codes
+from tests.server.lab import api, browser, codes, run_jobs
 
 VERBS = [case.id for case in CASES if case.subset == "verbs"]
 ARTICLES = [case.id for case in CASES if case.subset == "articles"]
@@ -78,7 +78,8 @@ def test_a_score_stored_without_active_p_crs_opens_and_then_gets_it(lab, release
     entry.save(update_fields=["scores"])
     for url in (f"/submissions/{entry.pk}/", f"/releases/{release.pk}/leaderboard/"):
         assert "Active P-CRS" in browser(lab.researcher).get(url).text
-    tasks.upgrade_scores()
+    upgrading.ask(lab.project.pk)
+    run_jobs()
     entry.refresh_from_db()
     assert entry.scores == whole
 

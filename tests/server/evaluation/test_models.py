@@ -20,7 +20,7 @@ from spanlock_server.jobs.models import Job, Queue
 from spanlock_server.projects.models import Member
 from spanlock_server.transfer.exporting import export_project
 from spanlock_server.transfer.restoring import restore_project
-from tests.server.evaluation.bench import CASES, make_release, ranks
+from tests.server.evaluation.bench import CASES, SPLIT_CASES, make_release, ranks
 from tests.server.evaluation.endpoint import Endpoint, mend
 from tests.server.lab import Lab, api, browser, codes, run_jobs
 
@@ -449,3 +449,24 @@ def test_a_paused_researcher_can_only_cancel(lab, release, endpoint):
 def test_polling_after_the_sign_in_has_expired_reloads_the_whole_page(client, db):
     answer = client.get("/submissions/1/status/", headers={"HX-Request": "true"})
     assert (answer.headers["HX-Refresh"], answer.content) == ("true", b"")
+
+
+@pytest.mark.parametrize(("answered", "sentences"), [("test", 42), ("", 72)])
+def test_a_run_answers_the_test_split_unless_it_began_on_the_whole_release(
+    lab, endpoint, answered, sentences
+):
+    numbers = itertools.count()
+    endpoint.answer = lambda *request: (
+        mend(*request) if next(numbers) < 25 else (402, {"error": "No credits."}, {})
+    )
+    answer = send(lab.researcher, make_release(lab.project, SPLIT_CASES), endpoint.origin)
+    assert answer.json()["answered_split"] == "test"
+    Submission.objects.filter(pk=answer.json()["id"]).update(answered_split=answered)
+    assert finished(lab.researcher, answer)["state"] == "failed"
+    endpoint.answer, endpoint.requests = mend, []
+    url = f"/api/v1/submissions/{answer.json()['id']}/"
+    api(lab.researcher).post(f"{url}resume/", {"api_key": KEY})
+    run_jobs()
+    scores = api(lab.researcher).get(url).json()["scores"]
+    assert len(endpoint.requests) == sentences - 25
+    assert (scores["split"], scores["original"]["tp"], scores["original"]["fn"]) == ("test", 5, 2)

@@ -14,6 +14,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from spanlock_server.api.base import Download, JobSerializer, Serializer, View
+from spanlock_server.api.evaluation.submissions import SCORES_HELP, SplitSerializer
 from spanlock_server.downloads import attachment
 from spanlock_server.evaluation import ranking, selectors
 from spanlock_server.evaluation.exports import FORMATS, file_stem
@@ -23,7 +24,7 @@ from spanlock_server.projects.models import Role
 from spanlock_server.releases.selectors import release_for
 
 
-class StandingsQuerySerializer(Serializer):
+class StandingsQuerySerializer(SplitSerializer):
     subset = serializers.CharField(required=False, help_text="Rank by this subset's figures.")
     sort = serializers.ChoiceField(
         list(ranking.FIGURES), required=False, help_text="Best first. Ranks stay as they are."
@@ -42,7 +43,7 @@ class RankedEntrySerializer(Serializer):
     created_at = serializers.DateTimeField(source="submission.created_at")
     is_baseline = serializers.BooleanField(source="submission.is_baseline")
     is_outdated = serializers.BooleanField(help_text="Its signature is not the latest.")
-    scores = serializers.DictField(help_text="As from `spanlock score --json`.")
+    scores = serializers.DictField(help_text=SCORES_HELP)
 
 
 class LeaderboardSettingsSerializer(serializers.ModelSerializer[Leaderboard]):
@@ -121,7 +122,7 @@ class Rescore(View):
         return Response({"entries": entries}, HTTPStatus.ACCEPTED)
 
 
-class BundleSerializer(Serializer):
+class BundleSerializer(SplitSerializer):
     entries = serializers.ListField(
         child=serializers.IntegerField(min_value=1, max_value=2**63 - 1),
         max_length=bundling.MOST_ENTRIES,

@@ -13,7 +13,7 @@ from rest_framework.response import Response
 
 from spanlock_server.api.base import Download, ProgressSerializer, Serializer, View
 from spanlock_server.downloads import attachment
-from spanlock_server.evaluation import outcomes, selectors
+from spanlock_server.evaluation import outcomes, selectors, splits
 from spanlock_server.evaluation.models import Outcome, Submission
 from spanlock_server.evaluation.services import resuming, submitting
 from spanlock_server.evaluation.services.submitting import DETAILS, MODEL_FIELDS, Listing, Model
@@ -21,6 +21,14 @@ from spanlock_server.jobs.models import Job
 from spanlock_server.jobs.uploads import received
 from spanlock_server.projects.models import Member
 from spanlock_server.releases.selectors import release_for
+
+SCORES_HELP = "As from `spanlock score --json`. If they are on one split, `split` names it."
+
+
+class SplitSerializer(Serializer):
+    split = serializers.CharField(
+        required=False, help_text="Where the release has a test split, that is the default."
+    )
 
 
 class EntrySerializer(serializers.ModelSerializer[Submission]):
@@ -78,7 +86,8 @@ class SubmissionSerializer(serializers.ModelSerializer[Submission]):
     waiting = serializers.SerializerMethodField(help_text="Why it is still queued.")
     log = serializers.SerializerMethodField()
     tokens_used = serializers.SerializerMethodField()
-    scores = serializers.SerializerMethodField(help_text="As from `spanlock score --json`.")
+    scores = serializers.SerializerMethodField(help_text=SCORES_HELP)
+    why_no_scores = serializers.SerializerMethodField(help_text="If it is done and has none.")
     is_baseline = serializers.BooleanField()
 
     class Meta:
@@ -86,7 +95,7 @@ class SubmissionSerializer(serializers.ModelSerializer[Submission]):
         fields = [
             *("id", "url", "release", *DETAILS, "is_withdrawn", "is_baseline", "system"),
             *("created_at", "state", "progress", "error", "log", "scores", "is_explained"),
-            *("waiting", "tokens_used"),
+            *("waiting", "tokens_used", "answered_split", "why_no_scores"),
         ]
 
     def get_url(self, submission: Submission) -> str:
@@ -109,10 +118,13 @@ class SubmissionSerializer(serializers.ModelSerializer[Submission]):
 
     @extend_schema_field(serializers.DictField(allow_null=True))
     def get_scores(self, submission: Submission) -> dict[str, Any] | None:
-        return selectors.scores(self.context["viewer"], submission)
+        return selectors.scores(self.context["viewer"], submission, self.context["split"])
+
+    def get_why_no_scores(self, submission: Submission) -> str:
+        return selectors.why_no_scores(self.context["viewer"], submission, self.context["split"])
 
 
-class OutcomeFilterSerializer(Serializer):
+class OutcomeFilterSerializer(SplitSerializer):
     unstable = serializers.BooleanField(default=False)
     action = serializers.CharField(required=False, max_length=40)
     distance = serializers.CharField(required=False, max_length=40)
@@ -126,10 +138,11 @@ class OutcomeSerializer(Serializer):
     number = serializers.IntegerField(help_text="The case's place in the release, from 1.")
     id = serializers.CharField()
     subset = serializers.CharField(allow_blank=True)
+    split = serializers.CharField(allow_blank=True)
     samples = serializers.ListField(child=serializers.DictField())
 
     def to_representation(self, instance: Outcome) -> dict[str, Any]:
-        return {"number": instance.number, **instance.result.as_dict()}
+        return {"number": instance.number, "split": instance.split, **instance.result.as_dict()}
 
 
 class DifferenceSerializer(Serializer):
@@ -144,13 +157,15 @@ class DifferenceSerializer(Serializer):
 class ComparisonSerializer(Serializer):
     figures = serializers.DictField(child=DifferenceSerializer())
     warnings = serializers.ListField(child=serializers.CharField())
+    split = serializers.CharField(allow_blank=True, help_text="Empty for the whole release.")
 
 
 class SubmissionView(View):
     viewer: Member | None = None
+    split = ""
 
     def get_serializer_context(self) -> dict[str, Any]:
-        return {**super().get_serializer_context(), "viewer": self.viewer}
+        return {**super().get_serializer_context(), "viewer": self.viewer, "split": self.split}
 
     def submission(self) -> tuple[Member, Submission]:
         self.viewer, submission = selectors.submission_for(self.user, self.kwargs["pk"])
@@ -184,8 +199,9 @@ class Submissions(SubmissionView):
 
 
 class OneSubmission(SubmissionView):
-    @extend_schema(responses=SubmissionSerializer)
+    @extend_schema(parameters=[SplitSerializer], responses=SubmissionSerializer)
     def get(self, request: Request, pk: int) -> Response:
+        self.split = self.query(SplitSerializer).get("split", "")
         return self.answer(self.submission()[1])
 
     @extend_schema(request=EntrySerializer, responses=SubmissionSerializer)
@@ -220,7 +236,7 @@ class Withdraw(SubmissionView):
 class Predictions(Download, SubmissionView):
     @extend_schema(responses={(200, "text/plain"): OpenApiTypes.STR})
     def get(self, request: Request, pk: int) -> HttpResponseBase:
-        """The lines that were scored, for the owner and admins."""
+        """The lines that were scored, for the owner and admins. See `answered_split`."""
         lines = selectors.predictions(*self.submission())
         content = "".join(f"{line}\n" for line in lines).encode()
         return attachment(f"predictions-{pk}.txt", "text/plain; charset=utf-8", content)
@@ -236,12 +252,15 @@ class Outcomes(SubmissionView):
 
 
 class Comparison(SubmissionView):
-    @extend_schema(responses=ComparisonSerializer)
+    @extend_schema(parameters=[SplitSerializer], responses=ComparisonSerializer)
     def get(self, request: Request, pk: int, other: int) -> Response:
         """The paired test. Each difference is `other` minus this submission."""
-        first, second = self.submission()[1], selectors.submission_for(self.user, other)[1]
-        tested = outcomes.paired_test(first, second)
-        return Response(ComparisonSerializer({"figures": tested, "warnings": tested.warnings}).data)
+        actor, first = self.submission()
+        second = selectors.submission_for(self.user, other)[1]
+        split = splits.chosen(first.release, self.query(SplitSerializer).get("split", ""))
+        tested = outcomes.paired_test(actor, first, second, split)
+        answer = {"figures": tested, "warnings": tested.warnings, "split": split}
+        return Response(ComparisonSerializer(answer).data)
 
 
 urlpatterns = [

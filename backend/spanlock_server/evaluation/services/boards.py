@@ -8,7 +8,6 @@ from spanlock_server.errors import ConflictError
 from spanlock_server.evaluation import selectors
 from spanlock_server.evaluation.models import Leaderboard, Submission
 from spanlock_server.evaluation.services import scoring
-from spanlock_server.jobs import services as jobs
 from spanlock_server.projects.models import Member, Role
 from spanlock_server.projects.services import note
 from spanlock_server.releases.models import Release
@@ -55,8 +54,6 @@ def rescore(actor: Member, release: Release) -> int:
     actor.require(Role.ADMIN)
     entries = selectors.scored(release)
     for entry in entries.select_related("job").order_by("pk"):
-        if entry.job:
-            jobs.cancel(entry.job)
-        scoring.start(scoring.SCORE, entry)
+        scoring.start_again(entry)
     note(actor, "leaderboard.rescored", release_id=release.pk)
     return entries.count()

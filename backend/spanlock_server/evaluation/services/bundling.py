@@ -2,7 +2,7 @@
 
 from base64 import b64decode, b64encode
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Sequence
 from dataclasses import replace
 from io import BytesIO
 from zipfile import ZIP_DEFLATED, ZipFile
@@ -13,7 +13,7 @@ from django.shortcuts import get_object_or_404
 from spanlock.errors import SpanlockError
 from spanlock.reporting.bundle import bundle
 from spanlock_server.errors import ConflictError, RefusedError
-from spanlock_server.evaluation import selectors
+from spanlock_server.evaluation import selectors, splits
 from spanlock_server.evaluation.models import Submission
 from spanlock_server.evaluation.reports import report_of
 from spanlock_server.jobs import services as jobs
@@ -27,24 +27,34 @@ BUNDLE = jobs.JobType("bundle", Queue.BULK)
 MOST_ENTRIES = 20
 
 
-def ask(actor: Member, release: Release, entries: Collection[int]) -> Job:
+def ask(actor: Member, release: Release, entries: Sequence[int], split: str = "") -> Job:
     """Queue a bundle. It takes the place of the actor's last one for this release."""
-    chosen = list(_chosen(actor, release, entries))
+    split = splits.chosen(release, split)
+    chosen = _chosen(actor, release, entries, split).values()
     if not 0 < len(entries) <= MOST_ENTRIES:
         raise RefusedError("invalid", f"Tick from 1 to {MOST_ENTRIES} submissions.", attr="entries")
     if len(chosen) != len(set(entries)):
         detail = "One of these is not on this leaderboard, or its cases are not ready yet."
         raise RefusedError("not_ready", detail, attr="entries")
+    if why := selectors.why_withheld(actor, release, split):
+        raise RefusedError("no_scores", why, attr="split")
     if len({(entry.scores or {}).get("signature") for entry in chosen}) > 1:
         detail = "These were scored with different signatures. An admin can rescore them."
         raise RefusedError("other_signature", detail, attr="entries")
     _own(actor, release).delete()
     arguments = {"member_id": actor.pk, "release_id": release.pk, "entries": list(entries)}
-    return jobs.enqueue(BUNDLE, release.project_id, **arguments)
+    return jobs.enqueue(BUNDLE, release.project_id, split=split, **arguments)
 
 
 def latest(actor: Member, release: Release) -> Job:
     return get_object_or_404(_own(actor, release).order_by("-pk")[:1])
+
+
+def names(actor: Member, release: Release, job: Job) -> list[str]:
+    """The submissions in a bundle, as its tables name them."""
+    if job.state == Job.State.DONE:
+        return list(job.result.get("names", ()))
+    return list(_chosen(actor, release, job.arguments["entries"], job.arguments.get("split", "")))
 
 
 def content(actor: Member, release: Release) -> bytes:
@@ -61,26 +71,34 @@ def _own(actor: Member, release: Release) -> QuerySet[Job]:
     return asked.filter(arguments__member_id=actor.pk, arguments__release_id=release.pk)
 
 
-def _chosen(actor: Member, release: Release, entries: Collection[int]) -> QuerySet[Submission]:
-    return selectors.readable(actor, release).filter(pk__in=entries, is_explained=True)
+def _chosen(
+    actor: Member, release: Release, entries: Sequence[int], split: str
+) -> dict[str, Submission]:
+    """Those that are ready, in order, each under a name of its own."""
+    ready = selectors.readable(actor, release).filter(selectors.scored_on(split), is_explained=True)
+    found = sorted(ready.filter(pk__in=entries), key=lambda entry: entries.index(entry.pk))
+    counts = Counter(entry.name for entry in found)
+    return {it.name if counts[it.name] == 1 else f"{it.name} (#{it.pk})": it for it in found}
 
 
-def make(run: Run, member_id: int, release_id: int, entries: list[int]) -> None:
+def make(run: Run, member_id: int, release_id: int, entries: list[int], split: str = "") -> None:
     """The job. It shows only the subsets and buckets that the member may see on the pages."""
     actor, release = Member.objects.get(pk=member_id), Release.objects.get(pk=release_id)
-    chosen = sorted(_chosen(actor, release, entries), key=lambda entry: entries.index(entry.pk))
-    if len(chosen) != len(set(entries)):
+    split = splits.chosen(release, split)
+    chosen = _chosen(actor, release, entries, split)
+    if len(chosen) != len(set(entries)) or selectors.why_withheld(actor, release, split):
         raise SpanlockError("A submission has changed meanwhile. Tick them again.")
-    names = Counter(entry.name for entry in chosen)
     reports = {}
-    for done, entry in enumerate(chosen):
+    for done, (name, entry) in enumerate(chosen.items()):
         run.progress(done, len(chosen) + 1)
-        results = tuple(outcome.result for outcome in entry.outcomes.all())
-        name = entry.name if names[entry.name] == 1 else f"{entry.name} (#{entry.pk})"
-        reports[name] = replace(report_of(selectors.scores(actor, entry) or {}), results=results)
+        results = tuple(outcome.result for outcome in entry.outcomes.filter(split=split))
+        scores = selectors.scores(actor, entry, split)
+        reports[name] = replace(report_of(scores or {}), results=results)
     sees = sees_targets(actor, release)
+    files = bundle(reports, f"Systems on {release}", by_subset=sees, split=split)
     with ZipFile(packed := BytesIO(), "w", ZIP_DEFLATED) as archive:
-        for name, file in bundle(reports, f"Systems on {release}", by_subset=sees).items():
+        for name, file in files.items():
             archive.writestr(name, file)
-    with run.finishing(zip=b64encode(packed.getvalue()).decode(), sees_targets=sees):
+    encoded = b64encode(packed.getvalue()).decode()
+    with run.finishing(zip=encoded, sees_targets=sees, names=list(chosen)):
         pass

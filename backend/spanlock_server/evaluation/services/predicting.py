@@ -14,7 +14,7 @@ from spanlock.specs import load_system
 from spanlock.systems import Answer, Monitor, PredictionError, System, predict
 from spanlock.systems.protocol import PausedError
 from spanlock_server.errors import RefusedError
-from spanlock_server.evaluation import guard, keys
+from spanlock_server.evaluation import guard, keys, splits
 from spanlock_server.evaluation.answers import DatabaseJournal, checked
 from spanlock_server.evaluation.models import Output, Submission
 from spanlock_server.evaluation.services import scoring
@@ -22,7 +22,6 @@ from spanlock_server.evaluation.services.watching import EarlierTurns, Watch
 from spanlock_server.jobs.models import Job, Queue
 from spanlock_server.jobs.running import Run
 from spanlock_server.jobs.services import JobType
-from spanlock_server.releases.selectors import cases
 
 PREDICT = JobType("run_model", Queue.MODELS)
 
@@ -42,11 +41,14 @@ def calls_an_endpoint(job: Job) -> bool:
 
 def run_model(run: Run, submission_id: int, **earlier: float) -> None:
     submission = Submission.objects.select_related("release").get(pk=submission_id)
-    sources = [sample.source for case in cases(submission.release) for sample in case.samples]
+    split = submission.answered_split
+    cases = splits.cases(submission.release, split).values()
+    sources = [sample.source for case in cases for sample in case.samples]
     watch = Watch(run, submission, EarlierTurns(**earlier))
     journal = DatabaseJournal(run, submission)
     if not earlier:
-        watch.log(f"Starting {submission.system} on {len(sources):,} sentences.")
+        part = f" of the {split} split" if split else ""
+        watch.log(f"Starting {submission.system} on {len(sources):,} sentences{part}.")
     try:
         watch.check_owner()
         system = _load(submission, watch.monitor)

@@ -1,23 +1,25 @@
 """Score a submission in two jobs: its figures first, then the slower breakdowns and cases."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import timedelta
-from typing import Any
+from functools import partial
+from typing import NamedTuple
 
 from django.utils import timezone
 
 from spanlock.cases import Case
 from spanlock.extraction.workers import default_jobs
 from spanlock.scoring import Report, Respace, Settings, score
+from spanlock.scoring.scorer import Progress
 from spanlock.systems import Identity, predict
 from spanlock_server.audit.services import record
+from spanlock_server.evaluation import splits
 from spanlock_server.evaluation.models import Outcome, Output, Submission
 from spanlock_server.jobs.models import Job, Queue
 from spanlock_server.jobs.running import Run
-from spanlock_server.jobs.services import JobType, enqueue
-from spanlock_server.releases.selectors import cases
+from spanlock_server.jobs.services import JobType, cancel, enqueue
 
 SCORE = JobType("score", Queue.BULK)
 EXPLAIN = JobType("explain_score", Queue.BULK)
@@ -25,6 +27,15 @@ EXPLAIN = JobType("explain_score", Queue.BULK)
 # Progress is coarse, since the exact count of cached pairs would tell who has guessed a target.
 STEPS = 20
 PATIENCE_SECONDS = 0.25
+
+
+class _Part(NamedTuple):
+    """A split is scored alone, so its figures do not depend on what else the file answers."""
+
+    split: str
+    cases: Mapping[int, Case]
+    lines: Sequence[str]
+    warnings: Sequence[str]
 
 
 class _InTheWayError(Exception):
@@ -39,17 +50,27 @@ def start(kind: JobType, submission: Submission, **arguments: object) -> None:
     submission.save(update_fields=["job"])
 
 
+def start_again(submission: Submission) -> None:
+    """Score its stored predictions again. Its old scores stand till then."""
+    if submission.job:
+        cancel(submission.job)
+    start(SCORE, submission)
+
+
 def score_submission(run: Run, submission_id: int) -> None:
-    submission, benchmark, output = _load(submission_id)
-    report = score(
-        benchmark,
-        output.lines,
-        jobs=default_jobs(),
-        warnings=output.warnings,
-        progress=lambda done, total: run.progress(STEPS * done // total, STEPS),
-    )
+    submission, parts = _load(submission_id)
+    reports = {
+        part.split: score(
+            list(part.cases.values()),
+            part.lines,
+            jobs=default_jobs(),
+            warnings=part.warnings,
+            progress=partial(_show_progress, run, index, len(parts)),
+        )
+        for index, part in enumerate(parts)
+    }
     with run.finishing():
-        _store(submission, report.as_dict(), is_explained=False)
+        _store(submission, reports, is_explained=False)
         start(EXPLAIN, submission)
         record("submission.scored", project_id=run.job.project_id, submission_id=submission.pk)
 
@@ -61,42 +82,54 @@ def explain_submission(run: Run, submission_id: int) -> None:
     """
     looked = 0.0
 
-    def progress(done: int, total: int) -> None:
+    def progress(index: int, count: int, done: int, total: int) -> None:
         nonlocal looked
-        run.progress(STEPS * done // total, STEPS)
+        _show_progress(run, index, count, done, total)
         if time.monotonic() - looked >= PATIENCE_SECONDS:
             looked = time.monotonic()
             if _waited_on(run.job):
                 raise _InTheWayError
 
     try:
-        progress(0, 1)
-        submission, benchmark, output = _load(submission_id)
-        report = score(
-            benchmark, output.lines, explain=True, warnings=output.warnings, progress=progress
-        )
-        # Types take a parse, and only the originals' are counted.
-        by_type = score(
-            [replace(case, variants=()) for case in benchmark],
-            [result.original.prediction for result in report.results],
-            settings=Settings(respace=Respace.NEVER),
-            type_tier=2 if submission.release.language.is_english else 3,
-            resamples=0,
-            progress=lambda done, total: progress(1, 1),
-        )
+        progress(0, 1, 0, 1)
+        submission, parts = _load(submission_id)
+        reports = {
+            part.split: _explained(submission, part, partial(progress, index, len(parts)))
+            for index, part in enumerate(parts)
+        }
     except _InTheWayError:
         with run.finishing():
             start(EXPLAIN, Submission.objects.get(pk=submission_id))
         return
-    _finish_explaining(run, submission, replace(report, error_types=by_type.error_types))
-
-
-def _finish_explaining(run: Run, submission: Submission, report: Report) -> None:
-    outcomes = [Outcome.of(submission, *numbered) for numbered in enumerate(report.results, 1)]
+    outcomes = [
+        Outcome.of(submission, part.split, number, result)
+        for part in parts
+        for number, result in zip(part.cases, reports[part.split].results, strict=True)
+    ]
     with run.finishing():
-        _store(submission, report.as_dict(), is_explained=True)
+        _store(submission, reports, is_explained=True)
         submission.outcomes.all().delete()
         Outcome.objects.bulk_create(outcomes, batch_size=500)
+
+
+def _explained(submission: Submission, part: _Part, progress: Progress) -> Report:
+    cases = list(part.cases.values())
+    report = score(cases, part.lines, explain=True, warnings=part.warnings, progress=progress)
+    # Types take a parse, and only the originals' are counted.
+    by_type = score(
+        [replace(case, variants=()) for case in cases],
+        [result.original.prediction for result in report.results],
+        settings=Settings(respace=Respace.NEVER),
+        type_tier=2 if submission.release.language.is_english else 3,
+        resamples=0,
+        progress=lambda done, total: progress(1, 1),
+    )
+    return replace(report, error_types=by_type.error_types)
+
+
+def _show_progress(run: Run, index: int, count: int, done: int, total: int) -> None:
+    """Of part `index` of `count`."""
+    run.progress((STEPS * index + STEPS * done // total) // count, STEPS)
 
 
 def _waited_on(job: Job) -> bool:
@@ -106,17 +139,32 @@ def _waited_on(job: Job) -> bool:
     return later.filter(state=Job.State.QUEUED).exclude(kind=job.kind).exists()
 
 
-def _load(submission_id: int) -> tuple[Submission, Sequence[Case], Output]:
+def _load(submission_id: int) -> tuple[Submission, list[_Part]]:
     submission = Submission.objects.select_related("release").get(pk=submission_id)
-    benchmark = list(cases(submission.release))
-    if not submission.is_baseline:
-        return submission, benchmark, submission.output
-    sources = [sample.source for case in benchmark for sample in case.samples]
-    answers = predict(Identity(), sources, language=submission.release.language)
-    return submission, benchmark, Output.of([answer.text for answer in answers], ())
+    release = submission.release
+    answered = splits.cases(release, submission.answered_split)
+    if submission.is_baseline:
+        sources = [sample.source for case in answered.values() for sample in case.samples]
+        answers = predict(Identity(), sources, language=release.language)
+        output = Output.of([answer.text for answer in answers], ())
+    else:
+        output = submission.output
+    owners = [number for number, case in answered.items() for _ in case.samples]
+    numbered = list(zip(owners, output.lines, strict=True))
+    parts = []
+    for split in splits.sizes(release) or [""]:
+        if cases := {number: it for number, it in answered.items() if split in ("", it.split)}:
+            lines = [line for number, line in numbered if number in cases]
+            parts.append(_Part(split, cases, lines, output.warnings))
+    return submission, parts
 
 
-def _store(submission: Submission, scores: dict[str, Any], *, is_explained: bool) -> None:
+def _store(submission: Submission, reports: Mapping[str, Report], *, is_explained: bool) -> None:
+    scores = {
+        split: report.as_dict() | ({"split": split} if split else {})
+        for split, report in reports.items()
+    }
+    ranked = scores.pop(splits.chosen(submission.release))
     Submission.objects.filter(pk=submission.pk).update(
-        scores=scores, scored_at=timezone.now(), is_explained=is_explained
+        scores=ranked, other_scores=scores, scored_at=timezone.now(), is_explained=is_explained
     )

@@ -10,10 +10,9 @@ from django.utils import timezone
 
 from spanlock.files.inputs import InputFile
 from spanlock.files.text import tidy
-from spanlock.formats.predictions.reading import read_predictions
 from spanlock_server.accounts import throttling
 from spanlock_server.errors import ConflictError, RefusedError, ThrottledError
-from spanlock_server.evaluation import guard, keys
+from spanlock_server.evaluation import guard, keys, splits
 from spanlock_server.evaluation.models import Leaderboard, Output, Submission
 from spanlock_server.evaluation.selectors import quota_left
 from spanlock_server.evaluation.services import boards, predicting, scoring
@@ -22,7 +21,7 @@ from spanlock_server.jobs.services import JobType
 from spanlock_server.projects.models import Member, Role
 from spanlock_server.projects.services import note
 from spanlock_server.releases.models import Release
-from spanlock_server.releases.selectors import READERS, cases, sees_targets
+from spanlock_server.releases.selectors import READERS, sees_targets
 
 DETAILS = ("name", "family", "description", "link", "is_published")
 MODEL_FIELDS = ("system", "endpoint", "api_key", "prompt", "max_new_tokens", "extra_body")
@@ -61,8 +60,8 @@ def submit_file(
     """
     submission = _draft(actor, release, listing)
     # A refusal costs no quota, so it must not depend on targets that are hidden.
-    predictions = read_predictions(
-        file, list(cases(release)), column=column or None, use_targets=sees_targets(actor, release)
+    submission.answered_split, predictions = splits.read(
+        file, release, column or None, use_targets=sees_targets(actor, release)
     )
     output = Output.of(predictions.lines, predictions.warnings)
     with transaction.atomic():
@@ -73,7 +72,7 @@ def submit_file(
 
 
 def submit_model(actor: Member, release: Release, listing: Listing, model: Model) -> Submission:
-    """Have the server run `model` on `release`, and list the result as `listing` says."""
+    """Have the server run `model` on the cases that `release` ranks on, and list the result."""
     guard.check(model.system, model.endpoint, model.api_key, model.prompt)
     if keys.HIDDEN in model.endpoint:
         detail = f"Replace {keys.HIDDEN} with the URL's query, which was not kept."
@@ -84,6 +83,7 @@ def submit_model(actor: Member, release: Release, listing: Listing, model: Model
         actor,
         release,
         listing,
+        answered_split=splits.chosen(release),
         system=model.system,
         prompt=model.prompt,
         max_new_tokens=model.max_new_tokens,

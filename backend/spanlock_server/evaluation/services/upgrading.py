@@ -1,45 +1,70 @@
-"""Give scores that an earlier version stored the figures that it did not know."""
+"""Bring the scores that an earlier version stored up to date, once.
 
-import time
+A migration queues the job for a database or a backup, and a restore for a project's export.
+"""
+
 from typing import Any
 
+from django.db.models import Q, QuerySet
+
 from spanlock.scoring.report import build_report
+from spanlock_server.evaluation import selectors, splits
 from spanlock_server.evaluation.models import Outcome, Submission
 from spanlock_server.evaluation.reports import SETTINGS
-from spanlock_server.jobs.turns import Turns
+from spanlock_server.evaluation.services import scoring
+from spanlock_server.jobs.models import Queue
+from spanlock_server.jobs.running import Run
+from spanlock_server.jobs.services import JobType, enqueue
+from spanlock_server.releases.models import Release
 
-TURN_SECONDS = 10
+UPGRADE = JobType("upgrade_scores", Queue.BULK)
 ROWS_A_TURN = 100
 INDEXED = ("subset", "variants", "digest")
 
 
-def add_active_figures() -> None:
-    """Derive active P-CRS from each case's stored edits, so no other figure can move.
+def ask(project_id: int) -> None:
+    """Queue the job, if the project has such scores."""
+    if _pooled(project_id).exists() or _without_active_figures(project_id).exists():
+        enqueue(UPGRADE, project_id)
 
-    It is periodic, not a migration, since such scores also arrive in backups and project exports.
-    """
-    until = time.monotonic() + TURN_SECONDS
-    lacking = Submission.objects.filter(is_explained=True, scores__has_key="crs").exclude(
-        scores__has_key="active_variants"
-    )
-    for pk in list(lacking.values_list("pk", flat=True)):
-        if time.monotonic() > until:
-            return
+
+def upgrade_scores(run: Run) -> None:
+    """Active P-CRS is derived from each case's stored edits, so no other figure can move."""
+    pooled = _pooled(run.job.project_id)
+    lacking = _without_active_figures(run.job.project_id).exclude(pk__in=pooled)
+    waiting = list(lacking.values_list("pk", flat=True))
+    for done, pk in enumerate(waiting):
+        run.progress(done, len(waiting))
         if (submission := lacking.filter(pk=pk).first()) and (scores := _completed(submission)):
-            _index_anew(submission)
-            # A score that was made again meanwhile has the figure, and so is left alone.
-            lacking.filter(pk=pk).update(scores=scores)
+            _index_anew(run, submission)
+            with run.step():
+                # A score that was made again meanwhile has the figure, and so is left alone.
+                lacking.filter(pk=pk).update(scores=scores)
+    with run.finishing():
+        for submission in pooled.order_by("-is_published", "pk"):
+            scoring.start_again(submission)
 
 
-def _index_anew(submission: Submission) -> None:
+def _pooled(project_id: int) -> QuerySet[Submission]:
+    """Those scored on all cases of a release that has a test split."""
+    releases = [it for it in Release.objects.filter(project=project_id) if splits.sizes(it)]
+    scored = Submission.objects.filter(release__in=releases, scored_at__isnull=False)
+    return scored.exclude(selectors.scored_on(splits.TEST))
+
+
+def _without_active_figures(project_id: int) -> QuerySet[Submission]:
+    lacks = Q(scores__has_key="crs") & ~Q(scores__has_key="active_variants")
+    return Submission.objects.filter(lacks, release__project=project_id, is_explained=True)
+
+
+def _index_anew(run: Run, submission: Submission) -> None:
     """Earlier versions' outcomes lack some of the columns that the explorer filters by."""
     fresh = []
     for old in submission.outcomes.filter(digest=""):
-        fresh.append(Outcome.of(submission, old.number, old.result))
+        fresh.append(Outcome.of(submission, old.split, old.number, old.result))
         fresh[-1].pk = old.pk
-    turns = Turns()
     for start in range(0, len(fresh), ROWS_A_TURN):
-        with turns.take():
+        with run.step():
             Outcome.objects.bulk_update(fresh[start : start + ROWS_A_TURN], INDEXED)
 
 
@@ -47,7 +72,7 @@ def _completed(submission: Submission) -> dict[str, Any] | None:
     scores: dict[str, Any] | None = submission.scores
     results = [outcome.result for outcome in submission.outcomes.all()]
     if not scores or len(results) != scores["cases"]:
-        return None  # A restore is still writing its cases.
+        return None  # It is being scored again.
     fresh = build_report(results, SETTINGS, **scores["bootstrap"]).as_dict()
     subsets = [(old, fresh["subsets"].get(name, {})) for name, old in scores["subsets"].items()]
     for old, new in [(scores, fresh), *subsets]:

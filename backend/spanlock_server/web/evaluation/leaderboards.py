@@ -46,7 +46,8 @@ def leaderboard(request: HttpRequest, pk: int) -> HttpResponse:
     viewer, release = found
     board = boards.open_board(release)
     subset, sort = request.GET.get("subset", ""), request.GET.get("sort", "")
-    standings = ranking.standings(viewer, release, subset=subset, sort=sort)
+    split = request.GET.get("split", "")
+    standings = ranking.standings(viewer, release, split=split, subset=subset, sort=sort)
     sort = sort or ranking.RANKED_BY[0]
     stability = sort if sort in STABILITY else "strict_crs"
     context = {
@@ -55,6 +56,8 @@ def leaderboard(request: HttpRequest, pk: int) -> HttpResponse:
         "release": release,
         "board": board,
         "standings": standings,
+        "split": standings.split,
+        "withheld": selectors.why_withheld(viewer, release, standings.split),
         "subset": subset,
         "sort": sort,
         "order": "ascending" if sort in ranking.LOWER_IS_BETTER else "descending",

@@ -1,6 +1,6 @@
 """The case explorer, and two submissions side by side."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from django import forms
@@ -11,7 +11,7 @@ from django.urls import path
 
 from spanlock.languages import Language
 from spanlock.scoring import CaseResult, SampleResult, display
-from spanlock_server.evaluation import outcomes, selectors
+from spanlock_server.evaluation import outcomes, selectors, splits
 from spanlock_server.evaluation.alignment import bands
 from spanlock_server.evaluation.models import Submission
 from spanlock_server.evaluation.ranking import FIGURES
@@ -35,9 +35,8 @@ class FilterForm(forms.Form):
     unstable = forms.BooleanField(label="Unstable only", required=False)
     differ = forms.BooleanField(label="Only where the two differ", required=False)
 
-    def __init__(self, data: Any, submission: Submission, *, is_comparison: bool) -> None:
+    def __init__(self, data: Any, scores: Mapping[str, Any], *, is_comparison: bool) -> None:
         super().__init__(data)
-        scores = submission.scores or {}
         choices = {k: [it["label"] for it in v] for k, v in scores.get("breakdowns", {}).items()}
         choices["subset"] = sorted(scores.get("subsets", ()))
         for name, field in self.fields.items():
@@ -74,13 +73,14 @@ def explorer(request: HttpRequest, pk: int) -> HttpResponse:
 
 def comparison(request: HttpRequest, pk: int) -> HttpResponse:
     actor, submission = selectors.submission_for(user_of(request), pk)
-    rivals = selectors.comparable(actor, submission)
+    split = splits.chosen(submission.release, request.GET.get("split", ""))
+    rivals = selectors.comparable(actor, submission, split)
     choice = RivalForm(request.GET if "other" in request.GET else None, rivals)
     context: dict[str, Any] = {"choice": choice, "has_rivals": rivals.exists()}
     if choice.is_valid():
         other = choice.cleaned_data["other"]
         with shown_on(choice):
-            tested = outcomes.paired_test(submission, other)
+            tested = outcomes.paired_test(actor, submission, other, split)
             context |= {"other": other, "warnings": tested.warnings}
             context["differences"] = [
                 (FIGURES[name], found, found.p_value < SIGNIFICANT)
@@ -95,15 +95,18 @@ def _cases(
     request: HttpRequest, actor: Member, submission: Submission, other: Submission | None = None
 ) -> dict[str, Any]:
     """A page of the cases that the filters find in `submission`, with those of `other` beside."""
-    form = FilterForm(request.GET, submission, is_comparison=other is not None)
+    split = splits.chosen(submission.release, request.GET.get("split", ""))
+    form = FilterForm(
+        request.GET, submission.scores_on(split) or {}, is_comparison=other is not None
+    )
     is_valid = form.is_valid()
     differ = form.cleaned_data.pop("differ", False)
-    found = outcomes.outcomes(actor, submission, outcomes.Filter(**form.cleaned_data))
+    found = outcomes.outcomes(actor, submission, outcomes.Filter(split=split, **form.cleaned_data))
     if other and differ:
         found = outcomes.differing(found, other)
     pages = Paginator(found if is_valid else found.none(), CASES_A_PAGE)
     rows = pages.get_page(request.GET.get("page"))
-    beside = outcomes.by_number(actor, other, [row.number for row in rows]) if other else {}
+    beside = outcomes.by_number(actor, other, split, [row.number for row in rows]) if other else {}
     language = submission.release.language
     cases = [
         _case(

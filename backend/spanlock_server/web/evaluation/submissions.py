@@ -11,7 +11,7 @@ from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
 from spanlock.scoring import BREAKDOWNS, Report, display
-from spanlock_server.evaluation import keys, selectors
+from spanlock_server.evaluation import keys, selectors, splits
 from spanlock_server.evaluation.models import Submission
 from spanlock_server.evaluation.ranking import FIGURES
 from spanlock_server.evaluation.reports import report_of
@@ -42,6 +42,7 @@ def submission_page(
         template,
         release=submission.release,
         submission=submission,
+        split=splits.chosen(submission.release, request.GET.get("split", "")),
         is_owner=submission.owner_id == actor.pk,
         manages=selectors.manages(actor, submission) and not submission.is_baseline,
         sees_targets=sees_targets(actor, submission.release),
@@ -120,12 +121,14 @@ def cancel(request: HttpRequest, pk: int) -> HttpResponse:
 def _report_page(
     request: HttpRequest, actor: Member, submission: Submission, resume_form: ResumeForm
 ) -> HttpResponse:
-    scores = selectors.scores(actor, submission)
+    split = request.GET.get("split", "")
+    scores = selectors.scores(actor, submission, split)
     context = _laid_out(report_of(scores)) if scores else {}
     titles = {"subsets": "Subsets", **BREAKDOWNS, "error_types": "Edits by error type"}
     withheld = (scores or {}).get("withheld", {})
     context |= {
         "withheld": [(titles[table], why) for table, why in withheld.items()],
+        "why_no_scores": selectors.why_no_scores(actor, submission, split),
         "endpoint": keys.public_url(submission.endpoint),
         "has_predictions": selectors.has_predictions(submission),
         "can_resume": selectors.can_resume(submission),

@@ -9,7 +9,7 @@ from django.shortcuts import redirect
 from django.urls import path
 from django.views.decorators.debug import sensitive_post_parameters
 
-from spanlock_server.evaluation import guard, keys, selectors
+from spanlock_server.evaluation import guard, keys, selectors, splits
 from spanlock_server.evaluation.models import Submission
 from spanlock_server.evaluation.services import boards, submitting
 from spanlock_server.evaluation.services.submitting import DETAILS, MODEL_FIELDS, Listing, Model
@@ -150,7 +150,16 @@ def submit_model(request: HttpRequest, pk: int) -> HttpResponse:
 def submissions(request: HttpRequest, pk: int) -> HttpResponse:
     actor, release = release_for(user_of(request), pk)
     rows = paged(request, selectors.submissions(actor, release))
-    return page(request, actor, "submissions/list.html", release=release, rows=rows)
+    entries = [(submission, selectors.scores(actor, submission)) for submission in rows]
+    return page(
+        request,
+        actor,
+        "submissions/list.html",
+        release=release,
+        rows=rows,
+        entries=entries,
+        split=splits.chosen(release),
+    )
 
 
 def _again(request: HttpRequest) -> dict[str, Any]:
@@ -178,6 +187,7 @@ def _form_page(
         actor,
         template,
         release=release,
+        split=splits.chosen(release),
         board=board,
         quota_left=selectors.quota_left(actor, board),
         runs_models=bool(guard.allowed_models() or guard.allowed_origins()),
