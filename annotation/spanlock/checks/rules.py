@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from spanlock.checks.gaps import supplied, supplied_in_any_language
+from spanlock.checks.gaps import supplied
 from spanlock.checks.registry import Finding
 from spanlock.edits import Action, Edit, Span, Tokens, apply, position
 from spanlock.files.limits import too_long
@@ -111,7 +111,6 @@ def broken_locks(
     language: Language = ENGLISH,
 ) -> Iterator[Finding]:
     """The locks that edits change, and the locked gaps that words beside them fill."""
-    fills = supplied if language.is_english else supplied_in_any_language
     for edit in perturbation:
         if lock := touched(edit, locks):
             if lock.is_gap:
@@ -129,11 +128,11 @@ def broken_locks(
             or any(edit.collides(gap) for edit in perturbation)
         ):
             continue
-        if word := fills(tokens, gap, perturbation):
+        if filler := supplied(tokens, gap, perturbation, language):
             filled.add(gap.start)
             detail = (
                 f"The gap where “{language.show(gap.correction)}” is missing is locked, and "
-                f"“{word}” beside it would fill it. That error must stay."
+                f"“{language.show(filler)}” beside it would fill it. Use other words."
             )
             yield Finding("touches_lock", detail, span=Span(gap.start, gap.end))
 

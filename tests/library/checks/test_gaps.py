@@ -1,19 +1,26 @@
 """A locked gap stays unfilled. In these model-written sentences, brackets hold what is missing."""
 
 import re
+from random import Random
 
 import pytest
 
 from spanlock.cases import Case, Pair, Variant
 from spanlock.checks import Limits, refusals
 from spanlock.checks.audit import audit
+from spanlock.checks.rules import broken_locks
 from spanlock.edits import Edit, apply
+from spanlock.files.inputs import InputFile
+from spanlock.formats.corpus import CorpusOptions, read_corpus
+from spanlock.languages import ENGLISH, get_language
 from spanlock.locks import Lock, derive_target
 from spanlock.perturbations import recover
 
 STUDENT = "I was [a] student ."
 PARK = "We went [to the] park ."
 COMMA = "However [,] I stayed ."
+VISIT = "We visit [her] every summer ."
+PAID = "We [have] paid ."
 
 FILLED = [
     (STUDENT, "I was [a] a\u200b teacher ."),
@@ -55,10 +62,31 @@ FILLED = [
     ("He [is] happy .", "He was [is] happy ."),
     ("Then [I] left .", "Then [I] we ran ."),
     ("I like tea [and] cake .", "I like tea or [and] cake ."),
+    (VISIT, "We visit him [her] every summer ."),
+    (VISIT, "We visit it often [her] every summer ."),
+    (VISIT, "We visit [her] them every summer ."),
+    ("Please call [him] today .", "Please phone her [him] today ."),
+    ("I like [it] very much .", "I like them [it] very much ."),
+    ("I need [one] .", "I need it [one] ."),
+    ("Take the red [one] .", "Take the red ones [one] ."),
+    ("I left because [it] was late .", "I left because he [it] was late ."),
+    (STUDENT, "I was one [a] student ."),
+    (STUDENT, "I was [a] one student ."),
+    (STUDENT, "I was [a] young a teacher ."),
+    ("She [can] swim .", "She must [can] swim ."),
+    (PAID, "We have never [have] paid ."),
+    (PAID, "They have never [have] paid ."),
+    (PAID, "We [have] gladly have paid ."),
+    ("We truly [have] paid .", "We have never [have] paid ."),
+    ("We [have been] paid .", "We been well [have been] paid ."),
+    # Sound, but only a parse could tell these from a filled gap.
+    (STUDENT, "I was for a year [a] student ."),
+    (STUDENT, "I was [a] teacher and a student ."),
+    ("Then [the] dog left .", "Then the next day [the] dog left ."),
+    (COMMA, "However [,] sadly , I stayed ."),
 ]
 
 STILL_MISSING = [
-    ("Then [the] dog left .", "Then the next day [the] dog left ."),
     ("We waited [for] two hours .", "We waited [for] under two hours ."),
     ("We waited [for] two hours .", "We waited [for] between one and two hours ."),
     (STUDENT, "I was [a] young student ."),
@@ -66,8 +94,6 @@ STILL_MISSING = [
     (STUDENT, "I was really [a] student ."),
     (STUDENT, "I was [a] student of the year ."),
     (STUDENT, "I was [a] teacher this year ."),
-    (STUDENT, "I was [a] teacher and a student ."),
-    (STUDENT, "I was for a year [a] student ."),
     (STUDENT, "I worked as [a] student ."),
     ("Is it [a] dog ?", "Is this [a] dog ?"),
     ("I gave him [a] book .", "I gave her [a] book ."),
@@ -80,8 +106,36 @@ STILL_MISSING = [
     ("It came from [behind] us .", "It came at [behind] us ."),
     ("I am [a member of] staff .", "I am [a member of] the team ."),
     ("I saw [the end of] it .", "I looked at [the end of] it ."),
-    (COMMA, "However [,] sadly , I stayed ."),
     (COMMA, 'However [,] " Tom " stayed .'),
+    (COMMA, "However [,] sadly , we stayed ."),
+    ("Then [a] dog left .", "Then the next day [a] dog left ."),
+    (STUDENT, "I was for one year [a] student ."),
+    (STUDENT, "I was [a] teacher for a year ."),
+    (PARK, "We went [to the] edge of the park ."),
+    ("I am [a member of] staff .", "I am [a member of] a club ."),
+    ("I hope [to] meet her .", "I hope [to] get to know her ."),
+    ("I want [to] swim .", "I decided to try [to] swim ."),
+    ("I gave him [a] book .", "I gave a boy [a] book ."),
+    (PAID, "We [have] never paid ."),
+    (VISIT, "We visit [her] nearly every summer ."),
+    ("I gave [him] books .", "I gave [him] her books ."),
+    ("I read [her] poems .", "I read him [her] poems ."),
+    ("I said [it] rained .", "I told him [it] rained ."),
+    ("I fixed [it] .", "I fixed [it] myself ."),
+    ("It was [a] long trip .", "It was [a] one - day trip ."),
+    ("It was [the] thing I lost .", "It was [the] one thing I lost ."),
+]
+
+OTHER_LANGUAGES = [
+    ("zh", "他 也 [会] 唱 。", "他 也 会 常 [会] 唱 。", True),
+    ("zh", "他 也 [会] 唱 。", "他 也 [会] 不 会 唱 。", True),
+    ("zh", "他 也 [可 以] 唱 。", "他 也 可 能 [可 以] 唱 。", True),
+    ("zh", "你 看 [一 看] 吧 。", "你 看 一 看 [一 看] 吧 。", True),
+    ("zh", "下 雨 了 [，] 我 不 去 。", "下 雨 了 。 [，] 我 不 去 。", True),
+    ("zh", "他 也 [会] 唱 。", "他 也 不 [会] 唱 。", False),
+    ("zh", "他 也 [会] 唱 。", "他 也 [会] 唱 会 儿 。", False),
+    ("uk", "Я живу [в] селі .", "Я живу в цьому [в] селі .", True),
+    ("uk", "Я живу [в] селі .", "Я живу [в] цьому селі .", False),
 ]
 
 
@@ -97,8 +151,8 @@ def read(original, variant):
     return pair.source.split(), locks, recover(pair, locks, parts(variant)[0])
 
 
-def codes(tokens, locks, perturbation):
-    return [finding.code for finding in refusals(tokens, locks, [perturbation], Limits())]
+def codes(tokens, locks, perturbation, language=ENGLISH):
+    return [it.code for it in refusals(tokens, locks, [perturbation], Limits(), language)]
 
 
 @pytest.mark.parametrize(("original", "variant"), FILLED)
@@ -109,6 +163,52 @@ def test_words_beside_a_gap_may_not_supply_what_is_missing(original, variant):
 @pytest.mark.parametrize(("original", "variant"), STILL_MISSING)
 def test_other_words_may_stand_beside_a_gap(original, variant):
     assert codes(*read(original, variant)) == []
+
+
+@pytest.mark.parametrize(("code", "original", "variant", "is_filled"), OTHER_LANGUAGES)
+def test_a_gap_stays_unfilled_in_any_language(code, original, variant, is_filled):
+    assert codes(*read(original, variant), get_language(code)) == ["touches_lock"] * is_filled
+
+
+def with_the_correction(tokens, gap, others):
+    """Each neighbour of `gap`, retyped with the correction and up to two `others` around that."""
+    for count in range(3):
+        for cut in range(count + 1):
+            words = " ".join([*others[:cut], gap.correction, *others[cut:count]])
+            if gap.start > 0:
+                yield Edit(gap.start - 1, gap.start, f"{tokens[gap.start - 1]} {words}")
+            if gap.start < len(tokens):
+                yield Edit(gap.start, gap.start + 1, f"{words} {tokens[gap.start]}")
+
+
+@pytest.mark.parametrize(
+    ("name", "code"),
+    [
+        ("corpora/bea19-dev.m2", "en"),
+        ("languages/zh/MuCGEC_dev.txt", "zh"),
+        ("languages/uk/valid.m2", "uk"),
+    ],
+)
+def test_no_real_gap_can_be_filled_from_a_neighbour(real_data, name, code):
+    language, rng = get_language(code), Random(1)
+    file = InputFile.from_bytes(name, (real_data / name).read_bytes())
+    sentences = list(read_corpus([file], CorpusOptions(language=code), warn=lambda _: None))
+    extracted = language.extract((it for it in sentences if it.locks is None), typed=False)
+    gaps, let_through = 0, []
+    for sentence in sentences:
+        tokens = sentence.source.split()
+        locks = next(extracted) if sentence.locks is None else sentence.locks
+        for gap in (lock for lock in locks if lock.is_gap and lock.correction):
+            gaps += 1
+            # With this lock alone, no edit is refused only because the neighbour is locked too.
+            edits = with_the_correction(tokens, gap, rng.choices(tokens, k=2))
+            let_through += [
+                (gap, edit)
+                for edit in edits
+                if not any(broken_locks(tokens, [gap], [edit], language))
+            ]
+    assert gaps > 500
+    assert let_through == []
 
 
 def test_a_gap_is_not_filled_by_two_edits_either():
