@@ -2,7 +2,7 @@
 
 /** @import {Edit, Lock, Original, Unit} from "./edits.js" */
 import { byId, element, fill } from "./dom.js";
-import { anyOf, isGap, units, withCorrections, wordsAt } from "./edits.js";
+import { anyOf, inOrder, isGap, units, withCorrections, wordsAt } from "./edits.js";
 import { attributesOf, between, written } from "./language.js";
 
 /** @param {Original} original @param {Lock} lock @param {boolean} explained */
@@ -54,6 +54,47 @@ export function spaceBefore({ tokens, language }, all, index) {
 /** Tokenised text without marks. @param {Original} original @param {string} text */
 export const plainText = ({ language }, text) =>
   element("bdi", attributesOf(language), written(language, text));
+
+/**
+ * A variant's target for one reference, with its new words and the corrections marked.
+ * @param {Original} original @param {Edit[]} edits
+ */
+export function markedTarget(original, edits, reference = 0) {
+  const { tokens, language } = original;
+  const locks = original.locks.filter((lock) => lock.type !== "UNK");
+  /** @type {[string, ("u" | "mark")?][]} */
+  const parts = [];
+  let done = 0;
+  for (const edit of withCorrections({ locks }, edits, reference).sort(inOrder)) {
+    parts.push([wordsAt(tokens, { start: done, end: edit.start })]);
+    parts.push([edit.text, edits.includes(edit) ? "u" : "mark"]);
+    done = edit.end;
+  }
+  parts.push([tokens.slice(done).join(" ")]);
+  const nodes = parts
+    .filter(([text]) => text)
+    .flatMap(([text, tag], index, all) => [
+      index > 0 && between(language, all[index - 1][0], text),
+      element(tag ?? "span", {}, written(language, text)),
+    ]);
+  return element("bdi", attributesOf(language), ...nodes);
+}
+
+/**
+ * The references with a gap that one of `edits` stands beside. No check knows every word that could
+ * fill it, so people must read those targets. A planted fault looks like any other variant here,
+ * since only the locks and the edits decide.
+ * @param {Original} original @param {Edit[]} edits
+ */
+export function referencesToRead({ locks }, edits) {
+  const gaps = locks.filter(
+    (lock) => isGap(lock) && edits.some(({ start, end }) => [start, end].includes(lock.start)),
+  );
+  return new Set(gaps.map((gap) => gap.reference ?? 0));
+}
+
+export const gapNote = () =>
+  note("", "Beside a gap:", "Read the target. The missing words must still be needed.");
 
 /** `explained` shows each lock's correction and type. @param {Original} original @param {Edit[]} edits */
 export function sentence(original, edits, explained = false) {

@@ -10,7 +10,14 @@
 import { element, fill } from "../dom.js";
 import { targetsOf, wordsAt } from "../edits.js";
 import { attributesOf, written } from "../language.js";
-import { note, plainText, spaceBefore, unitNode } from "../sentence.js";
+import {
+  gapNote,
+  markedTarget,
+  note,
+  referencesToRead,
+  spaceBefore,
+  unitNode,
+} from "../sentence.js";
 import { effectInWords } from "./feedback.js";
 import { range } from "./selection.js";
 import { isDraft, unitsOf } from "./state.js";
@@ -70,16 +77,21 @@ export class Row {
     this.entry.dataset.value = typing ?? "";
     const isOpen = isActive && state.selection.isOpen;
     this.entry.dataset.mode = typing !== null ? "typing" : isOpen ? "gap" : "";
+    const isBesideGap = referencesToRead(work, variant.edits).size > 0;
+    const targets = targetsOf(work, variant.edits).map((tokens) => tokens.join(" "));
+    const references = [...new Set(targets)].map((text) => targets.indexOf(text));
+    this.target.classList.toggle("to-read", isBesideGap);
     fill(
       this.target,
-      ...[...new Set(targetsOf(work, variant.edits).map((tokens) => tokens.join(" ")))].map(
-        (text, index) => element("span", {}, index ? "Or: " : "Target: ", plainText(work, text)),
+      ...references.map((at) =>
+        element("span", {}, at ? "Or: " : "Target: ", markedTarget(work, variant.edits, at)),
       ),
     );
     const { reasons, accepted } = work.variants[this.index];
     const unsaid = reasons.filter((reason) => !findings.some(({ detail }) => detail === reason));
     fill(
       this.notes,
+      isBesideGap && !accepted && !findings.some(({ level }) => level === "refusal") && gapNote(),
       !accepted &&
         isDraft(work, variant.edits) &&
         note("", "Draft:", "A program wrote it. Check it, and fix it if need be."),

@@ -3,7 +3,16 @@
 /** @import {Edit, Original} from "../edits.js" */
 /** @import {Action, Answers, Question, Verdict} from "./state.js" */
 import { button, element, fill } from "../dom.js";
-import { folded, note, plainText, sentence } from "../sentence.js";
+import { targetsOf } from "../edits.js";
+import {
+  folded,
+  gapNote,
+  markedTarget,
+  note,
+  plainText,
+  referencesToRead,
+  sentence,
+} from "../sentence.js";
 import { needsReason, QUESTIONS } from "./state.js";
 
 /** @typedef {{by: string, correct: boolean, faithful: boolean, comment: string}} Given */
@@ -115,15 +124,36 @@ export function described(original, variant, adopt) {
       adopt && button("Agree", () => adopt({ correct, faithful }, reason)),
     );
   });
-  const others = [...new Set(variant.other_targets)].filter((text) => text !== variant.target);
-  const lines = others.map((text) =>
-    element("p", { class: "target" }, plainText(original, text || "∅")),
-  );
   return [
     sentence(original, variant.edits),
-    element("p", { class: "target" }, "Target: ", plainText(original, variant.target)),
-    lines.length > 0 && folded(`${lines.length} other target${lines.length > 1 ? "s" : ""}`, lines),
+    ...targets(original, variant),
     ...variant.warnings.map(({ detail }) => note("warning", "Warning:", detail)),
     given.length > 0 && element("div", { class: "given" }, ...given),
+  ];
+}
+
+/**
+ * The first target, and the others folded, unless an edit stands beside one of their gaps.
+ * @param {Original} original @param {Variant} variant
+ */
+function targets(original, { edits, target, other_targets }) {
+  const stored = [target, ...other_targets];
+  const derived = targetsOf(original, edits).map((tokens) => tokens.join(" "));
+  const toRead = new Set([...referencesToRead(original, edits)].map((at) => stored[at]));
+  /** @param {string} text */
+  const line = (text) => {
+    // An earlier round may have had other locks, and then these would mark the wrong words.
+    const at = text ? derived.indexOf(text) : -1;
+    const words = at < 0 ? plainText(original, text || "∅") : markedTarget(original, edits, at);
+    const attributes = { class: toRead.has(text) ? "target to-read" : "target" };
+    return element("p", attributes, text === target ? "Target: " : "Or: ", words);
+  };
+  const others = [...new Set(stored)].slice(1);
+  const rest = others.filter((text) => !toRead.has(text)).map(line);
+  return [
+    line(target),
+    ...others.filter((text) => toRead.has(text)).map(line),
+    rest.length > 0 && folded(`${rest.length} other target${rest.length > 1 ? "s" : ""}`, rest),
+    toRead.size > 0 && gapNote(),
   ];
 }
