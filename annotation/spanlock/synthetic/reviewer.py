@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain, islice
 from typing import NamedTuple
 
 from spanlock.cases import Pair
@@ -54,17 +55,33 @@ class Reviewer:
     monitor: Monitor = UNMONITORED
 
     def judge(self, pairs: Sequence[tuple[Pair, Pair]]) -> list[Judgement | None]:
-        """For each original and variant, a judgement; or None if the answer holds none."""
-        questions = [self._question(*pair) for pair in pairs]
-        return list(map(read_judgement, ask(self.system, questions, monitor=self.monitor)))
+        """For each original and variant, a judgement; or None if the answers hold none.
 
-    def _question(self, original: Pair, variant: Pair) -> str:
-        texts = (original.source, original.target, variant.source, variant.target)
+        Each reference is a question of its own: a variant may fill a gap that only one of them has.
+        """
+        asked = [
+            dict.fromkeys(
+                self._question(original.source, target, variant.source, derived)
+                for target, derived in zip(original.targets, variant.targets, strict=False)
+            )
+            for original, variant in pairs
+        ]
+        answers = ask(self.system, list(chain(*asked)), monitor=self.monitor)
+        said = map(read_judgement, answers)
+        return [_strictest(list(islice(said, len(questions)))) for questions in asked]
+
+    def _question(self, *texts: str) -> str:
         values = (*map(self.language.detokenize, texts), self.language.name)
         fields = dict(zip(FIELDS, values, strict=True))
         if self.prompt is None:
             return json.dumps(fields)
         return _FIELD.sub(lambda match: fields[match[1]], self.prompt)
+
+
+def _strictest(judgements: Sequence[Judgement | None]) -> Judgement | None:
+    """The first rejection. A variant passes only if it passes under every reference."""
+    rejection = next((it for it in judgements if it and not it.verdict.passes), None)
+    return rejection or (None if None in judgements else judgements[0])
 
 
 def read_judgement(answer: Answer) -> Judgement | None:

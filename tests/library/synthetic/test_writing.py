@@ -267,6 +267,20 @@ def test_a_reviewer_that_takes_no_prompt_gets_one_line_of_json():
     assert json.loads(system.questions[0])["variant_target"] == "d"
 
 
+@pytest.mark.parametrize(
+    ("second", "passes"),
+    [("Correct: yes\nFaithful: yes", True), ("Correct: no\nFaithful: yes", False), ("Hm.", None)],
+)
+def test_a_model_passes_a_variant_only_under_every_reference(second, passes):
+    original = Pair("I go", "I went", other_targets=("I will go", "I went"))
+    variant = Pair("I may go", "I may went", other_targets=("I may will go", "I may went"))
+    system = Scripted(lambda it: second if "may will" in it else "Correct: yes\nFaithful: yes")
+    plain = (Pair("a", "b"), Pair("c", "d"))
+    found, other = Reviewer(system, ENGLISH).judge([(original, variant), plain])
+    assert (found and found.verdict.passes, other.verdict.passes) == (passes, True)
+    assert len(system.questions) == 3
+
+
 @pytest.mark.parametrize("share", [0.02, 0.1, 0.4])
 def test_the_audit_s_interval_covers_the_true_share(share):
     rng = Random(0)
