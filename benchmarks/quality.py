@@ -40,10 +40,12 @@ REVIEWERS = {
 
 def paused_at(reviewer: Reviewer, rng: Random, *, has_gold: bool) -> int | None:
     """The number of the review after which they are paused, if it is one of the first 200."""
+    results: list[tuple[bool, bool]] = []
     accuracy, done, without = review.Accuracy(), 0, 0
+    missed_gold = False
     while done < REVIEWS:
         done += 1
-        is_gold = has_gold and rng.random() * 100 < SHARE
+        is_gold = has_gold and (missed_gold or rng.random() * 100 < SHARE)
         is_new = done <= review.FIRST_REVIEWS
         chance = review.fault_chance(accuracy.caught, without, SHARE) * CAN_BE_SPOILED
         is_planted = not (is_gold or is_new) and rng.random() * 100 < chance
@@ -52,7 +54,9 @@ def paused_at(reviewer: Reviewer, rng: Random, *, has_gold: bool) -> int | None:
             continue
         for is_valid in GOLD_ITEM if is_gold else (False,):
             passes = rng.random() < (reviewer.passes if is_valid else 1 - reviewer.catches)
-            accuracy = accuracy.with_verdict(is_valid=is_valid, passes=passes)
+            results.append((is_valid, passes))
+        accuracy = review.Accuracy.of(results)
+        missed_gold = is_gold and any(valid != passed for valid, passed in results[-5:])
         if review.pause_reason(accuracy, threshold=THRESHOLD, minimum=MINIMUM):
             return done
         done += is_planted

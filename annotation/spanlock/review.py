@@ -1,6 +1,6 @@
 """The rules of review."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from math import comb
@@ -64,11 +64,12 @@ class Accuracy:
     caught: tuple[bool, ...] = ()
     passed: tuple[bool, ...] = ()
 
-    def with_verdict(self, *, is_valid: bool, passes: bool) -> "Accuracy":
-        """This record and one more verdict, on a variant that `is_valid` or is not."""
-        if is_valid:
-            return Accuracy(self.caught, (*self.passed, passes))
-        return Accuracy((*self.caught, not passes), self.passed)
+    @classmethod
+    def of(cls, results: Iterable[tuple[bool, bool]]) -> "Accuracy":
+        """From whether each variant is valid, and whether they passed it."""
+        given = list(results)
+        caught = tuple(not passes for is_valid, passes in given if not is_valid)
+        return cls(caught, tuple(passes for is_valid, passes in given if is_valid))
 
 
 def pause_reason(accuracy: Accuracy, *, threshold: int, minimum: int) -> str | None:
@@ -106,10 +107,12 @@ def fault_chance(caught: Sequence[bool], reviews_without: int, share: int) -> in
     """The chance, in percent, that a reviewer's next review holds a planted fault.
 
     `caught` is as in `Accuracy`, and `reviews_without` counts their reviews since the last fault,
-    or else since their `FIRST_REVIEWS`. It is `share`, but rises for someone who is new or has just
-    missed one.
+    or else since their `FIRST_REVIEWS`. It is `share`, but rises for someone who is new or has
+    missed one of late. Right after a miss, a fault is certain.
     """
     latest = caught[-CAUGHT_IN_A_ROW:]
     if not share or (len(latest) == CAUGHT_IN_A_ROW and all(latest)):
         return share
+    if latest and not latest[-1]:
+        return 100
     return min(max(share, CHANCE_STEP * reviews_without), 100)

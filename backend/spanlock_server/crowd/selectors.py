@@ -14,6 +14,7 @@ from spanlock_server.workflow import quotas
 from spanlock_server.workflow.models import Status
 from spanlock_server.workflow.selectors import measuring, published, quality
 from spanlock_server.workflow.selectors.quality import Share
+from spanlock_server.workflow.services import recalling
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,8 +97,9 @@ def report(actor: Member, pk: int) -> Report:
     members = actor.project.members.filter(worker__study=found)
     written = published.variants(actor.project).filter(author__in=members)
     done = {it.member.pk: it for it in quality.contributions(members, quality.acceptance(written))}
-    passed = written.filter(status=Status.ACCEPTED).order_by().values_list("author")
-    accepted = dict(passed.annotate(n=Count("*")))
+    held_back = recalling.held_back(actor.project).values("pk")
+    passed = written.filter(status=Status.ACCEPTED).exclude(pk__in=held_back)
+    accepted = dict(passed.order_by().values_list("author").annotate(n=Count("*")))
     caught, cases = measuring.shares(list(done)), quotas.submitted(members)
     records = [
         Record(

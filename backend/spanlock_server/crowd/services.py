@@ -6,6 +6,7 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from spanlock_server.accounts.models import User
@@ -59,18 +60,30 @@ def check_arrival(study: Study, platform_id: str) -> None:
             " Open the study from there."
         )
         raise RefusedError("no_worker_id", detail)
-    if study.workers.filter(platform_id=platform_id).exists():
+    earlier = _accounts(study, platform_id)
+    if earlier.filter(study=study).exists():
         detail = (
             "This id has begun the study in another browser. Go on there, where your work is kept."
             " If you cannot, write to the researchers through the platform."
         )
         raise ConflictError("begun_elsewhere", detail)
+    if earlier.filter(Q(ending=Ending.FAILED) | Q(member__state=Member.State.PAUSED)).exists():
+        detail = (
+            "Your work in another study of this project was stopped, so you cannot take part in"
+            " this one. Return it on the platform."
+        )
+        raise ConflictError("stopped_before", detail)
     if study.state != Study.State.OPEN:
         detail = f"This study is {study.state}, and takes nobody new. Return it on the platform."
         raise ConflictError("study_not_open", detail)
     if study.workers.count() >= study.places:
         detail = "This study is full: every place is taken. Return it on the platform."
         raise ConflictError("study_full", detail)
+
+
+def _accounts(study: Study, platform_id: str) -> QuerySet[Worker]:
+    """The person's accounts in all the project's studies."""
+    return Worker.objects.filter(study__project=study.project_id, platform_id__iexact=platform_id)
 
 
 def _is_id(text: str) -> bool:
@@ -91,6 +104,7 @@ def join(study: Study, query: Mapping[str, Any]) -> Worker:
         user=User.objects.create_user(f"worker-{secrets.token_hex(5)}"),
         number=project.members.count() + 1,
         quota=study.cases_per_person,
+        is_qualified=_accounts(study, platform_id).filter(member__is_qualified=True).exists(),
         **{f"is_{study.role}": True},
     )
     note(member, "study.joined", name=study.name)

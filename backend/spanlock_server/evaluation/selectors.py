@@ -70,8 +70,12 @@ def scores(viewer: Member | None, submission: Submission, split: str = "") -> di
 
 
 def why_withheld(viewer: Member | None, release: Release, split: str) -> str:
-    """Why the viewer gets no figures on this split, if so. No total has them, to subtract from."""
-    is_small = split and splits.sizes(release)[split] < disclosure.FEWEST_CASES
+    """Why the viewer gets no figures on this split, if so. No total has them, to subtract from.
+
+    The figures that a leaderboard ranks on are shown whatever their number of cases.
+    """
+    is_other = split not in ("", splits.TEST)
+    is_small = is_other and splits.sizes(release)[split] < disclosure.FEWEST_CASES
     if not is_small or (viewer and sees_targets(viewer, release)):
         return ""
     return (

@@ -17,14 +17,18 @@ TITLES = {
     "import": "Importing a corpus",
     "model_review": "Reviewing by model",
     "plant": "Making planted faults",
+    "recall": "Sending work back",
     "recount": "Recounting the reviews needed",
     "relock": "Locking a corrected target",
     "resample": "Drawing a larger audit",
+    "review_again": "Sending cases back for review",
     "run_model": "Running a model",
     "score": "Scoring a submission",
     "suggest": "Suggesting words",
     "survey": "Reading an upload for its preview",
     "try_targets": "Running the target systems",
+    "upgrade_scores": "Bringing stored scores up to date",
+    "upgrade_trust": "Checking which stored verdicts count",
 }
 
 

@@ -18,9 +18,10 @@ def reviewer(project_id: int) -> Member | None:
 
 @transaction.atomic
 def enlist_reviewer(actor: Member, name: str) -> Member | None:
-    """Make the model `name` the project's reviewer, with a clean slate; with no name, have none.
+    """Make the model `name` the project's reviewer; with no name, have none.
 
-    `staffing.name_reviewer` also frees the work of the one before.
+    A model that had the place before keeps its record. `staffing.name_reviewer` also frees the
+    work of the one that leaves.
     """
     actor.require(Role.ADMIN)
     project = lock_project(actor.project_id)

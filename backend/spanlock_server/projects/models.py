@@ -257,6 +257,9 @@ class Member(models.Model):
     signed_up_here = models.BooleanField(default=False)
     state = models.CharField(max_length=10, choices=State, default=State.ACTIVE)
     pause_reason = models.TextField(blank=True)
+    pauses = models.JSONField(
+        default=list, help_text="Each pause for mistakes, as {at, reason}. None is ever removed."
+    )
     active_since = models.DateTimeField(default=timezone.now)
     quota = models.PositiveSmallIntegerField(
         null=True, help_text="The most cases that they are shown. Only crowd workers have one."

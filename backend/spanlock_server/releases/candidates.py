@@ -12,11 +12,14 @@ from spanlock.cases import Approval, Origin, Provenance
 from spanlock.extraction.workers import batches
 from spanlock.formats.release.card import Figure
 from spanlock_server.corpora.models import Original
+from spanlock_server.projects import identity
 from spanlock_server.projects.models import Project
-from spanlock_server.releases import history
+from spanlock_server.releases import reviewers, secrecy
 from spanlock_server.releases.models import ALPHA
-from spanlock_server.workflow.models import Case, Stage, Status, Variant, Verdict
-from spanlock_server.workflow.selectors import audits, measuring, quality
+from spanlock_server.workflow import trust
+from spanlock_server.workflow.models import Case, Stage, Status, Variant
+from spanlock_server.workflow.selectors import audits, quality
+from spanlock_server.workflow.services import recalling
 
 CASES_AT_ONCE = 500
 REASONS = {
@@ -25,13 +28,13 @@ REASONS = {
     Stage.RETIRED: "Retired",
     "gold": "Gold items, which test reviewers",
     "subset": "In a subset that was not chosen",
-    "given_away": "Their targets are in an open release",
+    "sent_back": "Waiting to be sent back for review",
+    "given_away": "Their targets are hidden in one release, and would be open in another",
 }
 
 _SUBSET = Coalesce(
     NullIf("original__subset", Value("")), "original__corpus__name", output_field=TextField()
 )
-_FIT = Q(stage=Stage.COMPLETE, gold_round=None)
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,22 +54,31 @@ class LeftOut:
 
 @dataclass(frozen=True, slots=True)
 class Preview:
-    """`subsets` counts the cases fit for release in each subset, chosen or not."""
+    """`subsets` counts the cases fit for release in each subset, chosen or not.
+
+    `records` are those of the reviewers of its cases.
+    """
 
     cases: int
     subsets: dict[str, int]
     left_out: list[LeftOut]
     origins: dict[str, int]
     approvals: dict[str, int]
+    records: list[reviewers.Record]
+
+    @property
+    def known_faults(self) -> str:
+        return reviewers.summary(self.records)
 
 
 def preview(project: Project, scope: Scope) -> Preview:
-    fit = project.cases.filter(_FIT).values_list(_SUBSET).annotate(n=Count("*"))
+    fit = _fit(project).values_list(_SUBSET).annotate(n=Count("*"))
     sizes: dict[str, int] = dict(sorted(fit))
     chosen = sum(n for name, n in sizes.items() if not scope.subsets or name in scope.subsets)
     taken = chosen - len(scope.without)
-    others = Counter(dict(project.cases.exclude(_FIT).values_list("stage").annotate(n=Count("*"))))
-    others["gold"] = others.pop(Stage.COMPLETE, 0)
+    others = Counter(dict(project.cases.values_list("stage").annotate(n=Count("*"))))
+    others["gold"] = project.cases.filter(stage=Stage.COMPLETE, gold_round__gt=0).count()
+    others["sent_back"] = others.pop(Stage.COMPLETE, 0) - others["gold"] - sum(sizes.values())
     others["subset"] = sum(sizes.values()) - chosen
     others["given_away"] = len(scope.without)
     origins: Counter[str] = Counter()
@@ -80,12 +92,13 @@ def preview(project: Project, scope: Scope) -> Preview:
     left_out = [
         LeftOut(str(code), why, others[code]) for code, why in REASONS.items() if others[code]
     ]
-    return Preview(taken, sizes, left_out, dict(origins), dict(approvals))
+    records = reviewers.behind(project, _variants(project, scope))
+    return Preview(taken, sizes, left_out, dict(origins), dict(approvals), records)
 
 
 def complete_cases(project: Project, scope: Scope) -> Iterator[tuple[int, cases.Case]]:
     """Each case with the key of its original; subset by subset, in the order of import."""
-    pseudonyms = {member.pk: member.pseudonym for member in project.members.all()}
+    pseudonyms = {pk: first.pseudonym for pk, first in identity.first_accounts(project.pk).items()}
     # A release of people's work alone keeps the columns that it has always had.
     by_models = Q(origin=Origin.MODEL) & ~Q(model_name="") | ~Q(screening="")
     has_models = _variants(project, scope).filter(by_models).exists()
@@ -112,23 +125,25 @@ def complete_cases(project: Project, scope: Scope) -> Iterator[tuple[int, cases.
             )
 
 
-def given_away(project: Project, subsets: Collection[str] = ()) -> history.GivenAway | None:
-    """What open releases reveal of the complete cases of `subsets`, or of all."""
+def given_away(
+    project: Project, subsets: Collection[str] = (), *, is_hidden: bool = True
+) -> secrecy.GivenAway | None:
+    """What the complete cases of `subsets`, or of all, share with releases of the other kind."""
     sources = _taken(project, Scope(subsets)).values_list("original__source", flat=True)
-    return history.given_away(project, sources)
+    return secrecy.given_away(project, map(secrecy.key, sources.iterator()), is_hidden=is_hidden)
 
 
-def secret(project: Project, subsets: Collection[str]) -> Scope:
-    """The complete cases of `subsets` that no open release holds."""
-    if not (found := given_away(project, subsets)):
+def not_given_away(project: Project, subsets: Collection[str], *, is_hidden: bool) -> Scope:
+    """The complete cases of `subsets`, less those that are `given_away`."""
+    if not (found := given_away(project, subsets, is_hidden=is_hidden)):
         return Scope(subsets)
     rows = _taken(project, Scope(subsets)).values_list("pk", "original__source")
-    return Scope(subsets, [pk for pk, source in rows if source in found.sources])
+    return Scope(subsets, [pk for pk, source in rows if secrecy.key(source) in found.keys])
 
 
 def joined_subsets(project: Project) -> dict[str, int]:
     """The subsets that several imports share only by having one name, and how many do."""
-    unnamed = project.cases.filter(_FIT, original__subset="").values_list("original__corpus__name")
+    unnamed = _fit(project).filter(original__subset="").values_list("original__corpus__name")
     counted = unnamed.annotate(n=Count("original__corpus", distinct=True)).filter(n__gt=1)
     return dict(sorted(counted))
 
@@ -154,28 +169,20 @@ def review_figures(project: Project, scope: Scope) -> dict[str, object]:
     if (audit := audits.audit(project, variants)) and audit.accepted:
         facts["Variants accepted on a model's review alone"] = f"{audit.accepted:,}"
         facts["Estimated share of those that are faulty"] = audit.in_words
-        facts |= _model_reviewers(project, variants)
+    facts |= reviewers.facts(reviewers.behind(project, variants))
     if project.is_demo:
         facts["Demo data"] = "Sentences, variants and reviews that came with it are model-written"
     return {"agreement": agreement, "facts": facts}
 
 
-def _model_reviewers(project: Project, variants: QuerySet[Variant]) -> dict[str, Figure]:
-    """The record of each model that judged any of `variants`."""
-    judges = Verdict.objects.filter(variant__in=variants).values("assignment__member")
-    members = list(project.members.machines().filter(pk__in=judges))
-    shares = measuring.shares([member.pk for member in members])
-    facts: dict[str, Figure] = {}
-    for member in members:
-        caught, _ = shares[member.pk]
-        record = f"{caught.part:,} of {caught.whole:,}" if caught.whole else "Not measured"
-        paused = ", and it was paused for its mistakes" if member.pause_reason else ""
-        facts[f"Known faults caught by {member.pseudonym}"] = record + paused
-    return facts
+def _fit(project: Project) -> QuerySet[Case]:
+    """The cases that are fit for release."""
+    complete = project.cases.filter(stage=Stage.COMPLETE, gold_round=None)
+    return complete.exclude(pk__in=recalling.held_back(project).values("case"))
 
 
 def _taken(project: Project, scope: Scope) -> QuerySet[Case]:
-    fit = project.cases.filter(_FIT).exclude(pk__in=scope.without).alias(subset=_SUBSET)
+    fit = _fit(project).exclude(pk__in=scope.without).alias(subset=_SUBSET)
     return fit.filter(subset__in=scope.subsets) if scope.subsets else fit
 
 
@@ -185,9 +192,7 @@ def _variants(project: Project, scope: Scope) -> QuerySet[Variant]:
 
 def _approvers(pks: list[int], pseudonyms: dict[int, str]) -> dict[int, list[str]]:
     """By variant of the cases `pks`, the people and models that passed it, earliest first."""
-    passes = Verdict.objects.filter(
-        variant__case__in=pks, correct=True, faithful=True, assignment__is_gold=False
-    )
+    passes = trust.counted().filter(variant__case__in=pks, correct=True, faithful=True)
     found = defaultdict(list)
     for variant, member in passes.order_by("pk").values_list("variant", "assignment__member"):
         found[variant].append(pseudonyms[member])

@@ -31,7 +31,8 @@ from spanlock_server.jobs import services as jobs
 from spanlock_server.jobs import uploads
 from spanlock_server.jobs.models import Queue, Upload
 from spanlock_server.jobs.running import Run
-from spanlock_server.releases import candidates, history
+from spanlock_server.projects.services import lock_project
+from spanlock_server.releases import candidates, history, secrecy
 from spanlock_server.releases.contents import Contents
 from spanlock_server.releases.history import Entry
 from spanlock_server.releases.models import FrozenCase, Release
@@ -41,7 +42,7 @@ FREEZE = jobs.JobType("freeze", Queue.BULK)
 NOTHING_COMPLETE = "No case is complete yet, so there is nothing to release."
 
 
-def freeze(run: Run) -> None:
+def freeze(run: Run, if_given_away: str = "") -> None:
     release = Release.objects.select_related("project").filter(job=run.job).first()
     if release is None:  # An old job was retried after its release was discarded.
         return
@@ -61,14 +62,17 @@ def freeze(run: Run) -> None:
         archive.flush()
         name = f"{archive_name(release.info)}.zip"
         file = replace(InputFile.from_path(Path(archive.name)), name=name)
+        secrecy.shared_by(release)  # It reads whole releases, which is done before any lock.
         with uploads.storing([file]) as (stored,), run.finishing():
-            _seal(release, stored)
+            _seal(release, stored, if_given_away)
 
 
-def _seal(release: Release, archive: Upload) -> None:
+def _seal(release: Release, archive: Upload, if_given_away: str) -> None:
+    lock_project(release.project_id)
     upload, release.upload = release.upload, None
     release.archive = archive
     release.save()
+    secrecy.enforce(release, if_given_away)
     if upload:
         upload.delete()
     name, checksum = str(release), release.checksum
@@ -81,7 +85,7 @@ def _gather_work(release: Release, spool: IO[bytes]) -> list[int]:
     with snapshot():
         scope = candidates.Scope(subsets)
         if release.only_secret_cases:
-            scope = candidates.secret(project, subsets)
+            scope = candidates.not_given_away(project, subsets, is_hidden=release.hides_targets)
         preview = candidates.preview(project, scope)
         release.card |= candidates.review_figures(project, scope)
         for original, case in candidates.complete_cases(project, scope):
@@ -101,6 +105,8 @@ def _gather_benchmark(run: Run, release: Release, spool: IO[bytes]) -> None:
             cases = read_benchmark(file)
     else:
         cases = robustgec.download(robustgec.RELEASED)
+    if release.only_secret_cases:
+        cases = _not_given_away(release, cases)
     release.case_count = len(cases)
     # A para.txt states no language, and a project in any language may load an English benchmark.
     own = release.project.text_language
@@ -110,6 +116,16 @@ def _gather_benchmark(run: Run, release: Release, spool: IO[bytes]) -> None:
     for done, sentence in enumerate(with_locks(map(Sentence.from_case, cases)), 1):
         spool.writelines(jsonl.write_jsonl([with_perturbations(sentence)]))
         run.progress(done, len(cases))
+
+
+def _not_given_away(release: Release, cases: list[Case]) -> list[Case]:
+    keys = [secrecy.key(case.original.source) for case in cases]
+    if not (found := secrecy.given_away(release.project, keys, is_hidden=release.hides_targets)):
+        return cases
+    found.check(secrecy.IfGivenAway.LEAVE_OUT, total=len(cases))
+    why = candidates.LeftOut("given_away", candidates.REASONS["given_away"], found.cases)
+    release.left_out = [asdict(why)]
+    return [case for case, key in zip(cases, keys, strict=True) if key not in found.keys]
 
 
 def _finished(spool: IO[bytes], release: Release, originals: Sequence[int]) -> Iterator[Case]:

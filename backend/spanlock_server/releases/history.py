@@ -1,10 +1,9 @@
-"""What a project's earlier releases mean for a new one: ids, splits, and targets given away."""
+"""What a project's earlier releases mean for a new one: ids and splits that last."""
 
 import json
 import re
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
 from itertools import count
 from typing import NamedTuple
 
@@ -12,7 +11,7 @@ from django.db.models import QuerySet
 
 from spanlock.cases import Case
 from spanlock.formats.jsonl import from_json
-from spanlock_server.projects.models import Project
+from spanlock_server.corpora.models import Original
 from spanlock_server.releases.models import Release
 
 # Of a case without a split, in a release where others have one. A later release may draw it one.
@@ -41,12 +40,13 @@ class Entry(NamedTuple):
         return re.sub(r"\.\d+$", "", self.id)
 
 
-# How a row that does not know its original is matched with a case, surest first.
+# How a row is matched with a case when its original is unknown or was deleted, surest first.
 _LIKENESSES: Sequence[Callable[[Entry], Hashable]] = (
     lambda entry: (entry.source, entry.subset, entry.id, entry.variants),
     lambda entry: (entry.source, entry.subset, entry.stem, entry.variants),
     lambda entry: (entry.source, entry.subset, entry.stem),
     lambda entry: (entry.source, entry.variants),
+    lambda entry: entry.source,
 )
 
 
@@ -60,9 +60,11 @@ def lasting(release: Release, entries: Sequence[Entry]) -> list[Entry]:
     own_splits: dict[int, str] = {}
     claimed: set[str] = set()
     ever: set[str] = set()
+    originals = Original.objects.filter(case__in=release.project.cases.all())
+    present = set(originals.values_list("pk", flat=True))
     for earlier in _earlier_releases(release):
         rows = list(_entries(earlier))
-        for index, row in _matched(entries, rows):
+        for index, row in _matched(entries, rows, present):
             if index not in ids and row.id not in claimed:
                 ids[index] = row.id
                 claimed.add(row.id)
@@ -103,11 +105,17 @@ def _unique(entries: Sequence[Entry], kept: Mapping[int, str], taken: set[str]) 
         yield name
 
 
-def _matched(entries: Sequence[Entry], rows: Sequence[Entry]) -> Iterator[tuple[int, Entry]]:
-    """Each row of one release that is among `entries`, with its index there."""
-    places = {entry.original: index for index, entry in enumerate(entries)}
-    yield from ((places[r.original], r) for r in rows if r.original and r.original in places)
-    rows, free = [row for row in rows if not row.original], dict(enumerate(entries))
+def _matched(
+    entries: Sequence[Entry], rows: Sequence[Entry], present: Collection[int]
+) -> Iterator[tuple[int, Entry]]:
+    """Each row of one release that is among `entries`, with its index there.
+
+    `present` are the keys of the project's originals. Undoing an import deletes some.
+    """
+    known = {row.original: row for row in rows if row.original in present}
+    yield from ((at, known[it.original]) for at, it in enumerate(entries) if it.original in known)
+    rows = [row for row in rows if row.original not in present]
+    free = {index: entry for index, entry in enumerate(entries) if entry.original not in known}
     for likeness in _LIKENESSES if rows else ():
         waiting = defaultdict(list)
         for index in reversed(free):
@@ -130,42 +138,3 @@ def _earlier_releases(release: Release) -> QuerySet[Release]:
 def _entries(release: Release) -> Iterator[Entry]:
     rows = release.cases.order_by("number").values_list("line", "original_key")
     return (Entry.of(from_json(json.loads(line)), key) for line, key in rows.iterator(500))
-
-
-@dataclass(frozen=True, slots=True)
-class GivenAway:
-    """Cases whose targets researchers can download from `releases`, which do not hide them."""
-
-    cases: int
-    releases: list[Release]
-    sources: frozenset[str]
-
-    @property
-    def release_ids(self) -> list[int]:
-        return [release.pk for release in self.releases]
-
-    @property
-    def warning(self) -> str:
-        names = ", ".join(map(str, self.releases))
-        return (
-            f"Researchers can get the targets of {self.cases:,} of these cases from {names},"
-            " where they are not hidden."
-        )
-
-
-def given_away(project: Project, sources: Iterable[str]) -> GivenAway | None:
-    """What the project's open releases reveal of the cases that have these original `sources`."""
-    open_releases = project.releases.filter(hides_targets=False).exclude(checksum="").reverse()
-    wanted = list(sources) if open_releases else []
-    shared = {release: set(sources_of(release)).intersection(wanted) for release in open_releases}
-    known = frozenset[str]().union(*shared.values())
-    if not known:
-        return None
-    cases = sum(source in known for source in wanted)
-    return GivenAway(cases, [release for release in shared if shared[release]], known)
-
-
-def sources_of(release: Release) -> Iterator[str]:
-    """The source of each original in `release`."""
-    for line in release.cases.values_list("line", flat=True).iterator(500):
-        yield release.language.read(json.loads(line)["source"])

@@ -9,8 +9,9 @@ from spanlock.formats.jsonl import from_json
 from spanlock_server.accounts.models import User
 from spanlock_server.projects.models import Member, Role
 from spanlock_server.projects.selectors import actor_for
-from spanlock_server.releases import candidates, history
+from spanlock_server.releases import candidates, secrecy
 from spanlock_server.releases.models import FrozenCase, Release
+from spanlock_server.workflow.models import Round
 
 READERS = (Role.ADMIN, Role.RESEARCHER)
 
@@ -33,15 +34,25 @@ def sees_targets(actor: Member, release: Release) -> bool:
     return actor.is_admin or not release.hides_targets
 
 
-def given_away(actor: Member, release: Release) -> history.GivenAway | None:
+def given_away(actor: Member, release: Release) -> secrecy.GivenAway | None:
     """For an admin: what open releases reveal of one that hides its targets."""
-    if not (actor.is_admin and release.hides_targets) or (
-        release.only_secret_cases and not release.is_ready
-    ):
+    if not (actor.is_admin and release.hides_targets):
         return None
-    if not release.is_ready and release.basis == Release.Basis.WORK:
+    if release.is_ready:
+        return secrecy.shared_by(release)
+    if release.basis == Release.Basis.WORK and not release.only_secret_cases:
         return candidates.given_away(actor.project, release.chosen_subsets)
-    return history.given_away(actor.project, history.sources_of(release))
+    return None
+
+
+def sent_back_since(release: Release) -> int:
+    """How many of its cases have gone back since, because someone's work was not to be trusted."""
+    rounds = Round.objects.filter(
+        cause__in=(Round.Cause.DISTRUST, Round.Cause.RECALL),
+        created_at__gt=release.created_at,
+        case__project=release.project_id,
+    )
+    return release.cases.filter(original_key__in=rounds.values("case__original")).count()
 
 
 def frozen(

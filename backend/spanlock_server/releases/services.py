@@ -4,7 +4,7 @@
 its job, which makes it ready.
 """
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from itertools import count
 from typing import Any
 
@@ -24,16 +24,12 @@ from spanlock_server.jobs import uploads
 from spanlock_server.jobs.models import Job
 from spanlock_server.projects.models import Member, Project, Role
 from spanlock_server.projects.services import lock_project, note
-from spanlock_server.releases import candidates
+from spanlock_server.releases import candidates, secrecy
 from spanlock_server.releases.freezing import FREEZE, NOTHING_COMPLETE
 from spanlock_server.releases.models import Release
+from spanlock_server.releases.secrecy import IfGivenAway
 
 DETAILS = ["name", "version", "description", "license", "terms", "citation", "hides_targets"]
-GIVEN_AWAY_CHOICES = {
-    "hide": "Hide the targets there too. Copies that were downloaded stay known",
-    "leave_out": "Leave those cases out",
-    "keep": "Release them all the same",
-}
 
 
 def freeze(
@@ -41,14 +37,13 @@ def freeze(
     *,
     subsets: Collection[str] = (),
     splits: Splits | None = None,
-    if_given_away: str = "keep",
+    if_given_away: str = "",
     **details: Any,
 ) -> Release:
     """Release the complete cases of `subsets`, or of all.
 
-    `splits` divides those that have no split yet, by default as in the last release. If the release
-    hides targets that an open one has, `if_given_away` is one of `GIVEN_AWAY_CHOICES`. An empty one
-    is refused, so that a page can ask.
+    `splits` divides those that have no split yet, by default as in the last release. If a hidden
+    and an open release would share a case, this is refused until `if_given_away` says what to do.
     """
     actor.require(Role.ADMIN)
     preview = candidates.preview(actor.project, candidates.Scope(subsets))
@@ -60,19 +55,10 @@ def freeze(
             raise RefusedError("unknown_subset", detail, attr="subsets")
     details.setdefault("hides_targets", hides_by_default(actor.project))
     release = Release(chosen_subsets=sorted(set(subsets)), **details)
-    release.only_secret_cases = release.hides_targets and if_given_away == "leave_out"
-    known = candidates.given_away(actor.project, subsets) if release.hides_targets else None
-    if known and if_given_away not in GIVEN_AWAY_CHOICES:
-        detail = f"{known.warning} Choose what to do about them."
-        raise RefusedError("given_away", detail, attr="if_given_away")
-    if known and release.only_secret_cases and known.cases == preview.cases:
-        detail = f"{known.warning} No other case is complete, so the release would be empty."
-        raise RefusedError("empty_release", detail, attr="if_given_away")
+    if found := candidates.given_away(actor.project, subsets, is_hidden=release.hides_targets):
+        found.check(if_given_away, preview.cases)
     with transaction.atomic():
-        _create(actor, release, splits or last_splits(actor.project))
-        for other in known.releases if known and if_given_away == "hide" else ():
-            set_hidden(actor, other, hides_targets=True)
-    return release
+        return _create(actor, release, splits or last_splits(actor.project), if_given_away)
 
 
 def last_splits(project: Project) -> Splits | None:
@@ -86,30 +72,29 @@ def hides_by_default(project: Project) -> bool:
     return project.releases.filter(basis=Release.Basis.WORK, hides_targets=True).exists()
 
 
-def load(
-    actor: Member, file: InputFile, *, splits: Splits | None = None, **details: Any
-) -> Release:
-    """A benchmark as it stands: a `para.txt`, JSONL, a release archive or the authors' folders."""
+def load(actor: Member, file: InputFile, **options: Any) -> Release:
+    """A benchmark as it stands: a `para.txt`, JSONL, a release archive or the authors' folders.
+
+    The `options` are `details`, and `splits` and `if_given_away` as for `freeze`.
+    """
     (file,) = checked_uploads(actor, [file])
-    read_benchmark(file)
-    return _create_from(actor, Release(basis=Release.Basis.FILE, **details), splits, file)
+    return _load(actor, file, read_benchmark(file), basis=Release.Basis.FILE, **options)
 
 
-def load_robustgec(
-    actor: Member, file: InputFile | None = None, *, splits: Splits | None = None, **details: Any
-) -> Release:
+def load_robustgec(actor: Member, file: InputFile | None = None, **options: Any) -> Release:
     """From a zip of the authors' repository; without one, the job downloads the benchmark."""
+    cases: list[Case] = []
     for received in checked_uploads(actor, [file] if file else []):
-        file = as_file("cases.jsonl", robustgec.unpack(received, robustgec.RELEASED))
-    credit = {
+        cases = robustgec.unpack(received, robustgec.RELEASED)
+        file = as_file("cases.jsonl", cases)
+    credit: dict[str, Any] = {
         "name": "RobustGEC",
         "description": f"The benchmark of {robustgec.REPOSITORY} at {robustgec.COMMIT[:7]}.",
         "terms": robustgec.TERMS,
         "citation": robustgec.CITATION,
     }
-    given = {name: value for name, value in details.items() if value}
-    release = Release(basis=Release.Basis.ROBUSTGEC, **credit | given)
-    return _create_from(actor, release, splits, file)
+    given = {name: value for name, value in options.items() if value}
+    return _load(actor, file, cases, basis=Release.Basis.ROBUSTGEC, **credit | given)
 
 
 def as_file(name: str, cases: Iterable[Case]) -> InputFile:
@@ -128,15 +113,27 @@ def parse_splits(weights: str, seed: int = 0) -> Splits | None:
         raise RefusedError("bad_splits", detail, attr="splits") from None
 
 
-@transaction.atomic
-def set_hidden(actor: Member, release: Release, *, hides_targets: bool) -> None:
-    """Who may see the targets is the one thing about a ready release that can change."""
+def set_hidden(
+    actor: Member, release: Release, *, hides_targets: bool, if_given_away: str = ""
+) -> None:
+    """Who may see the targets is the one thing about a ready release that can change.
+
+    `if_given_away` is as for `freeze`, but no case can be left out.
+    """
     actor.require(Role.ADMIN)
     if not release.is_ready:
         raise ConflictError("not_ready", "This release is not ready yet.")
+    if if_given_away == IfGivenAway.HIDE and not hides_targets:
+        if_given_away = ""  # It cannot both show and hide them.
+    with transaction.atomic():
+        stored = lock_project(actor.project_id).releases.get(pk=release.pk)
+        if stored.hides_targets != hides_targets or if_given_away:
+            stored.hides_targets = hides_targets
+            stored.save(update_fields=["hides_targets"])
+            secrecy.enforce(stored, if_given_away)
+            changes = {"hides_targets": hides_targets, "if_given_away": if_given_away}
+            note(actor, "release.changed", release=str(release), **changes)
     release.hides_targets = hides_targets
-    release.save(update_fields=["hides_targets"])
-    note(actor, "release.changed", release=str(release), hides_targets=hides_targets)
 
 
 @transaction.atomic
@@ -151,15 +148,26 @@ def discard(actor: Member, release: Release) -> None:
     _delete(release)
 
 
-def _create_from(
-    actor: Member, release: Release, splits: Splits | None, file: InputFile | None
+def _load(
+    actor: Member,
+    file: InputFile | None,
+    cases: Sequence[Case],
+    splits: Splits | None = None,
+    if_given_away: str = "",
+    **fields: Any,
 ) -> Release:
+    release = Release(**fields)
+    keys = (secrecy.key(case.original.source) for case in cases)
+    if found := secrecy.given_away(actor.project, keys, is_hidden=release.hides_targets):
+        found.check(if_given_away, len(cases))
     with uploads.storing([file] if file else []) as stored:
         release.upload = stored[0] if stored else None
-        return _create(actor, release, splits)
+        return _create(actor, release, splits, if_given_away)
 
 
-def _create(actor: Member, release: Release, splits: Splits | None) -> Release:
+def _create(actor: Member, release: Release, splits: Splits | None, if_given_away: str) -> Release:
+    """The job asks again what is given away, since other releases may change while it waits."""
+    release.only_secret_cases = if_given_away == IfGivenAway.LEAVE_OUT
     release.project = lock_project(actor.project_id)
     namesakes = release.project.releases.filter(name=release.name)
     for failed in namesakes.filter(job__state=Job.State.FAILED):
@@ -171,9 +179,9 @@ def _create(actor: Member, release: Release, splits: Splits | None) -> Release:
     release.version = release.version or next(f"{n}.0" for n in count(1) if f"{n}.0" not in taken)
     release.clean_fields(exclude={field.name for field in Release._meta.fields} - set(DETAILS))
     release.splits = splits and splits.to_json()
-    release.job = jobs.enqueue(FREEZE, actor.project_id)
+    release.job = jobs.enqueue(FREEZE, actor.project_id, if_given_away=if_given_away)
     release.save()
-    note(actor, "release.requested", release=str(release))
+    note(actor, "release.requested", release=str(release), if_given_away=if_given_away)
     return release
 
 

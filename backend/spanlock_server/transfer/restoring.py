@@ -22,6 +22,7 @@ from spanlock_server.corpora.models import Original
 from spanlock_server.errors import RefusedError
 from spanlock_server.evaluation.keys import public_url
 from spanlock_server.evaluation.models import Submission
+from spanlock_server.evaluation.services import upgrading
 from spanlock_server.jobs.models import Job, Queue
 from spanlock_server.projects.models import Member, Project
 from spanlock_server.projects.services import note
@@ -30,6 +31,7 @@ from spanlock_server.transfer import people, tables
 from spanlock_server.transfer.staging import Staging
 from spanlock_server.transfer.tables import Table
 from spanlock_server.workflow.models import Assignment, Variant
+from spanlock_server.workflow.services.upgrading import apply_rules
 
 Row = dict[str, Any]
 
@@ -123,6 +125,8 @@ class _Restore:
                     people.give_name(user, name)
             project = Project.objects.get(pk=pk)
             _resume_jobs(project)
+            upgrading.ask(project.pk)
+            apply_rules(project)
             admin = people.hand_over(project, owner, self.known)
             names = {name: user.username for name, user in self.accounts.items()}
             note(admin, "project.restored", accounts=names)

@@ -3,12 +3,15 @@
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.db.models.expressions import Combinable
 
+from spanlock_server.projects import identity
 from spanlock_server.projects.models import Member, Project
 from spanlock_server.workflow import quotas
 from spanlock_server.workflow.models import Activity, Assignment, Case, Status, Variant, Verdict
 
 TAKEN = (Assignment.State.HELD, Assignment.State.SUBMITTED)
 UNDECIDED = {Activity.REVIEW: Status.REVIEW, Activity.ADJUDICATION: Status.DISPUTED}
+# What a model reviewer is given. It never overrules a verdict that came along with a variant.
+UNJUDGED = Q(screening="", verdicts=None)
 
 
 def waiting(project_id: int, kind: Activity) -> QuerySet[Case]:
@@ -27,9 +30,7 @@ def pool(member: Member, kind: Activity) -> QuerySet[Case]:
         return Case.objects.none()
     if kind is Activity.ADJUDICATION and member.quota is not None:
         return Case.objects.none()
-    conditions = _conditions(
-        kind, member.pk, OuterRef("pk"), OuterRef("round"), heed_exclusions=True
-    )
+    conditions = _conditions(kind, member, OuterRef("pk"), OuterRef("round"), heed_exclusions=True)
     cases = quotas.allowed(member, waiting(member.project_id, kind).filter(*conditions))
     if member.is_model:
         return cases if kind is Activity.ANNOTATION else cases.filter(_is_unscreened())
@@ -38,7 +39,7 @@ def pool(member: Member, kind: Activity) -> QuerySet[Case]:
 
 def _is_unscreened() -> Q:
     """Whether a case's round has variants that no model has judged, and no person has it yet."""
-    variants = Variant.objects.filter(round=OuterRef("round"), status=Status.REVIEW, screening="")
+    variants = Variant.objects.filter(UNJUDGED, round=OuterRef("round"), status=Status.REVIEW)
     reviews = Assignment.objects.filter(round=OuterRef("round"), kind=Activity.REVIEW)
     return Q(Exists(variants), ~Exists(reviews.filter(state__in=TAKEN, member__model_kind="")))
 
@@ -107,17 +108,18 @@ def is_kept_for_review(member: Member) -> bool:
 
 
 def judgeable(
-    member: int | OuterRef, round_: int | OuterRef | None, kind: Activity
+    member: Member | OuterRef, round_: int | OuterRef | None, kind: Activity
 ) -> QuerySet[Variant]:
-    """A round's undecided variants, less those that the member wrote or, if disputed, reviewed."""
-    variants = Variant.objects.filter(
-        Q(author=None) | ~Q(author=member), round=round_, status=UNDECIDED[kind]
+    """A round's undecided variants, less those that the person wrote or has judged."""
+    if isinstance(member, OuterRef):
+        wrote, judged = Q(author=member), Q(assignment__member=OuterRef(member))
+    else:
+        own = identity.answers_for(member)
+        wrote, judged = Q(author__in=own), Q(assignment__member__in=own)
+    verdicts = Verdict.objects.filter(judged, variant=OuterRef("pk"))
+    return Variant.objects.filter(
+        Q(author=None) | ~wrote, ~Exists(verdicts), round=round_, status=UNDECIDED[kind]
     )
-    if kind == Activity.REVIEW:
-        return variants
-    judge = OuterRef(member) if isinstance(member, OuterRef) else member
-    judged = Verdict.objects.filter(variant=OuterRef("pk"), assignment__member=judge)
-    return variants.filter(~Exists(judged))
 
 
 def _takers(project: Project, kind: Activity) -> QuerySet[Member]:
@@ -133,7 +135,7 @@ def _workers(project_id: int, kind: Activity) -> QuerySet[Member]:
 
 def _conditions(
     kind: Activity,
-    member: int | OuterRef,
+    member: Member | OuterRef,
     case: int | OuterRef,
     round_: int | OuterRef | None,
     *,

@@ -4,11 +4,20 @@ from collections.abc import Sequence
 
 from spanlock.edits import Edit
 from spanlock.perturbations import perturbed
+from spanlock_server.jobs import services as jobs
 from spanlock_server.jobs.models import Queue
-from spanlock_server.jobs.services import JobType
-from spanlock_server.workflow.models import Case, Round, Variant
+from spanlock_server.workflow import trust
+from spanlock_server.workflow.models import (
+    Assignment,
+    Case,
+    Change,
+    Round,
+    Status,
+    Variant,
+    Verdict,
+)
 
-CHECK = JobType("check", Queue.CHECKS)
+CHECK = jobs.JobType("check", Queue.CHECKS)
 
 
 def new_variant(
@@ -34,8 +43,53 @@ def new_variant(
     return variant
 
 
-def copied(case: Case, round_: Round, variant: Variant) -> Variant:
-    """An unsaved copy for another round, with the same maker, and with no verdict."""
+def renew(case: Case, cause: Round.Cause, variants: Sequence[Variant]) -> list[Variant]:
+    """Supersede `variants` of a locked case with copies in a new round, which are checked anew.
+
+    A copy has the same maker, and no verdict. Call `flow.advance` afterwards.
+    """
+    superseded = Variant.objects.filter(pk__in=[variant.pk for variant in variants])
+    superseded.update(status=Status.SUPERSEDED, approval="")
+    Change.objects.filter(variant__in=superseded).delete()
+    clear_gold(case)
+    case.rounds.update(is_closed=True)
+    case.round = round_ = case.rounds.create(cause=cause)
+    copies = Variant.objects.bulk_create(_copied(case, round_, variant) for variant in variants)
+    if copies:
+        is_sent_back = cause is not Round.Cause.TARGET
+        jobs.enqueue(CHECK, case.project_id, round_id=round_.pk, needs_review=is_sent_back)
+    return copies
+
+
+def send_back(
+    case: Case,
+    cause: Round.Cause,
+    variants: Sequence[Variant],
+    without_verdicts: Sequence[Variant] = (),
+) -> None:
+    """As `renew`, but the verdicts that count go with each copy, so nobody gives one twice."""
+    given = list(trust.counted().filter(variant__in=variants).select_related("assignment__member"))
+    copies = {copy.slot: copy for copy in renew(case, cause, [*variants, *without_verdicts])}
+    originals = {variant.pk: variant for variant in variants}
+    for verdict in given:
+        original = originals[verdict.variant_id]
+        verdict.pk, verdict.variant = None, copies[original.slot]
+        if verdict.assignment.member.is_model:
+            verdict.variant.screening = original.screening
+            verdict.variant.save(update_fields=["screening"])
+    Verdict.objects.bulk_create(given)
+
+
+def clear_gold(case: Case) -> None:
+    """Unmark all the gold of a locked case, which the caller then saves."""
+    case.gold_round = None
+    case.variants.filter(is_gold=True).update(is_gold=False)
+    state = Assignment.State
+    unfinished = case.assignments.filter(is_gold=True, state__in=(state.HELD, state.EXPIRED))
+    unfinished.update(state=state.WITHDRAWN)
+
+
+def _copied(case: Case, round_: Round, variant: Variant) -> Variant:
     made = ("author_id", "origin", "assisted", "model_name", "against")
     fields = {name: getattr(variant, name) for name in made}
     copy = new_variant(case, round_, variant.slot, variant.perturbation, **fields)

@@ -57,7 +57,7 @@ def fill(case: Case) -> bool:
     if not slots or len(drafts) < len(slots):
         return False
     number = case.round.number + 1 if case.round else 1
-    case.round = round_ = Round.objects.create(case=case, number=number)
+    case.round = round_ = case.rounds.create(number=number, cause=Round.Cause.DRAFTS)
     variants = []
     for slot, draft in zip(slots, drafts, strict=False):
         variants.append(new_variant(case, round_, slot, edits_of(draft)))

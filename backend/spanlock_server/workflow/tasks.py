@@ -6,13 +6,18 @@ from spanlock_server.workflow.services import (
     correcting,
     leases,
     planting,
+    recalling,
     staffing,
     suggesting,
+    upgrading,
 )
 
 handles(CHECK, at_once=checking.ROUNDS_AT_ONCE)(checking.check_rounds)
 handles(correcting.RELOCK)(correcting.relock)
 handles(planting.PLANT)(planting.make_ahead)
+handles(recalling.RECALL)(recalling.recall_written)
+handles(recalling.REVIEW_AGAIN)(recalling.review_again)
+handles(recalling.UPGRADE)(upgrading.upgrade_trust)
 handles(staffing.RECOUNT)(staffing.recount_reviews)
 handles(staffing.RESAMPLE)(staffing.resample)
 handles(suggesting.SUGGEST)(suggesting.suggest)

@@ -140,7 +140,7 @@ def test_what_the_model_passes_is_accepted_but_for_a_blind_sample_that_can_grow(
         ("scribe", Approval.MODEL, ("model:judge",))
     }
     assert "people have reviewed none of them" in card
-    assert "| Known faults caught by model:judge | Not measured |" in card
+    assert "| Known faults caught by model:judge | Not tested |" in card
 
     lab.configure(audit_share=100)
     shown = api(lab.reviewers[0]).post(f"{PROJECT}reviews/next/").json()
@@ -171,11 +171,17 @@ def test_planted_faults_pause_a_model_that_passes_them_and_people_go_on(lab, fau
     work()
     model = machines.reviewer(lab.project.pk)
     assert model.pause_reason == "Bad variants caught: 0 of 2."
-    assert "model:judge | 0 of 2, and it was paused" in released(lab)[2]
+    assert not lab.project.variants.filter(status=Status.ACCEPTED).exists()
     assert "Resume judge (model)" in browser(lab.admin).get("/projects/lab/quality/").text
-    assert leases.take_next(lab.reviewers[0], Activity.REVIEW)
-    browser(lab.admin).post(f"/projects/lab/people/{model.pk}/resume/")
+    lab.configure(gold_share=0)
+    for _ in range(9):
+        lab.review()
+    name(lab, "reviewer", "judge")
     assert machines.reviewer(lab.project.pk).state == "active"
+    _, made, card = released(lab)
+    assert "model:judge | 0 of 2. Paused for mistakes" in card
+    assert {it.approval for it in made} == {"reviewed"}
+    assert not any("model:judge" in it.approvers for it in made)
 
 
 def test_a_client_that_declares_itself_a_model_is_labelled_and_replaces_no_person(lab):

@@ -15,7 +15,7 @@ from spanlock_server.releases import services as releases
 from spanlock_server.releases.selectors import cases
 from spanlock_server.reminders.services import remind
 from spanlock_server.workflow.models import Activity, Assignment, Case, Stage, Status
-from spanlock_server.workflow.services import leases
+from spanlock_server.workflow.services import leases, upgrading
 from tests.e2e.projects import all_pass, five_variants
 from tests.server.lab import PAIR, api, browser, codes, run_jobs
 
@@ -213,21 +213,64 @@ def test_a_study_with_a_bad_address_or_one_code_twice_is_refused(lab, fields):
         (0, "pool", Stage.REVIEW),
     ],
 )
-def test_one_person_s_unreleased_work_goes_back_and_can_be_finished(lab, who, to, stage):
-    released = lab.complete_case()
-    releases.freeze(lab.admin, name="Lab", version="1.0")
-    run_jobs()
+def test_one_person_s_work_goes_back_and_can_be_finished(lab, who, to, stage):
     case, member = lab.complete_case(), lab.annotator if who else lab.reviewers[0]
-    answer = api(lab.admin).post(f"{PROJECT}members/{member.pk}/recall/", {"to": to})
+    release = releases.freeze(lab.admin, name="Lab", version="1.0")
     run_jobs()
-    stages = [Case.objects.get(pk=it.pk).stage for it in (released, case)]
-    assert (answer.json(), stages) == ({"cases": 1}, [Stage.COMPLETE, stage])
-    assert leases.take_next(member, Activity.ANNOTATION if who else Activity.REVIEW) is None
+    before = list(cases(release))
+    answer = api(lab.admin).post(f"{PROJECT}members/{member.pk}/recall/", {"to": to})
+    assert api(lab.admin).get(f"{PROJECT}releases/preview/").json()["cases"] == 0
+    run_jobs()
+    assert (answer.json(), Case.objects.get().stage) == ({"cases": 1}, stage)
     if stage == Stage.OPEN:
+        assert leases.take_next(member, Activity.ANNOTATION) is None
         lab.annotate(by=lab.annotator2)
-    lab.judge(lab.reviewers[1])
+    if who:
+        lab.judge(lab.reviewers[1])
     assert lab.judge(lab.reviewers[2]).stage == Stage.COMPLETE
     assert case.variants.filter(status=Status.SUPERSEDED).count() == 5
+    assert list(cases(release)) == before
+    page = browser(lab.admin).get(f"/projects/lab/cases/{case.pk}/").text
+    assert ("Sent back by an admin" in page, "After a new target" in page) == (bool(who), False)
+
+
+def second_account(lab, id):
+    """A worker writes a case. Then `id` joins a study for reviewers."""
+    lab.configure(reviewers_per_variant=1)
+    lab.add_case()
+    writing = make(lab, cases_per_person=1, bonus="0.10")
+    Visitor(writing).join().annotate()
+    return writing, Visitor(make(lab, role="reviewer"), id).join()
+
+
+@pytest.mark.parametrize(("id", "gets_it"), [("5f1a", False), ("5F1A", False), ("other", True)])
+def test_one_platform_id_is_one_person_in_all_studies(lab, id, gets_it):
+    _, reviewer = second_account(lab, id)
+    answer = reviewer.take("review")
+    assert (answer.status_code == 200) == gets_it
+    assert Case.objects.get().seats == (not gets_it)
+
+
+def test_stored_verdicts_on_a_worker_s_own_variants_stop_counting_and_earn_nothing(lab):
+    writing, reviewer = second_account(lab, "other")
+    work = reviewer.take("review").json()
+    reviewer.send(f"reviews/{work['id']}/submit/", all_pass(work))
+    bonuses = f"{PROJECT}studies/{writing['id']}/bonuses.csv"
+    assert api(lab.admin).get(bonuses).getvalue() == b"5f1a,0.50\n"
+    Worker.objects.update(platform_id="5f1a")
+    upgrading.apply_rules(lab.project)
+    assert api(lab.admin).get(bonuses).getvalue() == b""
+    run_jobs()
+    assert Case.objects.get().stage == Stage.REVIEW
+
+
+def test_a_worker_who_failed_in_one_study_cannot_join_another(lab):
+    lab.add_case()
+    Visitor(make(lab)).join()
+    Worker.objects.update(ending="failed")
+    visitor = Visitor(make(lab))
+    assert "another study" in visitor.post(visitor.link, {"consent": "yes"}).text
+    assert Worker.objects.count() == 1
 
 
 def test_one_mail_a_day_says_what_the_navigation_says_until_it_is_turned_off(lab, settings):

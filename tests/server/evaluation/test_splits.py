@@ -209,16 +209,11 @@ def test_hidden_targets_leave_no_small_group_to_find_by_subtraction(lab):
     assert get(lab.admin, path, split="dev").json()["scores"]["cases"] == 1
 
 
-def test_a_tiny_hidden_test_split_gives_researchers_no_figure(lab):
+def test_a_tiny_hidden_test_split_is_still_ranked(lab):
     cases = SPLIT_CASES[6:]
     release = make_release(lab.project, cases, hides_targets=True)
-    entry = scored(lab.researcher, release, cases=cases)
-    pages = [f"/releases/{release.pk}/leaderboard/", f"/submissions/{entry.pk}/"]
-    for path in pages:
-        assert "The test split has fewer than 5 cases" in browser(lab.researcher).get(path).text
-    for path in [*pages, f"/releases/{release.pk}/submissions/"]:
-        assert "100.00" not in browser(lab.researcher).get(path).text
-        assert "100.00" in browser(lab.admin).get(path).text
+    scored(lab.researcher, release, cases=cases)
+    assert "100.00" in browser(lab.researcher).get(f"/releases/{release.pk}/leaderboard/").text
 
 
 def pooled(lab, release, *systems):

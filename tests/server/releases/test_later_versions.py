@@ -5,7 +5,9 @@ import pytest
 from django.core.management import call_command
 
 from spanlock_server.corpora.models import Original
+from spanlock_server.errors import RefusedError
 from spanlock_server.evaluation import disclosure
+from spanlock_server.importing import discarding
 from spanlock_server.releases.models import FrozenCase, Release
 from spanlock_server.workflow.models import Case
 from spanlock_server.workflow.services import curating
@@ -61,6 +63,17 @@ def test_a_released_case_keeps_its_id_and_its_split(lab, is_linked):
         assert {later[n][1] for n in range(10, 21)} == {"train", "dev", "test"}
 
 
+@pytest.mark.parametrize("name", ["para.txt", "renamed.txt"])
+def test_ids_and_splits_last_when_an_import_is_undone_and_made_again(lab, name):
+    corpus = add(lab, range(10))
+    first = places(lab, released(lab, splits="60/20/20"))
+    discarding.undo(lab.admin, lab.project.corpora.get(pk=corpus["id"]))
+    imported(lab, para([11, *range(10)]), name, variants="accepted")
+    later = places(lab, released(lab, seed=5, splits="60/20/20"))
+    assert first.items() < later.items()
+    assert len({id for id, _ in later.values()}) == 11
+
+
 def test_a_split_from_the_corpus_is_honoured_and_the_rest_are_drawn_later(lab):
     add(lab, [1, 2], split="test")
     add(lab, [3])
@@ -99,7 +112,7 @@ def test_targets_that_an_open_release_gives_away_are_counted_everywhere(lab, ope
     form = {"name": "B", "hides_targets": "on", "subsets": ["para", "para-2"]}
     assert "Choose what to do" in admin.post(FREEZE, form).text
     preview = api(lab.admin).get("/api/v1/projects/lab/releases/preview/").json()
-    asked = ask_for_release(lab, hides_targets=True).json()
+    asked = ask_for_release(lab, hides_targets=True, if_given_away="keep").json()
     assert preview["given_away"] == asked["given_away"]
     assert (asked["given_away"]["cases"], asked["given_away"]["releases"]) == (
         2,
@@ -110,7 +123,72 @@ def test_targets_that_an_open_release_gives_away_are_counted_everywhere(lab, ope
     assert "2 of these 3 cases are not secret" in admin.get(page).text
     assert "not secret" not in browser(lab.researcher).get(page).text
     call_command("freeze_release", "lab", "--preview", stdout=(said := io.StringIO()))
-    assert "2  Go in, but an open release" in said.getvalue()
+    assert "can get the targets of 2 of these cases from Bench 1.0" in said.getvalue()
+    listed = admin.get("/projects/lab/releases/").text
+    assert ("Targets not secret" in listed, "Targets hidden" in listed) == (True, False)
+
+
+def hidden():
+    return list(
+        Release.objects.exclude(checksum="").reverse().values_list("hides_targets", flat=True)
+    )
+
+
+def test_hiding_what_is_open_elsewhere_is_refused_by_api_and_command(lab, open_release):
+    assert codes(ask_for_release(lab, hides_targets=True)) == ["given_away"]
+    file = attached("para.txt", para([2, 9]).upper().replace(" .", "  ."))
+    assert codes(ask_for_release(lab, hides_targets=True, file=file)) == ["given_away"]
+    with pytest.raises(RefusedError, match="Choose what to do"):
+        call_command("freeze_release", "lab", "--hide-targets", stderr=io.StringIO())
+    assert hidden() == [False]
+
+
+@pytest.mark.parametrize("is_loaded", [False, True], ids=["frozen", "loaded"])
+@pytest.mark.parametrize(
+    ("choice", "numbers", "hides"),
+    [("keep", [1, 2, 3], False), ("hide", [1, 2, 3], True), ("leave_out", [3], False)],
+)
+def test_an_open_release_takes_hidden_cases_only_as_the_admin_says(
+    lab, is_loaded, choice, numbers, hides
+):
+    def fields():
+        file = {"file": attached("para.txt", para([1, 2, 3]))} if is_loaded else {}
+        return {"hides_targets": False, **file}
+
+    add(lab, [1, 2])
+    released(lab, hides_targets=True)
+    add(lab, [3])
+    assert codes(ask_for_release(lab, **fields())) == ["given_away"]
+    release = released(lab, **fields(), if_given_away=choice)
+    assert (list(places(lab, release)), hidden()) == (numbers, [True, hides])
+
+
+def test_showing_or_hiding_one_release_asks_about_the_others(lab):
+    add(lab, [1, 2])
+    first, _ = released(lab, hides_targets=True), released(lab)
+    url, page = f"/api/v1/releases/{first['id']}/", f"/projects/lab/releases/{first['id']}/hide/"
+    assert codes(api(lab.admin).patch(url, {"hides_targets": False})) == ["given_away"]
+    assert "which are hidden in Bench 2.0" in browser(lab.admin).post(page).text
+    assert hidden() == [True, True]
+    browser(lab.admin).post(page, {"if_given_away": "keep"})
+    assert hidden() == [False, True]
+    assert api(lab.admin).patch(url, {"hides_targets": True}).json()["given_away"] is None
+
+
+def test_hiding_everywhere_follows_shared_cases_from_release_to_release(lab):
+    for numbers in ([1, 2], [2, 3], [4]):
+        released(lab, file=attached("para.txt", para(numbers)))
+    add(lab, [1])
+    released(lab, hides_targets=True, if_given_away="hide")
+    assert hidden() == [True, True, False, True]
+
+
+def test_of_two_waiting_releases_the_one_that_would_expose_the_other_fails(lab):
+    add(lab, [1, 2])
+    ask_for_release(lab, hides_targets=True)
+    second = released(lab, hides_targets=False)
+    assert (second["state"], hidden()) == ("failed", [True])
+    assert "hidden in Bench 1.0" in second["job"]["error"]
 
 
 def test_the_earlier_release_can_be_hidden_too(lab, open_release):

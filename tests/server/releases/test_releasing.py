@@ -294,13 +294,13 @@ def test_the_pages_freeze_and_load(lab):
 def test_a_new_version_keeps_hidden_targets_hidden_unless_told_otherwise(lab):
     lab.complete_case()
     assert not released(lab)["hides_targets"]
-    released(lab, hides_targets=True)
+    released(lab, hides_targets=True, if_given_away="hide")
     assert released(lab)["hides_targets"]
     as_a_form = api(lab.admin).post("/api/v1/projects/lab/releases/", {"name": "Form"}, "multipart")
     assert as_a_form.json()["hides_targets"]
     page = browser(lab.admin).get(reverse("freeze-release", args=["lab"]))
     assert page.context["form"]["hides_targets"].value()
-    assert not released(lab, hides_targets=False)["hides_targets"]
+    assert not released(lab, hides_targets=False, if_given_away="keep")["hides_targets"]
 
 
 def test_a_full_store_fails_a_freeze_once_and_says_so(lab, settings):

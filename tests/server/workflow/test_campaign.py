@@ -1,534 +1,208 @@
-"""Teams of two to five, who do anything that their roles allow, in any order.
+"""Random campaigns with careless people and models, studies, undone imports and releases.
 
-After each step, nobody has judged their own variant, no verdict on a planted fault has reached a
-case, and the dashboard's figures equal a recount.
-At the end, cooperative people finish every case, helped only by the actions that notices offer.
+Whatever happens, a release holds only what it claims. The rules here read the events and the
+released files, and not the marks that the services go by.
 Set SPANLOCK_CAMPAIGNS to the number of campaigns to try.
 """
 
+import json
 import os
-from collections import Counter
-from contextlib import contextmanager, suppress
-from itertools import combinations, count
+from itertools import product
 
 import pytest
-from django.core.exceptions import PermissionDenied
-from django.db import transaction
-from django.db.models import F
-from django.utils import timezone
 from hypothesis import event, settings
 from hypothesis import strategies as st
-from hypothesis.stateful import (
-    RuleBasedStateMachine,
-    initialize,
-    invariant,
-    rule,
-    run_state_machine_as_test,
+from hypothesis.stateful import invariant, rule, run_state_machine_as_test
+
+from spanlock.files.inputs import InputFile
+from spanlock_server.crowd import services as crowd
+from spanlock_server.crowd.models import Worker
+from spanlock_server.importing import discarding
+from spanlock_server.jobs.running import run_job
+from spanlock_server.projects.models import Member, Project
+from spanlock_server.releases import services as releases
+from spanlock_server.releases.models import Release
+from spanlock_server.releases.selectors import cases
+from spanlock_server.workflow.models import Activity, Status, Variant, Verdict
+from spanlock_server.workflow.services import pausing, recalling, staffing
+from tests.server.files import NOUNS, block, imported, variant
+from tests.server.lab import api, run_jobs
+from tests.server.workflow.campaign import PASS, Campaign, people, refusals_allowed
+
+PARA = "".join(
+    block(
+        *([text.replace("old", age) for text in variant(noun)] for noun in NOUNS[:3]),
+        original=[text.replace("old", age) for text in variant("friend")],
+    )
+    for age in ("young", "new", "kind")
 )
-
-from spanlock.edits import Edit
-from spanlock_server.errors import RefusedError
-from spanlock_server.projects.models import Member, Project, Role
-from spanlock_server.projects.services import settings_for
-from spanlock_server.workflow.inputs import VariantInput, VerdictInput
-from spanlock_server.workflow.models import (
-    ACTIVITY_AT,
-    Activity,
-    Assignment,
-    Case,
-    FaultVerdict,
-    PlantedFault,
-    Stage,
-    Status,
-    Variant,
-    Verdict,
-)
-from spanlock_server.workflow.selectors import assignments, attention
-from spanlock_server.workflow.selectors.dashboard import dashboard
-from spanlock_server.workflow.selectors.remedies import Do
-from spanlock_server.workflow.services import (
-    annotating,
-    correcting,
-    curating,
-    flow,
-    gold,
-    judging,
-    leases,
-    planting,
-    staffing,
-    unblocking,
-)
-from tests.server.lab import PAIR, Lab, run_jobs
-
-CASES = 2
-TARGETS = [PAIR.target, PAIR.target.replace("goes", "went"), PAIR.target.replace("old", "oldest")]
-BOTH = (Role.ANNOTATOR, Role.REVIEWER)
-PASS, FAIL = (True,), (False, True)  # Repeated over the variants to judge.
-
-# Methods that take the first case to a stage, so that chance starts deep in the workflow too.
-starts = st.sampled_from(
-    [
-        "a_round_has_two_authors",
-        "a_review_holds_a_fault",
-        "a_second_review_is_held",
-        "reviewers_disagree",
-        "two_authors_complete_a_case",
-        "a_variant_is_returned",
-        "nothing_is_done",
-    ]
-)
-people = st.integers(0, 4)
-cases = st.integers(0, CASES - 1)
-answers = st.sampled_from([PASS, FAIL, (True, False), (False,)])
-roles = st.sampled_from([BOTH, (Role.ANNOTATOR,), (Role.REVIEWER,), (Role.RESEARCHER,)])
-changes = st.sampled_from(
-    [
-        *({"reviewers_per_variant": number} for number in (1, 2, 3)),
-        *({"variants_per_case": number} for number in (1, 3)),
-        *({"review_share": share} for share in (0, 100)),
-        *({"max_rounds": number} for number in (1, 3)),
-        *({"requires_qualification": is_on} for is_on in (True, False)),
-    ]
-)
+choices = st.sampled_from(["", "", "hide", "leave_out", "keep"])
 
 
-def refusals_allowed():
-    return suppress(RefusedError, PermissionDenied)
+def person(member):
+    worker = Worker.objects.filter(member=member).first()
+    return worker.platform_id if worker else member.pk
 
 
-class Campaign(RuleBasedStateMachine):
+class Releasing(Campaign):
     def __init__(self):
         super().__init__()
-        self.savepoint = transaction.savepoint()
-        self.lab = Lab()
-        self.admin = self.lab.admin
-        self.admin.project.members.exclude(pk=self.admin.pk).update(state=Member.State.REMOVED)
-        self.cases = self.lab.add_cases(*[PAIR] * CASES)
-        self.numbers = count(2)
-        self.taken = []  # Every assignment ever handed out, with what its holder was shown.
-        self.sent = []
-        self.acknowledged = {}
-        self.on_faults = {}  # By assignment, the verdict that was sent on its planted fault.
-        self.people, self.choice = [], 0
+        self.corpus = None
+        self.places = {}  # By original or imported sentence, its id and its split.
+        self.kept = set()  # The releases about which the admin said to go ahead.
 
-    @initialize(size=st.integers(2, 5), start=starts, choice=st.integers(0, 5))
-    def a_team_begins(self, size, start, choice):
-        self.choice = choice
-        staffing.change_member(self.admin, self.admin, roles=[Role.ADMIN, *BOTH], is_qualified=True)
-        self.people = [self.admin, *(self.hire(*BOTH) for _ in range(size - 1))]
-        self.lab.configure(**settings_for(size), variants_per_case=2, max_rounds=1)
-        getattr(self, start)()
-        self.lab.configure(gold_share=50, gold_minimum=2)
-        self.plant_in_waiting_rounds()
-
-    def plant_in_waiting_rounds(self):
-        for case in Case.objects.filter(stage=Stage.REVIEW):
-            waiting = list(flow.variants_in(case.round_id, Status.REVIEW))
-            planting.store(planting.make(case, waiting))
-
-    def nothing_is_done(self):
-        pass
-
-    def a_variant_is_returned(self):
-        self.lab.configure(max_rounds=2)
-        self.write_and_review(self.people[0], FAIL)
-        assert self.stage() == Stage.RETURNED
-
-    def reviewers_disagree(self):
-        self.lab.configure(reviewers_per_variant=2)
-        self.turn(self.people[0], Activity.ANNOTATION)
-        for member, passes in zip(self.people[1:], (FAIL, PASS), strict=False):
-            self.turn(member, Activity.REVIEW, passes)
-        assert self.stage() == (Stage.ADJUDICATION if self.people[2:] else Stage.REVIEW)
-
-    def two_authors_complete_a_case(self):
-        self.write_and_review(self.people[0], FAIL)
-        self.write_and_review(self.people[1], PASS)
-        assert self.stage() == Stage.COMPLETE
-
-    def a_round_has_two_authors(self):
-        self.two_authors_complete_a_case()
-        correcting.correct_target(self.admin, self.cases[0], TARGETS[1])
-        run_jobs()
-        assert self.stage() == Stage.REVIEW
-
-    def a_review_holds_a_fault(self):
-        self.a_round_has_two_authors()
+    @rule(who=people)
+    def someone_passes_everything(self, who):
         Project.objects.update(gold_share=100)
-        self.plant_in_waiting_rounds()
-        author = PlantedFault.objects.get().variant.author
-        reviewer = next(member for member in reversed(self.people) if member != author)
-        assert self.planted_in(self.take_next(reviewer, Activity.REVIEW)[2])
-
-    def a_second_review_is_held(self):
-        self.a_review_holds_a_fault()
-        self.submit(*self.taken[-1], FAIL)
-        assert self.take_next(*self.taken[-1][:2])[2]["follows_fault"]
-
-    def planted_in(self, work):
-        """The ids of the variants that `work` showed with another text than their own."""
-        real = dict(Variant.objects.values_list("pk", "source"))
-        return [item["id"] for item in work["variants"] if item["source"] != real[item["id"]]]
-
-    def write_and_review(self, author, passes):
-        self.turn(author, Activity.ANNOTATION)
-        for member in self.people:
-            while self.stage() == Stage.REVIEW and self.turn(member, Activity.REVIEW, passes):
+        for _ in range(3):
+            for member in self.people:
+                self.turn(member, Activity.ANNOTATION)
+            while self.turn(self.person(who), Activity.REVIEW, PASS):
                 pass
+        Project.objects.update(gold_share=50)
 
-    def stage(self, pk=None):
-        return Case.objects.get(pk=pk or self.cases[0].pk).stage
+    @rule(name=st.sampled_from(["lax", "laxer", ""]), is_tested=st.booleans())
+    def a_model_passes_everything(self, name, is_tested):
+        self.lab.configure(accepts_model_passes=True, audit_share=1)
+        Project.objects.update(gold_share=100 * is_tested)
+        model = staffing.name_reviewer(self.admin, name)
+        for member in self.people if model else ():
+            self.turn(member, Activity.ANNOTATION)
+            while self.turn(model, Activity.REVIEW, PASS):
+                pass
+        Project.objects.update(gold_share=50)
+        staffing.name_reviewer(self.admin, "")
 
-    def person(self, who):
-        return self.people[who % len(self.people)]
+    @rule()
+    def the_admin_resumes_everyone(self):
+        for member in self.admin.project.members.filter(state=Member.State.PAUSED):
+            pausing.resume(self.admin, member)
 
-    def hire(self, *roles):
-        return self.lab.person(f"p{next(self.numbers)}", *roles)
-
-    def take_next(self, member, kind):
-        with refusals_allowed():
-            held = set(member.assignments.filter(state="held").values_list("pk", flat=True))
-            if assignment := leases.take_next(member, kind):
-                if kind is Activity.ANNOTATION and assignment.pk not in held:
-                    self.check_that_someone_could_review(assignment.member)
-                work = assignments.describe(assignment)
-                assert work["variants"]
-                self.taken.append((member, kind, work))
-                return self.taken[-1]
-        return None
-
-    def check_that_someone_could_review(self, author):
-        reviewers = list(author.project.members.with_role(Role.REVIEWER))
-        writers = list(author.project.members.with_role(Role.ANNOTATOR))
-        assert not author.project.review_share or reviewers != [author] or writers == [author]
-
-    def turn(self, member, kind, passes=PASS):
-        if taken := self.take_next(member, kind):
-            self.submit(*taken, passes)
-            run_jobs()
-        return bool(taken)
-
-    def submit(self, member, kind, work, passes):
-        if kind is Activity.ANNOTATION:
-            # The second variant changes “old”, which one of the admin's targets locks.
-            body = [
-                VariantInput((self.new_edit(changes_old=row == 1 and len(work["locks"]) == 2),))
-                for row, slot in enumerate(work["variants"])
-                if not slot["accepted"]
-            ]
-        else:
-            body = [
-                VerdictInput(item["id"], passes[row % len(passes)], True, "Why.")
-                for row, item in enumerate(work["variants"])
-            ]
-        self.sent.append((member, kind, work["id"], body))
-        self.send(*self.sent[-1])
-
-    def new_edit(self, changes_old):
-        number = next(self.numbers)
-        return Edit(7, 8, f"{number}th") if changes_old else Edit(9, 9, f"at {number}")
-
-    def send(self, member, kind, pk, body):
-        with refusals_allowed():
-            if kind is Activity.ANNOTATION:
-                annotating.submit(member, pk, body)
-            else:
-                judging.submit(member, kind, pk, body)
-                self.acknowledged.update({(pk, item.variant): item.correct for item in body})
-                work = [work for _, _, work in self.taken if work["id"] == pk][-1]
-                if planted := self.planted_in(work):
-                    event("a planted fault was judged")
-                    self.on_faults[pk] = self.acknowledged[pk, planted[0]]
-
-    @rule(turns=st.lists(st.tuples(people, answers), min_size=1, max_size=4))
-    def people_work(self, turns):
-        for who, passes in turns:
-            any(self.turn(self.person(who), kind, passes) for kind in reversed(Activity))
-
-    @rule(who=people)
-    def someone_takes_work_and_waits(self, who):
-        any(self.take_next(self.person(who), kind) for kind in reversed(Activity))
-
-    @rule(back=st.integers(1, 4), passes=answers)
-    def someone_submits_what_they_took_earlier(self, back, passes):
-        if len(self.taken) >= back:
-            self.submit(*self.taken[-back], passes)
-
-    @rule(back=st.integers(1, 4))
-    def a_request_is_repeated(self, back):
-        if len(self.sent) >= back:
-            self.send(*self.sent[-back])
-
-    @rule(who=people, flags=st.booleans())
-    def someone_skips_or_flags(self, who, flags):
-        self.someone_takes_work_and_waits(who)
-        if self.taken:
-            member, kind, work = self.taken[-1]
-            with refusals_allowed():
-                if flags and kind is Activity.ANNOTATION:
-                    leases.flag(member, work["id"], "Odd.")
-                else:
-                    leases.skip(member, kind, work["id"])
-
-    @rule(back=st.integers(1, 2))
-    def someone_takes_back_a_skip(self, back):
-        if len(self.taken) >= back:
-            member, kind, work = self.taken[-back]
-            with refusals_allowed():
-                leases.unskip(member, kind, work["id"])
-
-    @rule(who=people)
-    def leases_run_out(self, who):
-        self.person(who).assignments.update(leased_until=timezone.now())
-        leases.reclaim_expired()
-
-    @rule(who=people, state=st.sampled_from(Member.State))
-    def someone_is_paused_removed_or_resumed(self, who, state):
-        with refusals_allowed():
-            staffing.change_member(self.admin, self.person(who), state=state)
-
-    @rule(who=people, roles=roles, is_qualified=st.booleans())
-    def someone_gets_other_roles(self, who, roles, is_qualified):
-        member = self.person(who)
-        roles = [*roles, Role.ADMIN] if member == self.admin else roles
-        staffing.change_member(self.admin, member, roles=roles, is_qualified=is_qualified)
-
-    @rule(changes=changes)
-    def settings_change(self, changes):
-        self.lab.configure(**changes)
-
-    @rule(which=cases, to=st.none() | people, holder=st.none() | people)
-    def the_admin_reassigns(self, which, to, holder):
-        to, holder = (None if who is None else self.person(who) for who in (to, holder))
-        with refusals_allowed():
-            curating.reassign(self.admin, self.cases[which], to, holder)
-
-    @rule(which=cases, chosen=st.sampled_from([slice(1), slice(1, None), slice(None)]))
-    def the_admin_reopens(self, which, chosen):
-        accepted = [item.pk for item in self.cases[which].variants.filter(status=Status.ACCEPTED)]
-        with refusals_allowed():
-            curating.reopen(self.admin, self.cases[which], accepted[chosen], "Again.")
-
-    @rule(which=cases, text=st.sampled_from(TARGETS), waits=st.booleans())
-    def the_admin_corrects_the_target(self, which, text, waits):
-        with refusals_allowed():
-            correcting.correct_target(self.admin, self.cases[which], text)
+    @rule(who=people, to=st.sampled_from(recalling.Back), waits=st.booleans())
+    def the_admin_sends_work_back(self, who, to, waits):
+        recalling.recall(self.admin, self.person(who), to)
         if waits:
             run_jobs()
 
-    @rule(which=cases, what=st.integers(0, 3))
-    def the_admin_steps_in(self, which, what):
-        admin, case = self.admin, self.cases[which]
+    @rule(ids=st.lists(st.sampled_from(["a1", "b2"]), min_size=2, max_size=3))
+    def workers_write_and_then_review(self, ids):
+        for id, role in zip(ids, ["annotator", "reviewer", "reviewer"], strict=False):
+            study = crowd.create_study(
+                self.admin, name="S", role=role, places=1, cases_per_person=2
+            )
+            with refusals_allowed():
+                member = crowd.join(study, {"PROLIFIC_PID": id}).member
+                staffing.change_member(self.admin, member, is_qualified=True)
+                while self.turn(member, crowd.activity(study)):
+                    event("a crowd worker worked")
+            crowd.change(self.admin, study, {"state": "closed"})
+
+    @rule(hides=st.booleans(), choice=choices)
+    def an_import_is_undone_and_made_again(self, hides, choice):
+        if self.corpus:
+            discarding.undo(self.admin, self.admin.project.corpora.get(pk=self.corpus["id"]))
+        self.corpus = imported(self.lab, PARA, "para.txt", variants="accepted")
+        self.the_admin_freezes(hides, choice)
+
+    @rule(hides=st.booleans(), choice=choices)
+    def the_admin_freezes(self, hides, choice):
+        """Its job runs ahead of any others that wait, as it may with several workers."""
+        splits = releases.parse_splits("1/1/1", seed=next(self.numbers))
         with refusals_allowed():
-            [
-                lambda: curating.retire(admin, case, "Enough."),
-                lambda: gold.set_gold(admin, case, is_gold=True),
-                lambda: unblocking.return_disputed(admin, case),
-                lambda: unblocking.accept_unreviewed(admin, case),
-            ][what]()
+            options = {"hides_targets": hides, "if_given_away": choice, "splits": splits}
+            release = releases.freeze(self.admin, name="Work", **options)
+            run_job(release.job_id)
+            self.note(release, choice)
+            self.check_what_was_frozen(release)
 
-    @rule(choice=st.integers(0, 7))
-    def the_admin_follows_a_notice(self, choice):
-        """Even with work under way, the action is not refused, and the case is no longer named."""
-        offered = [(it, remedy) for it in attention.notices(self.admin) for remedy in it.remedies]
-        if offered:
-            notice, remedy = offered[choice % len(offered)]
-            case = Case.objects.get(pk=remedy.cases[0])
-            for step in remedy.steps:
-                self.take(step, case)
-            named = {it.code: it.cases for it in attention.notices(self.admin)}
-            assert case.pk not in named.get(notice.code, ())
+    @rule(hides=st.booleans(), choice=choices)
+    def the_admin_loads_a_benchmark(self, hides, choice):
+        file = InputFile.from_bytes("para.txt", PARA.encode())
+        with refusals_allowed():
+            options = {"hides_targets": hides, "if_given_away": choice}
+            self.note(releases.load(self.admin, file, name="File", **options), choice)
+            run_jobs()
 
-    @invariant()
-    def nobody_judges_their_own_variant_or_one_twice(self):
-        given = Verdict.objects.values_list("variant", "assignment__member", "variant__author")
-        assert all(judge != author for _, judge, author in given)
-        assert len(set(given)) == len(given)
+    @rule(which=st.integers(0, 3), choice=choices)
+    def the_admin_shows_or_hides_targets(self, which, choice):
+        for release in Release.objects.exclude(checksum="")[which : which + 1]:
+            with refusals_allowed():
+                hides = not release.hides_targets
+                releases.set_hidden(self.admin, release, hides_targets=hides, if_given_away=choice)
+                self.note(release, choice)
 
-    @invariant()
-    def work_is_held_once_and_only_by_people_who_may(self):
-        held = Assignment.objects.filter(state="held").select_related("member", "case")
-        assert all(item.member.state == Member.State.ACTIVE for item in held)
-        assert all(Activity(item.kind).role in item.member.roles for item in held)
-        real = [item for item in held if not item.is_gold]
-        assert all(ACTIVITY_AT[item.case.stage] == item.kind for item in real)
-        alone = [item.case_id for item in real if item.kind != Activity.REVIEW]
-        assert len(set(alone)) == len(alone)
+    def note(self, release, choice):
+        if choice == "keep":
+            self.kept.add(release.pk)
 
-    @invariant()
-    def no_verdict_is_lost_or_invented(self):
-        stored = Verdict.objects.values_list("assignment", "variant", "correct")
-        # A review that measures the reviewer drops verdicts, or hands them to a second review.
-        plain = Assignment.objects.filter(is_gold=False, earlier_verdicts__isnull=True)
-        pks = set(plain.values_list("pk", flat=True))
-        assert {(pk, variant): correct for pk, variant, correct in stored if pk in pks} == {
-            key: correct for key, correct in self.acknowledged.items() if key[0] in pks
-        }
+    def counts(self, verdict):
+        """Whether no pause for mistakes, and no recall, has befallen its giver since."""
+        given = verdict.assignment
+        names = [str(it) for it in Member.objects.all() if person(it) == person(given.member)]
+        later = self.admin.project.events.filter(at__gte=given.touched_at, case=None)
+        blows = later.filter(verb__in=["member.paused", "work.recalled"])
+        return not given.is_gold and not any(it.data["member"] in names for it in blows)
 
-    @invariant()
-    def a_verdict_on_a_planted_fault_is_kept_apart_and_unchanged(self):
-        assert dict(FaultVerdict.objects.values_list("assignment", "correct")) == self.on_faults
-        given = set(Verdict.objects.values_list("assignment__member", "variant", "correct"))
-        on_real_text = {
-            (member.pk, item["id"], self.acknowledged.get((work["id"], item["id"])))
-            for member, kind, work in self.taken
-            if kind is not Activity.ANNOTATION
-            for item in work["variants"]
-            if item["id"] not in self.planted_in(work)
-        }
-        assert given <= on_real_text
-        assert not Variant.objects.filter(source=F("planted_fault__source")).exists()
+    def check_what_was_frozen(self, release):
+        for row, case in zip(release.cases.order_by("number"), cases(release), strict=True):
+            is_imported = "old" not in case.original.source
+            known_as = case.original.source if is_imported else row.original_key
+            assert self.places.setdefault(known_as, (case.id, case.split)) == (case.id, case.split)
+            accepted = Variant.objects.filter(
+                case__original=row.original_key, status=Status.ACCEPTED
+            )
+            for stored, released in zip(accepted, case.variants, strict=True):
+                assert stored.source == released.source
+                self.check_approval(stored, released.provenance.approval)
 
-    @invariant()
-    def each_case_is_at_the_stage_that_its_rows_call_for(self):
-        for case in Case.objects.select_related("project"):
-            stored = case.stage, case.seats
-            flow.advance(case)
-            assert (case.stage, case.seats) == stored
-            if case.stage == Stage.COMPLETE:
-                assert case.variants.filter(status=Status.ACCEPTED).count() == case.wanted
+    def check_approval(self, variant, approval):
+        event(f"released as {approval}")
+        trusted = [it for it in variant.verdicts.all() if self.counts(it)]
+        models = [it for it in trusted if it.assignment.member.is_model]
+        rulings = [it for it in trusted if it.assignment.kind == Activity.ADJUDICATION]
+        reviews = [it for it in trusted if it not in models + rulings]
+        needed = {"reviewed": reviews, "adjudicated": rulings, "model-reviewed": models}
+        if approval != "unreviewed":
+            assert needed[approval]
+            assert all(it.value.passes for it in needed[approval])
+        if approval == "reviewed":
+            assert len(reviews) == len(variant.panel.split())
 
     @invariant()
-    def the_dashboard_equals_a_recount(self):
-        board = dashboard(self.admin)
-        stages = Counter(Case.objects.values_list("stage", flat=True))
-        assert +Counter(board.progress.stages) == stages
-        assert board.progress.cases == CASES - stages[Stage.RETIRED]
-        assert board.progress.pace == stages[Stage.COMPLETE] / 7
+    def nobody_judges_their_own_work_under_any_account(self):
+        judged = []
+        for verdict in Verdict.objects.filter(assignment__is_gold=False):
+            judge, author = person(verdict.assignment.member), verdict.variant.author
+            assert author is None or judge != person(author)
+            judged.append((judge, verdict.variant_id))
+        assert len(set(judged)) == len(judged)
 
-        variants = list(Variant.objects.exclude(case__stage=Stage.RETIRED))
-        decided = [
-            item
-            for item in variants
-            if item.status in (Status.ACCEPTED, Status.RETURNED) and item.approval != "unreviewed"
-        ]
-
-        def share(items):
-            return sum(item.status == Status.ACCEPTED for item in items), len(items)
-
-        assert {number: (it.part, it.whole) for number, it in board.rounds.items()} == {
-            number: share([item for item in decided if item.round_number == number])
-            for number in {item.round_number for item in decided}
-        }
-        done = Counter(Assignment.objects.filter(state="submitted").values_list("member", "kind"))
-        for row in board.people:
-            theirs = [item for item in decided if item.author_id == row.member.pk]
-            assert (row.acceptance.part, row.acceptance.whole) == share(theirs)
-            volumes = [row.annotations, row.reviews, row.adjudications]
-            assert volumes == [done[row.member.pk, kind] for kind in Activity]
-
-        blind = Verdict.objects.filter(assignment__kind="review", assignment__is_gold=False)
-        said = list(blind.values_list("variant", "correct"))
-        panels = [
-            [correct for pk, correct in said if pk == item.pk]
-            for item in variants
-            if item.status in (Status.ACCEPTED, Status.RETURNED, Status.DISPUTED)
-        ]
-        agreed = [one == other for panel in panels for one, other in combinations(panel, 2)]
-        found = board.agreement["correctness"]
-        assert found.variants == sum(len(panel) > 1 for panel in panels)
-        assert found.raw == (pytest.approx(sum(agreed) / len(agreed)) if agreed else None)
-
-        mixed = (Status.REVIEW, Status.DISPUTED, Status.ACCEPTED)
-        edits = sum(len(item.edits) for item in variants if item.status in mixed)
-        assert sum(board.mix["action"].values()) == edits
-
-    def cooperate(self, kinds=tuple(Activity)):
-        """Everyone in the project works, and passes everything, until no work is offered."""
-        team = list(self.admin.project.members.filter(state=Member.State.ACTIVE))
-        turns = [(member, kind) for kind in kinds for member in team if kind.role in member.roles]
-        for _ in range(20):
-            if not sum(self.turn(*turn) for turn in turns):
-                return
-        pytest.fail("The work never ends.")
-
-    def take(self, step, case):
-        admin, member = self.admin, step.member
-        match step.do:
-            case Do.GIVE_ROLE:
-                staffing.change_member(admin, member, roles=[*member.roles, step.role])
-            case Do.QUALIFY:
-                staffing.change_member(admin, member, is_qualified=True)
-            case Do.RESUME:
-                staffing.change_member(admin, member, state=Member.State.ACTIVE)
-            case Do.REASSIGN:
-                curating.reassign(admin, case, member)
-            case Do.INVITE:
-                for _ in range(step.number):
-                    self.hire(step.role)
-            case Do.FEWER_REVIEWERS:
-                self.lab.configure(reviewers_per_variant=step.number)
-            case Do.STOP_REVIEWING:
-                self.lab.configure(review_share=0)
-            case Do.ACCEPT_UNREVIEWED:
-                unblocking.accept_unreviewed(admin, case)
-            case Do.RETURN_DISPUTED:
-                unblocking.return_disputed(admin, case)
-
-    def apply(self, remedy, case):
-        """After the remedy, the people of the project get the case through its stage."""
-        kind = ACTIVITY_AT[case.stage]
-        event(f"{kind}: {'+'.join(dict.fromkeys(step.do for step in remedy.steps))}")
-        for step in remedy.steps:
-            self.take(step, case)
-            if step.do is Do.REASSIGN:  # Or a second person would be given their place.
-                self.turn(step.member, kind)
-                if case.assignments.filter(member=step.member, state="held", kind=kind).exists():
-                    self.turn(step.member, kind)  # The review that follows a planted fault.
-        self.cooperate([kind])
-        now = Case.objects.get(pk=case.pk)
-        assert (now.stage, now.round_id) != (case.stage, case.round_id), remedy.text
-
-    @contextmanager
-    def undone(self):
-        """Take back the rows written meanwhile, and this test's own record of them."""
-        savepoint = transaction.savepoint()
-        record = list(self.taken), dict(self.acknowledged), dict(self.on_faults)
-        try:
-            yield
-        finally:
-            transaction.savepoint_rollback(savepoint)
-            self.taken, self.acknowledged, self.on_faults = record
+    @invariant()
+    def a_hidden_target_is_out_of_reach_unless_the_admin_chose_that(self):
+        ready, fetched = list(Release.objects.exclude(checksum="")), {}
+        researcher = self.lab.researcher
+        Member.objects.filter(pk=researcher.pk).update(state=Member.State.ACTIVE)
+        for release in ready:
+            answer = api(researcher).get(f"/api/v1/releases/{release.pk}/files/cases.jsonl")
+            lines = answer.getvalue().splitlines() if answer.status_code == 200 else ()
+            fetched[release] = {json.loads(line)["source"] for line in lines}
+        Member.objects.filter(pk=researcher.pk).update(state=Member.State.REMOVED)
+        for hidden, other in product([it for it in ready if it.hides_targets], ready):
+            if fetched[other] & {case.original.source for case in cases(hidden)}:
+                event("a hidden target was given away on purpose")
+                assert {hidden.pk, other.pk} & self.kept
+                shown = api(self.admin).get(f"/api/v1/releases/{hidden.pk}/").json()
+                assert other.pk in shown["given_away"]["releases"]
 
     def finish(self):
-        run_jobs()
-        self.lab.configure(gold_threshold=0)  # Faults go on, but passing them pauses nobody.
-        for case in Case.objects.filter(stage__in=[Stage.FLAGGED, Stage.RETIRED]):
-            if case.stage == Stage.FLAGGED:
-                assert case.pk in self.notice("flagged").cases
-            curating.reopen(self.admin, case)
-        for attempt in range(6 * CASES):
-            self.cooperate()
-            case = Case.objects.exclude(stage=Stage.COMPLETE).order_by("pk").first()
-            if case is None:
-                return
-            notice = self.notice(f"no_one_for_{ACTIVITY_AT[case.stage]}")
-            assert f"#{case.pk}" in notice.detail
-            offered = [remedy for remedy in notice.remedies if case.pk in remedy.cases]
-            chosen = offered.pop((self.choice + attempt) % len(offered))
-            for remedy in offered:
-                with self.undone():
-                    self.apply(remedy, case)
-                self.admin.project.refresh_from_db()
-            self.apply(chosen, case)
-        pytest.fail("The remedies go round in circles.")
-
-    def notice(self, code):
-        return {notice.code: notice for notice in attention.notices(self.admin)}[code]
-
-    def teardown(self):
-        try:
-            self.finish()
-            assert not Verdict.objects.filter(assignment__member=F("variant__author")).exists()
-            self.each_case_is_at_the_stage_that_its_rows_call_for()
-            self.a_verdict_on_a_planted_fault_is_kept_apart_and_unchanged()
-            self.the_dashboard_equals_a_recount()
-        finally:
-            transaction.savepoint_rollback(self.savepoint)
+        if any(member.pauses for member in Member.objects.all()):
+            event("someone was paused for mistakes")
+        super().finish()
+        self.the_admin_freezes(hides=True, choice="hide")
 
 
 @pytest.mark.django_db
-def test_a_campaign_can_be_finished_whatever_people_do(faults_at_once):
+def test_a_campaign_can_be_finished_and_its_releases_are_true_whatever_people_do(faults_at_once):
     examples = int(os.environ.get("SPANLOCK_CAMPAIGNS", "8"))
-    effort = settings(max_examples=examples, stateful_step_count=15)
-    run_state_machine_as_test(Campaign, settings=effort)
+    effort = settings(max_examples=examples, stateful_step_count=20)
+    run_state_machine_as_test(Releasing, settings=effort)

@@ -176,11 +176,11 @@ def test_in_a_team_of_two_passing_everything_ends_in_a_pause_that_the_admin_can_
     faults = PlantedFault.objects.filter(verdicts__isnull=False).order_by("-pk")
     assert [miss["source"] for miss in missed] == [fault.source for fault in faults]
     assert faults[0].detail in missed[0]["expected"]
-    link = f"/projects/lab/cases/?person={careless.pk}&amp;stage=complete"
-    assert link in browser(lab.admin).get("/projects/lab/quality/").text
+    run_jobs()
+    assert set(Case.objects.values_list("stage", flat=True)) == {Stage.REVIEW}
 
     browser(lab.admin).post(f"/projects/lab/people/{careless.pk}/resume/")
-    assert accuracy.by_member([careless.pk])[careless.pk].caught == ()
+    assert accuracy.by_member([careless.pk])[careless.pk].caught == (False,) * 4
     while (response := api(careless).post(NEXT)).status_code == 200:
-        submit(careless, response.json(), lambda _: True)
+        submit(careless, response.json(), is_real)
     assert set(Case.objects.values_list("stage", flat=True)) == {Stage.COMPLETE}

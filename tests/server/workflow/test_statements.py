@@ -44,7 +44,7 @@ def test_the_busy_routes_run_a_fixed_number_of_statements(lab):
         "check": 3,
         "submit variants": 11,
         "first next review": 12,
-        "first verdicts": 13,
+        "first verdicts": 14,
         "last next review": 12,
-        "last verdicts": 21,
+        "last verdicts": 22,
     }

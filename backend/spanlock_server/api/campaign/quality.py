@@ -31,10 +31,16 @@ class RejectionSerializer(Serializer):
     comment = serializers.CharField()
 
 
+class PauseSerializer(Serializer):
+    at = serializers.DateTimeField()
+    reason = serializers.CharField()
+
+
 class ReviewerAccuracySerializer(Serializer):
     member = serializers.IntegerField(source="member.pk")
     username = serializers.CharField(source="member")
     pause_reason = serializers.CharField(source="member.pause_reason")
+    pauses = PauseSerializer(many=True, source="member.pauses", help_text="All, for mistakes.")
     caught = ShareSerializer()
     passed = ShareSerializer()
     misses = MissSerializer(many=True)
@@ -51,7 +57,7 @@ class QualitySerializer(Serializer):
 class Quality(View):
     @extend_schema(responses=QualitySerializer)
     def get(self, request: Request, slug: str) -> Response:
-        """Bad variants caught and good variants passed, since each reviewer was last resumed."""
+        """Bad variants caught and good variants passed, over each reviewer's whole record."""
         return Response(QualitySerializer(measuring.report(self.actor())).data)
 
 

@@ -12,11 +12,12 @@ from rest_framework.response import Response
 
 from spanlock_server.api.base import Download, Serializer, View
 from spanlock_server.api.campaign.stats import ShareSerializer
-from spanlock_server.crowd import recalling, selectors, services
+from spanlock_server.crowd import selectors, services
 from spanlock_server.crowd.models import Study
 from spanlock_server.downloads import attachment
 from spanlock_server.projects.models import Role
 from spanlock_server.projects.selectors import member_or_model
+from spanlock_server.workflow.services import recalling
 
 
 class StudySerializer(serializers.ModelSerializer[Study]):
@@ -104,7 +105,7 @@ class PayList(Download):
 class Recall(View):
     @extend_schema(request=RecallSerializer, responses=RecallSerializer)
     def post(self, request: Request, slug: str, pk: int) -> Response:
-        """Send all of a member's unreleased work back to review or to the pool."""
+        """Send all of a member's work back to review or to the pool. A job does it."""
         actor = self.actor()
         member, to = member_or_model(actor, pk), self.read(RecallSerializer)["to"]
         return Response({"cases": recalling.recall(actor, member, recalling.Back(to))})

@@ -1,6 +1,5 @@
 """Freeze or load a release, and download its files."""
 
-from dataclasses import asdict
 from http import HTTPStatus
 from typing import Any
 
@@ -17,6 +16,15 @@ from spanlock_server.jobs import uploads
 from spanlock_server.projects.models import Member, Role
 from spanlock_server.releases import candidates, files, selectors, services
 from spanlock_server.releases.models import Release
+from spanlock_server.releases.secrecy import IfGivenAway
+
+
+def _if_given_away() -> serializers.ChoiceField:
+    text = (
+        "Needed if a hidden and an open release would share cases: hide the targets in all of"
+        " them, leave those cases out of a new release, or go ahead."
+    )
+    return serializers.ChoiceField(IfGivenAway.values, default="", help_text=text)
 
 
 class NewReleaseSerializer(serializers.ModelSerializer[Release]):
@@ -32,12 +40,7 @@ class NewReleaseSerializer(serializers.ModelSerializer[Release]):
     subsets = serializers.ListField(child=serializers.CharField(), default=list)
     splits = serializers.CharField(default="", allow_blank=True, help_text="Such as 80/10/10.")
     seed = serializers.IntegerField(default=0, help_text="Of the splits.")
-    if_given_away = serializers.ChoiceField(
-        list(services.GIVEN_AWAY_CHOICES),
-        default="keep",
-        help_text="Where open releases have targets that a freeze hides: hide those releases too,"
-        " leave those cases out, or keep them.",
-    )
+    if_given_away = _if_given_away()
 
     class Meta:
         model = Release
@@ -65,6 +68,7 @@ class NewReleaseSerializer(serializers.ModelSerializer[Release]):
 
 class ReleaseChangeSerializer(Serializer):
     hides_targets = serializers.BooleanField()
+    if_given_away = _if_given_away()
 
 
 class SplitSizeSerializer(Serializer):
@@ -96,25 +100,19 @@ class ReleaseSerializer(serializers.ModelSerializer[Release]):
     subsets = SubsetSizeSerializer(source="contents.subsets", many=True, default=list)
     left_out = LeftOutSerializer(many=True)
     files = serializers.SerializerMethodField(help_text="Those that you can download.")
+    given_away = serializers.SerializerMethodField(
+        help_text="For admins: the hidden targets that open releases have."
+    )
 
     class Meta:
         model = Release
         fields = [
             *("id", *services.DETAILS, "basis", "state", "job", "case_count", "checksum"),
-            *("language", "subsets", "splits", "left_out", "files", "created_at"),
+            *("language", "subsets", "splits", "left_out", "files", "created_at", "given_away"),
         ]
 
     def get_files(self, release: Release) -> list[str]:
         return [file.name for file in files.available(self.context["actor"], release)]
-
-
-class ReleaseDetailSerializer(ReleaseSerializer):
-    given_away = serializers.SerializerMethodField(
-        help_text="For admins: the hidden targets that open releases have."
-    )
-
-    class Meta(ReleaseSerializer.Meta):
-        fields = [*ReleaseSerializer.Meta.fields, "given_away"]
 
     @extend_schema_field(GivenAwaySerializer(allow_null=True))
     def get_given_away(self, release: Release) -> Any:
@@ -126,19 +124,27 @@ class OutlookQuerySerializer(Serializer):
     subsets = serializers.ListField(child=serializers.CharField(), default=list)
 
 
+class ReviewerRecordSerializer(Serializer):
+    member = serializers.IntegerField(source="member.pk")
+    caught = serializers.IntegerField()
+    met = serializers.IntegerField(help_text="Known faults. With none, they were not tested.")
+    was_paused = serializers.BooleanField()
+
+
 class OutlookSerializer(Serializer):
-    cases = serializers.IntegerField()
-    subsets = serializers.DictField(child=serializers.IntegerField())
-    left_out = LeftOutSerializer(many=True)
-    origins = serializers.DictField(child=serializers.IntegerField())
-    approvals = serializers.DictField(child=serializers.IntegerField())
+    cases = serializers.IntegerField(source="preview.cases")
+    subsets = serializers.DictField(child=serializers.IntegerField(), source="preview.subsets")
+    left_out = LeftOutSerializer(many=True, source="preview.left_out")
+    origins = serializers.DictField(child=serializers.IntegerField(), source="preview.origins")
+    approvals = serializers.DictField(child=serializers.IntegerField(), source="preview.approvals")
+    reviewers = ReviewerRecordSerializer(many=True, source="preview.records")
     given_away = GivenAwaySerializer(
         allow_null=True, help_text="What hiding would not keep secret."
     )
 
 
 def _described(actor: Member, release: Release) -> Any:
-    return ReleaseDetailSerializer(release, context={"actor": actor}).data
+    return ReleaseSerializer(release, context={"actor": actor}).data
 
 
 class Releases(View):
@@ -149,21 +155,20 @@ class Releases(View):
         listed = ReleaseSerializer(page, many=True, context={"actor": actor})
         return self.get_paginated_response(listed.data)
 
-    @extend_schema(request=NewReleaseSerializer, responses={201: ReleaseDetailSerializer})
+    @extend_schema(request=NewReleaseSerializer, responses={201: ReleaseSerializer})
     def post(self, request: Request, slug: str) -> Response:
         """Freeze the complete cases, or load a benchmark. A job makes the release ready."""
         actor, data = self.actor(Role.ADMIN), self.read(NewReleaseSerializer)
         given = {name: data[name] for name in services.DETAILS if data.get(name) is not None}
         given["splits"] = services.parse_splits(data["splits"], data["seed"])
+        given["if_given_away"] = data["if_given_away"]
         file = uploads.received(data["file"]) if "file" in data else None
         if data["robustgec"]:
             release = services.load_robustgec(actor, file, **given)
         elif file:
             release = services.load(actor, file, **given)
         else:
-            release = services.freeze(
-                actor, subsets=data["subsets"], if_given_away=data["if_given_away"], **given
-            )
+            release = services.freeze(actor, subsets=data["subsets"], **given)
         return Response(_described(actor, release), HTTPStatus.CREATED)
 
 
@@ -175,17 +180,17 @@ class ReleasePreview(View):
         """What a release would hold just now, and what it would leave out and why."""
         actor = self.actor(Role.ADMIN)
         subsets = self.query(OutlookQuerySerializer)["subsets"]
-        preview = asdict(candidates.preview(actor.project, candidates.Scope(subsets)))
+        preview = candidates.preview(actor.project, candidates.Scope(subsets))
         known = candidates.given_away(actor.project, subsets)
-        return Response(OutlookSerializer(preview | {"given_away": known}).data)
+        return Response(OutlookSerializer({"preview": preview, "given_away": known}).data)
 
 
 class OneRelease(View):
-    @extend_schema(responses=ReleaseDetailSerializer)
+    @extend_schema(responses=ReleaseSerializer)
     def get(self, request: Request, pk: int) -> Response:
         return Response(_described(*selectors.release_for(self.user, pk)))
 
-    @extend_schema(request=ReleaseChangeSerializer, responses=ReleaseDetailSerializer)
+    @extend_schema(request=ReleaseChangeSerializer, responses=ReleaseSerializer)
     def patch(self, request: Request, pk: int) -> Response:
         actor, release = selectors.release_for(self.user, pk)
         actor.require(Role.ADMIN)

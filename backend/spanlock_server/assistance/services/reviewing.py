@@ -17,7 +17,7 @@ from spanlock_server.workflow import eligibility
 from spanlock_server.workflow.inputs import VerdictInput
 from spanlock_server.workflow.models import Activity, Assignment, Variant
 from spanlock_server.workflow.selectors.assignments import holds_any
-from spanlock_server.workflow.services import judging, leases
+from spanlock_server.workflow.services import judging, leases, planting
 
 if TYPE_CHECKING:
     from spanlock.synthetic.reviewer import Judgement
@@ -30,7 +30,11 @@ def has_work(project_id: int) -> bool:
     member = machines.reviewer(project_id)
     if member is None or member.state != Member.State.ACTIVE:
         return False
-    return holds_any(member, Activity.REVIEW) or eligibility.pool(member, Activity.REVIEW).exists()
+    return (
+        holds_any(member, Activity.REVIEW)
+        or eligibility.pool(member, Activity.REVIEW).exists()
+        or planting.tests_due(member).exists()
+    )
 
 
 def review(run: Run) -> None:

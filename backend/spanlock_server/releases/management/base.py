@@ -10,6 +10,7 @@ from spanlock_server.projects.management.base import ProjectCommand, finish
 from spanlock_server.projects.models import Member
 from spanlock_server.releases import selectors, services
 from spanlock_server.releases.models import Release
+from spanlock_server.releases.secrecy import IfGivenAway
 
 
 class ReleaseCommand(ProjectCommand):
@@ -24,6 +25,12 @@ class ReleaseCommand(ProjectCommand):
         add("--seed", type=int, default=0, help="of the splits")
         hiding = "from researchers; a freeze does by default if an earlier one does"
         add("--hide-targets", dest="hides_targets", action=BooleanOptionalAction, help=hiding)
+        add(
+            "--if-given-away",
+            choices=IfGivenAway.values,
+            default="",
+            help="needed if a hidden and an open release would share cases",
+        )
         for name in ("description", "license", "terms", "citation"):
             add(f"--{name}", help="for the dataset card")
 
@@ -32,6 +39,7 @@ class ReleaseCommand(ProjectCommand):
             name: options[name] for name in services.DETAILS if options[name] not in (None, "")
         }
         details["splits"] = services.parse_splits(options["splits"], options["seed"])
+        details["if_given_away"] = options["if_given_away"]
         try:
             release = self.ask(actor, details, options)
         except ValidationError as error:

@@ -136,7 +136,7 @@ class ReturnDisputed(CaseAction):
 class AcceptUnreviewed(CaseAction):
     title = "Accept without review"
     done = "The variants are accepted without review."
-    effect = "Nobody can review these variants. Releases will mark them as unreviewed."
+    effect = "These variants get no further review. Releases will mark them as unreviewed."
 
     def prepare(self) -> bool:
         return unblocking.can_accept_unreviewed(self.case)

@@ -22,7 +22,7 @@ def resume(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     actor = actor_in(request, slug)
     member = selectors.member_or_model(actor, pk)
     if pausing.resume(actor, member):
-        messages.success(request, f"{member} can work again, and their count starts from zero.")
+        messages.success(request, f"{member} can work again. Their record stays.")
     else:
         messages.info(request, f"{member} is not paused, so nothing has changed.")
     return redirect("quality", slug)

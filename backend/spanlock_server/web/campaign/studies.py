@@ -9,13 +9,14 @@ from django.shortcuts import redirect
 from django.template.defaultfilters import pluralize
 from django.urls import path, reverse
 
-from spanlock_server.crowd import recalling, selectors, services
+from spanlock_server.crowd import selectors, services
 from spanlock_server.crowd.models import Study
 from spanlock_server.projects.models import Role
 from spanlock_server.projects.selectors import member_or_model
 from spanlock_server.web.editing import EditForm
 from spanlock_server.web.pages import actor_in, page, posted
 from spanlock_server.web.refusals import shown_on
+from spanlock_server.workflow.services import recalling
 
 FIRST = ["name", "role", "places", "cases_per_person", "consent"]
 
@@ -68,7 +69,7 @@ def recall(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     member, form = member_or_model(actor, pk), RecallForm(posted(request))
     if form.is_valid():
         count = recalling.recall(actor, member, recalling.Back(form.cleaned_data["to"]))
-        messages.success(request, f"Their work on {count:,} case{pluralize(count)} has gone back.")
+        messages.success(request, f"Their work on {count:,} case{pluralize(count)} is going back.")
         return redirect("project", slug)
     return page(request, actor, "people/recall.html", form=form, member=member)
 

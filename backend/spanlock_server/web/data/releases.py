@@ -15,11 +15,21 @@ from spanlock_server.jobs import uploads
 from spanlock_server.projects.models import Member, Project, Role
 from spanlock_server.releases import candidates, files, selectors, services
 from spanlock_server.releases.models import Release
+from spanlock_server.releases.secrecy import IfGivenAway
 from spanlock_server.web.pages import actor_in, page, paged, posted
 from spanlock_server.web.refusals import shown_on
 
 
-class ReleaseForm(forms.Form):
+class GivenAwayForm(forms.Form):
+    if_given_away = forms.ChoiceField(
+        label="If a hidden and an open release would share cases",
+        choices=IfGivenAway.choices,
+        required=False,
+        widget=forms.RadioSelect,
+    )
+
+
+class ReleaseForm(GivenAwayForm):
     splits = forms.CharField(
         required=False, help_text="Train/dev/test, such as 80/10/10. Equal originals stay together."
     )
@@ -33,22 +43,16 @@ class ReleaseForm(forms.Form):
         self.fields["version"].required = False
         self.fields["version"].help_text = "Left empty: 1.0, then 2.0 and so on."
         self.fields["hides_targets"].label = "Hide the targets"
-        self.order_fields(["file", "name", "version", "subsets", "splits", "seed", "hides_targets"])
+        first = ["file", "name", "version", "subsets", "splits", "seed", "hides_targets"]
+        self.order_fields([*first, "if_given_away"])
 
     def details(self) -> dict[str, Any]:
         data = self.cleaned_data
         splits = services.parse_splits(data["splits"], data["seed"] or 0)
-        return {"splits": splits, **{name: data[name] for name in services.DETAILS}}
+        return {"splits": splits, **{it: data[it] for it in (*services.DETAILS, "if_given_away")}}
 
 
 class FreezeForm(ReleaseForm):
-    if_given_away = forms.ChoiceField(
-        label="What to do about them",
-        choices=services.GIVEN_AWAY_CHOICES,
-        required=False,
-        widget=forms.RadioSelect,
-    )
-
     def __init__(self, data: Any, project: Project, subsets: dict[str, int]) -> None:
         super().__init__(data, initial={"name": project.name, "subsets": list(subsets)})
         if services.hides_by_default(project):
@@ -74,19 +78,21 @@ class LoadForm(ReleaseForm):
     )
 
 
-class RobustGecForm(forms.Form):
+class RobustGecForm(GivenAwayForm):
     copy = forms.FileField(
         label="Zip of the repository",
         required=False,
         allow_empty_file=True,
         help_text="Only if this server cannot reach GitHub. Without it, the server downloads 8 MB.",
     )
+    field_order = ["copy"]
 
 
 def releases(request: HttpRequest, slug: str) -> HttpResponse:
     actor = actor_in(request, slug)
     rows = paged(request, selectors.releases(actor))
-    return page(request, actor, "releases/list.html", rows=rows)
+    listed = [(release, selectors.given_away(actor, release)) for release in rows]
+    return page(request, actor, "releases/list.html", rows=rows, listed=listed)
 
 
 def freeze(request: HttpRequest, slug: str) -> HttpResponse:
@@ -96,12 +102,7 @@ def freeze(request: HttpRequest, slug: str) -> HttpResponse:
     if form.is_valid():
         with shown_on(form):
             subsets = form.cleaned_data.get("subsets", ())
-            release = services.freeze(
-                actor,
-                subsets=subsets,
-                if_given_away=form.cleaned_data["if_given_away"],
-                **form.details(),
-            )
+            release = services.freeze(actor, subsets=subsets, **form.details())
             return redirect("release", slug, release.pk)
     return page(
         request,
@@ -110,6 +111,7 @@ def freeze(request: HttpRequest, slug: str) -> HttpResponse:
         form=form,
         preview=preview,
         given_away=candidates.given_away(actor.project),
+        exposed=candidates.given_away(actor.project, is_hidden=False),
         joined=candidates.joined_subsets(actor.project),
     )
 
@@ -119,14 +121,20 @@ def load(request: HttpRequest, slug: str) -> HttpResponse:
     sent, is_robustgec = (posted(request), request.FILES or None), "robustgec" in request.POST
     own = LoadForm() if is_robustgec else LoadForm(*sent)
     released = RobustGecForm(*sent) if is_robustgec else RobustGecForm()
+    released.auto_id = "robustgec_%s"
+    if not selectors.releases(actor).exists():
+        own.fields["if_given_away"].widget = forms.HiddenInput()
+    if not any(release.hides_targets for release in selectors.releases(actor)):
+        released.fields["if_given_away"].widget = forms.HiddenInput()
     if own.is_valid():
         with shown_on(own):
             file = uploads.received(own.cleaned_data["file"])
             return redirect("release", slug, services.load(actor, file, **own.details()).pk)
     if released.is_valid():
         with shown_on(released):
-            copy = released.cleaned_data["copy"]
-            release = services.load_robustgec(actor, uploads.received(copy) if copy else None)
+            copy, choice = released.cleaned_data["copy"], released.cleaned_data["if_given_away"]
+            zipped = uploads.received(copy) if copy else None
+            release = services.load_robustgec(actor, zipped, if_given_away=choice)
             return redirect("release", slug, release.pk)
     context = {"own": own, "released": released, "terms": robustgec.TERMS}
     return page(request, actor, "releases/load.html", commit=robustgec.COMMIT[:7], **context)
@@ -146,6 +154,7 @@ def release(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
         files=files.available(actor, release),
         sees_targets=selectors.sees_targets(actor, release),
         given_away=selectors.given_away(actor, release),
+        sent_back=selectors.sent_back_since(release),
     )
 
 
@@ -157,8 +166,16 @@ def download(request: HttpRequest, slug: str, pk: int, name: str) -> HttpRespons
 
 @require_POST
 def hide(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
-    services.set_hidden(*_find(request, slug, pk), hides_targets="hide" in request.POST)
-    return redirect("release", slug, pk)
+    actor, release = _find(request, slug, pk)
+    form, hides = GivenAwayForm(request.POST), "hide" in request.POST
+    field: Any = form.fields["if_given_away"]
+    possible = [IfGivenAway.HIDE, IfGivenAway.KEEP] if hides else [IfGivenAway.KEEP]
+    field.choices, field.label = [(it.value, it.label) for it in possible], "Your choice"
+    if form.is_valid():
+        with shown_on(form):
+            services.set_hidden(actor, release, hides_targets=hides, **form.cleaned_data)
+            return redirect("release", slug, pk)
+    return page(request, actor, "releases/hide.html", form=form, release=release, hides=hides)
 
 
 @require_POST

@@ -42,6 +42,7 @@ class Assignment(models.Model):
 
     `bars` excludes the person from the case: see `eligibility`. `is_gold` marks a review that
     only measures the reviewer: one of a gold item, or a submitted one that held a planted `fault`.
+    For `is_trusted`, see `trust`.
     """
 
     class State(models.TextChoices):
@@ -69,6 +70,9 @@ class Assignment(models.Model):
     )
     bars = models.BooleanField(default=False, help_text="They are not offered this case again.")
     is_gold = models.BooleanField(default=False)
+    is_trusted = models.BooleanField(
+        db_default=True, default=True, help_text="Whether its verdicts still count."
+    )
     gold_judged = models.PositiveSmallIntegerField(default=0)
     gold_right = models.PositiveSmallIntegerField(default=0)
     fault = models.ForeignKey(PlantedFault, models.PROTECT, null=True, related_name="+")
@@ -94,6 +98,9 @@ class Assignment(models.Model):
             ),
             models.Index(fields=["member", "case"], name="assignment_bar", condition=Q(bars=True)),
             models.Index(fields=["member"], name="assignment_gold", condition=Q(is_gold=True)),
+            models.Index(
+                fields=["member"], name="assignment_distrusted", condition=Q(is_trusted=False)
+            ),
         ]
         constraints = [
             models.UniqueConstraint(

@@ -111,9 +111,19 @@ class Case(models.Model):
 class Round(models.Model):
     """Variants that are checked and reviewed together. Imported ones have no author."""
 
+    class Cause(models.TextChoices):
+        """Why a round that nobody wrote was opened."""
+
+        TARGET = "target", "After a new target"
+        DISTRUST = "distrust", "Sent back, because a reviewer's verdicts no longer count"
+        RECALL = "recall", "Sent back by an admin"
+        AUDIT = "audit", "Drawn for the audit"
+        DRAFTS = "drafts", "Filled from drafts"
+
     case = models.ForeignKey(Case, models.PROTECT, related_name="rounds")
     author = models.ForeignKey(Member, models.PROTECT, null=True, related_name="+", db_index=False)
     number = models.PositiveSmallIntegerField(default=1, help_text="Starts anew with each author.")
+    cause = models.CharField(max_length=8, choices=Cause, blank=True, db_default="", default="")
     is_closed = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=timezone.now)
 

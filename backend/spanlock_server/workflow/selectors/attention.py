@@ -60,7 +60,10 @@ def notices(actor: Member) -> list[Notice]:
         summary = f"{_some(count, 'flagged original')}: correct the target, retire or reopen."
         found.append(Notice("flagged", count, summary, ids))
     if count := project.members.filter(state=Member.State.PAUSED).exclude(pause_reason="").count():
-        detail = f"{_some(count, 'reviewer')} paused for low accuracy: see the misses, then resume."
+        detail = (
+            f"{_some(count, 'reviewer')} paused for mistakes. What was accepted on their verdicts "
+            "goes back for review. Look at what they missed before you resume them."
+        )
         found.append(Notice("paused", count, detail))
     if strict := rejections.frequent(project):
         names = ", ".join(map(str, project.members.filter(pk__in=strict).select_related("user")))

@@ -29,11 +29,13 @@ from spanlock_server.workflow.models import (
 
 CONDITIONS = {
     "stuck": "Nobody is eligible",
+    "sent-back": "Sent back for review",
     "adjudicated": "Adjudicated",
     "gold": "Gold",
     "error-free": "Without errors",
     "drafts": "With imported drafts",
 }
+SENT_BACK = Q(round__cause__in=(Round.Cause.DISTRUST, Round.Cause.RECALL), round__is_closed=False)
 
 
 class CaseFilter(filters.FilterSet):  # type: ignore[misc]
@@ -98,6 +100,8 @@ class CaseFilter(filters.FilterSet):  # type: ignore[misc]
                 state=Assignment.State.SUBMITTED,
             )
             return cases.filter(pk__in=decided.values("case"))
+        if condition == "sent-back":
+            return cases.filter(SENT_BACK)
         if condition == "drafts":
             return cases.filter(seed__isnull=False)
         if condition == "gold":

@@ -39,7 +39,7 @@ class Miss:
 
 @dataclass(frozen=True, slots=True)
 class Reviewer:
-    """Since they were last resumed. `misses` has the latest, newest first.
+    """Their whole record. `misses` has the latest, newest first.
 
     `rejections` has their latest on real variants if they reject nearly all, and is else empty.
     """
@@ -65,8 +65,8 @@ def report(actor: Member) -> Report:
     """The quality control of the project of `actor`, who must be an admin."""
     actor.require(Role.ADMIN)
     project = actor.project
-    people = project.members.exclude(state=Member.State.REMOVED).filter(
-        Q(is_reviewer=True) | ~Q(pause_reason="")
+    people = project.members.filter(
+        (Q(is_reviewer=True) & ~Q(state=Member.State.REMOVED)) | ~Q(pauses=[])
     )
     members = sorted(people.select_related("user"), key=lambda member: not member.pause_reason)
     measured = shares([member.pk for member in members])

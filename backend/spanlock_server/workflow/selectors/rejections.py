@@ -30,7 +30,8 @@ def frequent(project: Project) -> dict[int, list[int]]:
         touched_at__gte=F("member__active_since"),
     )
     latest = list(reviews.order_by("-pk").values_list("pk", flat=True)[:REVIEWS_READ])
-    verdicts = Verdict.objects.filter(assignment__in=latest).exclude(variant__status=Status.REVIEW)
+    verdicts = Verdict.objects.filter(assignment__in=latest)
+    verdicts = verdicts.exclude(variant__status__in=(Status.REVIEW, Status.SUPERSEDED))
     passes: dict[int, dict[int, bool]] = defaultdict(dict)
     rows = verdicts.order_by("-pk").values_list("assignment__member", "pk", "correct", "faithful")
     for member, pk, correct, faithful in rows:

@@ -8,7 +8,7 @@ from django.db import models
 from spanlock_server.errors import ConflictError, RefusedError
 from spanlock_server.projects.models import Member, Role
 from spanlock_server.workflow.models import Case, Stage
-from spanlock_server.workflow.services import curating
+from spanlock_server.workflow.services import curating, unblocking
 
 MOST_CASES = 1000  # They are done one by one, while the admin waits.
 
@@ -17,6 +17,7 @@ class BulkAction(models.TextChoices):
     RETIRE = "retire"
     REOPEN = "reopen"
     REASSIGN = "reassign"
+    ACCEPT = "accept"
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,3 +75,5 @@ def _apply_to(
             curating.reopen(actor, case, reason=reason)
         case BulkAction.REASSIGN, _:
             curating.reassign(actor, case, to)
+        case BulkAction.ACCEPT, _:
+            unblocking.accept_unreviewed(actor, case)

@@ -75,8 +75,8 @@ class _Checked:
 def check_rounds(run: Run, **arguments: Any) -> None:
     """The job: check each round's variants, store their warnings, and move the cases on.
 
-    Its arguments are `round_id`, and `needs_review` to skip the draw. Parsing is slow, so it is
-    done before the cases are locked.
+    Its arguments are `round_id`, and `needs_review` for a round that was sent back. Parsing is
+    slow, so it is done before the cases are locked.
     """
     asked = [arguments, *(job.arguments for job in run.others)]
     forced = {job["round_id"] for job in asked if job.get("needs_review")}
@@ -161,9 +161,10 @@ def _store(results: Sequence[_Checked], forced: Collection[int]) -> None:
     Variant.objects.bulk_update(warned, ["warnings"])
     Change.objects.bulk_create(changes)
     planting.store([fault for result in reviewed for fault in result.faults])
-    flow.advance_to_review([result.round.case for result in reviewed])
+    fresh = [result for result in reviewed if result.round.pk not in forced]
+    flow.advance_to_review([result.round.case for result in fresh])
     for result in results:
-        if result not in reviewed:
+        if result not in fresh:
             flow.advance(result.round.case)
 
 

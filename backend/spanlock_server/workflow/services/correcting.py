@@ -15,9 +15,9 @@ from spanlock_server.jobs import services as jobs
 from spanlock_server.jobs.models import Queue
 from spanlock_server.jobs.running import Run
 from spanlock_server.projects.models import Member, Role
-from spanlock_server.workflow.models import LIVE, Case, Stage, Status, Variant
-from spanlock_server.workflow.rounds import copied
-from spanlock_server.workflow.services import checking, flow, gold
+from spanlock_server.workflow import rounds
+from spanlock_server.workflow.models import LIVE, Case, Round, Stage, Status, Variant
+from spanlock_server.workflow.services import flow
 
 RELOCK = jobs.JobType("relock", Queue.CHECKS)
 
@@ -144,7 +144,6 @@ def relock(run: Run, case_id: int, target: str, other_targets: Sequence[str] = (
             draft["edits"] = [it for it in edits if not touched(Edit(**it), case.original.locks)]
             if not draft["edits"]:
                 draft["origin"] = Origin.IMPORTED
-        gold.clear(case)
         _carry_over(case)
         flow.log(case, "case.relocked")
         flow.resume(case)
@@ -156,10 +155,5 @@ def _carry_over(case: Case) -> None:
     original, locks = case.original.pair, case.original.locks
     clear = [item for item in live if _can_carry_over(item, original, locks)]
     flow.set_status(live, Status.SUPERSEDED, approval="")
-    if case.round is None:
-        return
-    case.rounds.update(is_closed=True)
-    case.round = case.rounds.create()
-    Variant.objects.bulk_create(copied(case, case.round, item) for item in clear)
-    if clear:
-        checking.check_soon(case.round)
+    if case.round:
+        rounds.renew(case, Round.Cause.TARGET, clear)

@@ -5,7 +5,7 @@ the rest from those facts. Calling it again changes nothing. Every function here
 case expects it to be locked.
 """
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -16,7 +16,7 @@ from spanlock import review
 from spanlock.cases import Approval
 from spanlock_server.audit.services import record
 from spanlock_server.projects.models import Member
-from spanlock_server.workflow import eligibility, panels, spares
+from spanlock_server.workflow import eligibility, panels, rounds, spares, trust
 from spanlock_server.workflow.models import (
     ACTIVITY_AT,
     LIVE,
@@ -30,8 +30,10 @@ from spanlock_server.workflow.models import (
     Variant,
     Verdict,
 )
+from spanlock_server.workflow.stages import Facts, stage_of
 
 State = Assignment.State
+UNDECIDED = Q(status__in=(Status.CHECKING, Status.REVIEW, Status.DISPUTED))
 
 
 def locking(cases: QuerySet[Case], *, skip_locked: bool = False) -> QuerySet[Case]:
@@ -58,11 +60,11 @@ def log(case: Case, verb: str, actor: Member | None = None, **data: Any) -> None
 
 
 def advance(case: Case) -> None:
-    """Decide the variants that have all their verdicts, and save the case in its new stage."""
+    """`settle` the case, and save it in its new stage."""
     if case.is_suspended:
         case.seats = 0
     else:
-        case.stage, case.seats = _derive_stage(case)
+        case.stage, case.seats = stage_of(settle(case))
     # A retired case keeps its day, to be as it was if it is reopened.
     if case.stage not in (Stage.COMPLETE, Stage.RETIRED):
         case.completed_on = None
@@ -78,7 +80,8 @@ def advance_after_lease(case: Case, assignment: Assignment) -> None:
     A case has one annotator at a time, so its stage follows from that lease without a query.
     """
     if assignment.kind == Activity.ANNOTATION:
-        case.stage, case.seats = _stage_with(assignment), 0
+        facts = Facts(case.wanted, holders=1, is_returned=assignment.is_return)
+        case.stage, case.seats = stage_of(facts)
         case.save(update_fields=["stage", "seats", "wanted"])
     else:
         advance(case)
@@ -93,7 +96,8 @@ def advance_to_check(case: Case, round_: Round) -> None:
 def advance_to_review(cases: Sequence[Case]) -> None:
     """`advance` for cases of one project whose only change is a round that now waits for review.
 
-    Nobody has held a lease on a case since its round began, so it needs all its reviewers.
+    Nobody has held a lease on a case since its round began, so it needs all its reviewers. That
+    is not so for a round that was sent back, which may have verdicts already.
     """
     if cases:
         checked = Case.objects.filter(pk__in=[case.pk for case in cases], stage=Stage.CHECKING)
@@ -167,41 +171,49 @@ def can_return_to_author(round_: Round) -> bool:
     return round_.author is not None and eligibility.can_work(round_.author, Activity.ANNOTATION)
 
 
-def _derive_stage(case: Case) -> tuple[Stage, int]:
-    """The case's stage, and how many more people it needs at that stage."""
-    live: Counter[str] = Counter()
-    if case.round_id is not None:
-        live.update(case.variants.filter(status__in=LIVE).values_list("status", flat=True))
-    if live[Status.CHECKING]:
-        return Stage.CHECKING, 0
-    held = list(case.assignments.filter(state=State.HELD, is_gold=False))
-    if live[Status.REVIEW]:
-        # Reviewers pass over their own variants, so some may have more verdicts than others.
-        missing = missing_verdicts(case)
-        if held or all(missing.values()):
-            return Stage.REVIEW, max(min(missing.values()) - len(held), 0)
-        _count_verdicts(case, [variant for variant, count in missing.items() if not count])
-        return _derive_stage(case)
-    if case.round is not None:
-        if live[Status.DISPUTED]:
-            return Stage.ADJUDICATION, 1 - len(held)
-        is_complete = live[Status.ACCEPTED] == case.wanted
-        if not case.round.is_closed:
-            case.round.is_closed = True
-            case.round.save(update_fields=["is_closed"])
-            if not is_complete and case.spares is not None and spares.refill(case):
-                log(case, "case.refilled")
-                return Stage.CHECKING, 0
-            held = [] if is_complete else _send_back(case, case.round)
-        if is_complete:
-            return Stage.COMPLETE, 0
-    if not held:
-        return Stage.OPEN, 1
-    return _stage_with(held[0]), 0
+def settle(case: Case) -> Facts:
+    """Do what the case's variants call for without anyone's action, and return where that ends.
+
+    Variants with all their verdicts are decided, and a round with nothing left to decide is closed.
+    Whatever rests on a verdict that does not count goes back to review. It waits until nobody
+    holds the case, so that no draft is lost, and a case is never complete with it.
+    """
+    facts = _facts(case)
+    if Status.CHECKING in facts.statuses or case.round is None:
+        return facts
+    unsupported = [] if facts.holders else list(trust.unsupported(case.variants.all()))
+    is_review_spoiled = any(variant.status == Status.REVIEW for variant in unsupported)
+    if 0 in facts.missing_verdicts and not (facts.holders or is_review_spoiled):
+        _count_verdicts(case)
+        facts = _facts(case)
+    if facts.is_decided and not case.round.is_closed and _close(case, case.round, facts):
+        facts = _facts(case)
+    if unsupported and not facts.holders and (facts.is_decided or is_review_spoiled):
+        moved = case.variants.filter(Q(pk__in=[it.pk for it in unsupported]) | UNDECIDED)
+        rounds.send_back(case, Round.Cause.DISTRUST, list(moved))
+        log(case, "case.sent_back")
+        facts = _facts(case)
+    return facts
 
 
-def _stage_with(annotation: Assignment) -> Stage:
-    return Stage.RETURNED if annotation.is_return else Stage.ANNOTATING
+def _facts(case: Case) -> Facts:
+    held = case.assignments.filter(state=State.HELD, is_gold=False)
+    returns = list(held.values_list("is_return", flat=True))
+    live = list(_with_missing(case).values_list("status", "missing")) if case.round_id else []
+    return Facts(
+        case.wanted,
+        statuses=[status for status, _ in live],
+        missing_verdicts=[max(missing, 0) for status, missing in live if status == Status.REVIEW],
+        holders=len(returns),
+        is_returned=any(returns),
+    )
+
+
+def _with_missing(case: Case) -> QuerySet[Any]:
+    """The case's live variants, each with the number of people's verdicts that it is `missing`."""
+    by_people = Q(verdicts__assignment__is_gold=False, verdicts__assignment__member__model_kind="")
+    missing = case.project.reviewers_per_variant - Count("verdicts", filter=by_people)
+    return case.variants.filter(status__in=LIVE).annotate(missing=missing)
 
 
 def variants_in(round_id: int | None, status: Status) -> QuerySet[Variant]:
@@ -209,18 +221,11 @@ def variants_in(round_id: int | None, status: Status) -> QuerySet[Variant]:
     return Variant.objects.filter(round=round_id, status=status)
 
 
-def missing_verdicts(case: Case) -> dict[Variant, int]:
-    """For each variant in review, how many more verdicts of people it needs."""
-    counting = Q(verdicts__assignment__is_gold=False, verdicts__assignment__member__model_kind="")
-    given = Count("verdicts", filter=counting)
-    variants = variants_in(case.round_id, Status.REVIEW).annotate(given=given)
-    return {item: max(case.project.reviewers_per_variant - item.given, 0) for item in variants}
-
-
-def _count_verdicts(case: Case, reviewed: Sequence[Variant]) -> None:
+def _count_verdicts(case: Case) -> None:
+    reviewed = list(_with_missing(case).filter(status=Status.REVIEW, missing__lte=0))
     given: dict[int, dict[int, review.Verdict]] = defaultdict(dict)
-    people = Verdict.objects.filter(assignment__member__model_kind="")
-    rows = people.filter(assignment__round=case.round_id).values_list(
+    people = Verdict.objects.filter(assignment__is_gold=False, assignment__member__model_kind="")
+    rows = people.filter(variant__in=reviewed).values_list(
         "variant", "assignment__member__number", "correct", "faithful"
     )
     for variant_id, reviewer, correct, faithful in rows:
@@ -235,7 +240,19 @@ def _count_verdicts(case: Case, reviewed: Sequence[Variant]) -> None:
     log(case, "round.reviewed", number=max(item.round_number for item in reviewed))
 
 
-def _send_back(case: Case, round_: Round) -> list[Assignment]:
+def _close(case: Case, round_: Round, facts: Facts) -> bool:
+    """Close a decided round. True if spare drafts or its author now take up what it lacks."""
+    round_.is_closed = True
+    round_.save(update_fields=["is_closed"])
+    if facts.is_complete:
+        return False
+    if case.spares is not None and spares.refill(case):
+        log(case, "case.refilled")
+        return True
+    return _return_to_author(case, round_)
+
+
+def _return_to_author(case: Case, round_: Round) -> bool:
     """Lease the case to its author again, if they have a round left and still work here."""
     if round_.author:
         author, last = round_.author, round_.number
@@ -244,14 +261,15 @@ def _send_back(case: Case, round_: Round) -> list[Assignment]:
     elif (rejected := _last_rejected(case)) and rejected.author:
         author, last, number = rejected.author, rejected.round_number, rejected.round_number + 1
     else:
-        return []
+        return False
     if not eligibility.can_work(author, Activity.ANNOTATION):
-        return []
+        return False
     if number > max(case.project.max_rounds, last):
         case.assignments.filter(member=author, kind=Activity.ANNOTATION).update(bars=True)
         log(case, "case.out_of_rounds", member=str(author))
-        return []
-    return [return_to(case, author, number)]
+        return False
+    return_to(case, author, number)
+    return True
 
 
 def _last_rejected(case: Case) -> Variant | None:
@@ -262,10 +280,10 @@ def _last_rejected(case: Case) -> Variant | None:
     return rejected.exclude(author=None).exclude(author__in=barred).order_by("pk").last()
 
 
-def return_to(case: Case, author: Member, number: int) -> Assignment:
+def return_to(case: Case, author: Member, number: int) -> None:
     """Lease the case to `author` for their round of this `number`. Call `advance` afterwards."""
     log(case, "case.returned", member=str(author))
-    return case.assignments.create(
+    case.assignments.create(
         member=author,
         kind=Activity.ANNOTATION,
         round_id=case.round_id,

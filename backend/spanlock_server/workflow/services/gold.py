@@ -15,7 +15,9 @@ from spanlock import review
 from spanlock.locks import touched
 from spanlock.perturbations import perturbed
 from spanlock_server.errors import RefusedError
+from spanlock_server.projects import identity
 from spanlock_server.projects.models import Member, Role
+from spanlock_server.workflow import accuracy, eligibility, rounds
 from spanlock_server.workflow.models import (
     Activity,
     Assignment,
@@ -95,7 +97,7 @@ def choose(actor: Member, case: Case, variants: Collection[int]) -> None:
         raise RefusedError("not_settled", detail, attr="variants")
     if chosen == variants_of(case):
         return
-    clear(case)
+    rounds.clear_gold(case)
     if chosen:
         case.variants.filter(pk__in=[variant.pk for variant in chosen]).update(is_gold=True)
         case.gold_round_id = chosen[0].round_id
@@ -104,17 +106,9 @@ def choose(actor: Member, case: Case, variants: Collection[int]) -> None:
     flow.advance(case)
 
 
-def clear(case: Case) -> None:
-    """Unmark all the gold of a locked case, which the caller then saves."""
-    case.gold_round = None
-    case.variants.filter(is_gold=True).update(is_gold=False)
-    unfinished = case.assignments.filter(is_gold=True, state__in=(State.HELD, State.EXPIRED))
-    unfinished.update(state=State.WITHDRAWN)
-
-
 def unseen_cases(reviewer: Member) -> QuerySet[Case]:
     """The complete cases that the reviewer has never been given."""
-    seen = Assignment.objects.filter(member=reviewer, case=OuterRef("pk"))
+    seen = Assignment.objects.filter(member__in=identity.answers_for(reviewer), case=OuterRef("pk"))
     return Case.objects.filter(~Exists(seen), project=reviewer.project_id, stage=Stage.COMPLETE)
 
 
@@ -125,13 +119,21 @@ def can_be_given(case: Case) -> bool:
 
 
 def draw(reviewer: Member) -> Case | None:
-    """A gold case that the reviewer has never seen, if it is time for one."""
+    """A gold case that the reviewer has never seen, if it is time for one.
+
+    After a mistake on gold it is, even if no other work waits.
+    """
+    if not reviewer.project.gold_share:
+        return None
     unseen = unseen_cases(reviewer).filter(gold_round__gt=0)
-    if not reviewer.project.gold_share or not unseen.exists():
+    if not unseen.exists():
         return None
-    seed = f"gold {reviewer.pk} {reviewer.assignments.filter(kind=Activity.REVIEW).count()}"
-    if not review.is_drawn(seed, reviewer.project.gold_share):
-        return None
+    miss = accuracy.latest_miss(reviewer)
+    if miss is None or miss.fault_id:
+        seed = f"gold {reviewer.pk} {reviewer.assignments.filter(kind=Activity.REVIEW).count()}"
+        is_drawn = review.is_drawn(seed, reviewer.project.gold_share)
+        if not (is_drawn and eligibility.pool(reviewer, Activity.REVIEW).exists()):
+            return None
     return flow.locking(unseen.order_by("gold_round"), skip_locked=True).first()
 
 

@@ -28,8 +28,8 @@ def _real_variants(assignment: Assignment) -> list[Variant]:
     if assignment.is_gold:
         return gold.shown(assignment)
     kind = Activity(assignment.kind)
-    variants = eligibility.judgeable(assignment.member_id, assignment.round_id, kind)
-    return list(variants.filter(screening="") if assignment.member.is_model else variants)
+    variants = eligibility.judgeable(assignment.member, assignment.round_id, kind)
+    return list(variants.filter(eligibility.UNJUDGED) if assignment.member.is_model else variants)
 
 
 def submit(

@@ -42,13 +42,13 @@ def take_next(actor: Member, kind: Activity) -> Assignment | None:
             return assignment
     if actor.must_qualify:
         raise NotWorkingError("not_qualified", "Pass the qualification test to get work.")
-    gold_case = gold.draw(actor) if kind is Activity.REVIEW and quotas.has_room(actor) else None
-    if gold_case and eligibility.pool(actor, kind).exists():
+    may_be_tested = kind is Activity.REVIEW and quotas.has_room(actor)
+    if may_be_tested and (gold_case := gold.draw(actor)):
         return gold.assign(actor, gold_case)
     drafted = [item.case_id for item in unfinished if item.state == State.EXPIRED and item.version]
     case = _lock_first(actor, kind, preferred=drafted)
     if case is None:
-        return None
+        return planting.test_again(actor) if kind is Activity.REVIEW else None
     case.project = actor.project
     if any(item.case_id == case.pk for item in unfinished):
         return assign(actor, case, kind)
@@ -168,7 +168,8 @@ def _can_resume(assignment: Assignment) -> bool:
     if member.must_qualify:
         return False
     if assignment.is_gold:  # Nobody else can take it, and a refusal would show that it is gold.
-        return assignment.round_id == case.gold_round_id and case.stage == Stage.COMPLETE
+        is_same = assignment.fault_id or assignment.round_id == case.gold_round_id
+        return bool(is_same) and case.stage == Stage.COMPLETE
     pool = eligibility.pool(member, Activity(assignment.kind))
     return assignment.round_id == case.round_id and pool.filter(pk=case.pk).exists()
 

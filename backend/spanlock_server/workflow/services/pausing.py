@@ -3,14 +3,16 @@
 from collections.abc import Sequence
 
 from django.db import transaction
+from django.utils import timezone
 
 from spanlock import review
 from spanlock_server.audit.services import record
+from spanlock_server.projects import identity
 from spanlock_server.projects.models import Member, Role
 from spanlock_server.projects.services import lock_member, lock_project, set_state
-from spanlock_server.workflow import accuracy
+from spanlock_server.workflow import accuracy, trust
 from spanlock_server.workflow.models import Assignment
-from spanlock_server.workflow.services import staffing
+from spanlock_server.workflow.services import recalling, staffing
 
 
 def score(assignment: Assignment, results: Sequence[bool]) -> None:
@@ -21,18 +23,24 @@ def score(assignment: Assignment, results: Sequence[bool]) -> None:
     assignment.gold_judged, assignment.gold_right = len(results), sum(results)
     assignment.save(update_fields=["gold_judged", "gold_right"])
     member, project = assignment.member, assignment.member.project
-    measured = accuracy.by_member([member.pk])[member.pk]
+    measured = accuracy.since_last_pause(member)
     rules = {"threshold": project.gold_threshold, "minimum": project.gold_minimum}
     if reason := review.pause_reason(measured, **rules):
-        set_state(member, Member.State.PAUSED, reason)
-        member.save()
-        record("member.paused", project_id=project.pk, member=str(member), reason=reason)
-        staffing.withdraw_disallowed(member)
+        _pause(member, reason)
+
+
+def _pause(member: Member, reason: str) -> None:
+    set_state(member, Member.State.PAUSED, reason)
+    member.pauses.append({"at": timezone.now().isoformat(), "reason": reason})
+    member.save()
+    record("member.paused", project_id=member.project_id, member=str(member), reason=reason)
+    recalling.distrust(member.project_id, trust.judgements(identity.accounts(member)))
+    staffing.withdraw_disallowed(member)
 
 
 @transaction.atomic
 def resume(actor: Member, member: Member) -> bool:
-    """Let a paused `member` work again, and start their count anew. False if not paused."""
+    """Let a paused `member` work again. Their record stays. False if they were not paused."""
     actor.require(Role.ADMIN)
     lock_project(actor.project_id)
     if lock_member(member).state != Member.State.PAUSED:

@@ -9,6 +9,7 @@ from dataclasses import asdict, replace
 from math import ceil
 from random import Random
 
+from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from spanlock import review
@@ -19,15 +20,18 @@ from spanlock.perturbations import perturbed
 from spanlock_server.jobs import services as jobs
 from spanlock_server.jobs.models import Job, Queue
 from spanlock_server.jobs.running import Run
+from spanlock_server.projects import identity
 from spanlock_server.projects.models import Member
-from spanlock_server.workflow import accuracy, eligibility
+from spanlock_server.workflow import accuracy, eligibility, trust
 from spanlock_server.workflow.inputs import VerdictInput
 from spanlock_server.workflow.models import (
+    LIVE,
     Activity,
     Assignment,
     Case,
     FaultVerdict,
     PlantedFault,
+    Stage,
     Status,
     Variant,
 )
@@ -74,15 +78,19 @@ def store(faults: Sequence[PlantedFault]) -> None:
 def make_ahead(run: Run, member_id: int) -> None:
     """The job: make faults for the reviewer's next cases that came to review without one.
 
-    Imported variants do, since they have no check job.
+    Imported variants do, since they have no check job. Where the work is about to run out, some
+    complete cases get one too, for `test_again`.
     """
     reviewer = Member.objects.get(pk=member_id)
-    cases = eligibility.pool(reviewer, Activity.REVIEW).select_related("original", "project")
+    cases = list(eligibility.pool(reviewer, Activity.REVIEW)[:CASES_AHEAD])
+    if len(cases) < review.RECENT:
+        complete = reviewer.project.cases.filter(stage=Stage.COMPLETE)
+        cases += complete.order_by("-pk")[: review.RECENT]
     faults = []
-    for case in cases[:CASES_AHEAD]:
-        if not _faults_for(reviewer, case.round_id):
-            waiting = flow.variants_in(case.round_id, Status.REVIEW).exclude(author=reviewer)
-            faults += make(case, list(waiting))
+    for case in cases:
+        if not _unseen(reviewer).filter(variant__round=case.round_id).exists():
+            live = case.variants.filter(round=case.round_id, status__in=LIVE, planted_fault=None)
+            faults += make(case, list(live.exclude(author__in=identity.answers_for(reviewer))))
     with run.finishing():
         store(faults)
 
@@ -92,26 +100,66 @@ def draw(assignment: Assignment) -> PlantedFault | None:
     reviewer = assignment.member
     if not _is_due(reviewer, f"plant {reviewer.pk} {assignment.round_id}"):
         return None
-    if faults := _faults_for(reviewer, assignment.round_id):
-        return faults[0]
-    pending = Job.objects.filter(project=reviewer.project_id, state__in=Job.PENDING)
-    if not pending.filter(kind=PLANT.name).exists():
-        jobs.enqueue(PLANT, reviewer.project_id, member_id=reviewer.pk)
+    shown = eligibility.judgeable(reviewer, assignment.round_id, Activity.REVIEW)
+    if not (fault := _unseen(reviewer).filter(variant__in=shown).first()):
+        _make_soon(reviewer)
+    return fault
+
+
+def test_again(reviewer: Member) -> Assignment | None:
+    """For a reviewer with no case left: a review of a complete case that holds a fault, if due."""
+    for fault in tests_due(reviewer)[:1]:
+        case = flow.lock_case(fault.variant.case_id)
+        if tests_due(reviewer).filter(pk=fault.pk).exists():
+            until = timezone.now() + reviewer.project.lease
+            return case.assignments.create(
+                member=reviewer, kind=Activity.REVIEW, is_gold=True, fault=fault, leased_until=until
+            )
     return None
 
 
-def _faults_for(reviewer: Member, round_id: int | None) -> list[PlantedFault]:
-    faults = PlantedFault.objects.filter(variant__round=round_id, variant__status=Status.REVIEW)
-    unseen = faults.exclude(variant__author=reviewer).exclude(verdicts__assignment__member=reviewer)
-    return list(unseen.select_related("variant"))
+def tests_due(reviewer: Member) -> QuerySet[PlantedFault]:
+    """The faults of complete cases on which a reviewer who has just missed one can be tested.
+
+    Without them, a small project would end before a careless reviewer had met enough to be paused.
+    A crowd worker is shown no case twice, and so gets none.
+    """
+    if reviewer.quota or not (reviewer.project.fault_share and accuracy.latest_miss(reviewer)):
+        return PlantedFault.objects.none()
+    given = reviewer.assignments.filter(is_gold=True).exclude(fault=None).values("fault")
+    faults = _unseen(reviewer).exclude(pk__in=given).order_by("pk")
+    return faults.filter(
+        variant__project=reviewer.project_id,
+        variant__status=Status.ACCEPTED,
+        variant__case__stage=Stage.COMPLETE,
+        variant__case__gold_round=None,
+    )
+
+
+def _unseen(reviewer: Member) -> QuerySet[PlantedFault]:
+    """The faults that the person has not judged, on variants that they did not write."""
+    own = identity.answers_for(reviewer)
+    judged = FaultVerdict.objects.filter(assignment__member__in=own)
+    # A later round of the case may be spoiled in just the same way.
+    same = judged.filter(
+        assignment__case=OuterRef("variant__case"), fault__source=OuterRef("source")
+    )
+    return PlantedFault.objects.exclude(variant__author__in=own).filter(~Exists(same))
+
+
+def _make_soon(reviewer: Member) -> None:
+    pending = Job.objects.filter(project=reviewer.project_id, state__in=Job.PENDING)
+    if not pending.filter(kind=PLANT.name).exists():
+        jobs.enqueue(PLANT, reviewer.project_id, member_id=reviewer.pk)
 
 
 def _is_due(reviewer: Member, seed: str) -> bool:
     if not (share := reviewer.project.fault_share):
         return False
-    latest = accuracy.on_faults([reviewer.pk]).order_by("-assignment")[: review.CAUGHT_IN_A_ROW]
+    accounts = identity.accounts(reviewer)
+    latest = accuracy.on_faults(accounts).order_by("-assignment")[: review.CAUGHT_IN_A_ROW]
     verdicts = list(latest)[::-1]
-    done = reviewer.assignments.filter(kind=Activity.REVIEW, state=Assignment.State.SUBMITTED)
+    done = trust.judgements(accounts).filter(kind=Activity.REVIEW)
     if verdicts:
         start = verdicts[-1].assignment_id
     else:
@@ -119,9 +167,7 @@ def _is_due(reviewer: Member, seed: str) -> bool:
         if len(first) < review.FIRST_REVIEWS:
             return False
         start = max(first, default=0)
-    since = done.filter(
-        pk__gt=start, touched_at__gte=reviewer.active_since, earlier_verdicts__isnull=True
-    )
+    since = done.filter(pk__gt=start, earlier_verdicts__isnull=True)
     caught = [not verdict.value.passes for verdict in verdicts]
     without = since[: ceil(100 / review.CHANCE_STEP)].count()
     return review.is_drawn(seed, review.fault_chance(caught, without, share))
@@ -167,7 +213,10 @@ def settle(
     assignment.is_gold, assignment.round = True, None
     assignment.save(update_fields=["is_gold", "round"])
     pausing.score(assignment, [not verdict.value.passes])
-    if reviewer.state == Member.State.ACTIVE:
+    is_active = reviewer.state == Member.State.ACTIVE
+    if is_active and verdict.value.passes:
+        _make_soon(reviewer)
+    if is_active and round_id:  # A review from `test_again` has no round, and held nothing back.
         # By slot, since ids change when a project is restored.
         earlier = [
             {"slot": it.slot, "correct": given.correct, "faithful": given.faithful}

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from spanlock import review
 from spanlock.cases import Approval
 from spanlock_server.projects.models import Project
-from spanlock_server.workflow.models import Case, Screening, Stage, Status, Variant, Verdict
+from spanlock_server.workflow.models import Case, Round, Screening, Stage, Status, Variant, Verdict
 from spanlock_server.workflow.services import flow
 
 
@@ -37,7 +37,7 @@ def enlarge_sample(case: Case) -> None:
     accepted = case.variants.filter(status=Status.ACCEPTED, screening=Screening.ACCEPTED)
     drawn = [variant.pk for variant in accepted if is_sampled(case.project, variant)]
     if drawn and case.stage == Stage.COMPLETE and not case.gold_round_id:
-        case.round = case.rounds.create()
+        case.round = case.rounds.create(cause=Round.Cause.AUDIT)
         accepted.filter(pk__in=drawn).update(
             round=case.round, status=Status.REVIEW, approval="", screening=Screening.SAMPLED
         )

@@ -82,6 +82,6 @@ def recount_reviews(run: Run) -> None:
         with transaction.atomic():
             case = flow.lock_case(pk)
             flow.advance(case)
-            if not case.project.review_share and unblocking.can_accept_unreviewed(case):
+            if not case.project.review_share and unblocking.has_no_reviewer(case):
                 unblocking.waive_review(case)
         run.progress(done, len(pks))

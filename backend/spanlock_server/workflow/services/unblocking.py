@@ -1,12 +1,12 @@
-"""Move on a case that nobody may judge, without adding anyone to the project."""
+"""Move on a case without the verdicts that it waits for."""
 
 from django.db import transaction
 
 from spanlock.cases import Approval
 from spanlock_server.errors import ConflictError
 from spanlock_server.projects.models import Member, Role
-from spanlock_server.workflow import eligibility
-from spanlock_server.workflow.models import Activity, Assignment, Case, Stage, Status
+from spanlock_server.workflow import eligibility, trust
+from spanlock_server.workflow.models import Activity, Assignment, Case, Round, Stage, Status
 from spanlock_server.workflow.services import flow
 
 
@@ -28,7 +28,15 @@ def return_disputed(actor: Member, case: Case) -> None:
 
 
 def can_accept_unreviewed(case: Case) -> bool:
-    """Whether the case waits for its first reviewer, and nobody is eligible."""
+    """Whether nobody can review the case, or it was sent back and nobody has rejected any of it."""
+    if case.stage == Stage.REVIEW and case.round and case.round.cause == Round.Cause.DISTRUST:
+        verdicts = trust.counted().filter(variant__round=case.round_id)
+        return not verdicts.exclude(correct=True, faithful=True).exists()
+    return has_no_reviewer(case)
+
+
+def has_no_reviewer(case: Case) -> bool:
+    """Whether people's variants wait for their first reviewer, and nobody is eligible."""
     if case.stage != Stage.REVIEW or not _is_stuck(case, Activity.REVIEW):
         return False
     variants = flow.variants_in(case.round_id, Status.REVIEW).prefetch_related("verdicts")
@@ -36,18 +44,22 @@ def can_accept_unreviewed(case: Case) -> bool:
 
 
 def accept_unreviewed(actor: Member, case: Case) -> None:
-    """Accept variants that nobody can review. Releases mark them `unreviewed`."""
+    """Accept variants without a full review. Releases mark them `unreviewed`."""
     actor.require(Role.ADMIN)
     with transaction.atomic():
         case = flow.lock_case(case.pk)
         if not can_accept_unreviewed(case):
-            detail = "This is only for people's variants that nobody has reviewed, and nobody can."
+            detail = (
+                "This is only for people's variants that nobody can review, and for variants that"
+                " were sent back after a reviewer's pause and that nobody has rejected."
+            )
             raise ConflictError("not_stuck", detail)
         waive_review(case, actor)
 
 
 def waive_review(case: Case, actor: Member | None = None) -> None:
     """Accept the variants of a locked case for which `can_accept_unreviewed` holds."""
+    flow.withdraw(case.assignments.all())
     variants = flow.variants_in(case.round_id, Status.REVIEW)
     flow.set_status(variants, Status.ACCEPTED, approval=Approval.UNREVIEWED)
     flow.log(case, "review.waived", actor)

@@ -5,6 +5,7 @@ from spanlock_server.projects.models import Member
 from spanlock_server.releases import candidates, services
 from spanlock_server.releases.management.base import ReleaseCommand
 from spanlock_server.releases.models import Release
+from spanlock_server.releases.secrecy import IfGivenAway
 
 
 class Command(ReleaseCommand):
@@ -14,34 +15,25 @@ class Command(ReleaseCommand):
         super().add_arguments(parser)
         add = parser.add_argument
         add("--subset", dest="subsets", action="append", default=[], help="default: all")
-        add(
-            "--if-given-away",
-            choices=list(services.GIVEN_AWAY_CHOICES),
-            default="keep",
-            help="if an open release has targets that this one hides; default: keep",
-        )
         add("--preview", action="store_true", help="only say what is left out, and why")
 
     def act(self, actor: Member, /, **options: Any) -> None:
         project, scope = actor.project, candidates.Scope(options["subsets"])
         hides = options["hides_targets"]
         hides = services.hides_by_default(project) if hides is None else hides
-        known = candidates.given_away(project, scope.subsets) if hides else None
-        if options["if_given_away"] == "leave_out" and known:
-            scope = candidates.secret(project, scope.subsets)
+        if options["if_given_away"] == IfGivenAway.LEAVE_OUT:
+            scope = candidates.not_given_away(project, scope.subsets, is_hidden=hides)
         preview = candidates.preview(project, scope)
         out = self.stdout if options["preview"] else self.stderr
         out.write(f"{preview.cases:>9,}  Go in")
         for item in preview.left_out:
             out.write(f"{item.cases:>9,}  Left out. {item.reason}")
-        if known and options["if_given_away"] == "keep":
-            fix = "--if-given-away hide, or leave_out, keeps them secret"
-            out.write(f"{known.cases:>9,}  Go in, but an open release has their targets: {fix}")
+        out.write(preview.known_faults)
         if not options["preview"]:
             super().act(actor, **options)
+        elif known := candidates.given_away(project, scope.subsets, is_hidden=hides):
+            out.write(f"{known.warning} --if-given-away says what to do about them.")
 
     def ask(self, actor: Member, details: dict[str, Any], options: dict[str, Any]) -> Release:
         details.setdefault("name", actor.project.name)
-        return services.freeze(
-            actor, subsets=options["subsets"], if_given_away=options["if_given_away"], **details
-        )
+        return services.freeze(actor, subsets=options["subsets"], **details)

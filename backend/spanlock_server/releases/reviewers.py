@@ -1,0 +1,74 @@
+"""How the reviewers behind a release did on known faults: planted ones, and bad gold variants."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from django.db.models import QuerySet
+
+from spanlock_server.projects import identity
+from spanlock_server.projects.models import Member, Project
+from spanlock_server.workflow import accuracy
+from spanlock_server.workflow.models import Assignment, Variant, Verdict
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    """One person's or model's whole record. Without `counts`, none of their verdicts here do."""
+
+    member: Member
+    caught: int
+    met: int
+    was_paused: bool
+    counts: bool
+
+    @property
+    def in_words(self) -> str:
+        record = f"{self.caught:,} of {self.met:,}" if self.met else "Not tested"
+        if self.was_paused:
+            return f"{record}. Paused for mistakes; verdicts from before the pause do not count"
+        return record
+
+
+def behind(project: Project, variants: QuerySet[Variant]) -> list[Record]:
+    """Everyone who judged any of `variants`: most faults missed first, then the untested."""
+    judged = Verdict.objects.filter(variant__in=variants).values("assignment")
+    reviews = Assignment.objects.filter(pk__in=judged, is_gold=False)
+    judges = set(reviews.values_list("member", "is_trusted").distinct())
+    if not judges:
+        return []
+    first = identity.first_accounts(project.pk)
+    caught: dict[Member, list[bool]] = defaultdict(list)
+    for pk, measured in accuracy.by_member(list(first)).items():
+        caught[first[pk]] += measured.caught
+    paused = {first[pk] for pk, pauses in project.members.values_list("pk", "pauses") if pauses}
+    trusted = {first[pk] for pk, is_trusted in judges if is_trusted}
+    records = [
+        Record(
+            member, sum(caught[member]), len(caught[member]), member in paused, member in trusted
+        )
+        for member in {first[pk] for pk, _ in judges}
+    ]
+    return sorted(records, key=lambda it: (it.caught - it.met, it.met, it.member.number))
+
+
+def summary(records: Sequence[Record]) -> str:
+    """The records of those whose verdicts count, in a sentence or two."""
+    counting = [record for record in records if record.counts]
+    tested = [record for record in counting if record.met]
+    if not counting:
+        return "Nobody reviewed these variants."
+    if not tested:
+        return "The reviewers were not tested on known faults."
+    caught, met = sum(it.caught for it in tested), sum(it.met for it in tested)
+    said = f"The reviewers caught {caught:,} of {met:,} known faults."
+    if untested := len(counting) - len(tested):
+        said += f" Not tested: {untested:,} of the {len(counting):,} reviewers."
+    return said
+
+
+def facts(records: Sequence[Record]) -> dict[str, str]:
+    """For the dataset card: the summary, each model, and each person who missed a fault."""
+    named = [it for it in records if it.member.is_model or it.was_paused or it.caught < it.met]
+    each = {f"Known faults caught by {it.member.pseudonym}": it.in_words for it in named}
+    return {"Known faults": summary(records), **each}
