@@ -33,12 +33,13 @@ def test_passing_everything_ends_in_a_pause_that_the_admin_sees_and_lifts(embedd
     expect(reviewer.locator("main")).to_contain_text("Your work here is paused")
 
     admin = visit(embedded_server, "admin", home)
-    admin.locator(".notice", has_text="paused for low accuracy").get_by_role("link").click()
+    admin.locator(".notice", has_text="paused for mistakes").get_by_role("link").click()
     misses = admin.locator(".revision")
     expect(misses).to_have_count(1)
     expect(misses.first).to_contain_text("Their verdict: passed")
     assert serious_faults(admin) == []
     admin.get_by_role("button", name="Resume reviewer1").click()
-    expect(misses).to_have_count(0)
+    expect(admin.locator("main")).to_contain_text("can work again")
+    expect(misses).to_have_count(1)
     reviewer.reload()
     expect(row(reviewer, 1)).to_be_focused()

@@ -403,7 +403,8 @@ class Campaign(RuleBasedStateMachine):
         stages = Counter(Case.objects.values_list("stage", flat=True))
         assert +Counter(board.progress.stages) == stages
         assert board.progress.cases == stages.total() - stages[Stage.RETIRED]
-        assert board.progress.pace == stages[Stage.COMPLETE] / 7
+        worked = Case.objects.filter(stage=Stage.COMPLETE, assignments__state="submitted")
+        assert board.progress.pace == worked.distinct().count() / 7
 
         variants = list(Variant.objects.exclude(case__stage=Stage.RETIRED))
         decided = [
