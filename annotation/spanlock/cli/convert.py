@@ -7,14 +7,13 @@ from typing import Any
 
 import click
 
-from spanlock.cli.files import check_output, format_of, show_warnings
+from spanlock.cli.files import check_output, force_option, format_of, show_warnings
 from spanlock.cli.parameters import json_object
 from spanlock.cli.progress import track
 from spanlock.errors import InputError
 from spanlock.files.inputs import input_file
 from spanlock.files.options import OptionError
 from spanlock.files.problems import Tally
-from spanlock.files.text import read_lines
 from spanlock.files.writing import write_atomically
 from spanlock.formats.benchmarks import read_benchmark_path
 from spanlock.formats.conversion import Output, convert
@@ -66,6 +65,7 @@ def _with_import_options(function: Callable[..., None]) -> Callable[..., None]:
 @click.option(
     "--to", type=click.Choice([*map(str, Output), *BATCH_APIS]), help="Default: by OUTPUT's name."
 )
+@force_option
 @_with_import_options
 @click.option("--splits", metavar="TRAIN/DEV/TEST", help="Such as 80/10/10. Uses --seed.")
 @click.option("--name", help="Of a release. Default: OUTPUT's name.")
@@ -92,12 +92,7 @@ def command(inputs: tuple[Path, ...], output: Path, **given: Any) -> None:
         raise click.UsageError(
             f"--model, --prompt and --extra-body need --to {' or '.join(BATCH_APIS)}."
         )
-    check_output(output, *inputs)
-    if not given["to"] and _is_parallel_to(inputs, output):
-        raise click.UsageError(
-            f"{output} has as many lines as {inputs[0]}, so it seems to be an input, and OUTPUT to"
-            " be missing. To overwrite it, give --to."
-        )
+    check_output(output, *inputs, force=given["force"])
     options, selection, splits = _options(given)
     warnings = Tally(_WARNINGS_OF_A_KIND)
     lock = partial(with_locks, jobs=given["jobs"])
@@ -142,18 +137,6 @@ def _batch(
         )
     found = requests(api, sources, model, prompt, given["extra_body"] or {}, language)
     return write_requests(api, found, output.name)
-
-
-def _is_parallel_to(inputs: tuple[Path, ...], output: Path) -> bool:
-    """Whether a forgotten OUTPUT has made the last reference the output."""
-    ends = inputs[0], output
-    if len(inputs) < 2 or format_of(output) is not Output.PARA or not all(map(Path.is_file, ends)):
-        return False
-    try:
-        first, last = (sum(1 for _ in read_lines(input_file(path))) for path in ends)
-    except InputError:
-        return False
-    return first == last
 
 
 def _options(given: dict[str, Any]) -> tuple[CorpusOptions, Selection, Splits | None]:

@@ -60,8 +60,8 @@ def _run(arguments: argparse.Namespace) -> None:
     from spanlock.files.writing import write_text
     from spanlock.formats.benchmarks import read_benchmark
     from spanlock.formats.predictions.reading import read_predictions
+    from spanlock.reporting.authors_layout import evaluation_log, summary
     from spanlock.scoring import Mode, Respace, Settings, Size, Tokenize, score
-    from spanlock.scoring.authors_layout import evaluation_log, summary
     from spanlock.scoring.respacing import look_raw
 
     if arguments.evallog and would_overwrite(Path(arguments.evallog), arguments.file):

@@ -6,6 +6,7 @@ import click
 
 from spanlock.files.inputs import unpacked_name
 from spanlock.files.problems import Tally
+from spanlock.files.writing import is_replaced
 from spanlock.formats.benchmarks import CASES, INPUT_NAMES, MANIFEST, PARA_NAMES
 from spanlock.formats.conversion import EXTENSIONS, Output
 
@@ -18,15 +19,20 @@ def format_of(output: Path) -> Output:
     raise click.UsageError(f"End OUTPUT in one of {', '.join(EXTENSIONS)}; or give --to.")
 
 
-def check_output(output: Path, *inputs: Path, name: str = "OUTPUT") -> None:
+force_option = click.option("--force", is_flag=True, help="Replace the output file if it exists.")
+
+
+def check_output(output: Path, *inputs: Path, name: str = "OUTPUT", force: bool = True) -> None:
     """Refuse, before any work, an `output` that has no folder or would overwrite one of `inputs`.
 
-    `name` is the argument or option that gave it.
+    `name` is the argument or option that gave it. Without `force`, no file is replaced at all.
     """
     if not output.parent.is_dir():
         raise click.BadParameter(f"there is no folder {output.parent}.", param_hint=name)
     if would_overwrite(output, *inputs):
         raise click.BadParameter("that would overwrite an input.", param_hint=name)
+    if not force and is_replaced(output):
+        raise click.BadParameter(f"{output} exists. Give --force to replace it.", param_hint=name)
 
 
 def would_overwrite(output: Path, *inputs: Path) -> bool:

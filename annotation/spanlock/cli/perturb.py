@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from spanlock.cli.files import check_output, format_of, show_warnings
+from spanlock.cli.files import check_output, force_option, format_of, show_warnings
 from spanlock.cli.parameters import language_option
 from spanlock.cli.progress import track
 from spanlock.cli.system_options import running, say, system_options
@@ -34,11 +34,12 @@ FORMS_WITH_PROVENANCE = {"jsonl", "json", "csv", "tsv", "xlsx", "release"}
     type=click.Path(dir_okay=False, allow_dash=True, path_type=Path),
     help="Its ending gives the format, as for `convert`. Any other name gets para.txt's.",
 )
+@force_option
 @variant_options
 @system_options
 @language_option
 def command(
-    corpus: tuple[Path, ...], output: Path, language: Language | None, **given: Any
+    corpus: tuple[Path, ...], output: Path, force: bool, language: Language | None, **given: Any
 ) -> None:
     """Write variants that leave a corpus's errors alone.
 
@@ -49,7 +50,7 @@ def command(
     """
     making = Making.of(given)
     making.check(language or ENGLISH)
-    check_output(output, *corpus, name="--output")
+    check_output(output, *corpus, name="--output", force=force)
     form = _form_or_para(output)
     warnings = Tally(3)
     try:

@@ -2,14 +2,14 @@
 
 import sys
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import click
 
-from spanlock.cli.files import check_output
+from spanlock.cli.files import check_output, force_option
 from spanlock.cli.parameters import language_option
 from spanlock.cli.progress import progress_bar
 from spanlock.cli.system_options import (
@@ -25,7 +25,6 @@ from spanlock.files.writing import write_atomically
 from spanlock.formats.predictions.writing import write_predictions
 from spanlock.languages import Language
 from spanlock.languages.detection import mismatch, other_language
-from spanlock.languages.detokenizer import detokenize
 from spanlock.specs import FORMS, load_system, parse_spec
 from spanlock.systems import Journal, predict, prompts
 from spanlock.systems.sources import read_sources
@@ -43,12 +42,14 @@ from spanlock.systems.sources import read_sources
     default="-",
     help="Write here, not to standard output. The same command then resumes a run that stopped.",
 )
+@force_option
 @system_options
 @language_option
 def command(
     benchmark: Path,
     spec: str,
     output: Path,
+    force: bool,
     raw_text: bool | None,
     language: Language | None,
     **given: Any,
@@ -59,14 +60,13 @@ def command(
     """
     check_given([spec], given)
     options = options_for(spec, given)
-    is_resumable = output != Path("-") and _is_file(output, benchmark)
+    check_output(output, benchmark, name="--output", force=force)
+    is_resumable = output != Path("-") and (output.is_file() or not output.exists())
     sources, stated = read_sources(benchmark)
     language = language or stated
     if found := other_language(sources, language):
         say(f"Warning: {benchmark}: {mismatch(found, language)}")
-    journal = None
-    if is_resumable:
-        journal, options = _journal(output, spec, options, sources, raw_text)
+    journal = _journal(output, spec, options) if is_resumable else None
     try:
         with _progress() as progress, running(progress) as monitor:
             system = load_system(spec, monitor, language, **options)
@@ -88,33 +88,12 @@ def command(
         journal.path.unlink(missing_ok=True)
 
 
-def _is_file(output: Path, benchmark: Path) -> bool:
-    """An output that can't be written is refused here, before the run."""
-    check_output(output, benchmark, name="--output")
-    return output.is_file() or not output.exists()
-
-
-def _journal(
-    output: Path, spec: str, options: dict[str, Any], sources: Sequence[str], raw_text: bool | None
-) -> tuple[Journal, dict[str, Any]]:
-    """The journal beside the output, and the options with which the run goes on from it."""
-
-    def of(chosen: dict[str, Any]) -> Journal:
-        return Journal(output.with_name(f"{output.name}.partial"), settings_of(spec, chosen))
-
+def _journal(output: Path, spec: str, options: dict[str, Any]) -> Journal:
+    """The journal beside the output. It names the prompt that a model brings with it."""
     kind, name = parse_spec(spec)
     own = prompts.of_model(name) if kind == "hf" and "prompt" not in options else None
-    if own in (None, prompts.SEQ2SEQ):
-        return of(options), options
-    # Earlier versions gave every seq2seq model one prompt, and their journals name none.
-    earlier = of(options)
-    if earlier.is_of(sources if raw_text is False else list(map(detokenize, sources))):
-        say(
-            f"Warning: {earlier.path} was begun with the prompt {prompts.SEQ2SEQ!r}, so the run"
-            f" goes on with it. Delete that file to start again with the model's own, {own!r}."
-        )
-        return earlier, options | {"prompt": prompts.SEQ2SEQ}
-    return of(options | {"prompt": own}), options
+    chosen = options if own in (None, prompts.SEQ2SEQ) else options | {"prompt": own}
+    return Journal(output.with_name(f"{output.name}.partial"), settings_of(spec, chosen))
 
 
 @contextmanager

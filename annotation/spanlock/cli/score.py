@@ -64,7 +64,7 @@ def command(
     from spanlock.cli.files import check_output
     from spanlock.cli.progress import progress_bar
     from spanlock.files.writing import write_text
-    from spanlock.scoring import render_html
+    from spanlock.reporting.html import report_page
 
     if html:
         check_output(html, *benchmark_paths, predictions_path, name="--html")
@@ -85,7 +85,7 @@ def command(
     warn(report.warnings)
     if html:
         title = f"{predictions_path.name} on {Path(*benchmark_paths[0].resolve().parts[-2:])}"
-        write_text(html, render_html(report, title))
+        write_text(html, report_page(report, title))
     if options["as_json"]:
         data = report.as_dict()
         if report.overall.scores.robustness and (explain or show):

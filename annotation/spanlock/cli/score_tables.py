@@ -12,7 +12,8 @@ from rich.table import Table
 from rich.text import Text
 
 from spanlock.languages import Language, get_language
-from spanlock.scoring import CaseResult, Difference, Report, display
+from spanlock.reporting import display
+from spanlock.scoring import CaseResult, Difference, Report
 
 # Brackets as in `git diff --word-diff`, so that the marks survive a pipe.
 _MARKS = {

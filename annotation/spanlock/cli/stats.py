@@ -28,8 +28,8 @@ def command(paths: tuple[Path, ...], form: str | None, language: Any, jobs: int 
     from spanlock.formats.benchmarks import read_benchmark_path
     from spanlock.formats.corpus import CorpusOptions, read_corpus
     from spanlock.formats.spacing import in_language
+    from spanlock.reporting import markup
     from spanlock.reporting.statistics import statistics, tables
-    from spanlock.scoring import markup
 
     jobs = prepare(jobs)
     if len(paths) == 1 and paths[0].is_dir():

@@ -13,6 +13,7 @@ from typing import IO, cast
 
 DRAFT_PREFIX = ".spanlock-"
 
+_STDOUT = ("-", "/dev/stdout")
 # These may lead to a regular file, but one that the shell has opened and that must not be replaced.
 _DESCRIPTORS = ("/dev/stderr", "/dev/fd/", "/proc/self/fd/")
 
@@ -62,10 +63,20 @@ def replacing(path: Path, mode: int = 0o666) -> Iterator[Path]:
         draft.unlink(missing_ok=True)
 
 
+def is_replaced(path: Path) -> bool:
+    """Whether writing to `path` would take the place of a file that holds something."""
+    return not _is_stream(path) and path.is_file() and path.stat().st_size > 0
+
+
+def _is_stream(path: Path) -> bool:
+    is_named = str(path) in _STDOUT or str(path).startswith(_DESCRIPTORS)
+    return is_named or (path.exists() and not path.is_file())
+
+
 @contextmanager
 def _destination(path: Path, mode: int) -> Iterator[IO[bytes]]:
-    is_stdout = str(path) in ("-", "/dev/stdout")
-    if is_stdout or str(path).startswith(_DESCRIPTORS) or (path.exists() and not path.is_file()):
+    is_stdout = str(path) in _STDOUT
+    if _is_stream(path):
         # A pipe can't take back what it was sent, so it gets nothing until all is there.
         with TemporaryFile() as draft:
             yield draft

@@ -6,9 +6,10 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from spanlock.languages import Language, get_language
 from spanlock.probing.result import ACCURACY, STABILITY, Probe, Subject
-from spanlock.scoring import BREAKDOWNS, CaseResult, display, markup
-from spanlock.scoring.display import Table
-from spanlock.scoring.html import render
+from spanlock.reporting import display, markup
+from spanlock.reporting.display import Table
+from spanlock.reporting.html import render
+from spanlock.scoring import BREAKDOWNS, CaseResult
 from spanlock.scoring.rates import edit_rate
 
 CASES_IN_MARKDOWN = 10

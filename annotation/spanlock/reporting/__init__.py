@@ -1,1 +1,1 @@
-"""A paper's tables and figures, from the results of several systems on one benchmark."""
+"""Every table, page and figure that shows a score. `scoring` counts, and draws nothing."""

@@ -8,8 +8,8 @@ from importlib.util import find_spec
 
 from spanlock.errors import SpanlockError
 from spanlock.reporting import grids, writing
+from spanlock.reporting.html import asset, render
 from spanlock.scoring import Report
-from spanlock.scoring.html import asset, render
 from spanlock.scoring.rates import FAR_APART, edit_count, edit_rate
 
 NO_FIGURES = "There are no figures, since they need an extra: pip install '.[plot]'"

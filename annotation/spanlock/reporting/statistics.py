@@ -7,9 +7,9 @@ from typing import Any
 
 from spanlock.cases import Case
 from spanlock.locks import of_reference
+from spanlock.reporting.display import Table
 from spanlock.scoring import CaseResult
 from spanlock.scoring.breakdowns import breakdowns
-from spanlock.scoring.display import Table
 from spanlock.scoring.frames import described
 
 Json = dict[str, Any]

@@ -6,7 +6,7 @@ from decimal import Decimal
 from spanlock.files.spreadsheets import Cell as Value
 from spanlock.files.spreadsheets import write_csv
 from spanlock.reporting.grids import Cell, Grid
-from spanlock.scoring.markup import latex_text, markdown_row, markdown_text
+from spanlock.reporting.markup import latex_text, markdown_row, markdown_text
 
 # With intervals, this many columns fit across a page of two columns.
 COLUMNS_ACROSS = 5

@@ -3,7 +3,6 @@
 from spanlock.scoring.breakdowns import BREAKDOWNS
 from spanlock.scoring.counts import Counts
 from spanlock.scoring.files import Benchmark
-from spanlock.scoring.html import render_html
 from spanlock.scoring.report import Report
 from spanlock.scoring.resampling import Difference, compare
 from spanlock.scoring.results import CaseResult, Change, SampleResult
@@ -29,3 +28,10 @@ __all__ = [
     "score",
     "signature",
 ]
+
+
+def render_html(report: Report, title: str) -> str:
+    """`report` as one page headed `title`. It shows sources and predictions, but no target."""
+    from spanlock.reporting.html import report_page  # noqa: PLC0415 - scoring needs no templates
+
+    return report_page(report, title)

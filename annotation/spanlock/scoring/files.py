@@ -29,7 +29,6 @@ from spanlock.languages.detection import mismatch, other_language
 from spanlock.scoring import frames
 from spanlock.scoring.gleu import corpus_gleu
 from spanlock.scoring.m2 import of_annotator, references, surprises
-from spanlock.scoring.notebooks import show_cases
 from spanlock.scoring.report import Report
 from spanlock.scoring.scorer import Options, score, score_references
 from spanlock.scoring.settings import DEFAULTS, Settings, Tokenize
@@ -121,6 +120,8 @@ class Benchmark:
         return frames.frame(frames.benchmark_rows(self.cases))
 
     def _repr_html_(self) -> str:
+        from spanlock.reporting.notebooks import show_cases  # noqa: PLC0415 - only Jupyter asks
+
         return show_cases(self.cases)
 
     def read(self, path: str | PathLike[str], *, column: str | None = None) -> Predictions:

@@ -53,7 +53,7 @@ class Report:
         return frames.frame(frames.result_rows(self.results, self.settings.beta))
 
     def _repr_html_(self) -> str:
-        from spanlock.scoring.notebooks import show_report  # noqa: PLC0415 - which imports this
+        from spanlock.reporting.notebooks import show_report  # noqa: PLC0415 - only Jupyter asks
 
         return show_report(self)
 

@@ -73,12 +73,6 @@ class Journal:
     path: Path
     settings: str
 
-    def is_of(self, sentences: Sequence[str]) -> bool:
-        """Whether the file is there, and was begun with these settings and sentences."""
-        with suppress(FileNotFoundError), self.path.open("rb") as stream:
-            return stream.readline() == self._header(sentences)
-        return False
-
     @contextmanager
     def open(self, sentences: Sequence[str]) -> Iterator[OpenJournal]:
         header = self._header(sentences)

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from spanlock.reporting.display import Piece
 from spanlock.scoring import SampleResult
-from spanlock.scoring.display import Piece
 
 BAND_CHARACTERS = 150
 # What a cell's padding takes, in characters.

@@ -8,7 +8,7 @@ from django.utils.text import slugify
 
 from spanlock.files.spreadsheets import Cell, write_csv
 from spanlock.files.text import tidy
-from spanlock.scoring.markup import latex_text, markdown_row, markdown_text
+from spanlock.reporting.markup import latex_text, markdown_row, markdown_text
 from spanlock_server.evaluation.ranking import FIGURES, Row, Standings
 from spanlock_server.evaluation.splits import TEST
 

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from spanlock.reporting.display import figure_names
 from spanlock.scoring import Settings
-from spanlock.scoring.display import figure_names
 from spanlock_server.errors import RefusedError
 from spanlock_server.evaluation import selectors, splits
 from spanlock_server.evaluation.models import Submission

@@ -66,7 +66,7 @@ def test_a_release_gets_locks_perturbations_and_splits():
 def test_a_refusal_leaves_the_output_as_it_was():
     Path("in.m2").write_text(M2 + M2.replace("3 4", "3 9"))
     Path("out.csv").write_text("before")
-    assert "in.m2, line 7" in convert("in.m2 out.csv", status=1).stderr
+    assert "in.m2, line 7" in convert("in.m2 out.csv --force", status=1).stderr
     assert Path("out.csv").read_text() == "before"
     assert "Warning: in.m2, line 7" in convert("in.m2 out.csv --skip-faulty").stderr
 
@@ -74,14 +74,14 @@ def test_a_refusal_leaves_the_output_as_it_was():
 def test_a_forgotten_output_does_not_cost_the_last_reference():
     for name in ("src.txt", "ref0.txt", "ref1.txt"):
         Path(name).write_text("He go .\n")
-    assert "OUTPUT to be missing" in convert("src.txt ref0.txt ref1.txt", status=2).stderr
+    assert "ref1.txt exists. Give --force" in convert("src.txt ref0.txt ref1.txt", status=2).stderr
     assert Path("ref1.txt").read_text() == "He go .\n"
 
 
 def test_a_disk_that_fills_leaves_the_output_as_it_was(full_disk):
     Path("out.csv").write_text("before")
     with full_disk():
-        result = convert("in.m2 out.csv", status=1)
+        result = convert("in.m2 out.csv --force", status=1)
     assert "File too large: 'out.csv'" in result.stderr
     assert Path("out.csv").read_text() == "before"
     assert {path.name for path in Path().iterdir()} == {"para.txt", "in.m2", "out.csv"}

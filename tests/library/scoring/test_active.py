@@ -3,7 +3,8 @@
 import json
 
 from spanlock.cases import Case, Pair, Variant
-from spanlock.scoring import compare, display, score
+from spanlock.reporting import display
+from spanlock.scoring import compare, score
 
 
 def sources(cases):

@@ -1,6 +1,5 @@
 import json
 import shutil
-from hashlib import sha256
 
 import pytest
 
@@ -175,18 +174,6 @@ def test_a_known_or_trained_model_gets_its_own_prompt_and_says_so(models, tmp_pa
     load(folder, monitor=monitor)
     used = [line.partition("Prompt: ")[2] for line in log]
     assert used == ["'gec: {sentence}'", "'a {sentence}'", "'j {sentence}'"]
-
-
-def test_a_run_begun_before_its_models_prompt_was_known_goes_on(models, tmp_path, spanlock):
-    spec = f"hf:{shutil.copytree(models / 'seq2seq', tmp_path / 'gec-t5_small')}"
-    (tmp_path / "input.txt").write_text("a b .\nb a .\n")
-    run = sha256(json.dumps([json.dumps([spec, *[None] * 5]), "a b.", "b a."]).encode())
-    lines = [{"spanlock_run": run.hexdigest()}, ["Kept.", None]]
-    (tmp_path / "out.partial").write_text("".join(f"{json.dumps(line)}\n" for line in lines))
-    result = spanlock("predict", "input.txt", "--system", spec, "-o", "out")
-    assert "Prompt: 'Fix grammatical errors" in result.stderr
-    assert "Delete that file to start again with the model's own" in result.stderr
-    assert (tmp_path / "out").read_text().startswith("Kept.\n")
 
 
 def test_a_batch_that_does_not_fit_in_memory_is_split(transformers, models, monkeypatch):

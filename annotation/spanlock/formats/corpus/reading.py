@@ -13,9 +13,9 @@ from spanlock.files.problems import ProblemHandler, Problems, ignore, quoted
 from spanlock.formats.benchmarks import MIXED_LANGUAGES
 from spanlock.formats.corpus import instructions, rewritten
 from spanlock.formats.corpus.opening import open_files
+from spanlock.formats.corpus.pairs import paired
 from spanlock.formats.corpus.references import for_each_target
-from spanlock.formats.corpus.sentences import CorpusOptions, EmptyTarget, Format, Layout, Sentence
-from spanlock.formats.corpus.slips import without_slips
+from spanlock.formats.corpus.sentences import CorpusOptions, Layout, Sentence
 from spanlock.formats.corpus.tokenizing import seems_tokenized, tokenized
 from spanlock.formats.corpus.typography import composed_alike, typed_alike
 from spanlock.formats.corpus.warnings import CorpusWarnings, Notes
@@ -26,7 +26,6 @@ from spanlock.languages.detection import SENTENCES_TO_JUDGE, mismatch, other_lan
 GUESS = CorpusOptions()
 
 _SENTENCES_TO_JUDGE = 1_000
-_REFERENCES_TO_ALIGN = 20
 _DOCUMENT_HEADER = re.compile(r"# ?\d{4}")  # As in UA-GEC.
 
 
@@ -107,7 +106,7 @@ def read_layout(
     if not every_line:
         sentences = _only_sentences(sentences, notes)
     if not layout.has_edits:
-        sentences = _paired(sentences, layout, files, fault, notes)
+        sentences = paired(sentences, layout, files, fault, notes)
     sentences = _in_one_language(sentences, layout.options.language, file, fault, warn)
     for sentence in sentences:
         is_case = bool(sentence.variants) or sentence.locks is not None
@@ -181,41 +180,6 @@ def _in_one_language(
             yield replace(sentence.in_language(language), extra=extra)
     if len(sample) < SENTENCES_TO_JUDGE:
         judge()
-
-
-def _paired(
-    sentences: Iterable[Sentence],
-    layout: Layout,
-    files: Sequence[InputFile],
-    refuse: ProblemHandler,
-    notes: Notes,
-) -> Iterator[Sentence]:
-    """The rules for a file that only sets each source beside a target, and may do so wrongly."""
-    if layout.instruction:
-        sentences = _without_instructions(sentences, layout.instruction, notes)
-    # MuCGEC has a sentence's corrections on its own line, where they cannot slip.
-    aligned = 0 if layout.options.format is Format.MUCGEC else _REFERENCES_TO_ALIGN
-    for reference in layout.annotators[:aligned]:
-        name = files[min(reference + 1, len(files) - 1)].name
-        sentences = without_slips(sentences, reference, name, refuse, notes)
-    meaning = layout.options.empty_target
-    for sentence in sentences:
-        if sentence.source and sentence.targets == ("",):
-            notes.add(f"empty_{meaning or 'target'}", sentence.line)
-            if meaning == EmptyTarget.LEAVE_OUT:
-                continue
-            if meaning == EmptyTarget.NO_CHANGE:
-                sentence = replace(sentence, target=sentence.source)
-        yield replace(sentence, references=()) if sentence.references else sentence
-
-
-def _without_instructions(
-    sentences: Iterable[Sentence], find: instructions.Finder, notes: Notes
-) -> Iterator[Sentence]:
-    for sentence in sentences:
-        if instruction := find(sentence):
-            notes.add("instruction", sentence.line)
-        yield instructions.without(sentence, instruction)
 
 
 def _notices(layout: Layout, files: Sequence[InputFile]) -> Iterator[Problem]:

@@ -9,7 +9,7 @@ from django.shortcuts import get_object_or_404
 
 from spanlock import checks
 from spanlock.edits import Edit
-from spanlock.scoring.display import describe_change
+from spanlock.reporting.display import describe_change
 from spanlock.systems import Monitor, PredictionError
 from spanlock.systems.protocol import UNMONITORED
 from spanlock_server.assistance import systems

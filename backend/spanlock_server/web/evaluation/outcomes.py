@@ -10,7 +10,8 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import path
 
 from spanlock.languages import Language
-from spanlock.scoring import CaseResult, SampleResult, display
+from spanlock.reporting import display
+from spanlock.scoring import CaseResult, SampleResult
 from spanlock_server.evaluation import outcomes, selectors, splits
 from spanlock_server.evaluation.alignment import bands
 from spanlock_server.evaluation.models import Submission

@@ -10,7 +10,8 @@ from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
-from spanlock.scoring import BREAKDOWNS, Report, display
+from spanlock.reporting import display
+from spanlock.scoring import BREAKDOWNS, Report
 from spanlock_server.evaluation import keys, selectors, splits
 from spanlock_server.evaluation.models import Submission
 from spanlock_server.evaluation.ranking import FIGURES

@@ -7,9 +7,9 @@ from dataclasses import replace
 from spanlock.cases import Case
 from spanlock.languages import get_language
 from spanlock.locks import of_reference, shifted
-from spanlock.scoring import display
+from spanlock.reporting import display
+from spanlock.reporting.html import render
 from spanlock.scoring.frames import described
-from spanlock.scoring.html import render
 from spanlock.scoring.report import Report
 
 CASES_SHOWN = 5

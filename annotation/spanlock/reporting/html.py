@@ -3,12 +3,11 @@
 from importlib.resources import files
 
 from spanlock.languages import get_language
-from spanlock.scoring import display
+from spanlock.reporting import display
 from spanlock.scoring.report import Report
 
 
-def render_html(report: Report, title: str) -> str:
-    """`report` as one page headed `title`. It shows sources and predictions, but no target."""
+def report_page(report: Report, title: str) -> str:
     return render(
         "report.html",
         title=title,

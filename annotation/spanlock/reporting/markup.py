@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from spanlock.scoring.display import Table
+from spanlock.reporting.display import Table
 
 _MARKDOWN_SPECIAL = re.compile(r"[\\`*_\[\]<>|&#~$!@]")
 _LATEX = str.maketrans(
