@@ -72,12 +72,17 @@ class Accuracy:
         return cls(caught, tuple(passes for is_valid, passes in given if is_valid))
 
 
-def pause_reason(accuracy: Accuracy, *, threshold: int, minimum: int) -> str | None:
+def pause_reason(
+    accuracy: Accuracy, *, threshold: int, minimum: int, was_paused: bool = False
+) -> str | None:
     """Why a reviewer with this `accuracy` should be paused, if they should.
 
     Either measure pauses them once it is clearly under `threshold` % of late. So do the two
-    together, once their whole record is under it, on `minimum` variants.
+    together, once their whole record is under it, on `minimum` variants. Someone who `was_paused`
+    before the record began is paused again if they miss its first bad variant.
     """
+    if was_paused and accuracy.caught[:1] == (False,):
+        return "Missed the first bad variant after being resumed."
     measures = {"Bad variants caught": accuracy.caught, "Good variants passed": accuracy.passed}
     both = accuracy.caught + accuracy.passed
     if fails_gold(sum(both), len(both), threshold=threshold, minimum=minimum):

@@ -24,6 +24,7 @@ from spanlock_server.importing.recipes import BenchmarkOptions, Destination
 from spanlock_server.projects.models import Project
 from spanlock_server.workflow.models import Case, Change, Round, Stage, Status, Variant
 from spanlock_server.workflow.models.cases import STAGED
+from spanlock_server.workflow.services import planting
 from spanlock_server.workflow.spares import MOST_SPARES
 
 Json = dict[str, Any]
@@ -88,7 +89,8 @@ def publish(project: Project, staged: QuerySet[Case]) -> None:
     """Give staged cases their first stage, each as `flow.advance` would leave it."""
     today, reviewers = timezone.localdate(), project.reviewers_per_variant
     staged.exclude(completed_on=None).update(stage=Stage.COMPLETE, completed_on=today)
-    staged.filter(round__is_closed=False).update(stage=Stage.REVIEW, seats=reviewers)
+    if staged.filter(round__is_closed=False).update(stage=Stage.REVIEW, seats=reviewers):
+        planting.make_soon(project)
     staged.update(stage=Stage.OPEN, seats=1)
 
 

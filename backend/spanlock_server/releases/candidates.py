@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from itertools import groupby
 
 from django.db.models import Count, Q, QuerySet, TextField, Value
 from django.db.models.functions import Coalesce, NullIf
@@ -19,6 +20,7 @@ from spanlock_server.releases.models import ALPHA
 from spanlock_server.workflow import trust
 from spanlock_server.workflow.models import Case, Stage, Status, Variant
 from spanlock_server.workflow.selectors import audits, quality
+from spanlock_server.workflow.selectors.browsing import SENT_BACK
 from spanlock_server.workflow.services import recalling
 
 CASES_AT_ONCE = 500
@@ -28,7 +30,7 @@ REASONS = {
     Stage.RETIRED: "Retired",
     "gold": "Gold items, which test reviewers",
     "subset": "In a subset that was not chosen",
-    "sent_back": "Waiting to be sent back for review",
+    "sent_back": "Sent back for review",
     "given_away": "Their targets are hidden in one release, and would be open in another",
 }
 
@@ -67,6 +69,10 @@ class Preview:
     records: list[reviewers.Record]
 
     @property
+    def has_misses(self) -> bool:
+        return any(record.counts and record.caught < record.met for record in self.records)
+
+    @property
     def known_faults(self) -> str:
         return reviewers.summary(self.records)
 
@@ -76,9 +82,11 @@ def preview(project: Project, scope: Scope) -> Preview:
     sizes: dict[str, int] = dict(sorted(fit))
     chosen = sum(n for name, n in sizes.items() if not scope.subsets or name in scope.subsets)
     taken = chosen - len(scope.without)
-    others = Counter(dict(project.cases.values_list("stage").annotate(n=Count("*"))))
+    stages = project.cases.exclude(SENT_BACK).values_list("stage")
+    others = Counter(dict(stages.annotate(n=Count("*"))))
     others["gold"] = project.cases.filter(stage=Stage.COMPLETE, gold_round__gt=0).count()
     others["sent_back"] = others.pop(Stage.COMPLETE, 0) - others["gold"] - sum(sizes.values())
+    others["sent_back"] += project.cases.filter(SENT_BACK).count()
     others["subset"] = sum(sizes.values()) - chosen
     others["given_away"] = len(scope.without)
     origins: Counter[str] = Counter()
@@ -129,16 +137,22 @@ def given_away(
     project: Project, subsets: Collection[str] = (), *, is_hidden: bool = True
 ) -> secrecy.GivenAway | None:
     """What the complete cases of `subsets`, or of all, share with releases of the other kind."""
-    sources = _taken(project, Scope(subsets)).values_list("original__source", flat=True)
-    return secrecy.given_away(project, map(secrecy.key, sources.iterator()), is_hidden=is_hidden)
+    cases = (keys for _, keys in _keys(project, subsets))
+    return secrecy.given_away(project, cases, is_hidden=is_hidden)
 
 
 def not_given_away(project: Project, subsets: Collection[str], *, is_hidden: bool) -> Scope:
     """The complete cases of `subsets`, less those that are `given_away`."""
     if not (found := given_away(project, subsets, is_hidden=is_hidden)):
         return Scope(subsets)
-    rows = _taken(project, Scope(subsets)).values_list("pk", "original__source")
-    return Scope(subsets, [pk for pk, source in rows if secrecy.key(source) in found.keys])
+    return Scope(subsets, [pk for pk, keys in _keys(project, subsets) if found.holds(keys)])
+
+
+def _keys(project: Project, subsets: Collection[str]) -> Iterator[tuple[int, secrecy.Keys]]:
+    accepted = _variants(project, Scope(subsets)).filter(status=Status.ACCEPTED).order_by("case")
+    rows = accepted.values_list("case", "case__original__source", "source").iterator()
+    for (pk, original), its_rows in groupby(rows, key=lambda row: row[:2]):
+        yield pk, secrecy.keys([original, *(source for _, _, source in its_rows)])
 
 
 def joined_subsets(project: Project) -> dict[str, int]:

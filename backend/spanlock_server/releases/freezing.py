@@ -119,13 +119,13 @@ def _gather_benchmark(run: Run, release: Release, spool: IO[bytes]) -> None:
 
 
 def _not_given_away(release: Release, cases: list[Case]) -> list[Case]:
-    keys = [secrecy.key(case.original.source) for case in cases]
+    keys = list(secrecy.keys_in(cases))
     if not (found := secrecy.given_away(release.project, keys, is_hidden=release.hides_targets)):
         return cases
     found.check(secrecy.IfGivenAway.LEAVE_OUT, total=len(cases))
     why = candidates.LeftOut("given_away", candidates.REASONS["given_away"], found.cases)
     release.left_out = [asdict(why)]
-    return [case for case, key in zip(cases, keys, strict=True) if key not in found.keys]
+    return [case for case, key in zip(cases, keys, strict=True) if not found.holds(key)]
 
 
 def _finished(spool: IO[bytes], release: Release, originals: Sequence[int]) -> Iterator[Case]:

@@ -11,6 +11,8 @@ from spanlock_server.projects.models import Member, Project
 from spanlock_server.workflow import accuracy
 from spanlock_server.workflow.models import Assignment, Variant, Verdict
 
+MOST_NAMED = 20
+
 
 @dataclass(frozen=True, slots=True)
 class Record:
@@ -68,7 +70,7 @@ def summary(records: Sequence[Record]) -> str:
 
 
 def facts(records: Sequence[Record]) -> dict[str, str]:
-    """For the dataset card: the summary, each model, and each person who missed a fault."""
-    named = [it for it in records if it.member.is_model or it.was_paused or it.caught < it.met]
+    """For the dataset card: the summary, the first `MOST_NAMED` of `records`, and every model."""
+    named = [it for at, it in enumerate(records) if at < MOST_NAMED or it.member.is_model]
     each = {f"Known faults caught by {it.member.pseudonym}": it.in_words for it in named}
     return {"Known faults": summary(records), **each}

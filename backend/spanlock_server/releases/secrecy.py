@@ -1,25 +1,30 @@
 """Hidden targets stay hidden: a hidden and an open release share a case only if an admin says so.
 
-Two cases are the same if their originals' sources are, but for spaces and capitals.
+Two cases are the same if any of their sources are, original or variant, spaces and capitals aside.
 """
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import chain
 
 from django.db.models import TextChoices
 
+from spanlock.cases import Case
 from spanlock_server.audit.services import record
 from spanlock_server.errors import RefusedError
 from spanlock_server.projects.models import Project
 from spanlock_server.releases.models import Release
 
+# A hash of each of a case's sources.
+Keys = tuple[int, ...]
+
 
 class IfGivenAway(TextChoices):
-    HIDE = "hide", "Hide the targets in all these releases. Downloaded copies stay known"
-    LEAVE_OUT = "leave_out", "Leave those cases out of this release"
-    KEEP = "keep", "Go ahead, and let researchers get those targets"
+    HIDE = "hide", "Hide the targets in every release that has them. Downloaded copies stay known"
+    LEAVE_OUT = "leave_out", "Leave the shared cases out of this release"
+    KEEP = "keep", "Go ahead, and let researchers get the targets of the shared cases"
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +50,9 @@ class GivenAway:
             return f"Researchers can get the targets of {these} from {names}."
         return f"Researchers would get the targets of {these}, which are hidden in {names}."
 
+    def holds(self, case: Keys) -> bool:
+        return not self.keys.isdisjoint(case)
+
     def check(self, choice: str, total: int = 0) -> None:
         """Refuse unless `choice` is one of `IfGivenAway`, and leaves some of `total` cases."""
         if choice == IfGivenAway.LEAVE_OUT and self.cases == total:
@@ -55,37 +63,38 @@ class GivenAway:
             raise RefusedError("given_away", detail, attr="if_given_away")
 
 
-def key(source: str) -> int:
-    return hash("".join(source.split()).casefold())
+def keys(sources: Iterable[str]) -> Keys:
+    return tuple(hash("".join(source.split()).casefold()) for source in sources)
 
 
-def keys_of(release: Release) -> Sequence[int]:
-    """The `key` of each case that is stored for `release`."""
-    return _keys(release, release.checksum)
+def keys_in(cases: Iterable[Case]) -> Iterator[Keys]:
+    return (keys(sample.source for sample in case.samples) for case in cases)
 
 
-@lru_cache(maxsize=32)
-def _keys(release: Release, checksum: str) -> Sequence[int]:
-    lines = release.cases.values_list("line", flat=True).iterator(500)
-    return [key(json.loads(line)["source"]) for line in lines]
+@lru_cache(maxsize=8)
+def _stored_keys(release: Release, checksum: str) -> Sequence[Keys]:
+    records = map(json.loads, release.cases.values_list("line", flat=True).iterator(500))
+    return [keys(it["source"] for it in (record, *record["variants"])) for record in records]
 
 
-def given_away(project: Project, keys: Iterable[int], *, is_hidden: bool) -> GivenAway | None:
+def given_away(project: Project, cases: Iterable[Keys], *, is_hidden: bool) -> GivenAway | None:
     """What a hidden release of these cases shares with the open ones, or the other way round."""
     others = project.releases.filter(hides_targets=not is_hidden).exclude(checksum="").reverse()
-    wanted = list(keys) if others else []
-    shared = {release: set(keys_of(release)).intersection(wanted) for release in others}
+    wanted = list(cases) if others else []
+    own = frozenset(chain.from_iterable(wanted))
+    shared = {it: own.intersection(chain(*_stored_keys(it, it.checksum))) for it in others}
     if not (known := frozenset[int]().union(*shared.values())):
         return None
-    cases = sum(it in known for it in wanted)
-    return GivenAway(cases, [release for release in shared if shared[release]], known, is_hidden)
+    count = sum(not known.isdisjoint(case) for case in wanted)
+    return GivenAway(count, [release for release in shared if shared[release]], known, is_hidden)
 
 
 def shared_by(release: Release) -> GivenAway | None:
     """`given_away` for a release whose cases are stored."""
     if not release.project.releases.exclude(hides_targets=release.hides_targets).exists():
         return None
-    return given_away(release.project, keys_of(release), is_hidden=release.hides_targets)
+    cases = _stored_keys(release, release.checksum)
+    return given_away(release.project, cases, is_hidden=release.hides_targets)
 
 
 def enforce(release: Release, choice: str) -> None:

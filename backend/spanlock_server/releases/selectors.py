@@ -48,7 +48,7 @@ def given_away(actor: Member, release: Release) -> secrecy.GivenAway | None:
 def sent_back_since(release: Release) -> int:
     """How many of its cases have gone back since, because someone's work was not to be trusted."""
     rounds = Round.objects.filter(
-        cause__in=(Round.Cause.DISTRUST, Round.Cause.RECALL),
+        cause__in=Round.SENT_BACK,
         created_at__gt=release.created_at,
         case__project=release.project_id,
     )

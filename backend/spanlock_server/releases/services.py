@@ -157,7 +157,7 @@ def _load(
     **fields: Any,
 ) -> Release:
     release = Release(**fields)
-    keys = (secrecy.key(case.original.source) for case in cases)
+    keys = secrecy.keys_in(cases)
     if found := secrecy.given_away(actor.project, keys, is_hidden=release.hides_targets):
         found.check(if_given_away, len(cases))
     with uploads.storing([file] if file else []) as stored:

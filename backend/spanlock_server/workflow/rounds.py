@@ -56,7 +56,7 @@ def renew(case: Case, cause: Round.Cause, variants: Sequence[Variant]) -> list[V
     case.round = round_ = case.rounds.create(cause=cause)
     copies = Variant.objects.bulk_create(_copied(case, round_, variant) for variant in variants)
     if copies:
-        is_sent_back = cause is not Round.Cause.TARGET
+        is_sent_back = cause in Round.SENT_BACK
         jobs.enqueue(CHECK, case.project_id, round_id=round_.pk, needs_review=is_sent_back)
     return copies
 

@@ -2,10 +2,9 @@ import io
 import json
 
 import pytest
-from django.core.management import call_command
+from django.core.management import CommandError, call_command
 
 from spanlock_server.corpora.models import Original
-from spanlock_server.errors import RefusedError
 from spanlock_server.evaluation import disclosure
 from spanlock_server.importing import discarding
 from spanlock_server.releases.models import FrozenCase, Release
@@ -138,7 +137,7 @@ def test_hiding_what_is_open_elsewhere_is_refused_by_api_and_command(lab, open_r
     assert codes(ask_for_release(lab, hides_targets=True)) == ["given_away"]
     file = attached("para.txt", para([2, 9]).upper().replace(" .", "  ."))
     assert codes(ask_for_release(lab, hides_targets=True, file=file)) == ["given_away"]
-    with pytest.raises(RefusedError, match="Choose what to do"):
+    with pytest.raises(CommandError, match="Give --if-given-away"):
         call_command("freeze_release", "lab", "--hide-targets", stderr=io.StringIO())
     assert hidden() == [False]
 
@@ -161,6 +160,13 @@ def test_an_open_release_takes_hidden_cases_only_as_the_admin_says(
     assert codes(ask_for_release(lab, **fields())) == ["given_away"]
     release = released(lab, **fields(), if_given_away=choice)
     assert (list(places(lab, release)), hidden()) == (numbers, [True, hides])
+
+
+def test_a_hidden_case_is_known_by_its_variants_too(lab):
+    add(lab, [1])
+    released(lab, hides_targets=True)
+    swapped = para([1]).replace("friend", "stranger")
+    assert codes(ask_for_release(lab, file=attached("para.txt", swapped))) == ["given_away"]
 
 
 def test_showing_or_hiding_one_release_asks_about_the_others(lab):

@@ -407,11 +407,19 @@ class Campaign(RuleBasedStateMachine):
         assert board.progress.pace == worked.distinct().count() / 7
 
         variants = list(Variant.objects.exclude(case__stage=Stage.RETIRED))
+        undecided = {
+            item.case_id
+            for item in variants
+            if item.round.cause in ("distrust", "recall")
+            and item.status in ("checking", "review", "disputed", "accepted")
+            and item.approval not in ("reviewed", "adjudicated")
+        }
         decided = [
             item
             for item in variants
             if item.status in (Status.ACCEPTED, Status.RETURNED)
             and item.approval not in ("unreviewed", "model-reviewed")
+            and item.case_id not in undecided
         ]
 
         def share(items):

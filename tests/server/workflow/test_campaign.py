@@ -27,7 +27,7 @@ from spanlock_server.workflow.models import Activity, Status, Variant, Verdict
 from spanlock_server.workflow.services import pausing, recalling, staffing
 from tests.server.files import NOUNS, block, imported, variant
 from tests.server.lab import api, run_jobs
-from tests.server.workflow.campaign import PASS, Campaign, people, refusals_allowed
+from tests.server.workflow.campaign import CASES, PASS, Campaign, people, refusals_allowed
 
 PARA = "".join(
     block(
@@ -84,8 +84,10 @@ class Releasing(Campaign):
         if waits:
             run_jobs()
 
-    @rule(ids=st.lists(st.sampled_from(["a1", "b2"]), min_size=2, max_size=3))
+    @rule(ids=st.sampled_from([("a1", "a1"), ("a1", "b2", "b2"), ("b2", "a1", "b2")]))
     def workers_write_and_then_review(self, ids):
+        if len(self.cases) == CASES:
+            self.cases.append(self.lab.add_case())
         for id, role in zip(ids, ["annotator", "reviewer", "reviewer"], strict=False):
             study = crowd.create_study(
                 self.admin, name="S", role=role, places=1, cases_per_person=2

@@ -155,6 +155,16 @@ def test_no_change_of_state_erases_the_record(lab, pause):
     assert accuracy.since_last_pause(careless).caught == ()
 
 
+def test_a_resumed_reviewer_who_is_still_careless_gets_nothing_accepted(lab, pause):
+    lab.complete_case()
+    pause(careless := lab.reviewers[0])
+    pausing.resume(lab.admin, careless)
+    Project.objects.update(gold_share=10)
+    pass_everything(careless)
+    careless.refresh_from_db()
+    assert (careless.state, len(careless.pauses), preview(lab)["cases"]) == ("paused", 2, 0)
+
+
 def test_a_manual_pause_does_not_restart_the_count(lab, faults_at_once):
     Project.objects.update(gold_share=100)
     lab.add_case()

@@ -6,6 +6,7 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.core.management import CommandError
 
+from spanlock_server.errors import RefusedError
 from spanlock_server.projects.management.base import ProjectCommand, finish
 from spanlock_server.projects.models import Member
 from spanlock_server.releases import selectors, services
@@ -45,6 +46,10 @@ class ReleaseCommand(ProjectCommand):
         except ValidationError as error:
             faults = (f"{name}: {said[0]}" for name, said in error.message_dict.items())
             raise CommandError(" ".join(faults)) from error
+        except RefusedError as error:
+            if error.code != "given_away":
+                raise
+            raise CommandError(f"{error} Give --if-given-away hide, leave_out or keep.") from error
         finish(release.job, "Freezing", undo=lambda: services.discard(actor, release))
         release.refresh_from_db()
         self.stderr.write(f"{release}: {release.case_count:,} cases, SHA-256 {release.checksum}")

@@ -17,7 +17,12 @@ from spanlock_server.web.refusals import shown_on
 from spanlock_server.workflow.selectors import browsing
 from spanlock_server.workflow.services import bulk
 
-DONE = {"retire": "Retired", "reopen": "Reopened", "reassign": "Reassigned", "accept": "Accepted"}
+DONE = {
+    "retire": "Retired",
+    "reopen": "Reopened",
+    "reassign": "Reassigned",
+    "accept": "Accepted as unreviewed:",
+}
 IDS_SHOWN = 10
 
 

@@ -136,6 +136,11 @@ def load(request: HttpRequest, slug: str) -> HttpResponse:
             zipped = uploads.received(copy) if copy else None
             release = services.load_robustgec(actor, zipped, if_given_away=choice)
             return redirect("release", slug, release.pk)
+    for form in (own, released):
+        if form.errors and request.FILES:
+            form.add_error(
+                None, "Nothing was loaded. Mend what is marked, and choose the file again."
+            )
     context = {"own": own, "released": released, "terms": robustgec.TERMS}
     return page(request, actor, "releases/load.html", commit=robustgec.COMMIT[:7], **context)
 
@@ -154,7 +159,6 @@ def release(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
         files=files.available(actor, release),
         sees_targets=selectors.sees_targets(actor, release),
         given_away=selectors.given_away(actor, release),
-        sent_back=selectors.sent_back_since(release),
     )
 
 
@@ -170,7 +174,7 @@ def hide(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     form, hides = GivenAwayForm(request.POST), "hide" in request.POST
     field: Any = form.fields["if_given_away"]
     possible = [IfGivenAway.HIDE, IfGivenAway.KEEP] if hides else [IfGivenAway.KEEP]
-    field.choices, field.label = [(it.value, it.label) for it in possible], "Your choice"
+    field.choices = [(it.value, it.label) for it in possible]
     if form.is_valid():
         with shown_on(form):
             services.set_hidden(actor, release, hides_targets=hides, **form.cleaned_data)

@@ -36,7 +36,7 @@ class FileForm(ListingForm):
     file = forms.FileField(
         label="Predictions",
         allow_empty_file=True,
-        help_text="One line for each line of input.txt, tokenised or not. Also JSONL, CSV or TSV,"
+        help_text="One line for each input sentence, tokenised or not. Also JSONL, CSV or TSV,"
         " or a zip with one file a subset.",
     )
     column = forms.CharField(

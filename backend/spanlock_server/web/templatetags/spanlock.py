@@ -13,6 +13,7 @@ from markdown_it import MarkdownIt
 from spanlock.edits import Edit, Span, diff, position
 from spanlock.languages import ENGLISH, Language
 from spanlock.locks import Lock, places, reading
+from spanlock_server.releases.selectors import sent_back_since
 from spanlock_server.reminders.selectors import waiting
 
 register = template.Library()
@@ -177,3 +178,6 @@ def tab(context: template.RequestContext, name: str, label: str) -> SafeString:
 
 
 register.simple_tag(waiting)
+
+
+register.simple_tag(sent_back_since)

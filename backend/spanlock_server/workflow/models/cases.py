@@ -120,6 +120,8 @@ class Round(models.Model):
         AUDIT = "audit", "Drawn for the audit"
         DRAFTS = "drafts", "Filled from drafts"
 
+    SENT_BACK = (Cause.DISTRUST, Cause.RECALL)
+
     case = models.ForeignKey(Case, models.PROTECT, related_name="rounds")
     author = models.ForeignKey(Member, models.PROTECT, null=True, related_name="+", db_index=False)
     number = models.PositiveSmallIntegerField(default=1, help_text="Starts anew with each author.")

@@ -35,7 +35,9 @@ CONDITIONS = {
     "error-free": "Without errors",
     "drafts": "With imported drafts",
 }
-SENT_BACK = Q(round__cause__in=(Round.Cause.DISTRUST, Round.Cause.RECALL), round__is_closed=False)
+SENT_BACK = Q(
+    round__cause__in=Round.SENT_BACK, stage__in=(Stage.CHECKING, Stage.REVIEW, Stage.ADJUDICATION)
+)
 
 
 class CaseFilter(filters.FilterSet):  # type: ignore[misc]

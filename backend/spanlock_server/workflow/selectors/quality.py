@@ -3,14 +3,14 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
-from django.db.models import Count, QuerySet, Sum
+from django.db.models import Count, Q, QuerySet, Sum
 
 from spanlock import agreement
 from spanlock.agreement import Agreement, Panel
 from spanlock.cases import Approval
 from spanlock_server.projects.models import Member
 from spanlock_server.workflow import panels
-from spanlock_server.workflow.models import Activity, Assignment, Status, Variant
+from spanlock_server.workflow.models import LIVE, Activity, Assignment, Round, Status, Variant
 from spanlock_server.workflow.selectors import published
 
 QUESTIONS = {"correctness": "correct", "faithfulness": "faithful"}
@@ -56,7 +56,16 @@ class Agreements:
 
 
 def acceptance(variants: QuerySet[Variant]) -> Acceptance:
-    """Of those `variants` that people have decided, the share that they accepted."""
+    """Of those `variants` that people have decided, the share that they accepted.
+
+    A case that was sent back is left out until people have decided it again. Only its rejected
+    variants would count otherwise.
+    """
+    is_undecided = Q(status__in=LIVE) & ~Q(
+        approval__in=(Approval.REVIEWED, Approval.ADJUDICATED, Approval.DEMO)
+    )
+    sent_back = Variant.objects.filter(is_undecided, round__cause__in=Round.SENT_BACK)
+    variants = variants.exclude(case__in=sent_back.values("case"))
     by_round: dict[int, Share] = defaultdict(Share)
     by_author: dict[int | None, Share] = defaultdict(Share)
     groups = variants.order_by().values_list("author", "round_number", "status", "approval")

@@ -191,7 +191,7 @@ def settle(case: Case) -> Facts:
     if unsupported and not facts.holders and (facts.is_decided or is_review_spoiled):
         moved = case.variants.filter(Q(pk__in=[it.pk for it in unsupported]) | UNDECIDED)
         rounds.send_back(case, Round.Cause.DISTRUST, list(moved))
-        log(case, "case.sent_back")
+        log(case, "case.sent_back", reason="A verdict on it no longer counts")
         facts = _facts(case)
     return facts
 

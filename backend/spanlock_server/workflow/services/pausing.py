@@ -25,7 +25,7 @@ def score(assignment: Assignment, results: Sequence[bool]) -> None:
     member, project = assignment.member, assignment.member.project
     measured = accuracy.since_last_pause(member)
     rules = {"threshold": project.gold_threshold, "minimum": project.gold_minimum}
-    if reason := review.pause_reason(measured, **rules):
+    if reason := review.pause_reason(measured, **rules, was_paused=bool(member.pauses)):
         _pause(member, reason)
 
 

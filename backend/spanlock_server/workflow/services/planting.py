@@ -21,7 +21,7 @@ from spanlock_server.jobs import services as jobs
 from spanlock_server.jobs.models import Job, Queue
 from spanlock_server.jobs.running import Run
 from spanlock_server.projects import identity
-from spanlock_server.projects.models import Member
+from spanlock_server.projects.models import Member, Project
 from spanlock_server.workflow import accuracy, eligibility, trust
 from spanlock_server.workflow.inputs import VerdictInput
 from spanlock_server.workflow.models import (
@@ -75,22 +75,36 @@ def store(faults: Sequence[PlantedFault]) -> None:
     PlantedFault.objects.bulk_create(faults, ignore_conflicts=True)
 
 
-def make_ahead(run: Run, member_id: int) -> None:
-    """The job: make faults for the reviewer's next cases that came to review without one.
+def make_soon(project: Project, reviewer: Member | None = None) -> None:
+    """Queue `make_ahead`, unless it waits already."""
+    pending = project.jobs.filter(state__in=Job.PENDING, kind=PLANT.name)
+    if project.fault_share and not pending.exists():
+        jobs.enqueue(PLANT, project.pk, member_id=reviewer and reviewer.pk)
 
-    Imported variants do, since they have no check job. Where the work is about to run out, some
-    complete cases get one too, for `test_again`.
+
+def make_ahead(run: Run, member_id: int | None) -> None:
+    """The job: make faults for the next cases, a reviewer's or anyone's, that have none.
+
+    Imported variants come to review without one, since they have no check job. Where the work is
+    about to run out, some complete cases get one too, for `test_again`.
     """
-    reviewer = Member.objects.get(pk=member_id)
-    cases = list(eligibility.pool(reviewer, Activity.REVIEW)[:CASES_AHEAD])
+    project = Project.objects.get(pk=run.job.project_id)
+    waiting, usable, own = (
+        eligibility.waiting(project.pk, Activity.REVIEW),
+        PlantedFault.objects.all(),
+        [],
+    )
+    if reviewer := project.members.filter(pk=member_id or 0).first():
+        waiting, usable = eligibility.pool(reviewer, Activity.REVIEW), _unseen(reviewer)
+        own = identity.answers_for(reviewer)
+    cases = list(waiting[:CASES_AHEAD])
     if len(cases) < review.RECENT:
-        complete = reviewer.project.cases.filter(stage=Stage.COMPLETE)
-        cases += complete.order_by("-pk")[: review.RECENT]
+        cases += project.cases.filter(stage=Stage.COMPLETE).order_by("-pk")[: review.RECENT]
     faults = []
     for case in cases:
-        if not _unseen(reviewer).filter(variant__round=case.round_id).exists():
+        if not usable.filter(variant__round=case.round_id).exists():
             live = case.variants.filter(round=case.round_id, status__in=LIVE, planted_fault=None)
-            faults += make(case, list(live.exclude(author__in=identity.answers_for(reviewer))))
+            faults += make(case, list(live.exclude(author__in=own)))
     with run.finishing():
         store(faults)
 
@@ -102,7 +116,7 @@ def draw(assignment: Assignment) -> PlantedFault | None:
         return None
     shown = eligibility.judgeable(reviewer, assignment.round_id, Activity.REVIEW)
     if not (fault := _unseen(reviewer).filter(variant__in=shown).first()):
-        _make_soon(reviewer)
+        make_soon(reviewer.project, reviewer)
     return fault
 
 
@@ -145,12 +159,6 @@ def _unseen(reviewer: Member) -> QuerySet[PlantedFault]:
         assignment__case=OuterRef("variant__case"), fault__source=OuterRef("source")
     )
     return PlantedFault.objects.exclude(variant__author__in=own).filter(~Exists(same))
-
-
-def _make_soon(reviewer: Member) -> None:
-    pending = Job.objects.filter(project=reviewer.project_id, state__in=Job.PENDING)
-    if not pending.filter(kind=PLANT.name).exists():
-        jobs.enqueue(PLANT, reviewer.project_id, member_id=reviewer.pk)
 
 
 def _is_due(reviewer: Member, seed: str) -> bool:
@@ -215,7 +223,7 @@ def settle(
     pausing.score(assignment, [not verdict.value.passes])
     is_active = reviewer.state == Member.State.ACTIVE
     if is_active and verdict.value.passes:
-        _make_soon(reviewer)
+        make_soon(reviewer.project, reviewer)
     if is_active and round_id:  # A review from `test_again` has no round, and held nothing back.
         # By slot, since ids change when a project is restored.
         earlier = [
