@@ -12,6 +12,7 @@ from zlib import crc32
 from platformdirs import user_cache_path
 
 from spanlock.extraction.versions import versions
+from spanlock.files.writing import make_private
 
 SETTING = "SPANLOCK_CACHE_DIR"
 # Raise this whenever the same question would get another answer, or one in another layout.
@@ -69,6 +70,7 @@ class Cache:
     @contextmanager
     def _connection(self) -> Iterator[sqlite3.Connection]:
         self._path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+        make_private(self._path, create=True)
         try:
             with closing(sqlite3.connect(self._path, timeout=WAIT_SECONDS)) as database:
                 # A crash may damage the file, which the checksums and `DatabaseError` then show.
