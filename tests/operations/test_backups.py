@@ -4,6 +4,7 @@ import gzip
 import io
 import json
 import resource
+import shutil
 import subprocess
 import zipfile
 
@@ -37,6 +38,15 @@ from spanlock_server.accounts.models import User
 User.objects.create_user("admin")
 call_command("restore_project", {file!r}, "--owner=admin", "--account=admin=admin")
 call_command("export_project", "demo", {file!r})
+"""
+MODES = """
+from django.conf import settings
+from django.db import connection
+from spanlock.extraction.cache import Cache
+connection.cursor().execute("CREATE TABLE notes (text)")
+Cache("test").put({"question": "answer"})
+for path in settings.DATA_DIR.rglob("*.sqlite3*"):
+    print(oct(path.stat().st_mode & 0o777))
 """
 CONTENT = """
 import json
@@ -91,6 +101,22 @@ def test_all_content_goes_from_sqlite_to_postgresql_and_back(source, postgres, t
     small.manage("restore", tmp_path / "second.gz")
     assert content(small) == grown
     small.manage("migrate", "--check")
+
+
+def test_data_and_exports_are_private_in_a_folder_that_others_can_read(source, tmp_path):
+    new = installation(tmp_path / "new", SPANLOCK_CACHE_DIR="")
+    (new.folder / "data").mkdir(0o755)
+    assert new.python(MODES).split() == ["0o600"] * 4
+
+    old, export = installation(tmp_path / "old"), tmp_path / "demo.zip"
+    data = shutil.copytree(source.folder / "data", old.folder / "data")
+    (data / "queue").mkdir(exist_ok=True)
+    export.touch()
+    paths = [data / "queue", data / "spanlock.sqlite3", export]
+    for path in paths:
+        path.chmod(0o755)
+    old.manage("export_project", "demo", export)
+    assert [path.stat().st_mode & 0o077 for path in paths] == [0, 0, 0]
 
 
 def exported_tables(content):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from io import BytesIO
+from io import SEEK_END, BytesIO
 from pathlib import Path
 from typing import IO
 
@@ -24,6 +24,11 @@ class InputFile:
     @classmethod
     def from_bytes(cls, name: str, content: bytes) -> "InputFile":
         return cls(name, lambda: BytesIO(content))
+
+    def size(self) -> int:
+        """In bytes, as the file is stored."""
+        with self.open() as stream:
+            return stream.seek(0, SEEK_END)
 
     def error(self, code: str, detail: str, line: int | None = None) -> InputError:
         """The refusal of this file, to be raised."""

@@ -2,13 +2,14 @@
 
 from spanlock.errors import InputError, Problem
 
-MAX_BYTES = 512 * 2**20  # Of one file, and of all that a gzip, zip or XLSX file unpacks to.
-# Text packs to a fifth or a twentieth of its size, and a gzip bomb to a thousandth.
+MAX_BYTES = (
+    512 * 2**20
+)  # Of one file, and of all that a gzip, zip, XLSX or Parquet file unpacks to.
+# Text packs to a fifth or a twentieth of its size, and a bomb to a thousandth.
 MAX_PACKING, PACKING_JUDGED_FROM = 200, 16 * 2**20
 MAX_EMPTY_ROWS = 2**20  # A whole sheet of them, which Excel sometimes writes.
 MAX_LINES = 10_000_000
 MAX_LINE_CHARACTERS = 1_000_000
-MAX_RECORD_CHARACTERS = 32_000_000  # Of one JSON value, which may wrap a whole corpus.
 MAX_SENTENCES = 1_000_000
 MAX_REFERENCES = 32  # Of one sentence.
 MAX_TOKENS = 1_000

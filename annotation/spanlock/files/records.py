@@ -16,7 +16,6 @@ _DECODER = json.JSONDecoder(strict=False)
 _SPACE = re.compile(r"\s*")
 _COMMA = re.compile(r"\s*(?:,\s*|(?=\]|\Z))")
 _ONE_LIST = re.compile(r"\s*(?!\[.*\][ \t]*\n\s*\[)\[\s*")  # Not a list on each line.
-_FIRST_KEY = re.compile(r'\s*(?P<list>\[)?\s*\{\s*(?P<key>"[^"\\]+")')
 _ESCAPED_UNSTORABLE = re.compile(r"\\u(?:0000|[dD][89a-fA-F])")
 _LOOKS_LIKE_JSON = re.compile(r'\s*(?:\[\s*)*(?:\{\s*"[^"\n]*"\s*:|(?<=\[)\s*\]\s*$)')
 
@@ -32,19 +31,9 @@ def looks_like_json(lines: Lines) -> bool:
 
 
 def check_record_count(lines: Lines) -> None:
-    """Refuse more objects than the limit of sentences, sooner than decoding them would."""
-    if not (first := _FIRST_KEY.match(lines.start())):
-        return
-    if not first["list"]:
-        if lines.most_lines > limits.MAX_SENTENCES:
-            limits.check_count(lines.count(r"\{"), lines.file.name)
-    elif (text := lines.read()).count(first["key"]) > limits.MAX_SENTENCES:
-        # No string holds a key with its bare quotation marks, but an object inside a record may.
-        inner = json.dumps(next(read_records(lines)).value, ensure_ascii=False)[2:]
-        if f"{{{first['key']}:" not in inner:
-            limits.check_count(
-                len(re.findall(rf"\{{\s*{re.escape(first['key'])}", text)), lines.file.name
-            )
+    """Refuse JSON Lines with more objects than the limit of sentences."""
+    if lines.most_lines > limits.MAX_SENTENCES:
+        limits.check_count(lines.count(r"\{"), lines.file.name)
 
 
 def read_records(lines: Lines) -> Iterator[Record]:
@@ -54,6 +43,7 @@ def read_records(lines: Lines) -> Iterator[Record]:
     """
     done = 0
     if not _ONE_LIST.match(lines.start()):
+        check_record_count(lines)
         # JSON Lines is read a line at a time. From the first line that is no whole value, the
         # rest of the file is read at once.
         with suppress(InputError, ValueError, RecursionError):
@@ -132,43 +122,31 @@ def _is_index(keys: Iterable[str]) -> bool:
 
 
 def _read_document(file: InputFile, text: str, line: int) -> Iterator[Record]:
-    """The items of a list, or values that follow each other. `text` starts on `line`."""
+    """The items of a list, or values that follow each other. `text` starts on `line`.
+
+    They are decoded one by one, as `json.loads` would not tell on which line each starts.
+    """
     opening = _ONE_LIST.match(text) if line == 1 else None
     gap, last = opening or _SPACE.match(text), 0
     while gap:
         at = gap.end()
         line += text.count("\n", last, at)
-        rest = text[at : at + 1]
-        if opening and rest == "]" and text[at + 1 :].strip():
-            raise _invalid(file, "there is more after the end of the list", line)
-        if rest == ("]" if opening else ""):
+        if opening and text.startswith("]", at):
+            if text[at + 1 :].strip():
+                raise _invalid(file, "there is more after the end of the list", line)
             return
-        if not rest:
-            raise _invalid(file, "the file ends inside the list", line)
-        value, source = _decode(file, text, at, line)
-        yield _record(file, line, source, value)
-        gap, last = (_COMMA if opening else _SPACE).match(text, at + len(source)), at
-    raise _invalid(file, "a comma is missing after this record", line)
-
-
-def _decode(file: InputFile, text: str, at: int, line: int) -> tuple[Any, str]:
-    """The value at `at`, and its text. Decoding only a slice bounds the memory that it takes."""
-    for size in (2**13, 2**16, 2**20, limits.MAX_RECORD_CHARACTERS):
+        if at == len(text) and not opening:
+            return
         try:
-            value, end = _DECODER.raw_decode(text[at : at + size])
-            return value, text[at : at + end]
+            value, end = _DECODER.raw_decode(text, at)
         except json.JSONDecodeError as error:
-            is_cut = error.msg.startswith("Unterminated") or size - error.pos < 16
-            if not is_cut or at + size >= len(text):
-                cause = error.msg[0].lower() + re.sub("( starting)? at$", "", error.msg[1:])
-                raise _invalid(file, cause, line + error.lineno - 1) from None
+            cause = re.sub("( starting)? at$", "", error.msg.lower())
+            raise _invalid(file, cause, line + text.count("\n", at, error.pos)) from None
         except (RecursionError, ValueError):
             raise _invalid(file, "it is nested too deeply, or a number is too long", line) from None
-    detail = (
-        f"One JSON value is longer than the limit of {limits.MAX_RECORD_CHARACTERS:,}"
-        " characters. Save the file as JSON Lines, one record a line."
-    )
-    raise file.error("record_too_long", detail, line)
+        yield _record(file, line, text[at:end], value)
+        gap, last = (_COMMA if opening else _SPACE).match(text, end), at
+    raise _invalid(file, "a comma is missing after this record", line)
 
 
 def _record(file: InputFile, line: int, source: str, value: Any) -> Record:

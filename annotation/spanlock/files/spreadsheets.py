@@ -14,7 +14,7 @@ from xlsxwriter import Workbook
 
 from spanlock.errors import InputError, Problem
 from spanlock.files.problems import quoted
-from spanlock.files.text import BOM
+from spanlock.files.text import BOM, Lines, unpacked
 from spanlock.files.workbooks import MAX_ROWS
 
 Rows = Iterable[Sequence[str]]
@@ -23,6 +23,8 @@ Cell = str | int | float | Decimal
 MAX_CELL_CHARACTERS = 32_767  # Excel's own.
 
 _FORMULA = re.compile(r"\s*'*[=+\-@]")
+_GUARD = re.compile(r"'+[=+\-@]")
+_QUOTED_HEADER = re.compile(r'"[^"]*"(?:[,\t]?"[^"]*")+')
 # XlsxWriter would stamp the present time, and equal rows should give equal bytes.
 _CREATED = datetime(1980, 1, 1, tzinfo=UTC)
 
@@ -35,7 +37,7 @@ def write_csv(rows: Iterable[Sequence[Cell]], delimiter: str = ",") -> Iterator[
 
 
 def csv_line(row: Sequence[Cell], delimiter: str = ",") -> bytes:
-    """Text that could run as a formula gets an apostrophe, which `tables` takes off again.
+    """Text that could run as a formula gets an apostrophe, which `unguarded` takes off again.
 
     All text is quoted, so none is cut in two where a spreadsheet expects semicolons. Pass a figure
     as a number: as text, a negative one would get the apostrophe too.
@@ -44,6 +46,21 @@ def csv_line(row: Sequence[Cell], delimiter: str = ",") -> bytes:
     line = StringIO()
     csv.writer(line, delimiter=delimiter, quoting=csv.QUOTE_NONNUMERIC).writerow(cells)
     return line.getvalue().encode()
+
+
+def is_own_csv(lines: Lines) -> bool:
+    """Whether the text opens as `write_csv` opens it: a byte-order mark, then every name quoted.
+
+    Spreadsheet programs quote no plain name. In their files an opening apostrophe is text.
+    """
+    with unpacked(lines.file) as stream:
+        has_mark = stream.read(3) == BOM.encode()
+    return has_mark and bool(_QUOTED_HEADER.fullmatch(next(lines.raw())))
+
+
+def unguarded(cell: str) -> str:
+    """The text that `csv_line` was given for this `cell`."""
+    return cell[1:] if _GUARD.match(cell) else cell
 
 
 def write_xlsx(rows: Rows) -> Iterator[bytes]:

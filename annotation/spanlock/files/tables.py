@@ -1,6 +1,5 @@
 """CSV, TSV and XLSX as people save them: find the delimiter, the sheet and the header."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -9,7 +8,7 @@ from functools import partial
 from itertools import dropwhile, islice
 
 from spanlock.errors import InputError, Problem
-from spanlock.files import delimited, limits, workbooks
+from spanlock.files import delimited, limits, spreadsheets, workbooks
 from spanlock.files.delimited import Row
 from spanlock.files.inputs import InputFile, unpacked_name
 from spanlock.files.options import JsonOptions, option
@@ -19,9 +18,6 @@ from spanlock.files.text import read_lines, tidy
 NO_HEADER = 0
 
 _ROWS_TO_JUDGE = 50
-# The apostrophe that keeps a spreadsheet from running a cell: see `spreadsheets.write_csv`.
-_GUARD = re.compile(r"'(?='*[=+\-@])")
-
 _EMPTY_ROW = r'(?:[,;|"]|[^\S\n])*+(?![^\n])'
 
 _Rows = Callable[[], Iterator[Row]]
@@ -35,9 +31,7 @@ class TableOptions(JsonOptions):
     delimiter: str | None = option(
         None, "Delimiter", choices={",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar"}
     )
-    quoted: bool | None = option(
-        None, "Quoted cells", "Of a TSV file.", off_flags=("--unquoted", "--no-quoted")
-    )
+    quoted: bool | None = option(None, "Quoted cells", "Of a TSV file.", off_flags=("--unquoted",))
     sheet: str | None = option(None, "Sheet")
     header_line: int | None = option(
         None, "Line of the header", "0 if there is none.", least=0, most=limits.MAX_LINES
@@ -48,7 +42,7 @@ class TableOptions(JsonOptions):
 class Table:
     """`options` holds what was given or guessed. A column without a name is `column N`.
 
-    `lines_above_header` are those that are no title, since they fill as many cells as the header.
+    `doubt` refuses the rows of a table where a guess would leave out data. It can still be shown.
     """
 
     file: InputFile
@@ -56,10 +50,13 @@ class Table:
     columns: tuple[str, ...]
     sheets: tuple[str, ...]
     all_rows: _Rows
-    lines_above_header: tuple[int, ...]
+    doubt: Problem | None = None
+    lines_above_header: tuple[int, ...] = ()
 
     def records(self, refuse: ProblemHandler) -> Iterator[tuple[int, dict[str, str]]]:
         """Each filled row below the header, by column. A short line lacks its last keys."""
+        if self.doubt:
+            raise InputError(self.doubt)
         header, width = self.options.header_line or NO_HEADER, len(self.columns)
         for line, cells in self.all_rows():
             if line <= header:
@@ -122,10 +119,17 @@ def read_table(
             width = max((len(row.cells) for row in body), default=0)
             columns = _names(header.cells if header else [], width if sheets or not header else 0)
             choice = replace(choice, header_line=header.line if header else NO_HEADER)
-            above = [row for row in start if header and row.line < header.line]
-            full = tuple(row.line for row in above if _count_filled(row) >= len(columns) > 1)
-            best = Table(file, choice, columns, sheets, partial(_filled, rows), full)
-            best_rank = rank
+            doubt = None if options.header_line else _rows_above(file, start, header, len(columns))
+            best, best_rank = (
+                Table(file, choice, columns, sheets, partial(_filled, rows), doubt),
+                rank,
+            )
+        elif best and sheets and known and rank == best_rank and len(body) > 1:
+            detail = (
+                f"The sheets {quoted(best.options.sheet or '')} and {quoted(choice.sheet or '')}"
+                " both hold sentences. Choose one with --sheet."
+            )
+            best = replace(best, doubt=Problem("sheet_needed", detail, file.name))
     if best is None:
         for _, rows in readings:
             next(_filled(rows), None)  # Says why not even one row could be read.
@@ -164,6 +168,7 @@ def _text_readings(file: InputFile, options: TableOptions) -> list[tuple[TableOp
     delimiters = [given] if given else list(delimited.DELIMITERS)
     if unpacked_name(file.name).endswith(".csv"):
         delimiters.sort(key=lambda delimiter: delimiter != ",")
+    is_guarded = spreadsheets.is_own_csv(lines)
     readings: list[tuple[TableOptions, _Rows]] = []
     for delimiter in delimiters:
         choice = TableOptions(encoding=lines.encoding, delimiter=delimiter)
@@ -173,14 +178,13 @@ def _text_readings(file: InputFile, options: TableOptions) -> list[tuple[TableOp
             rows = partial(delimited.read_tsv, lines, is_quoted)
         else:
             rows = partial(delimited.read_csv, lines, delimiter)
-        readings.append((choice, partial(_unguarded, rows, 1 if hint else 0)))
+        readings.append((choice, partial(_text_rows, rows, 1 if hint else 0, is_guarded)))
     return readings
 
 
-def _unguarded(rows: _Rows, skipped: int) -> Iterator[Row]:
+def _text_rows(rows: _Rows, skipped: int, is_guarded: bool) -> Iterator[Row]:
     for line, cells in islice(rows(), skipped, None):
-        if "".join(cells).strip():
-            yield Row(line, [cell[1:] if _GUARD.match(cell) else cell for cell in cells])
+        yield Row(line, list(map(spreadsheets.unguarded, cells)) if is_guarded else cells)
 
 
 def _filled(rows: _Rows) -> Iterator[Row]:
@@ -213,6 +217,20 @@ def _header(start: list[Row], is_known: Callable[[str], bool], line: int | None)
         return min(sum(map(is_known, names)), 2), _count_filled(row) >= usual
 
     return max(start, key=rank)
+
+
+def _rows_above(
+    file: InputFile, start: list[Row], header: Row | None, width: int
+) -> Problem | None:
+    """A row that fills as many cells as the header below it is no title."""
+    for row in start:
+        if header and row.line < header.line and _count_filled(row) >= width > 1:
+            detail = (
+                f"Line {header.line} seems to be the header, but this full row is above it. Move"
+                f" the row down, or leave it out with --header-line {header.line}."
+            )
+            return Problem("rows_above_header", detail, file.name, row.line)
+    return None
 
 
 def _count_filled(row: Row) -> int:

@@ -3,18 +3,17 @@
 import gzip
 import re
 import zlib
-from codecs import BOM_UTF16_BE, BOM_UTF16_LE, lookup
+from codecs import lookup
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from io import TextIOWrapper
-from itertools import repeat
+from itertools import filterfalse, repeat
 from typing import IO, cast
-from zipfile import BadZipFile
 
+import chardet
 import puremagic
-from charset_normalizer import from_bytes
 
 from spanlock.errors import InputError
 from spanlock.files import limits
@@ -30,6 +29,7 @@ BOM = "\ufeff"
 
 _NAME_OF_CODEC = {lookup(name).name: name for name in ENCODINGS}
 _START_SIZE = 2**16
+_SENTENCES_TO_JUDGE = 2_000
 _DOCUMENTS = {".pdf": "a PDF document", ".rtf": "an RTF document", ".html": "a web page"}
 _BINARIES = {
     ".doc": "an old or password-protected Excel or Word file",
@@ -41,6 +41,7 @@ _UNKNOWN_TO_PUREMAGIC = {
     b"\xff\xff\xff\xff": "an Arrow file, as `datasets` keeps in its cache",
     b"version https://git-lfs": "a Git LFS pointer, not the file that it stands for",
 }
+_BETWEEN_SENTENCES = re.compile(rb'[\r\n\t"]')
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
@@ -136,7 +137,9 @@ def read_lines(file: InputFile, encoding: str | None = None) -> Lines:
     with unpacked(file) as stream:
         head = stream.read(4096)
     most_lines, non_ascii = _scan(file)
-    encoding = _known(file, encoding) if encoding else _detect_encoding(head, non_ascii)
+    # Zero bytes mean UTF-16, which can't be cut into sentences before it is decoded.
+    sample = [head] if b"\0" in head else non_ascii
+    encoding = _known(file, encoding) if encoding else _encoding_of(sample)
     lines = Lines(file, encoding, most_lines)
     if kind := _other_file_type(head, lines):
         detail = f"This seems to be {kind}. Save the sentences as a plain text file."
@@ -154,7 +157,7 @@ def unpacked(file: InputFile) -> Iterator[IO[bytes]]:
             is_gzip = stream.read(2) == b"\x1f\x8b"
             stream.seek(0)
             yield cast(IO[bytes], gzip.GzipFile(fileobj=stream, mode="rb")) if is_gzip else stream
-    except (gzip.BadGzipFile, BadZipFile, zlib.error, EOFError) as error:
+    except (gzip.BadGzipFile, zlib.error, EOFError) as error:
         detail = "The compressed file is damaged or cut short. Copy or compress it again."
         raise file.error("damaged_file", detail) from error
 
@@ -166,48 +169,48 @@ def check_size(file: InputFile, size: int) -> None:
         raise file.error("too_large", detail)
 
 
-def _scan(file: InputFile) -> tuple[int, bytes]:
-    """Hold the file to the limits. Return a bound on its lines, and its first non-ASCII ones."""
+def check_unpacked(file: InputFile, size: int, packed: int) -> None:
+    """Refuse `file` if `size` bytes are over the limit, or too many to come from `packed` ones."""
+    check_size(file, size)
+    if size > max(limits.PACKING_JUDGED_FROM, packed * limits.MAX_PACKING):
+        detail = (
+            f"The file unpacks to over {limits.MAX_PACKING} times its size."
+            " Save the sentences as a plain CSV, JSONL or text file."
+        )
+        raise file.error("too_large", detail)
+
+
+def _scan(file: InputFile) -> tuple[int, list[bytes]]:
+    """Hold the file to the limits. Return a bound on its lines, and its first non-ASCII sentences.
+
+    Only these tell the encoding: English around them would outweigh a few Czech ones.
+    """
     size = feeds = returns = 0
-    non_ascii = bytearray()
+    packed = file.size()
+    non_ascii: list[bytes] = []
     with unpacked(file) as stream:
         while chunk := stream.read(2**20) + stream.readline(_START_SIZE):
             size += len(chunk)
             feeds += chunk.count(b"\n")
             returns += chunk.count(b"\r")
-            check_size(file, size)
-            _check_compression(file, stream, size)
+            check_unpacked(file, size, packed)
             if max(feeds, returns) > limits.MAX_LINES:
                 detail = f"The file has more than the limit of {limits.MAX_LINES:,} lines."
                 raise file.error("too_many_lines", f"{detail} Split it.")
-            if len(non_ascii) < _START_SIZE and not chunk.isascii():
-                non_ascii += b"".join(x for x in chunk.splitlines(True) if not x.isascii())
-    return feeds + returns + 1, bytes(non_ascii)
+            if sum(map(len, non_ascii)) < _START_SIZE and not chunk.isascii():
+                non_ascii += filterfalse(bytes.isascii, _BETWEEN_SENTENCES.split(chunk))
+    return feeds + returns + 1, non_ascii[:_SENTENCES_TO_JUDGE]
 
 
-def _check_compression(file: InputFile, stream: IO[bytes], size: int) -> None:
-    """A gzip file declares no size, so a bomb is told by how fast it grows."""
-    packed = getattr(stream, "fileobj", stream).tell()
-    if size > max(limits.PACKING_JUDGED_FROM, packed * limits.MAX_PACKING):
-        detail = f"The file unpacks to over {limits.MAX_PACKING} times its size. Send it unpacked."
-        raise file.error("too_large", detail)
-
-
-def _detect_encoding(head: bytes, non_ascii: bytes) -> str:
-    if head.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
-        return "UTF-16"
-    # Text that is rich in zero bytes is UTF-16, which can't be cut into lines before it is decoded.
-    content = head if head.count(0) * 3 > len(head) else non_ascii
-    # charset-normalizer rules UTF-8 out for one bad byte, and would then garble every accent.
-    text = content.decode(errors="ignore")
-    bad_bytes = len(content) - len(text.encode())
-    if len(text) - len(text.encode("ascii", "ignore")) >= max(bad_bytes, 1):
+def _encoding_of(sample: list[bytes]) -> str:
+    # For one bad byte in UTF-8, chardet would name an encoding that garbles every other accent.
+    is_broken = [b"\0" in part or part.decode(errors="ignore").encode() != part for part in sample]
+    if sum(is_broken) * 2 <= len(sample):
         return "UTF-8"
-    matches = from_bytes(content, cp_isolation=list(ENCODINGS), preemptive_behaviour=False)
-    codecs = [lookup(codec).name for match in matches for codec in match.could_be_from_charset]
-    names = [_NAME_OF_CODEC[codec] for codec in codecs]
-    # A few accents fit many encodings, and these two are by far the most common.
-    return next((name for name in (*ENCODINGS[:2], *names) if name in names), "UTF-8")
+    content = b"\n".join(sample)
+    found = chardet.detect(content, max_bytes=len(content), include_encodings=ENCODINGS)
+    name = found["encoding"] or "UTF-8"
+    return _NAME_OF_CODEC.get(lookup(name).name, name)
 
 
 def _other_file_type(head: bytes, lines: Lines) -> str | None:

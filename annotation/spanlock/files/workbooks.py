@@ -11,7 +11,7 @@ from spanlock.errors import InputError
 from spanlock.files import limits
 from spanlock.files.delimited import Row
 from spanlock.files.inputs import InputFile
-from spanlock.files.text import BOM, is_storable
+from spanlock.files.text import BOM, check_unpacked, is_storable
 from spanlock.files.zips import is_zip, read_members
 
 MAX_ROWS, MAX_COLUMNS = 2**20, 2**14  # Excel's own.
@@ -52,11 +52,14 @@ def read_sheet(file: InputFile, name: str) -> Iterator[Row]:
     from openpyxl.utils.escape import unescape  # noqa: PLC0415
 
     with ExitStack() as stack:
-        results = None
+        results, size, packed = None, 0, file.size()
         for line, row in _rows(stack.enter_context(_workbook(file)), name, values_only=True):
             if line > MAX_ROWS:
                 raise file.error("too_many_lines", f"The sheet has more than {MAX_ROWS:,} rows.")
             values = _trimmed(row)
+            # A workbook stores a text once, however many cells show it.
+            size += sum(len(value) for value in values if isinstance(value, str))
+            check_unpacked(file, size, packed)
             texts = [unescape(_text(value)).replace(BOM, "") for value in values]
             if formulas := [index for index, text in enumerate(texts) if text.startswith("=")]:
                 # openpyxl gives formulas or results, never both, so a second reader follows.

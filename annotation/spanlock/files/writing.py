@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from gzip import GzipFile
 from pathlib import Path
 from secrets import token_hex
@@ -19,13 +19,15 @@ _DESCRIPTORS = ("/dev/stderr", "/dev/fd/", "/proc/self/fd/")
 
 
 @contextmanager
-def write_atomically(path: Path, *, gzip: bool = True, mode: int = 0o666) -> Iterator[IO[bytes]]:
+def write_atomically(
+    path: Path, *, gzip: bool = True, private: bool = False
+) -> Iterator[IO[bytes]]:
     """A binary stream whose content reaches `path` only if the block ends without an error.
 
     `path` may be a file, a pipe, a device, or `-` for standard output. A name that ends in `.gz`
-    is compressed, unless `gzip` is false. `mode` is as for `replacing`.
+    is compressed, unless `gzip` is false. `private` is as for `replacing`.
     """
-    with _destination(path, mode) as file:
+    with _destination(path, private) as file:
         if gzip and path.suffix.lower() == ".gz":
             with GzipFile(filename="", fileobj=file, mode="wb", mtime=0) as packed:
                 yield cast(IO[bytes], packed)
@@ -40,19 +42,19 @@ def write_text(path: Path, text: str) -> None:
 
 
 @contextmanager
-def replacing(path: Path, mode: int = 0o666) -> Iterator[Path]:
+def replacing(path: Path, private: bool = False) -> Iterator[Path]:
     """An empty file that replaces `path` when the block ends, for a library that writes by name.
 
-    A new file gets the permissions `mode`, less the umask. A replaced file keeps its own.
+    Only its owner can read a `private` file. Any other keeps the permissions of the one replaced.
     """
     target = path.resolve()
     draft = target.with_name(DRAFT_PREFIX + token_hex(8))
     try:
-        draft.touch(mode, exist_ok=False)
+        draft.touch(0o600 if private else 0o666, exist_ok=False)
         yield draft
         with draft.open("rb+") as file:
             os.fsync(file.fileno())
-        if target.exists():
+        if target.exists() and not private:
             copymode(target, draft)
         draft.replace(target)
     except OSError as error:
@@ -61,6 +63,18 @@ def replacing(path: Path, mode: int = 0o666) -> Iterator[Path]:
         raise
     finally:
         draft.unlink(missing_ok=True)
+
+
+def make_private(path: Path, *, create: bool = False) -> None:
+    """Let only its owner use the file or folder at `path`. `create` makes a missing file, empty.
+
+    What is missing, read-only or another user's is left for whoever opens it to report.
+    """
+    with suppress(OSError):
+        if create and not path.exists():
+            path.touch(0o600, exist_ok=False)
+        elif path.is_file() or path.is_dir():
+            path.chmod(path.stat().st_mode & 0o700)
 
 
 def is_replaced(path: Path) -> bool:
@@ -74,7 +88,7 @@ def _is_stream(path: Path) -> bool:
 
 
 @contextmanager
-def _destination(path: Path, mode: int) -> Iterator[IO[bytes]]:
+def _destination(path: Path, private: bool) -> Iterator[IO[bytes]]:
     is_stdout = str(path) in _STDOUT
     if _is_stream(path):
         # A pipe can't take back what it was sent, so it gets nothing until all is there.
@@ -85,5 +99,5 @@ def _destination(path: Path, mode: int) -> Iterator[IO[bytes]]:
                 copyfileobj(draft, stream)
                 stream.flush()
     else:
-        with replacing(path, mode) as new, new.open("wb") as file:
+        with replacing(path, private) as new, new.open("wb") as file:
             yield file

@@ -1,15 +1,18 @@
 """The answers of a run that has not finished, kept on disk so that it can go on."""
 
 import json
+import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from hashlib import sha256
 from pathlib import Path
 from typing import IO, Protocol
 
 from filelock import FileLock, Timeout
 
+from spanlock.files.writing import make_private
 from spanlock.systems.protocol import Answer, Flaw, PredictionError
 
 
@@ -40,9 +43,8 @@ class OpenJournal:
         # A killed run may leave half a line, and a power cut anything: those are asked again.
         for line in stream:
             try:
-                text, flaw, *rest = json.loads(line)
-                # A line without an index answers the next question in order.
-                index = int(rest[0]) if rest else len(self.saved)
+                text, flaw, index = json.loads(line)
+                index = int(index)
                 answer = Answer(text, flaw and Flaw(flaw))
             except (ValueError, TypeError):
                 break
@@ -76,7 +78,8 @@ class Journal:
     @contextmanager
     def open(self, sentences: Sequence[str]) -> Iterator[OpenJournal]:
         header = self._header(sentences)
-        with self._lock(), self.path.open("a+b") as stream:
+        with self._lock(), open(self.path, "a+b", opener=partial(os.open, mode=0o600)) as stream:
+            make_private(self.path)  # An earlier version may have made it.
             stream.seek(0)
             if stream.readline() != header:
                 if stream.read(1):

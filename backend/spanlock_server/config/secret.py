@@ -13,6 +13,6 @@ def generated_secret(data_dir: Path) -> str:
     path = data_dir / "secret-key"
     with FileLock(data_dir / "secret-key.lock"):
         if not (path.exists() and path.read_text()):
-            with write_atomically(path, mode=0o600) as file:
+            with write_atomically(path, private=True) as file:
                 file.write(secrets.token_urlsafe(48).encode())
         return path.read_text()

@@ -14,6 +14,7 @@ from csp.constants import NONE, SELF
 from django.core.exceptions import ImproperlyConfigured
 from platformdirs import user_data_path
 
+from spanlock.files.writing import make_private
 from spanlock_server.config import logs
 from spanlock_server.config.secret import generated_secret
 
@@ -26,6 +27,9 @@ PUBLIC_URL: str = env.str("SPANLOCK_URL", "").rstrip("/")
 DATA_DIR = Path(env.str("SPANLOCK_DATA_DIR", "") or user_data_path("spanlock")).resolve()
 DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
 os.environ["SPANLOCK_CACHE_DIR"] = env.str("SPANLOCK_CACHE_DIR", "") or str(DATA_DIR / "cache")
+# The data folder may be one that others use too, so each thing in it is made private instead.
+for _name in ("cache", "queue", "spanlock.sqlite3"):
+    make_private(DATA_DIR / _name)
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 DEBUG = not PUBLIC_URL and env.bool("SPANLOCK_DEBUG", False)
 
@@ -162,6 +166,10 @@ if _database["ENGINE"].endswith("sqlite3"):
             f"This Python has SQLite {sqlite3.sqlite_version}, and Spanlock needs 3.35 or newer."
             " Use another Python, or name a PostgreSQL database in DATABASE_URL."
         )
+    if _database["NAME"] != ":memory:":
+        # SQLite gives new -wal and -shm files the permissions of the database.
+        for _ending in ("", "-wal", "-shm"):
+            make_private(Path(f"{_database['NAME']}{_ending}"), create=not _ending)
     # SQLite ignores select_for_update. Taking the write lock at BEGIN stands in for it.
     _database["OPTIONS"] = {
         "transaction_mode": "IMMEDIATE",

@@ -15,7 +15,7 @@ class Channel(filesystem.Channel):
     @cached_property
     def control_folder(self) -> Path:
         folder = Path(self.transport_options["folder"])
-        folder.mkdir(parents=True, exist_ok=True)
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         return folder
 
     @property

@@ -9,10 +9,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spanlock.files import limits
 from spanlock.files.inputs import InputFile
 from spanlock.files.options import OptionError
-from spanlock.files.spreadsheets import write_xlsx
+from spanlock.files.spreadsheets import write_csv, write_xlsx
 from spanlock.formats.corpus import CorpusOptions, read_corpus
 from spanlock.formats.corpus.preview import preview_corpus
 from spanlock.formats.corpus.sampling import with_locks
@@ -115,9 +114,10 @@ def test_a_sentence_that_spells_a_columns_name_is_no_header(read):
     assert read.pairs("".join(f"{s}\t{t}\n" for s, t in pairs)) == pairs
 
 
-def test_full_rows_above_the_header_are_pointed_out(read):
-    assert read.pairs(saved([PAIRS[0], ("source", "target"), PAIRS[1]])) == PAIRS[1:]
-    assert read.warned == [("rows_above_header", 1)]
+def test_full_rows_above_the_header_are_left_out_only_on_request(read):
+    table = saved([PAIRS[0], ("source", "target"), PAIRS[1]])
+    assert read.problems(table) == [("rows_above_header", 1)]
+    assert read.pairs(table, header_line=2) == PAIRS[1:]
 
 
 def test_a_csv_quote_that_never_closes_is_refused_by_line(read):
@@ -144,11 +144,6 @@ def test_a_broken_json_list_is_named_by_line(read, ending, line):
 def test_json_lines_go_on_after_a_record_with_a_bare_line_break(read):
     content = "".join(f'{{"source": "{text}", "target": "z"}}\n' for text in ["a", "b\nc", "d"])
     assert [(s.source, s.line) for s in read(content)] == [("a", 1), ("b c", 2), ("d", 4)]
-
-
-def test_a_json_value_over_the_limit_is_refused(read, monkeypatch):
-    monkeypatch.setattr(limits, "MAX_RECORD_CHARACTERS", 2**21)
-    assert read.problems(json.dumps([{"source": "a" * 2**21}])) == [("record_too_long", 1)]
 
 
 @pytest.mark.parametrize("text", ["<r>a & b</r>", "=1+1", "a_x000D_b", "a\x07b", "007"])
@@ -255,7 +250,16 @@ def test_a_single_record_is_not_taken_for_a_wrapper(read):
     assert read.pairs('{"source": "a", "target": "b", "notes": [{"by": "c"}]}') == [("a", "b")]
 
 
-def test_the_apostrophe_before_a_formula_is_a_guard_only_in_csv(read, workbook):
-    rows = [("src", "tgt"), ("'= a", "b")]
-    assert read.pairs(saved(rows)) == [("= a", "b")]
-    assert read.pairs(workbook(Data=rows)) == [("'= a", "b")]
+@pytest.mark.parametrize("text", ["'-ing' is hard", "'= a", "- a", "''+ a", "'tis"])
+def test_an_opening_apostrophe_is_text_and_own_exports_round_trip(read, workbook, text):
+    rows = [("src", "tgt"), (text, "b")]
+    users = [saved(rows), saved(rows).encode("utf-8-sig"), saved(rows, quoting=csv.QUOTE_ALL)]
+    own = [b"".join(write_csv(rows, delimiter)) for delimiter in ",\t"]
+    for content in (*users, workbook(Data=rows), *own):
+        assert read.pairs(content, tokenized=True) == [(text, "b")]
+
+
+def test_two_sheets_of_sentences_are_asked_about(read, workbook):
+    book = workbook(Spring=[("src", "tgt"), PAIRS[0]], Autumn=[("src", "tgt"), PAIRS[1]])
+    assert read.problems(book) == [("sheet_needed", None)]
+    assert read.pairs(book, sheet="Autumn") == PAIRS[1:]

@@ -58,6 +58,13 @@ def test_the_encoding_is_found_when_the_first_accent_comes_late():
     assert list(read_lines(InputFile.from_bytes("late", content)))[-1] == "café"
 
 
+def test_english_around_a_few_czech_sentences_does_not_decide_the_encoding():
+    text = json.dumps(
+        ["The weather is fine ."] * 20_000 + ["Večer čtu knihu ."], ensure_ascii=False
+    )
+    assert read_lines(InputFile.from_bytes("late", text.encode("cp1250"))).read() == text
+
+
 def test_a_named_encoding_replaces_the_guess(read):
     assert read.pairs("S Это тест\n\nS да\n".encode("cp1251"), encoding="cp1251")[1][0] == "да"
 
@@ -83,7 +90,10 @@ def test_one_bad_byte_before_utf_8_accents_is_named_and_garbles_nothing(read):
         ("Shift-JIS", "私は学校に行きます 。 今日はとても天気がいいです 。"),
         ("Windows-1251", "Это тест , и он очень простой ."),
         ("Windows-1252", "São Paulo is big ."),
-        ("Windows-1252", "I paid £5 for crème brûlée ."),
+        ("Windows-1252", "I paid £5 for “ crème brûlée ” ."),
+        ("Windows-1250", "Včera jsem šel do školy ."),
+        ("Windows-1250", "Wczoraj poszedłem do szkoły z siostrą ."),
+        ("GB18030", "我昨天去了学校 。"),
         ("UTF-8", "👩‍🔬 a"),
     ],
 )

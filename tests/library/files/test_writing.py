@@ -39,7 +39,7 @@ def test_a_gz_name_is_compressed_unless_the_caller_declines(tmp_path):
 
 
 def test_a_link_stays_a_link_and_its_file_keeps_its_permissions(tmp_path):
-    with write_atomically(real := tmp_path / "real", mode=0o600):
+    with write_atomically(real := tmp_path / "real", private=True):
         pass
     (link := tmp_path / "link").symlink_to(real)
     write_text(link, "new")

@@ -37,6 +37,13 @@ def journal(tmp_path):
     return journal
 
 
+def test_a_journal_is_private_also_if_it_was_not(journal):
+    assert journal.path.stat().st_mode & 0o777 == 0o600
+    journal.path.chmod(0o644)
+    predict(Shouter(), SOURCES, journal=journal)
+    assert journal.path.stat().st_mode & 0o777 == 0o600
+
+
 def test_a_system_gets_batches_and_the_caller_gets_progress():
     system, steps = Shouter(), []
     monitor = Monitor(progress=lambda *step: steps.append(step))
@@ -133,11 +140,3 @@ def test_a_miscounted_batch_is_forgotten_and_earlier_ones_are_kept(journal):
 def test_two_runs_cannot_share_a_journal(journal):
     with journal.open(SOURCES), pytest.raises(PredictionError, match="Another run"):
         predict(Shouter(), SOURCES, journal=journal)
-
-
-def test_a_journal_whose_lines_have_no_index_is_resumed(journal):
-    header = journal.path.read_text().splitlines()[0]
-    journal.path.write_text(f'{header}\n["one", null]\n["", "empty"]\n')
-    expected = [Answer("one"), Answer("", Flaw.EMPTY), *SHOUTED[2:]]
-    assert predict(Shouter(), SOURCES, journal=journal) == expected
-    assert predict(Fixed(), SOURCES, journal=journal) == expected

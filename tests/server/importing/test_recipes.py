@@ -70,7 +70,7 @@ def test_the_api_takes_every_option():
         ("", {}),
         ("--from m2 --quoted --tokenized", {"format": "m2", "quoted": True, "tokenized": True}),
         ("--format json --unquoted --raw", {"format": "json", "quoted": False, "tokenized": False}),
-        ("--no-quoted --delimiter tab", {"quoted": False, "delimiter": "\t"}),
+        ("--unquoted --delimiter tab", {"quoted": False, "delimiter": "\t"}),
         ("--target-column a --target-column b", {"target_columns": ["a", "b"]}),
         ("--error-type VERB --skip-faulty", {"error_types": ["VERB"], "skip_faulty": True}),
         ("--id-column= --source-column tab", {"id_column": "", "source_column": "tab"}),

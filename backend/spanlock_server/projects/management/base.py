@@ -50,9 +50,9 @@ def input_file(path: Path) -> InputFile:
 
 
 def save(content: Iterable[bytes], path: Path) -> None:
-    """Write `content` to `path`. If that fails, the file that was there stays."""
+    """Write `content` to `path`, for its owner alone. If that fails, the old file stays."""
     try:
-        with write_atomically(path, gzip=False) as file:
+        with write_atomically(path, gzip=False, private=True) as file:
             file.writelines(content)
     except OSError as error:
         raise CommandError(f"Cannot write {path}: {error.strerror}.") from error

@@ -25,7 +25,7 @@ class Command(BaseCommand):
             if file == "-":  # Streamed: a container may have no room for a draft.
                 rows = backups.write(sys.stdout.buffer)
             else:
-                with write_atomically(Path(file), gzip=False, mode=0o600) as stream:
+                with write_atomically(Path(file), gzip=False, private=True) as stream:
                     rows = backups.write(stream)
         except OSError as error:
             raise CommandError(f"Could not write {file}: {error.strerror}.") from error
