@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from io import TextIOWrapper
 
 from rich import box
@@ -12,7 +12,7 @@ from rich.table import Table
 from rich.text import Text
 
 from spanlock.languages import Language, get_language
-from spanlock.reporting import display
+from spanlock.reporting import display, markup
 from spanlock.scoring import CaseResult, Difference, Report
 
 # Brackets as in `git diff --word-diff`, so that the marks survive a pipe.
@@ -44,11 +44,14 @@ def print_report(report: Report, unstable_shown: int) -> None:
         terminal.line(f"\nUnstable cases: {len(unstable):,}. {hint}")
         for result in shown:
             terminal.case(result, get_language(report.settings.language))
-    terminal.line(f"\nSignature: {report.signature}")
+    terminal.ending(report.warnings, report.signature)
 
 
 def print_comparison(
-    differences: Mapping[str, Difference], names: list[str], report: Report
+    differences: Mapping[str, Difference],
+    names: list[str],
+    report: Report,
+    warnings: Sequence[str] = (),
 ) -> None:
     terminal, figures = Terminal(), display.figure_names(report.settings.beta)
     terminal.line(f"A: {names[0]}")
@@ -65,9 +68,9 @@ def print_comparison(
         for key, each in differences.items()
     ]
     title = f"Paired test on {report.overall.scores.cases:,} cases"
-    terminal.table(display.Table(title, ["", "A", "B", "B − A", "95% interval", "p"], rows))
+    terminal.table(markup.Table(title, ["", "A", "B", "B − A", "95% interval", "p"], rows))
     terminal.line("* p < 0.05, two-sided, and not corrected for testing several figures.")
-    terminal.line(f"\nSignature: {report.signature}")
+    terminal.ending(warnings, report.signature)
 
 
 class Terminal:
@@ -79,12 +82,17 @@ class Terminal:
     def line(self, text: str) -> None:
         self._console.print("\n".join(map(_safe, text.split("\n"))), soft_wrap=True)
 
-    def table(self, data: display.Table) -> None:
+    def ending(self, notes: Sequence[str], signature: str) -> None:
+        for note in notes:
+            self.line(f"\nNote: {note}")
+        self.line(f"\nSignature: {signature}")
+
+    def table(self, data: markup.Table) -> None:
         table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
         for index, name in enumerate(data.header):
             table.add_column(name, justify="right" if index else "left", overflow="fold")
         for row in data.rows:
-            table.add_row(*(Text(_safe(cell)) for cell in row))
+            table.add_row(*(Text(_safe(str(cell))) for cell in row))
         self._console.print(f"\n{data.title}", style="bold")
         self._console.print(table)
 

@@ -7,8 +7,8 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from spanlock.languages import Language, get_language
 from spanlock.probing.result import ACCURACY, STABILITY, Probe, Subject
 from spanlock.reporting import display, markup
-from spanlock.reporting.display import Table
 from spanlock.reporting.html import render
+from spanlock.reporting.markup import Table
 from spanlock.scoring import BREAKDOWNS, CaseResult
 from spanlock.scoring.rates import edit_rate
 

@@ -35,6 +35,7 @@ def summary(report: Report, type_tier: int | None) -> Iterator[str]:
     same = sum(case.same_f / case.variants for case in tallies)
     yield f"CRS: {stable} ({stable / len(tallies) * 100}%)"
     yield f"P-CRS: {same} ({same / len(tallies) * 100}%)"
+    yield from (f"Note: {warning}" for warning in report.warnings)
 
 
 def evaluation_log(report: Report, cases: Sequence[Case]) -> Iterator[str]:

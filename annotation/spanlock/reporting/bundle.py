@@ -9,6 +9,7 @@ from importlib.util import find_spec
 from spanlock.errors import SpanlockError
 from spanlock.reporting import grids, writing
 from spanlock.reporting.html import asset, render
+from spanlock.reporting.markup import markdown_text
 from spanlock.scoring import Report
 from spanlock.scoring.rates import FAR_APART, edit_count, edit_rate
 
@@ -39,6 +40,9 @@ def bundle(
         files[f"{grid.name}.tex"] = writing.latex(grid).encode()
         files[f"{grid.name}.md"] = writing.markdown(grid).encode()
         files[f"{grid.name}.csv"] = writing.csv(grid)
+    remarks = list(_remarks(reports))
+    files["main.tex"] += "".join(f"% Note: {' '.join(it.split())}\n" for it in remarks).encode()
+    files["main.md"] += "".join(f"\nNote: {markdown_text(it)}\n" for it in remarks).encode()
     shown = []
     if can_plot():
         from spanlock.reporting.figures import figures  # noqa: PLC0415 - an extra
@@ -64,6 +68,15 @@ def bundle(
 
 
 def notes(reports: Mapping[str, Report]) -> Iterator[str]:
+    """What a reader should know of the figures, and of the files."""
+    yield from _remarks(reports)
+    if not can_plot():
+        yield NO_FIGURES
+
+
+def _remarks(reports: Mapping[str, Report]) -> Iterator[str]:
+    for name, report in reports.items():
+        yield from (f"{name}: {warning}" for warning in report.warnings)
     counts = [edit_count(report.results) for report in reports.values()]
     if max(counts) > FAR_APART * min(counts):
         rates = ", ".join(f"{name} {edit_rate(it.results):.1f}" for name, it in reports.items())
@@ -71,8 +84,6 @@ def notes(reports: Mapping[str, Report]) -> Iterator[str]:
             "The systems edit at very different rates, and editing less raises stability by itself."
             f" Edits in 100 sentences: {rates}."
         )
-    if not can_plot():
-        yield NO_FIGURES
 
 
 def method(report: Report) -> str:

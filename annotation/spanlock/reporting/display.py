@@ -6,20 +6,13 @@ from typing import Any, NamedTuple
 from spanlock.edits import Edit
 from spanlock.formats.para import label
 from spanlock.languages import ENGLISH, Language
+from spanlock.reporting.markup import Table
 from spanlock.scoring.breakdowns import BREAKDOWNS, Bucket
 from spanlock.scoring.consistency import landed
 from spanlock.scoring.report import Report, Summary
 from spanlock.scoring.results import CaseResult, Change, SampleResult
 
 _ROWS = {"original": "Original", "upper": "Upper bound", "lower": "Lower bound"}
-
-
-class Table(NamedTuple):
-    """Text in rows. The first column names a row; the others are numbers."""
-
-    title: str
-    header: list[str]
-    rows: list[list[str]]
 
 
 class Piece(NamedTuple):

@@ -1,9 +1,11 @@
-"""Users' text in Markdown and LaTeX, where it must stay text."""
+"""The one table that is written as LaTeX, Markdown and CSV. Users' text stays text in each."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
+from decimal import Decimal
+from typing import NamedTuple
 
-from spanlock.reporting.display import Table
+from spanlock.files.spreadsheets import write_csv
 
 _MARKDOWN_SPECIAL = re.compile(r"[\\`*_\[\]<>|&#~$!@]")
 _LATEX = str.maketrans(
@@ -17,10 +19,35 @@ _LATEX = str.maketrans(
         "<": r"\textless{}",
         ">": r"\textgreater{}",
         "|": r"\textbar{}",
+        "–": "--",
         "†": r"$\dagger$",
         "Δ": r"$\Delta$",
     }
 )
+
+
+class Marked(NamedTuple):
+    """A cell with emphasis. `dagger` adds †, and `aside` follows in small print."""
+
+    text: str
+    bold: bool = False
+    italic: bool = False
+    dagger: bool = False
+    aside: str = ""
+
+
+class Table(NamedTuple):
+    """Cells in rows. The first `labels` columns name a row; the others are figures.
+
+    A cell is text, a number, `Marked`, or None if it is empty. In LaTeX, a rule stands above each
+    row whose index is in `rules`.
+    """
+
+    title: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[object]]
+    labels: int = 1
+    rules: Sequence[int] = (0,)
 
 
 def markdown_text(text: str) -> str:
@@ -31,22 +58,57 @@ def latex_text(text: str) -> str:
     return " ".join(text.split()).translate(_LATEX)
 
 
-def markdown_row(cells: Iterable[str]) -> str:
-    """`cells` are Markdown already."""
-    return f"| {' | '.join(cells)} |"
-
-
 def markdown_table(table: Table) -> str:
-    header, *rows = (markdown_row(map(markdown_text, row)) for row in (table.header, *table.rows))
-    return "\n".join([header, "|---|" + "--:|" * (len(table.header) - 1), *rows])
+    header, *rows = (
+        f"| {' | '.join(map(_markdown_cell, row))} |" for row in (table.header, *table.rows)
+    )
+    rule = "|" + "---|" * table.labels + "--:|" * (len(table.header) - table.labels)
+    return "\n".join([header, rule, *rows])
 
 
 def latex_table(table: Table) -> str:
     """It needs the package booktabs."""
     header, *rows = (
-        " & ".join(map(latex_text, row)) + r" \\" for row in (table.header, *table.rows)
+        " & ".join(map(_latex_cell, row)) + r" \\" for row in (table.header, *table.rows)
     )
-    begin = rf"\begin{{tabular}}{{l{'r' * (len(table.header) - 1)}}}"
-    return "\n".join(
-        [begin, r"\toprule", header, r"\midrule", *rows, r"\bottomrule", r"\end{tabular}"]
+    columns = ("l" * table.labels).ljust(len(table.header), "r")
+    lines = [rf"\begin{{tabular}}{{{columns}}}", r"\toprule", header]
+    for index, row in enumerate(rows):
+        lines += [r"\midrule", row] if index in table.rules else [row]
+    return "\n".join([*lines, r"\bottomrule", r"\end{tabular}"])
+
+
+def csv_table(table: Table) -> bytes:
+    rows = (
+        [cell if isinstance(cell, int | float | Decimal) else _marked(cell).text for cell in row]
+        for row in (table.header, *table.rows)
     )
+    return b"".join(write_csv(rows))
+
+
+def rounded(value: float | None, places: int = 2) -> Decimal | None:
+    """A cell that is a number, and always shows these decimal `places`."""
+    return None if value is None else Decimal(f"{value:.{places}f}")
+
+
+def _marked(cell: object) -> Marked:
+    return cell if isinstance(cell, Marked) else Marked("" if cell is None else str(cell))
+
+
+def _markdown_cell(value: object) -> str:
+    cell = _marked(value)
+    stars = "**" * cell.bold + "*" * cell.italic
+    text = f"{stars}{markdown_text(cell.text)}{stars}" + "†" * cell.dagger
+    return f"{text} ({markdown_text(cell.aside)})" if cell.aside else text
+
+
+def _latex_cell(value: object) -> str:
+    cell = _marked(value)
+    text = latex_text(cell.text)
+    if cell.bold:
+        text = rf"\textbf{{{text}}}"
+    if cell.italic:
+        text = rf"\textit{{{text}}}"
+    if cell.dagger:
+        text += r"\rlap{$^\dagger$}"
+    return rf"{text} {{\tiny {latex_text(cell.aside)}}}" if cell.aside else text

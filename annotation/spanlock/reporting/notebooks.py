@@ -9,6 +9,7 @@ from spanlock.languages import get_language
 from spanlock.locks import of_reference, shifted
 from spanlock.reporting import display
 from spanlock.reporting.html import render
+from spanlock.reporting.markup import Table
 from spanlock.scoring.frames import described
 from spanlock.scoring.report import Report
 
@@ -21,6 +22,7 @@ def show_report(report: Report) -> str:
     return render(
         "notebook.html",
         tables=[*display.tables(report), *breakdowns],
+        notes=report.warnings,
         heading=f"Unstable cases: {len(unstable[:CASES_SHOWN])} of {len(unstable):,}",
         results=unstable[:CASES_SHOWN],
         language=get_language(report.settings.language),
@@ -41,7 +43,8 @@ def show_cases(cases: Sequence[Case]) -> str:
         results.append(replace(result, samples=tuple(samples)))
     return render(
         "notebook.html",
-        tables=[display.Table("Benchmark", ["", "Cases", "Variants"], rows)],
+        tables=[Table("Benchmark", ["", "Cases", "Variants"], rows)],
+        notes=(),
         heading="The first cases",
         results=results,
         language=get_language(cases[0].language),

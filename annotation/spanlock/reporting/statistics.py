@@ -7,7 +7,7 @@ from typing import Any
 
 from spanlock.cases import Case
 from spanlock.locks import of_reference
-from spanlock.reporting.display import Table
+from spanlock.reporting.markup import Table
 from spanlock.scoring import CaseResult
 from spanlock.scoring.breakdowns import breakdowns
 from spanlock.scoring.frames import described

@@ -1,12 +1,10 @@
-"""A grid as booktabs LaTeX, Markdown and CSV."""
+"""A grid laid out as the tables of a paper, of a README and of a spreadsheet."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from decimal import Decimal
+from collections.abc import Mapping, Sequence
 
-from spanlock.files.spreadsheets import Cell as Value
-from spanlock.files.spreadsheets import write_csv
+from spanlock.reporting import markup
 from spanlock.reporting.grids import Cell, Grid
-from spanlock.reporting.markup import latex_text, markdown_row, markdown_text
+from spanlock.reporting.markup import Marked, Table, latex_text, markdown_text
 
 # With intervals, this many columns fit across a page of two columns.
 COLUMNS_ACROSS = 5
@@ -36,7 +34,7 @@ def latex(grid: Grid) -> str:
         lines += [
             r"\begin{table*}[tp]",
             r"\centering\footnotesize\setlength{\tabcolsep}{3pt}",
-            *_tabular(grid, keys[start : start + size]),
+            markup.latex_table(_in_blocks(grid, keys[start : start + size])),
             rf"\caption{{{caption}}}",
             *([] if start else [rf"\label{{tab:{grid.name.replace('_', '-')}}}"]),
             r"\end{table*}",
@@ -44,64 +42,46 @@ def latex(grid: Grid) -> str:
     return "\n".join([*lines, ""])
 
 
-def _tabular(grid: Grid, keys: Sequence[str]) -> Iterator[str]:
-    def row(*cells: str) -> str:
-        return " & ".join(cells) + r" \\"
-
-    yield rf"\begin{{tabular}}{{l{'r' * len(keys)}}}"
-    yield r"\toprule"
-    yield row("System", *(latex_text(grid.columns[key]) for key in keys))
-    for subset, rows in grid.blocks.items():
-        yield r"\midrule"
-        label = rf"\textit{{{latex_text(subset)}}}" if len(grid.blocks) > 1 else ""
-        if counts := sizes(grid, rows):
-            yield row(label, *(f"$n$ = {counts[key]}" for key in keys))
-        elif label:
-            yield row(rf"\multicolumn{{{len(keys) + 1}}}{{l}}{{{label}}}")
-        for system, cells in rows.items():
-            yield row(latex_text(system), *(_latex_cell(grid, cells[key]) for key in keys))
-    yield r"\bottomrule"
-    yield r"\end{tabular}"
-
-
-def _latex_cell(grid: Grid, cell: Cell) -> str:
-    text = rf"\textbf{{{number(cell)}}}" if cell.is_best else number(cell)
-    if cell.is_worse:
-        text += r"\rlap{$^\dagger$}"
-    if grid.shows_intervals and cell.interval:
-        text += rf" {{\tiny {interval(cell)}}}"
-    return text.replace("–", "--")
+def _in_blocks(grid: Grid, keys: Sequence[str]) -> Table:
+    """Each subset's name, and its number of variants, stand in a row above its systems."""
+    rows: list[list[object]] = []
+    rules = []
+    for subset, systems in grid.blocks.items():
+        rules.append(len(rows))
+        label = Marked(subset, italic=True) if len(grid.blocks) > 1 else ""
+        counts = sizes(grid, systems)
+        if label or counts:
+            rows.append([label, *(f"n = {counts[key]}" if counts else "" for key in keys)])
+        rows += ([name, *(_shown(grid, it[key]) for key in keys)] for name, it in systems.items())
+    return Table(grid.title, ["System", *(grid.columns[key] for key in keys)], rows, rules=rules)
 
 
 def markdown(grid: Grid) -> str:
     labels = ["Subset"] * (len(grid.blocks) > 1)
-    lines = [
-        markdown_row([*labels, "System", *map(markdown_text, grid.columns.values())]),
-        "|---" * (len(labels) + 1) + "|" + "--:|" * len(grid.columns),
-    ]
-    for subset, rows in grid.blocks.items():
-        label = [markdown_text(subset)] * len(labels)
-        if counts := sizes(grid, rows):
-            lines.append(markdown_row([*label, "*Variants*", *counts.values()]))
-        for system, cells in rows.items():
-            shown = (_markdown_cell(grid, cells[key]) for key in grid.columns)
-            lines.append(markdown_row([*label, markdown_text(system), *shown]))
-    return "\n".join([*lines, "", markdown_text(grid.caption), ""])
+    rows: list[list[object]] = []
+    for subset, systems in grid.blocks.items():
+        label = [subset] * len(labels)
+        if counts := sizes(grid, systems):
+            rows.append([*label, Marked("Variants", italic=True), *counts.values()])
+        for name, cells in systems.items():
+            rows.append([*label, name, *(_shown(grid, cells[key]) for key in grid.columns)])
+    table = Table(grid.title, [*labels, "System", *grid.columns.values()], rows, len(labels) + 1)
+    return f"{markup.markdown_table(table)}\n\n{markdown_text(grid.caption)}\n"
 
 
-def _markdown_cell(grid: Grid, cell: Cell) -> str:
-    text = (f"**{number(cell)}**" if cell.is_best else number(cell)) + "†" * cell.is_worse
-    return f"{text} ({interval(cell)})" if grid.shows_intervals and cell.interval else text
+def _shown(grid: Grid, cell: Cell) -> Marked:
+    aside = interval(cell) if grid.shows_intervals else ""
+    return Marked(number(cell), bold=cell.is_best, dagger=cell.is_worse, aside=aside)
 
 
 def csv(grid: Grid) -> bytes:
     """The main table has a row for each subset and system, and a breakdown for each bucket too."""
     keys = list(grid.columns)
     lines = [(subset, *it) for subset, rows in grid.blocks.items() for it in rows.items()]
-    table: list[list[Value]]
+    rows: list[list[object]] = []
     if grid.shows_intervals:
-        table = [["system", "subset", "bucket", "variants", "strict_p_crs", "low", "high"]]
-        table += (
+        header = ["system", "subset", "bucket", "variants", "strict_p_crs", "low", "high"]
+        rows += (
             [system, subset, key, cell.count or 0, *_numbers(cell)[:3]]
             for subset, system, cells in lines
             for key, cell in cells.items()
@@ -109,19 +89,16 @@ def csv(grid: Grid) -> bytes:
     else:
         active = ["active_variants"] * ("active_p_crs" in keys)
         more = [f"{key}_{end}" for key in keys for end in ("low", "high", "p")]
-        table = [["system", "subset", *keys, *active, *more]]
+        header = ["system", "subset", *keys, *active, *more]
         for subset, system, cells in lines:
             numbers = [_numbers(cells[key]) for key in keys]
             counts = [cells["active_p_crs"].count or 0] if active else []
             rest = [value for it in numbers for value in it[1:]]
-            table.append([system, subset, *(it[0] for it in numbers), *counts, *rest])
-    return b"".join(write_csv(table))
+            rows.append([system, subset, *(it[0] for it in numbers), *counts, *rest])
+    return markup.csv_table(Table(grid.title, header, rows))
 
 
-def _numbers(cell: Cell) -> list[Value]:
+def _numbers(cell: Cell) -> list[object]:
     """The value, its interval and its p-value."""
     values = (cell.value, *(cell.interval or (None, None)), cell.p_value)
-    return [
-        "" if value is None else Decimal(f"{value:.{places}f}")
-        for value, places in zip(values, (2, 2, 2, 4), strict=True)
-    ]
+    return list(map(markup.rounded, values, (2, 2, 2, 4)))

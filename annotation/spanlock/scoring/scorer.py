@@ -9,6 +9,8 @@ from spanlock.cases import Case, Pair
 from spanlock.edits import Edit
 from spanlock.errors import SpanlockError
 from spanlock.extraction.batch import Request
+from spanlock.formats.predictions.checks import Prediction, notes
+from spanlock.formats.predictions.cleaning import alone
 from spanlock.languages import ENGLISH, get_language
 from spanlock.locks import Lock, joined
 from spanlock.scoring.breakdowns import with_traits
@@ -69,7 +71,7 @@ def score(
         settings = replace(settings, language=cases[0].language)
     language = get_language(settings.language)
     samples = [sample for case in cases for sample in case.samples]
-    outputs, respaced, notes = _spaced([sample.source for sample in samples], predictions, settings)
+    outputs, respaced, told = _spaced([sample.source for sample in samples], predictions, settings)
     pairs, outputs = _tokenized(samples, outputs, settings)
     is_original = [index == 0 for case in cases for index in range(len(case.samples))]
     typed = settings.needs_types or type_tier is not None
@@ -109,7 +111,7 @@ def score(
         resamples=resamples,
         seed=seed,
         respaced=respaced,
-        warnings=[*warnings, *notes],
+        warnings=[*warnings, *told],
     )
     if not gleu:
         return report
@@ -134,7 +136,7 @@ def score_references(
 
     Sources keep their tokens, which the edits count; `settings.tokenize` is for predictions only.
     """
-    outputs, respaced, notes = _spaced(sources, predictions, settings)
+    outputs, respaced, told = _spaced(sources, predictions, settings)
     language = get_language(settings.language)
     if settings.tokenize is Tokenize.SPACY or language.by_character:
         outputs = language.retokenize(outputs)
@@ -160,7 +162,7 @@ def score_references(
         resamples=resamples,
         seed=seed,
         respaced=respaced,
-        warnings=[*warnings, *notes],
+        warnings=[*warnings, *told],
     )
 
 
@@ -174,24 +176,24 @@ def _spaced(
         raise SpanlockError(
             f"There are {len(predictions):,} predictions for {len(sources):,} sentences."
         )
-    given = [" ".join(prediction.split()) for prediction in predictions]
     language = get_language(settings.language)
+    numbered = [Prediction(text, line) for line, text in enumerate(predictions, 1)]
+    found = alone(numbered, list(map(language.show, sources)))
+    told = list(notes("The predictions", found, sources=()))
+    given = [" ".join(prediction.text.split()) for prediction in found]
     if settings.respace is Respace.NEVER or language.by_character:
-        return given, False, []
-    if settings.respace is Respace.AUTO and not look_raw(sources, given):
-        raw = sum(map(is_raw, sources, given))
-        note = (
-            f"Predictions that look like raw text: {raw:,} of {len(given):,}. The others are"
-            " tokenised, so none was respaced, and spacing may count as an edit."
+        return given, False, told
+    are_raw = settings.respace is Respace.ALWAYS or look_raw(sources, given)
+    spaced = [
+        respace(source, text, language) if are_raw or is_raw(source, text) else text
+        for source, text in zip(sources, given, strict=True)
+    ]
+    if changed := sum(map(str.__ne__, given, spaced)):
+        told.append(
+            f"The predictions were taken as raw text: {changed:,} of {len(given):,} were respaced"
+            " at punctuation and clitics to follow their sources."
         )
-        return given, False, [note] if raw else []
-    spaced = [respace(*pair, language) for pair in zip(sources, given, strict=True)]
-    changed = sum(map(str.__ne__, given, spaced))
-    note = (
-        f"The predictions were taken as raw text: {changed:,} of {len(given):,} were respaced at "
-        "punctuation and clitics to follow their sources."
-    )
-    return spaced, changed > 0, [note] if changed else []
+    return spaced, changed > 0, told
 
 
 def _tokenized(

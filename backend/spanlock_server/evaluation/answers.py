@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Self
 
+from spanlock.cases import Case
 from spanlock.errors import InputError
-from spanlock.files.inputs import InputFile
-from spanlock.formats.predictions.checks import Prediction, check
+from spanlock.formats.predictions.checks import MOST_EMPTY
+from spanlock.formats.predictions.reading import Predictions, given_predictions
 from spanlock.systems import Answer, Flaw, PredictionError
 from spanlock_server.evaluation.models import SavedAnswer, Submission
 from spanlock_server.jobs.running import Run
@@ -38,8 +39,8 @@ class DatabaseJournal:
             rows.filter(pk__in=rows.order_by("pk").values("pk")[count:]).delete()
 
 
-def checked(answers: Sequence[Answer], sources: Sequence[str]) -> list[str]:
-    """Refuse what would be refused as an upload, and give the warnings that an upload would get.
+def checked(answers: Sequence[Answer], cases: Sequence[Case]) -> Predictions:
+    """The answers, cleaned or refused as an upload would be.
 
     An answer that never came stands as its source, and so would pass for a stable system's.
     """
@@ -49,9 +50,15 @@ def checked(answers: Sequence[Answer], sources: Sequence[str]) -> list[str]:
             f"{missing:,} of {len(answers):,} answers are empty or refused, or their sentences are"
             " too long for the model. Check the prompt and the length limit."
         )
-    predictions = [Prediction(answer.text, line) for line, answer in enumerate(answers, 1)]
+    unfinished = sum(a.flaw in (Flaw.TRUNCATED, Flaw.EMPTY) for a in answers)
+    if unfinished > MOST_EMPTY * len(answers):
+        raise PredictionError(
+            f"{unfinished:,} of {len(answers):,} answers, over {MOST_EMPTY:.0%}, are empty or cut"
+            " off. Check the prompt, raise the length limit, and submit again."
+        )
+    texts = [answer.text for answer in answers]
     try:
-        return check(InputFile.from_bytes("The model's answers", b""), predictions, sources)
+        return given_predictions(texts, cases, use_targets=False, name="The model's answers")
     except InputError as error:
         raise PredictionError(
             "The model's answers are not corrections of their sentences, as from line"

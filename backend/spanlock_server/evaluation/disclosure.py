@@ -1,10 +1,12 @@
 """Scores for those who may not see a single case: a figure about very few is no aggregate."""
 
-from collections.abc import Collection, Mapping
+import re
+from collections.abc import Collection, Iterable, Mapping
 from math import ceil
 from typing import Any
 
 FEWEST_CASES = 5
+_COUNT = re.compile(r"(?:.*: )?([\d,]+ predictions? (?:is|are) .*|The predictions were taken .*)")
 
 
 def aggregates(scores: Mapping[str, Any]) -> dict[str, Any]:
@@ -52,3 +54,8 @@ def _large(sizes: Mapping[str, int], fewest: int = FEWEST_CASES, total: int = 0)
     if shown and 0 < left_out < fewest:
         shown.remove(min(shown, key=sizes.__getitem__))
     return shown
+
+
+def without_file_names(warnings: Iterable[str]) -> list[str]:
+    """The notes that count predictions. The others, and the files' names, are the owner's."""
+    return [count[1] for warning in warnings if (count := _COUNT.fullmatch(warning))]

@@ -1,21 +1,25 @@
 """A leaderboard as CSV, Markdown or LaTeX. What people typed stays text in each."""
 
-from collections.abc import Callable, Iterator
-from decimal import Decimal
+from collections.abc import Callable
 from typing import NamedTuple
 
 from django.utils.text import slugify
 
-from spanlock.files.spreadsheets import Cell, write_csv
 from spanlock.files.text import tidy
-from spanlock.reporting.markup import latex_text, markdown_row, markdown_text
+from spanlock.reporting.markup import (
+    Table,
+    csv_table,
+    latex_table,
+    markdown_table,
+    markdown_text,
+    rounded,
+)
 from spanlock_server.evaluation.ranking import FIGURES, Row, Standings
 from spanlock_server.evaluation.splits import TEST
 
 OUTDATED = "Submissions marked “outdated” have another signature, and do not compare with the rest."
 
 _ENDS = ("", "_low", "_high")
-_COLUMNS = [*FIGURES.values(), "Active variants"]
 
 
 class Format(NamedTuple):
@@ -31,42 +35,34 @@ def _csv(standings: Standings) -> bytes:
     header += [f"{name}{end}" for name in names for end in _ENDS]
     header += ["is_baseline", "description", "link", "signature", "release", "subset"]
     header += [*(f"{last}{end}" for end in _ENDS), "active_variants", "split"]
-    rows: list[list[Cell]] = [[*header]]
+    rows = []
     for row in standings.rows:
         entry = row.submission
-        cells: list[Cell] = [row.rank or "", entry.name, entry.family]
+        cells: list[object] = [row.rank or None, entry.name, entry.family]
         cells += (cell for name in names for cell in _with_interval(row, name))
         is_baseline = str(entry.is_baseline).lower()
         cells += [is_baseline, entry.description, entry.link, row.scores["signature"]]
         cells += [str(standings.release), standings.subset, *_with_interval(row, last)]
-        rows.append(
-            [*cells, "" if row.active_variants is None else row.active_variants, standings.split]
-        )
-    return b"".join(write_csv(rows))
+        rows.append([*cells, row.active_variants, standings.split])
+    return csv_table(Table("Leaderboard", header, rows))
 
 
-def _with_interval(row: Row, name: str) -> list[Cell]:
-    figures = row.figure(name), *(row.interval(name) or (None, None))
-    return ["" if value is None else Decimal(_number(value)) for value in figures]
+def _with_interval(row: Row, name: str) -> list[object]:
+    return list(map(rounded, (row.figure(name), *(row.interval(name) or (None, None)))))
 
 
 def _markdown(standings: Standings) -> bytes:
-    header, *rows = (markdown_row(map(markdown_text, cells)) for cells in _table(standings))
-    rule = "|--:|---|---|" + "--:|" * len(_COLUMNS)
     scope = markdown_text(_scope(standings))
     signature = f"Signature: `{standings.signature}`"
-    return _text(header, rule, *rows, "", scope, signature, *_notes(standings))
+    return _text(markdown_table(_table(standings)), "", scope, signature, *_notes(standings))
 
 
 def _latex(standings: Standings) -> bytes:
-    header, *rows = (" & ".join(map(latex_text, cells)) + r" \\" for cells in _table(standings))
+    comments = (_scope(standings), f"Signature: {standings.signature}", *_notes(standings))
     return _text(
         r"% Needs \usepackage{booktabs}",
-        f"% {_scope(standings)}",
-        *(f"% {line}" for line in (f"Signature: {standings.signature}", *_notes(standings))),
-        rf"\begin{{tabular}}{{rll{'r' * len(_COLUMNS)}}}",
-        *(r"\toprule", header, r"\midrule", *rows, r"\bottomrule"),
-        r"\end{tabular}",
+        *(f"% {line}" for line in comments),
+        latex_table(_table(standings)),
     )
 
 
@@ -83,12 +79,17 @@ def _scope(standings: Standings) -> str:
     return tidy(f"Release: {standings.release}. {split}{part}.")
 
 
-def _table(standings: Standings) -> Iterator[list[str]]:
-    yield ["Rank", "Name", "Family", *_COLUMNS]
-    for row in standings.rows:
-        figures = [_number(row.figure(name)) for name in FIGURES]
-        figures.append("" if row.active_variants is None else str(row.active_variants))
-        yield [_rank(row), tidy(row.submission.name), tidy(row.submission.family), *figures]
+def _table(standings: Standings) -> Table:
+    rows = [
+        [
+            *(_rank(row), tidy(row.submission.name), tidy(row.submission.family)),
+            *(rounded(row.figure(name)) for name in FIGURES),
+            row.active_variants,
+        ]
+        for row in standings.rows
+    ]
+    header = ["Rank", "Name", "Family", *FIGURES.values(), "Active variants"]
+    return Table("Leaderboard", header, rows, labels=3)
 
 
 def _rank(row: Row) -> str:
@@ -97,10 +98,6 @@ def _rank(row: Row) -> str:
 
 def _notes(standings: Standings) -> list[str]:
     return [OUTDATED] if any(row.is_outdated for row in standings.rows) else []
-
-
-def _number(value: float | None) -> str:
-    return "" if value is None else f"{value:.2f}"
 
 
 def _text(*lines: str) -> bytes:

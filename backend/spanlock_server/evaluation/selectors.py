@@ -63,7 +63,7 @@ def scores(viewer: Member | None, submission: Submission, split: str = "") -> di
         return None
     figures = dict(stored)
     if not manages(viewer, submission):
-        figures["warnings"] = []  # They name the owner's file.
+        figures["warnings"] = disclosure.without_file_names(stored["warnings"])
     if viewer and sees_targets(viewer, submission.release):
         return figures
     return disclosure.aggregates(figures)

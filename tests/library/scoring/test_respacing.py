@@ -58,12 +58,11 @@ def test_respacing_can_be_turned_off(cases, targets):
     assert report.as_dict()["original"]["fp"] > 0
 
 
-def test_mostly_tokenised_predictions_are_left_unless_asked(cases, sources):
-    predictions = [detokenize(sources[0]), *sources[1:]]
-    report = score(cases, predictions)
-    assert not report.respaced
-    assert "look like raw text: 1 of 48" in report.warnings[0]
-    assert score(cases, predictions, settings=Settings(respace="always")).respaced
+def test_one_raw_line_among_tokenised_ones_is_no_edit(cases, sources):
+    predictions = [*sources[:18], detokenize(sources[18]), *sources[19:]]
+    report = score(cases, predictions, settings=Settings(tokenize="none"))
+    assert report.as_dict()["original"]["fp"] == 0
+    assert "1 of 48 were respaced" in report.warnings[0]
 
 
 def test_dropping_punctuation_is_not_raw_text(sources):

@@ -164,4 +164,3 @@ def test_a_real_run_matches_the_expected_figures(real_data):
     for key, expected in run["scores"].items():
         found = {k: data[key][k] for k in expected} if isinstance(expected, dict) else data[key]
         assert found == expected
-    assert not data["respaced"]

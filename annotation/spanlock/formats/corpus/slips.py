@@ -1,9 +1,13 @@
-"""Targets that have slipped: they stand beside another sentence than the one that they correct."""
+"""Targets that have slipped: they stand beside another sentence than the one that they correct.
 
-from collections import deque
+A corpus's references and a system's predictions are judged alike.
+"""
+
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, repeat
 
+from rapidfuzz.distance import Indel
 from rapidfuzz.fuzz import ratio
 from rapidfuzz.process import extractOne
 
@@ -17,7 +21,9 @@ _SURELY_OWN = 90
 _ALIKE = 70
 _UNLIKE = 50
 _MARGIN = 20  # By which another source must be the better fit.
-_REACH = 5  # Sentences on either side.
+_WORD = 4  # Characters to delete and insert that make another word, and not just another form.
+_IN_STEP = 3  # Targets that must have moved by as many lines, where the sources differ little.
+_REACH = 6  # Sentences on either side.
 _SOUGHT = 20  # Targets of a longer stretch whose sources are looked for in all of it.
 _SHORTEST = 8  # Characters. “Yes .” and “Hi !” fit anywhere.
 _LONGEST_WAIT = 1_000  # Sentences that are held back while it is unclear whether they slipped.
@@ -29,7 +35,8 @@ def without_slips(
     """The `sentences`, but for each stretch where reference number `reference` has slipped.
 
     A stretch is a run of targets that fit their own sources badly. It has slipped if two of them
-    clearly belong to sources nearby or in the run. Then `refuse` gets a problem that names `file`.
+    clearly belong to sources nearby or in the run. Among sources that differ by a word, as variants
+    do, three must have moved in step. Then `refuse` gets a problem that names `file`.
     """
     stretch = _Stretch(reference, file, refuse, notes)
     window: deque[Sentence | None] = deque([None] * _REACH, maxlen=2 * _REACH + 1)
@@ -54,12 +61,13 @@ class _Stretch:
         self._held: list[Sentence] = []
         self._strays: set[tuple[int, int, str]] = set()  # A target's line, its source's, its text.
         self._doubtful: list[int] = []
+        self._moves: dict[int, int] = {}  # A target's line, and that of a source that fits better.
 
     def takes(self, sentence: Sentence, window: Sequence[Sentence | None]) -> bool:
         """Whether `sentence` starts the stretch or continues it. `window` has its neighbours."""
         target = self._target(sentence)
         own = ratio(sentence.source, target)
-        if (own >= _SURELY_OWN and not self.first) or len(self._held) > _LONGEST_WAIT:
+        if (own == 100 and not self.first) or len(self._held) > _LONGEST_WAIT:
             return False
         if not target and not self._strays:
             return False  # Empty targets are common, and no sign of a slip by themselves.
@@ -75,8 +83,11 @@ class _Stretch:
             if best >= max(_ALIKE, own + _MARGIN) and len(target) >= _SHORTEST:
                 other = others[fits.index(best)]
                 self._note_stray(sentence, other, best)
+                self._note_move(sentence, other)
                 if own < _ALIKE or best >= _SURELY_OWN:
                     self._doubtful.append(sentence.line)
+            elif best > max(own, _ALIKE):
+                self._note_move(sentence, others[fits.index(best)])
             if len(self._held) == _LONGEST_WAIT:
                 self._seek_afar()
         return True
@@ -95,6 +106,19 @@ class _Stretch:
         # Where many learners write the same sentence, the other source has its own target.
         if fit >= ratio(other.source, self._target(other)) + _MARGIN:
             self._strays.add((sentence.line, other.line, self._target(sentence)))
+
+    def _note_move(self, sentence: Sentence, other: Sentence) -> None:
+        """The target fits the `other` source a little better than its own."""
+        target = self._target(sentence)
+        gap = Indel.distance(other.source, target)
+        if gap >= Indel.distance(other.source, self._target(other)):
+            return
+        self._moves[sentence.line] = other.line
+        steps = Counter(source - line for line, source in self._moves.items())
+        is_swap = self._moves.get(other.line) == sentence.line
+        is_clear = Indel.distance(sentence.source, target) >= gap + _WORD
+        if steps[other.line - sentence.line] >= _IN_STEP or (is_swap and is_clear):
+            self._strays |= {(line, source, "") for line, source in self._moves.items()}
 
     def end(self) -> list[Sentence]:
         """The sentences that were held back, unless they slipped."""
@@ -117,6 +141,17 @@ class _Stretch:
     def _target(self, sentence: Sentence) -> str:
         references = sentence.references or (sentence.target,)
         return references[self._reference] if self._reference < len(references) else ""
+
+
+def first_slip(sources: Iterable[str], targets: Iterable[str]) -> int | None:
+    """Where the `targets` first slip against their `sources`, counted from 0, if they do."""
+    pairs = enumerate(zip(sources, targets, strict=False), 1)
+    sentences = (Sentence(source, target, line=line) for line, (source, target) in pairs)
+    slips: list[Problem] = []
+    for _ in without_slips(sentences, 0, "", slips.append, Notes()):
+        if slips:
+            break
+    return (slips[0].line or 1) - 1 if slips else None
 
 
 def first_misfit(sources: Iterable[str], targets: Iterable[str]) -> int:

@@ -1,5 +1,6 @@
 """The results of OpenAI's and Anthropic's batch APIs."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,11 +9,14 @@ from spanlock.files.problems import quoted
 from spanlock.files.records import Record
 from spanlock.formats.predictions.checks import Note, Prediction
 from spanlock.formats.predictions.ids import first_few
+from spanlock.reasoning import without_reasoning
 
-_NOTES = {
-    **dict.fromkeys(("length", "max_tokens", "max_output_tokens"), (Note.CUT_OFF,)),
-    **dict.fromkeys(("content_filter", "refusal"), (Note.REFUSED,)),
-}
+_CUT = ("length", "model_length", "max_tokens", "max_output_tokens")
+# A reason to stop, or an error's code or message, that sending the request again would not change.
+_REFUSED = re.compile(
+    "refusal|content.?filter|invalid_prompt|content_policy|context_length_exceeded", re.IGNORECASE
+)
+_REQUESTS_NAMED = 100
 
 
 def is_batch(value: object) -> bool:
@@ -30,8 +34,8 @@ def is_batch(value: object) -> bool:
 
 
 def from_batch(file: InputFile, records: Sequence[Record]) -> list[Prediction]:
-    """Each answer under its `custom_id`. A failure is refused, unless a retry has succeeded."""
-    predictions, failures = [], {}
+    """Each answer under its `custom_id`. A failed, cut or empty one needs a retry in the file."""
+    answers, refusals, failures = [], {}, {}
     for line, value in records:
         if not is_batch(value):
             raise file.error("missing_key", "The record is not a batch result. Remove it.", line)
@@ -39,21 +43,24 @@ def from_batch(file: InputFile, records: Sequence[Record]) -> list[Prediction]:
             detail = "These are a batch's requests. Run the batch, and give its results."
             raise file.error("batch_requests", detail, line)
         name = str(value["custom_id"])
-        if answer := _answer(value):
-            text, ending = answer
-            predictions.append(Prediction(text, line, name, _NOTES.get(str(ending), ())))
+        text, ending = _answer(value) or ("", _error(value))
+        if _REFUSED.search(str(ending)):
+            refusals[name] = Prediction("", line, name, (Note.REFUSED,))
+        elif ending in _CUT:
+            failures[name] = line, "was cut off at the length limit, so raise that"
+        elif without_reasoning(text).strip():
+            answers.append(Prediction(text, line, name))
         else:
-            failures[name] = line, _cause(value)
-    for prediction in predictions:
-        failures.pop(prediction.id or "", None)
-    if failures:
-        line, cause = next(iter(failures.values()))
+            failures[name] = line, f"has no answer, and says {quoted(str(ending), 120)}"
+    answered = {answer.id for answer in answers}
+    if names := [name for name in failures if name not in answered and name not in refusals]:
+        line, cause = failures[names[0]]
         detail = (
-            f"Requests failed ({len(failures):,}): {first_few(list(failures))}. The first says"
-            f" {quoted(cause, 120)}. Send them again, and add the new results to this file."
+            f"Requests failed ({len(names):,}): {first_few(names, _REQUESTS_NAMED)}. The first"
+            f" {cause}. Send them again, and add the new results to this file."
         )
         raise file.error("failed_requests", detail, line)
-    return predictions
+    return answers + [it for name, it in refusals.items() if name not in answered]
 
 
 def _answer(value: Any) -> tuple[str, object] | None:
@@ -101,13 +108,14 @@ def _joined(parts: Sequence[object]) -> str:
     return "".join(texts)
 
 
-def _cause(value: object) -> str:
+def _error(value: object) -> str:
     match value:
         case (
-            {"error": {"message": str(cause)}}
-            | {"response": {"body": {"error": {"message": str(cause)}}}}
-            | {"result": {"error": {"error": {"message": str(cause)}}}}
-            | {"result": {"type": str(cause)}}
+            {"error": {"message": _} as error}
+            | {"response": {"body": {"error": {"message": _} as error}}}
+            | {"result": {"error": {"error": {"message": _} as error}}}
         ):
+            return ": ".join(str(error[key]) for key in ("code", "message") if error.get(key))
+        case {"result": {"type": str(cause)}}:
             return cause
-    return "no answer"
+    return "nothing"

@@ -3,14 +3,16 @@
 Nothing is taken off that the sentence's source has too.
 """
 
+import html
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from spanlock.cases import Pair
 from spanlock.files.text import tidy
 from spanlock.formats.characters import INVISIBLE, composed_like
 from spanlock.formats.predictions.checks import Note, Prediction
+from spanlock.formats.predictions.wrappers import unwrapped
 from spanlock.reasoning import without_reasoning
 
 _SPECIAL_TOKEN = re.compile(
@@ -23,23 +25,40 @@ _SPECIAL_TOKEN = re.compile(
 _JOINS = {"@@": re.compile(r"@@(?: |$)"), "##": re.compile(r" ##(?=\w)")}
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")  # Of output that was meant for a terminal.
 # Text in ASCII has nothing to clean without one of these.
-_MARKED = re.compile(r"[<\[\x1b@#_]")
-_WORD_START = "▁"  # SentencePiece's.
+_MARKED = re.compile(r"[<\[\x1b@#_*&\\]")
+_ENTITY = re.compile(r"&(?:quot|apos|amp|lt|gt|nbsp|#\d+|#x[\da-fA-F]+);")
+_FORMATTING = {"**": "", "<b>": "", "</b>": "", "\\n": "\n"}
+_WORD_STARTS = "▁Ġ"  # SentencePiece's, and byte-level BPE's.
 
 
-def cleaned(prediction: Prediction, sample: Pair) -> Prediction:
-    """The prediction without reasoning and model tokens, and with the accents of `sample`."""
-    if Note.REFUSED in prediction.notes:
-        return prediction._replace(text=sample.source)
-    text, notes = tidy(prediction.text), prediction.notes
-    if text != sample.source and (not text.isascii() or _MARKED.search(text)):
+def cleaned(predictions: Sequence[Prediction], samples: Sequence[Pair]) -> list[Prediction]:
+    """Each prediction as the sentence alone, with the accents of its sample."""
+    found = alone(predictions, [sample.source for sample in samples])
+    return [*map(_composed, found, samples), *predictions[len(samples) :]]
+
+
+def alone(predictions: Sequence[Prediction], sources: Sequence[str]) -> list[Prediction]:
+    """The `predictions` without reasoning, model tokens, formatting and wrappers."""
+    return unwrapped(list(map(_bare, predictions, sources)), sources)
+
+
+def _bare(prediction: Prediction, source: str) -> Prediction:
+    text = source if Note.REFUSED in prediction.notes else prediction.text.strip()
+    prediction = prediction._replace(text=text)
+    if text != source and (not text.isascii() or _MARKED.search(text)):
         for note, clean in _CLEANERS.items():
-            if (shorter := clean(text, sample.source)) != text:
-                text, notes = tidy(shorter), (*notes, note)
+            if (shorter := clean(prediction.text, source)) != prediction.text:
+                prediction = prediction.changed(shorter.strip(), note)
+    return prediction
+
+
+def _composed(prediction: Prediction, sample: Pair) -> Prediction:
+    text = tidy(prediction.text)
+    if text != sample.source and not text.isascii():
         if unicodedata.is_normalized("NFC", f"{sample.source} {sample.target}"):
             text = unicodedata.normalize("NFC", text)  # Also the words that the sample lacks.
         text = composed_like(text, sample.source, sample.target)
-    return Prediction(text, prediction.line, prediction.id, notes)
+    return prediction._replace(text=text)
 
 
 def _without_tokens(text: str, source: str) -> str:
@@ -50,8 +69,12 @@ def _without_tokens(text: str, source: str) -> str:
     for mark, join in _JOINS.items():
         if mark in text and mark not in source:
             text = join.sub("", text)
-    if text.lstrip().startswith(_WORD_START) and _WORD_START not in source:
-        text = text.replace(" ", "").replace(_WORD_START, " ")
+    for mark in _WORD_STARTS:
+        if (
+            text.count(mark) > (0 if text.lstrip().startswith("▁") else 2)
+            and mark.lower() not in source
+        ):
+            text = text.replace(" ", "").replace(mark, " ")
     return text
 
 
@@ -59,8 +82,16 @@ def _without_invisible(text: str, source: str) -> str:
     return text if INVISIBLE.search(source) else INVISIBLE.sub("", text)
 
 
+def _without_formatting(text: str, source: str) -> str:
+    for mark, plain in _FORMATTING.items():
+        if mark[0] not in source:
+            text = text.replace(mark, plain)
+    return _ENTITY.sub(lambda it: it[0] if it[0][1:-1] in source else html.unescape(it[0]), text)
+
+
 _CLEANERS: dict[Note, Callable[[str, str], str]] = {
     Note.REASONING: without_reasoning,
     Note.TOKENS: _without_tokens,
     Note.INVISIBLE: _without_invisible,
+    Note.FORMATTING: _without_formatting,
 }

@@ -11,7 +11,7 @@ from spanlock.files.inputs import InputFile
 from spanlock.files.problems import quoted
 from spanlock.files.tables import column_key
 from spanlock.formats.predictions.checks import ALIKE
-from spanlock.formats.predictions.ids import fit
+from spanlock.formats.predictions.ids import first_few, fit
 from spanlock.reasoning import without_reasoning
 
 Columns = Mapping[str, Sequence[str]]
@@ -42,7 +42,7 @@ _COPIED = 0.9
 class ColumnChoice:
     """The column that the user named, if any, and what a guess can go by.
 
-    `targets` is None where they are unknown or secret. `warn` is told of a guess that may be wrong.
+    `targets` is None where they are unknown or secret. `warn` is told if they are passed over.
     """
 
     wanted: str | None
@@ -112,19 +112,14 @@ class ColumnChoice:
             if rivals or not is_named_so:
                 raise self._question(file, list(columns), f", as {quoted(name)} holds the targets")
         elif _OF_A_SYSTEM_OR_GOLD.fullmatch(column_key(name)) and rivals:
-            if self.targets is None:
-                raise self._question(file, list(columns))
-            self.warn(
-                f"{file.name}: the predictions were read from {quoted(name)}. If that holds the"
-                f" targets, choose another with `--column NAME`: {_listed(rivals)}."
-            )
+            raise self._question(file, list(columns))
         return name
 
     def _question(self, file: InputFile, names: Sequence[str], why: str = "") -> Exception:
         cause = f"It is unclear which column holds the predictions{why}"
         if self.wanted:
             cause = f"There is no column {quoted(self.wanted)}"
-        choices = _listed(names) or "none that holds text"
+        choices = first_few(names, _NAMES_SHOWN) or "none that holds text"
         fix = "Choose one with `--column NAME`, or in the form."
         return file.error("unknown_column", f"{cause}. The file has {choices}. {fix}")
 
@@ -148,7 +143,3 @@ def _share(wanted: set[str], texts: Sequence[str]) -> float:
 def _are_alike(first: Sequence[str], second: Sequence[str]) -> bool:
     pairs = list(zip(first[:_ROWS_TO_JUDGE], second, strict=False))
     return 2 * sum(fuzz.ratio(a[:500], b[:500]) >= ALIKE for a, b in pairs) > len(pairs)
-
-
-def _listed(names: Sequence[str]) -> str:
-    return ", ".join(map(quoted, names[:_NAMES_SHOWN]))

@@ -9,8 +9,6 @@ from spanlock.files.inputs import InputFile
 from spanlock.files.problems import quoted
 from spanlock.formats.predictions.checks import Prediction
 
-NAMES_SHOWN = 5
-
 # `12`, `request-12` or `H-0012`. A spreadsheet may have made `12.0` of it.
 _NUMBERED = re.compile(r"(.{0,64}?)(\d{1,9})(?:\.0)?")
 
@@ -53,10 +51,10 @@ def in_order(
     return [found[name] for name in wanted]
 
 
-def first_few(names: Sequence[str]) -> str:
-    """The first of `names`, quoted for a message."""
-    shown = ", ".join(map(quoted, names[:NAMES_SHOWN]))
-    return f"{shown} and more" if len(names) > NAMES_SHOWN else shown
+def first_few(names: Sequence[str], most: int = 5) -> str:
+    """The first `most` of `names`, quoted for a message."""
+    shown = ", ".join(map(quoted, names[:most]))
+    return f"{shown} and more" if len(names) > most else shown
 
 
 def _spelled_as(given: Sequence[str], ids: Sequence[str]) -> Sequence[str]:

@@ -95,4 +95,4 @@ def _without(prediction: Prediction, match: re.Match[str]) -> Prediction:
     text = prediction.text[: match.start()] + prediction.text[match.end() :]
     is_id = prediction.id is None and _IS_ID(match["field"])
     name = match["field"] if is_id else prediction.id
-    return Prediction(text, prediction.line, name, (*prediction.notes, Note.FIELDS))
+    return prediction.changed(text, Note.FIELDS)._replace(id=name)

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
@@ -15,7 +15,7 @@ from spanlock.files.text import read_lines
 from spanlock.files.workbooks import is_workbook
 from spanlock.files.zips import is_zip, read_members
 from spanlock.formats.jsonl import sample_ids
-from spanlock.formats.predictions.checks import check
+from spanlock.formats.predictions.checks import Prediction, check, check_end, notes
 from spanlock.formats.predictions.cleaning import cleaned
 from spanlock.formats.predictions.columns import ColumnChoice
 from spanlock.formats.predictions.ids import first_few, in_order
@@ -48,6 +48,23 @@ def read_predictions(
     if is_zip(file) and not is_workbook(file):
         return _read_files(read_members(file), file.name, cases, column, use_targets)
     return _read_file(file, list(enumerate(cases, 1)), column, use_targets)
+
+
+def given_predictions(
+    texts: Iterable[str],
+    cases: Sequence[Case],
+    *,
+    use_targets: bool = True,
+    name: str = "The predictions",
+) -> Predictions:
+    """`texts` from memory, cleaned and checked as a file's lines are. Messages call them `name`."""
+    file, predictions = InputFile.from_bytes(name, b""), []
+    for line, text in enumerate(texts, 1):
+        if not isinstance(text, str):
+            raise file.error("not_a_string", "The prediction is not text. Give a string.", line)
+        predictions.append(Prediction(text, line))
+    samples = [sample for case in cases for sample in shown(case).samples]
+    return _checked(file, predictions, samples, use_targets)
 
 
 def read_predictions_folder(
@@ -87,11 +104,8 @@ def _read_files(
     for subset, members in subsets.items():
         paths = owned[subset]
         if len(paths) != 1:
-            raise InputError(
-                Problem(
-                    "subset_files", _wrong_files(subset, paths or list(files), bool(paths)), name
-                )
-            )
+            detail = _wrong_files(subset, paths or list(files), bool(paths))
+            raise InputError(Problem("subset_files", detail, name))
         found = _read_file(files[paths[0]], members, column, use_targets)
         lines[subset] = list(reversed(found.lines))
         warnings += found.warnings
@@ -146,7 +160,16 @@ def _read_file(
             warnings.append(f"{file.name} was read as {text.encoding}.")
     if predictions and predictions[0].id is not None:
         predictions = in_order(file, predictions, ids)
-    samples += [Pair("", "")] * (len(predictions) - len(samples))  # `check` refuses the surplus.
-    predictions = list(map(cleaned, predictions, samples))
-    warnings += check(file, predictions, sources)
-    return Predictions(tuple(prediction.text for prediction in predictions), tuple(warnings))
+    found = _checked(file, predictions, samples, use_targets)
+    check_end(file, [prediction.line for prediction in predictions], found.lines, sources)
+    return Predictions(found.lines, (*warnings, *found.warnings))
+
+
+def _checked(
+    file: InputFile, predictions: Sequence[Prediction], samples: Sequence[Pair], use_targets: bool
+) -> Predictions:
+    sources = [sample.source for sample in samples]
+    predictions = cleaned(predictions, samples)
+    check(file, predictions, samples if use_targets else list(map(Pair, sources, sources)))
+    lines = tuple(prediction.text for prediction in predictions)
+    return Predictions(lines, tuple(notes(file.name, predictions, sources)))

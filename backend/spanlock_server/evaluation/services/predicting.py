@@ -1,4 +1,4 @@
-"""Run a submitted model over a release's inputs. Nothing here reads a target.
+"""Run a submitted model over a release's inputs. No result here depends on a target.
 
 A run is a chain of jobs, each one turn on a worker. A turn ends early only if another run needs
 its place, and then not before the requests under way are answered.
@@ -9,6 +9,7 @@ from typing import Any
 
 from django.views.decorators.debug import sensitive_variables
 
+from spanlock.cases import Case
 from spanlock.errors import SpanlockError
 from spanlock.specs import load_system
 from spanlock.systems import Answer, Monitor, PredictionError, System, predict
@@ -42,7 +43,7 @@ def calls_an_endpoint(job: Job) -> bool:
 def run_model(run: Run, submission_id: int, **earlier: float) -> None:
     submission = Submission.objects.select_related("release").get(pk=submission_id)
     split = submission.answered_split
-    cases = splits.cases(submission.release, split).values()
+    cases = list(splits.cases(submission.release, split).values())
     sources = [sample.source for case in cases for sample in case.samples]
     watch = Watch(run, submission, EarlierTurns(**earlier))
     journal = DatabaseJournal(run, submission)
@@ -64,7 +65,7 @@ def run_model(run: Run, submission_id: int, **earlier: float) -> None:
         except PausedError:
             watch.check_limits()
             raise
-        _finish(run, submission, answers, sources, watch)
+        _finish(run, submission, answers, cases, watch)
     except PausedError:
         watch.log("Another run has its turn. This one goes on after it.")
         with run.finishing():
@@ -81,25 +82,25 @@ def _finish(
     run: Run,
     submission: Submission,
     answers: Sequence[Answer],
-    sources: Sequence[str],
+    cases: Sequence[Case],
     watch: Watch,
 ) -> None:
-    def store(warnings: Sequence[str]) -> None:
-        output = Output.of([answer.text for answer in answers], [*watch.warnings, *warnings])
+    def store(lines: Sequence[str], warnings: Sequence[str] = ()) -> None:
+        output = Output.of(lines, [*watch.warnings, *warnings])
         output.submission = submission
         output.save()
         submission.saved_answers.all().delete()
 
     try:
-        warnings = checked(answers, sources)
+        predictions = checked(answers, cases)
     except PredictionError:
         with run.step():
-            store([])  # They were paid for, so they can be downloaded.
+            store([it.text for it in answers])  # They were paid for, so they can be downloaded.
         raise
     watch.log("Every sentence is answered. Scoring comes next.")
     with run.finishing():
         keys.drop(submission)
-        store(warnings)
+        store(predictions.lines, predictions.warnings)
         scoring.start(scoring.SCORE, submission)
 
 

@@ -8,10 +8,15 @@ from zipfile import ZipFile
 import pytest
 from openpyxl import Workbook
 
+from spanlock.cases import Case, Pair
 from spanlock.errors import InputError
 from spanlock.files.inputs import InputFile
 from spanlock.formats.jsonl import sample_ids
-from spanlock.formats.predictions.reading import read_predictions, read_predictions_folder
+from spanlock.formats.predictions.reading import (
+    given_predictions,
+    read_predictions,
+    read_predictions_folder,
+)
 from spanlock.scoring import score
 
 
@@ -178,16 +183,14 @@ def test_secret_targets_decide_nothing(refusal, targets, wavering):
     assert len(messages) == 1
 
 
-def test_a_guess_between_two_systems_is_pointed_out(read, sources, wavering):
+def test_two_systems_in_one_table_raise_a_question(refusal, sources, wavering):
     text = table([["src", "output", "mine"], *zip(sources, wavering, sources, strict=True)])
-    (warning,) = read(text, "out.csv").warnings
-    assert "read from “output”" in warning
-    assert "“mine”" in warning
+    assert "unclear which column" in refusal(text, "out.csv")
 
 
-def test_an_empty_row_in_a_table_of_one_column_is_an_empty_prediction(read, targets):
+def test_an_empty_row_in_a_table_of_one_column_is_an_empty_prediction(refusal, targets):
     lines = [*targets[:6], "", *targets[7:]]
-    assert list(read(table([["prediction"], *zip(lines)]), "out.csv").lines) == lines
+    assert "line 8: 1 of 48" in refusal(table([["prediction"], *zip(lines)]), "out.csv")
 
 
 @pytest.mark.parametrize(
@@ -215,11 +218,17 @@ def test_lines_that_are_not_their_sources_are_refused(spoil, refusal, targets):
     assert "don't resemble their sources" in refusal(plain(spoil(targets)))
 
 
-def test_two_slips_that_cancel_out_are_refused(cases, targets):
+@pytest.mark.parametrize(("lost", "doubled"), [(50, 89), (49, 53), (0, 9), (130, 143)])
+def test_two_slips_that_cancel_out_are_refused(lost, doubled, cases, targets):
     lines = targets * 3
-    lines = lines[:50] + lines[51:90] + lines[89:]
-    with pytest.raises(InputError, match=r"line 51: From here on"):
-        read_predictions(InputFile.from_bytes("out.txt", plain(lines).encode()), cases * 3)
+    lines = lines[:lost] + lines[lost + 1 : doubled + 1] + lines[doubled:]
+    with pytest.raises(InputError, match=rf"line {lost + 1}: From here on"):
+        given_predictions(lines, cases * 3)
+
+
+def test_two_swapped_lines_are_refused(refusal, targets):
+    lines = [*targets[:5], targets[6], targets[5], *targets[7:]]
+    assert "line 6: From here on" in refusal(plain(lines))
 
 
 def test_one_answer_for_all_of_a_cases_variants_is_no_slip(read, cases):
@@ -236,10 +245,11 @@ def test_ids_missing_doubled_or_unknown_are_named(refusal, targets, ids):
 
 
 @pytest.mark.parametrize("index", [6, 47])
-def test_an_empty_line_is_a_deletion_with_a_warning(index, read, cases, targets):
-    found = read(plain([*targets[:index], "", *targets[index + 1 :]]))
+def test_an_empty_line_is_a_deletion_with_a_note(index, cases, targets):
+    cases, lines = cases * 2, [*targets[:index], "", *targets[index + 1 :], *targets]
+    found = given_predictions(lines, cases, name="out")
     assert found.warnings == (
-        f"out.txt: 1 prediction is empty, and scored as deleting the sentence (line {index + 1}).",
+        f"out: 1 prediction is empty, and scored as deleting the sentence (line {index + 1}).",
     )
     sample = score(cases, found.lines).results[index // 6].samples[index % 6]
     assert [(e.start, e.end, e.correction) for e in sample.edits] == [
@@ -253,7 +263,6 @@ def test_an_empty_line_is_a_deletion_with_a_warning(index, read, cases, targets)
         (str.lower, "lower case"),
         (lambda text: text.replace("'", "’"), "curly quotes"),
         (lambda text: text.replace("chess", "<unk>"), "<unk>"),
-        (lambda text: f"Here is the corrected sentence: {text}", "Here is the corrected"),
     ],
 )
 def test_odd_habits_are_kept_and_counted(spoil, words, read, targets):
@@ -262,6 +271,13 @@ def test_odd_habits_are_kept_and_counted(spoil, words, read, targets):
     (warning,) = found.warnings
     assert list(found.lines) == lines
     assert all(part in warning for part in ("3 predictions", words, "line 19"))
+
+
+def test_empty_lines_over_two_percent_are_refused_unless_the_targets_are_empty(cases, targets):
+    with pytest.raises(InputError, match="line 3: 2 of 48 predictions, over 2%, are empty"):
+        given_predictions([*targets[:2], "", "", *targets[4:]], cases)
+    deleted = Case(Pair("Bye bye .", ""), ())
+    assert given_predictions([*targets, ""], [*cases, deleted]).lines[-1] == ""
 
 
 def test_a_newline_inside_a_json_answer_is_one_record(read, targets):

@@ -107,13 +107,32 @@ def test_failed_requests_are_named_until_a_retry_succeeds(cases, targets):
     assert list(read(jsonl(failures + results), cases).lines) == targets
 
 
-def test_a_refusal_is_no_deletion_and_a_cut_answer_is_counted(cases, sources, targets):
+@pytest.mark.parametrize(
+    "refusal",
+    [
+        forms.anthropic_result("0", "", "refusal"),
+        forms.openai_result("0", None, "content_filter"),
+        {"custom_id": "0", "response": None, "error": {"code": "invalid_prompt", "message": "No."}},
+    ],
+)
+def test_a_refused_request_is_uncorrected_until_a_retry_succeeds(refusal, cases, sources, targets):
     results = [forms.anthropic_result(str(n), text) for n, text in enumerate(targets)]
-    results[0] = forms.anthropic_result("0", "", "refusal")
-    results[1] = forms.anthropic_result("1", targets[1][:-4], "max_tokens")
-    found = read(jsonl(results), cases)
-    assert found.lines[:2] == (sources[0], targets[1][:-4])
-    assert ["cut off" in found.warnings[0], "refused" in found.warnings[1]] == [True, True]
+    found = read(jsonl([refusal, *results[1:]]), cases)
+    assert list(found.lines) == [sources[0], *targets[1:]]
+    assert "refused by the model" in found.warnings[0]
+    assert list(read(jsonl([refusal, *results]), cases).lines) == targets
+
+
+def test_cut_and_empty_answers_are_named_until_a_retry_succeeds(cases, targets):
+    results = [forms.openai_result(str(n), text) for n, text in enumerate(targets)]
+    flawed = [
+        forms.anthropic_result("0", targets[0][:-4], "max_tokens"),
+        forms.openai_result("1", " "),
+        forms.openai_result("2", "<think>Hm.</think>"),
+    ]
+    with pytest.raises(InputError, match=r"\(3\): “0”, “1”, “2”\. The first was cut off"):
+        read(jsonl(flawed + results[3:]), cases)
+    assert list(read(jsonl(flawed + results), cases).lines) == targets
 
 
 @pytest.mark.parametrize(
@@ -176,8 +195,8 @@ def test_a_zip_of_many_subsets_is_opened_no_more_often_than_one_of_few():
 def test_reasoning_on_several_lines_may_be_in_some_replies_only_or_never_end(cases, targets):
     replies = [f"<think>\nHm.\n</think>\n\n{targets[0]}", "<think>\nHm,\nand"]
     replies += [f"<think>Hm.\n</think>{targets[2]}", *targets[3:]]
-    found = read(plain(replies), cases)
-    assert list(found.lines) == [targets[0], "", *targets[2:]]
+    found = read(plain([*replies, *targets]), cases * 2)
+    assert list(found.lines) == [targets[0], "", *targets[2:], *targets]
     assert "3 predictions are written with reasoning" in found.warnings[0]
     assert "deleting the sentence (line 6)" in found.warnings[1]
 
@@ -185,19 +204,6 @@ def test_reasoning_on_several_lines_may_be_in_some_replies_only_or_never_end(cas
 def test_the_analysis_channel_is_reasoning(cases, targets):
     reply = "<|channel|>analysis<|message|>Hm.<|end|><|channel|>final<|message|>{}<|return|>"
     assert list(read(plain(map(reply.format, targets)), cases).lines) == targets
-
-
-@pytest.mark.parametrize(
-    ("form", "warning"),
-    [
-        *((form, "wrapped in") for form in ('"{}"', "['{}']", "b'{}'", "<fix>{}</fix>")),
-        *((form, "with markup") for form in ("```\n{}\n```", "**{}**", "&quot; {}", r"\n\n{}")),
-        *((form, "or a comment") for form in ("{}\nExplanation: a verb.", "Fix.\nCorrected: {}")),
-    ],
-)
-def test_what_a_model_puts_around_its_answer_is_counted(form, warning, cases, targets):
-    found = read(jsonl({"output": form.format(text)} for text in targets), cases)
-    assert any("48 predictions" in text and warning in text for text in found.warnings)
 
 
 def test_parquet_gives_the_same_lines(cases, targets):
