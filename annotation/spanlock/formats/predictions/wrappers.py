@@ -7,15 +7,12 @@ a correction must also recur in the file, on sentences that have little to do wi
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
+from itertools import islice
 
 from rapidfuzz import fuzz
 from rapidfuzz.distance import Indel, Levenshtein
 
 from spanlock.formats.predictions.checks import MOST_CHARACTERS, WORD_OR_MARK, Note, Prediction
-
-# Given an answer and its source: what would be left, were a wrapper of one kind taken off.
-_Kind = Callable[[str, str], Iterable[str]]
 
 _PREAMBLE = re.compile(
     r"\W*(?:(?:sure|certainly|of course)\W+)?(?:here(?: is| ?['’]s| are) (?:the|a|your|my)"
@@ -24,59 +21,72 @@ _PREAMBLE = re.compile(
 )
 _COMMENT = re.compile(r"\s[(*#]*(?:Explanation|Note|Changes|Corrections)\b[\w *]{0,12}:")
 _ENCLOSED = re.compile(
-    r"""(?:```(?:\w+\n)?|<\w+>|b?["'`“„«‘「]|[\[{(*]|\\boxed\{)(.+?)"""
+    r"""(?:```(?:\w+\n)?|<\w+>|b?["'`“„«‘「]|[\[{(*]|\\boxed\{)(.*?)"""
     r"""(?:```|</\w+>|["'`”“»’」\]})*])""",
     re.DOTALL,
 )
 _BREAK = re.compile(r"[:：\n]|[-=]>|→")
-_STRAY = re.compile(r'^(?:[-*•>] |["“])|["”]$')  # A bullet, or what another wrapper has left.
+_STRAY = re.compile(r'^(?:[-*•>] |["“])|["”}]$')  # A bullet, or what another wrapper has left.
+# For each kind of wrapper: what may be left of an answer without it, and whether it must recur.
+_KINDS: tuple[tuple[Callable[[str], Iterable[str]], bool], ...] = (
+    (lambda text: [text[m.end() :]] if (m := _PREAMBLE.match(text)) else (), False),
+    (lambda text: [m[1]] if (m := _ENCLOSED.fullmatch(text)) else (), True),
+    (lambda text: (text[m.end() :] for m in islice(_BREAK.finditer(text), 5)), True),
+    (lambda text: [text[: m.start()]] if (m := _COMMENT.search(text)) else (), False),
+    (lambda text: text.rsplit("\n", 1)[:-1], True),
+    (lambda text: [_STRAY.sub("", text, count=1)] if _STRAY.search(text) else (), True),
+)
 _RECURRING = 0.1  # The share of the lines that shows a habit.
 _LAYERS = 6
-_LONGEST = 80  # Words and marks of a wrapper that is the same on every line.
+# Words and marks of a wrapper that is the same on most lines. Fewer may be a common correction.
+_SHORTEST, _LONGEST = 3, 80
+_JUDGED = 200  # Lines that decide what most lines have.
+
+# Each answer that differs from its source, and that source, by index.
+_Rows = dict[int, tuple[str, str]]
 
 
 def unwrapped(predictions: Sequence[Prediction], sources: Sequence[str]) -> list[Prediction]:
     """The `predictions`, less the wrappers that their `sources` lack."""
     found = list(predictions)
     for _ in range(_LAYERS):
-        for kind, is_certain in _kinds([it.text for it in found]):
-            inner = {
-                index: text
-                for index, (it, source) in enumerate(zip(found, sources, strict=False))
-                if it.text != source and (text := _inner(it.text, source, kind))
-            }
-            if inner and (is_certain or _recurs([sources[i] for i in inner], len(sources))):
-                for index, text in inner.items():
-                    found[index] = found[index].changed(text, Note.WRAPPER)
-                break
-        else:
+        rows = {
+            index: (it.text, source)
+            for index, (it, source) in enumerate(zip(found, sources, strict=False))
+            if it.text != source and len(it.text) <= MOST_CHARACTERS
+        }
+        if not (inner := next(filter(None, _layers(rows, len(found))), None)):
             break
+        for index, text in inner.items():
+            found[index] = found[index].changed(text.strip(), Note.WRAPPER)
     return found
 
 
-def _kinds(texts: Sequence[str]) -> Iterator[tuple[_Kind, bool]]:
-    """Each kind of wrapper, and whether it is one even on a single line."""
-    yield _after_echo, False
-    yield (lambda text, _: [text[m.end() :]] if (m := _PREAMBLE.match(text)) else ()), True
-    yield (lambda text, _: [m[1]] if (m := _ENCLOSED.fullmatch(text)) else ()), False
-    yield (lambda text, _: (text[m.end() :] for m in _BREAK.finditer(text, 0, 500))), False
-    yield (lambda text, _: (text[: m.start()] for m in _COMMENT.finditer(text, 0, 5000))), True
-    yield (lambda text, _: text.rsplit("\n", 1)[:-1]), False
-    for step in (1, -1):
-        yield partial(_less_shared, _shared_starts([text[::step] for text in texts]), step), False
-    yield (lambda text, _: [_STRAY.sub("", text, 1)] if _STRAY.search(text) else ()), False
+def _layers(rows: _Rows, total: int) -> Iterator[dict[int, str]]:
+    """For each kind of wrapper, what is left of the answers that have it."""
+    if 2 * len(rows) > total:
+        some = list(rows.values())[:: len(rows) // _JUDGED + 1]
+        most = len(some) * total / len(rows) / 2
+        if sum(_is_repeated(*row) for row in some) > most:
+            yield {i: rest for i, row in rows.items() if (rest := _after_source(*row))}
+        if start := _shared_start(some, most):
+            yield {i: it[len(start) :] for i, (it, _) in rows.items() if it.startswith(start)}
+        if end := _shared_start([(text[::-1], source[::-1]) for text, source in some], most)[::-1]:
+            yield {i: it[: -len(end)] for i, (it, _) in rows.items() if it.endswith(end)}
+    for candidates, must_recur in _KINDS:
+        inner = {}
+        for index, (text, source) in rows.items():
+            if rests := [it for it in candidates(text) if _is_nearer(it, text, source)]:
+                inner[index] = rests[0]
+        if not must_recur or _recurs([rows[index][1] for index in inner], total):
+            yield inner
 
 
-def _inner(text: str, source: str, kind: _Kind) -> str | None:
-    """The first candidate that is nearer to the source by over half of what it has lost."""
-    for candidate in kind(text, source) if len(text) <= MOST_CHARACTERS else ():
-        outer, inner, wanted = (
-            WORD_OR_MARK.findall(it.lower()) for it in (text, candidate, source)
-        )
-        gain = Indel.distance(outer, wanted) - Indel.distance(inner, wanted)
-        if 2 * gain > len(outer) - len(inner):
-            return candidate.strip()
-    return None
+def _is_nearer(rest: str, text: str, source: str) -> bool:
+    """Whether `rest` is nearer to the source than `text`, by over half of what it has lost."""
+    inner, outer, wanted = map(_words, (rest, text, source))
+    gain = Indel.distance(outer, wanted) - Indel.distance(inner, wanted)
+    return 2 * gain > len(outer) - len(inner)
 
 
 def _recurs(sources: Sequence[str], total: int) -> bool:
@@ -85,36 +95,37 @@ def _recurs(sources: Sequence[str], total: int) -> bool:
     return len(sources) == total or (are_varied and len(sources) >= max(3, _RECURRING * total))
 
 
-def _after_echo(text: str, source: str) -> Iterator[str]:
-    """What follows a copy of the source, if that is the sentence once more."""
+def _after_source(text: str, source: str) -> str:
+    """What follows a copy of the source, however that is spaced."""
     letters = source.replace(" ", "")
-    if letters and len(text) > 1.5 * len(letters):
-        places = [at for at, character in enumerate(text) if not character.isspace()]
-        start = "".join(text.split()).find(letters)
-        rest = text[places[start + len(letters) - 1] + 1 :] if start >= 0 else ""
-        if 2 * len(rest) > len(letters) and fuzz.partial_ratio(source, rest) >= 70:
-            yield rest
+    start = "".join(text.split()).find(letters) if letters else -1
+    places = [at for at, character in enumerate(text) if not character.isspace()]
+    return text[places[start + len(letters) - 1] + 1 :] if start >= 0 else ""
 
 
-def _shared_starts(texts: Sequence[str]) -> list[str]:
-    """Ever longer runs of words and marks with which over half of the `texts` start."""
-    starts, most = [""], len(texts) / 2
-    while len(texts) > 2 and len(starts) < _LONGEST:
-        pieces = (WORD_OR_MARK.search(text, len(starts[-1])) for text in texts)
+def _is_repeated(text: str, source: str) -> bool:
+    rest = _after_source(text, source)
+    return 2 * len(rest) > len(source) and fuzz.partial_ratio(source, rest[:2000]) >= 70
+
+
+def _shared_start(rows: Sequence[tuple[str, str]], most: float) -> str:
+    """The words that over `most` answers start with, as far as they are not the sources'."""
+    starts = [""]
+    while len(rows) > 2 and len(starts) < _LONGEST:
+        pieces = (WORD_OR_MARK.search(text, len(starts[-1])) for text, _ in rows)
         common = Counter(it.string[: it.end()] for it in pieces if it).most_common(1)
         if not common or common[0][1] <= most:
             break
         starts.append(common[0][0])
-        texts = [text for text in texts if text.startswith(starts[-1])]
-    return starts[1:]
+        rows = [row for row in rows if row[0].startswith(starts[-1])]
+
+    def distance(start: str) -> int:
+        # For Levenshtein, nothing is gained by taking off a word that replaces the source's.
+        return sum(Levenshtein.distance(_words(a[len(start) :]), _words(b)) for a, b in rows)
+
+    best = min(starts, key=distance) if len(starts) > _SHORTEST else ""
+    return best if starts.index(best) >= _SHORTEST else ""
 
 
-def _less_shared(shared: Sequence[str], step: int, text: str, source: str) -> Iterator[str]:
-    """The text less the part of a shared start, or end, that costs it no word of the source."""
-    rests = [text[::step][len(it) :][::step] for it in shared if text[::step].startswith(it)]
-    if len(rests) >= 3:  # A word or two may be a correction that many sentences need.
-        wanted = WORD_OR_MARK.findall(source.lower())
-        # A corrected word in place of the source's is no gain for Levenshtein's distance.
-        costs = [Levenshtein.distance(WORD_OR_MARK.findall(it.lower()), wanted) for it in rests]
-        if (best := costs.index(min(costs))) >= 2:
-            yield rests[best]
+def _words(text: str) -> list[str]:
+    return WORD_OR_MARK.findall(text.lower())

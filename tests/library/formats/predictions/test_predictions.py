@@ -306,7 +306,7 @@ def test_a_benchmark_given_as_predictions_is_refused(refusal, cases):
 def test_runaway_outputs_are_scored(read, cases, targets):
     lines = ["My sister goes to " * 250, "Green ideas sleep furiously " * 50, *targets[2:]]
     found = read(plain(lines))
-    assert "1 prediction is unlike the source" in found.warnings[0]
+    assert "1 prediction is unlike the source" in found.warnings[-1]
     assert score(cases, found.lines).as_dict()["crs"] == 87.5
 
 
