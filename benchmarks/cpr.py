@@ -23,8 +23,9 @@ from benchmarks.data import real_data
 from spanlock.cases import Case
 from spanlock.files.inputs import InputFile
 from spanlock.files.writing import write_text
+from spanlock.formats import reading
 from spanlock.formats.benchmarks import read_benchmark_path
-from spanlock.formats.corpus import Sentence, read_corpus
+from spanlock.formats.corpus.sentences import Sentence
 from spanlock.formats.jsonl import from_json, to_json
 from spanlock.formats.release.splits import Splits, assign_splits
 from spanlock.scoring import CaseResult, compare
@@ -140,7 +141,7 @@ class Experiment:
 def learner_errors() -> list[Case]:
     """W&I's training sentences that have an error."""
     files = map(InputFile.from_path, sorted(real_data().glob("corpora/wi-train-*.m2")))
-    return [s.case for file in files for s in read_corpus([file]) if s.source != s.target]
+    return [s.case for file in files for s in reading.read([file]) if s.source != s.target]
 
 
 def _sample(cases: Sequence[Case], size: int, seed: int) -> list[Case]:

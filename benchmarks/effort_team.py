@@ -6,7 +6,8 @@ from itertools import islice
 from pathlib import Path
 
 from spanlock.files.inputs import InputFile
-from spanlock.formats.corpus import Sentence, read_corpus
+from spanlock.formats import reading
+from spanlock.formats.corpus.sentences import Sentence
 from spanlock.languages import ENGLISH
 from spanlock.review import is_drawn
 from spanlock.synthetic.recipes import Recipe
@@ -132,7 +133,7 @@ class Campaign:
 
 def run(corpus: str, size: int) -> None:
     app.loader.import_default_modules()
-    read = read_corpus([InputFile.from_path(Path(corpus))])
+    read = reading.read([InputFile.from_path(Path(corpus))])
     distinct = {it.source: it for it in read if it.source != it.target}
     made = Recipe(count=RICH).make(distinct.values())
     sentences = list(islice((it for it in made if len(it.variants) == RICH), size))

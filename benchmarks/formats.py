@@ -18,8 +18,8 @@ from spanlock.cases import Approval, Case, Origin, Provenance, Variant
 from spanlock.edits import apply, diff
 from spanlock.files import spreadsheets
 from spanlock.files.inputs import InputFile
-from spanlock.formats import jsonl, m2, para, robustgec
-from spanlock.formats.corpus import read_corpus, rows
+from spanlock.formats import jsonl, m2, para, reading, robustgec
+from spanlock.formats.corpus import rows
 from spanlock.formats.release import ReleaseInfo, write_release
 from spanlock.locks import Lock, derive_target, touched
 
@@ -73,7 +73,7 @@ def main() -> None:
         path = Path(folder, "corpus.m2")
         for copies in (1, 4):
             path.write_bytes((data / "corpora" / "bea19-dev.m2").read_bytes() * copies)
-            peak = peak_megabytes(read_corpus([InputFile.from_path(path)]))
+            peak = peak_megabytes(reading.read([InputFile.from_path(path)]))
             print(f"Reading {path.stat().st_size / 1e6:.1f} MB of M2 peaks at {peak:.1f} MB")
 
 

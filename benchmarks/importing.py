@@ -16,7 +16,7 @@ from tempfile import TemporaryDirectory
 from benchmarks.data import real_data
 from benchmarks.stock import run, using
 from spanlock.files.inputs import InputFile
-from spanlock.formats.corpus import read_corpus
+from spanlock.formats import reading
 
 SERVER = [sys.executable, "-m", "spanlock_server"]
 ERRANT = [sys.executable, "-c", "from errant.commands.parallel_to_m2 import main; main()"]
@@ -55,7 +55,7 @@ def main() -> None:
                 sys.exit(f"Not all {count:,} sentences came in: {ours.output}")
             print(f"{'import_corpus':16}{count:7,} sentences {ours}", flush=True)
 
-        pairs = list(read_corpus([InputFile.from_path(folder / "corpus.m2")]))
+        pairs = list(reading.read([InputFile.from_path(folder / "corpus.m2")]))
         for side in ("source", "target"):
             text = "".join(f"{getattr(pair, side)}\n" for pair in pairs)
             (folder / side).write_text(text, encoding="utf-8")

@@ -10,8 +10,8 @@ import click
 from benchmarks.data import real_data
 from spanlock.extraction import parse
 from spanlock.formats.benchmarks import read_benchmark_path
-from spanlock.formats.corpus import Sentence
 from spanlock.formats.corpus.sampling import with_locks
+from spanlock.formats.corpus.sentences import Sentence
 from spanlock.languages import ENGLISH
 from spanlock.perturbations import perturbed, recover
 from spanlock.specs import load_system, name_of

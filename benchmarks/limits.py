@@ -24,8 +24,7 @@ from spanlock.files import limits
 from spanlock.files.inputs import InputFile
 from spanlock.files.spreadsheets import csv_line, write_xlsx
 from spanlock.files.zips import read_members, write_zip
-from spanlock.formats import robustgec
-from spanlock.formats.corpus import read_corpus
+from spanlock.formats import reading, robustgec
 from spanlock.formats.corpus.preview import preview_corpus
 from spanlock.formats.para import write_para
 from spanlock.formats.predictions.reading import read_predictions
@@ -47,12 +46,12 @@ def timed(name: str) -> Iterator[None]:
 def read(label: str, name: str, content: Iterable[bytes]) -> None:
     file = InputFile.from_bytes(name, b"".join(content))
     with timed(label):
-        for _ in read_corpus([file]):
+        for _ in reading.read([file]):
             pass
 
 
 def real_pairs(count: int) -> list[tuple[str, str]]:
-    sentences = read_corpus([InputFile.from_path(real_data() / "corpora" / "bea19-dev.m2")])
+    sentences = reading.read([InputFile.from_path(real_data() / "corpora" / "bea19-dev.m2")])
     return list(islice(cycle([(item.source, item.target) for item in sentences]), count))
 
 

@@ -10,7 +10,7 @@ import click
 
 from benchmarks.data import real_data
 from spanlock.formats.benchmarks import read_benchmark_path
-from spanlock.formats.corpus import Sentence
+from spanlock.formats.corpus.sentences import Sentence
 from spanlock.formats.jsonl import write_jsonl
 from spanlock.scoring import score
 from spanlock.specs import load_system, name_of

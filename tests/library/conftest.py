@@ -14,7 +14,8 @@ from spanlock.cases import Case, Pair, Variant
 from spanlock.cli.main import main
 from spanlock.errors import InputError
 from spanlock.files.inputs import InputFile
-from spanlock.formats.corpus import CorpusOptions, read_corpus
+from spanlock.formats import reading
+from spanlock.formats.corpus.sentences import CorpusOptions
 
 
 class Reader:
@@ -28,7 +29,7 @@ class Reader:
             InputFile.from_bytes(name, content.encode() if isinstance(content, str) else content)
             for content in contents
         ]
-        return list(read_corpus(files, CorpusOptions(**options), warn=self.warnings.append))
+        return list(reading.read(files, CorpusOptions(**options), warn=self.warnings.append))
 
     def pairs(self, *contents, **options):
         return [(sentence.source, sentence.target) for sentence in self(*contents, **options)]

@@ -13,7 +13,6 @@ PUBLIC = {
     "errors": "SpanlockError",
     "extraction": "do_without_torch extract parse tokenize",
     "formats.benchmarks": "read_benchmark_path",
-    "formats.corpus": "CorpusOptions Format Sentence read_corpus",
     "formats.release": "ReleaseInfo archive_name write_release",
     "locks": "Lock",
     "probing": "Probe probe",

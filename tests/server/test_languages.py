@@ -33,22 +33,22 @@ def test_a_project_takes_a_code_until_it_has_sentences(lab):
 
 
 def test_the_import_page_asks_about_text_in_another_language(lab):
+    lab.configure(language="de")
     client = browser(lab.admin)
     url = client.post("/projects/lab/corpora/", {"file": attached("uk.tsv", UKRAINIAN)}).url
     form = OpenForm(client, url, "language")
-    assert "seems to be Ukrainian. Choose its language." in form.save(**{"import": ""}).text
+    assert "seems to be Ukrainian (uk), unlike the project." in form.save(**{"import": ""}).text
     assert form.save(language="uk", **{"import": ""}).status_code == 302
     run_jobs()
     assert Project.objects.get().language == "uk"
     assert [lock.type for lock in Original.objects.get().locks] == ["R:OTHER"]
 
 
-def test_an_import_through_the_api_warns_and_goes_on(lab):
-    report = imported(lab, UKRAINIAN, "uk.tsv")["report"]
-    assert (report["warning_counts"], Project.objects.get().language) == (
-        {"other_language": 1},
-        "en",
-    )
+def test_a_new_project_takes_the_language_of_its_first_text_and_refuses_another(lab):
+    imported(lab, UKRAINIAN, "uk.tsv")
+    assert Project.objects.get().language == "uk"
+    assert "seems to be Chinese" in upload(lab, CHINESE * 3, "zh.txt").text
+    assert Original.objects.count() == 1
 
 
 def test_chinese_goes_from_import_to_a_score_without_spaces(lab):

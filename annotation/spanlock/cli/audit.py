@@ -10,13 +10,12 @@ import click
 from spanlock.cases import Case
 from spanlock.checks import CHECKS, Finding, Limits
 from spanlock.checks.audit import CaseAudit, audit
-from spanlock.cli.parameters import language_option
 from spanlock.cli.progress import track
+from spanlock.cli.reading import noting, reading_options
 from spanlock.cli.scoring_options import jobs_option, prepare
-from spanlock.formats.corpus.benchmarks import read_with_variants
-from spanlock.formats.spacing import in_language
-from spanlock.languages import Language, get_language
-from spanlock.languages.detection import mismatch, other_language
+from spanlock.formats.corpus.sentences import CorpusOptions
+from spanlock.formats.reading import Need, read
+from spanlock.languages import get_language
 
 COUNT = click.IntRange(min=1)
 
@@ -29,7 +28,7 @@ COUNT = click.IntRange(min=1)
 @click.option("--max-edits", type=COUNT, help="Refuse a variant with more edits.")
 @click.option("--max-tokens", type=COUNT, help="Refuse a variant that changes more tokens.")
 @jobs_option
-@language_option
+@reading_options()
 def command(
     benchmark: Path,
     as_json: bool,
@@ -38,7 +37,7 @@ def command(
     max_edits: int | None,
     max_tokens: int | None,
     jobs: int | None,
-    language: Language | None,
+    reading: CorpusOptions,
 ) -> None:
     """Check the variants of BENCHMARK against the lock rules, and for new errors.
 
@@ -46,10 +45,9 @@ def command(
     Cases and variants are counted from 1. Findings do not change the exit status.
     """
     jobs = prepare(jobs)
-    cases = [in_language(case, language) for case in read_with_variants(benchmark)]
+    with noting() as note:
+        cases = read([benchmark], reading, need=Need.VARIANTS, warn=note).cases()
     language = get_language(cases[0].language)
-    if found := other_language((case.original.source for case in cases), language):
-        click.echo(f"Warning: {benchmark}: {mismatch(found, language)}", err=True)
     if not (language.is_english or no_warnings):
         click.echo(
             f"Spelling and grammar warnings are for English only. In {language.name}, only"

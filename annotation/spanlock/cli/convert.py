@@ -1,56 +1,27 @@
 """`spanlock convert`: a corpus or a benchmark in another format."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import click
 
-from spanlock.cli.files import check_output, force_option, format_of, show_warnings
+from spanlock.cli.files import check_output, force_option, format_of
 from spanlock.cli.parameters import json_object
 from spanlock.cli.progress import track
-from spanlock.errors import InputError
-from spanlock.files.inputs import input_file
+from spanlock.cli.reading import noting, options_as, reading_options
 from spanlock.files.options import OptionError
-from spanlock.files.problems import Tally
 from spanlock.files.writing import write_atomically
-from spanlock.formats.benchmarks import read_benchmark_path
 from spanlock.formats.conversion import Output, convert
-from spanlock.formats.corpus import CorpusOptions, Sentence, read_corpus
 from spanlock.formats.corpus.sampling import Selection, select, with_locks
+from spanlock.formats.corpus.sentences import CorpusOptions, Sentence
+from spanlock.formats.reading import Need, read
 from spanlock.formats.release import ReleaseInfo
-from spanlock.formats.release.splits import NAMES, Splits
-from spanlock.formats.spacing import in_language
+from spanlock.formats.release.splits import Splits
 from spanlock.languages import get_language
 from spanlock.systems.batches import BATCH_APIS, BatchApi, requests, write_requests
 from spanlock.systems.prompts import CHAT, Prompt, default_for
-
-_WARNINGS_OF_A_KIND = 3
-_HINTS = {
-    "columns_needed": "Name them with --source-column and --target-column.",
-    "overlapping_spans": "--skip-faulty leaves such sentences out.",
-    "slipped_lines": "--skip-faulty leaves the slipped lines out.",
-    "span_out_of_range": "--skip-faulty leaves such sentences out.",
-}
-
-
-def _with_import_options(function: Callable[..., None]) -> Callable[..., None]:
-    for item in reversed([*CorpusOptions.declared(), *Selection.declared()]):
-        flags = list(item.flags)
-        if item.off_flags:
-            first, *others = item.off_flags
-            flags = [f"{flags[0]}/{first}", *(f" /{flag}" for flag in others)]
-        function = click.option(
-            *flags,
-            item.name,
-            type=click.Choice(list(item.words)) if item.choices else item.type,
-            is_flag=item.type is bool,
-            multiple=item.is_list,
-            default=None,
-            help=item.description,
-        )(function)
-    return function
 
 
 @click.command("convert")
@@ -66,7 +37,8 @@ def _with_import_options(function: Callable[..., None]) -> Callable[..., None]:
     "--to", type=click.Choice([*map(str, Output), *BATCH_APIS]), help="Default: by OUTPUT's name."
 )
 @force_option
-@_with_import_options
+@reading_options()
+@options_as("selection", Selection, Selection.declared())
 @click.option("--splits", metavar="TRAIN/DEV/TEST", help="Such as 80/10/10. Uses --seed.")
 @click.option("--name", help="Of a release. Default: OUTPUT's name.")
 @click.option("--release-version", default="1.0", show_default=True)
@@ -79,7 +51,13 @@ def _with_import_options(function: Callable[..., None]) -> Callable[..., None]:
     help="Of a batch: more fields for each request. A null takes one out.",
 )
 @click.option("--jobs", type=click.IntRange(1), default=1, help="Processes that run ERRANT.")
-def command(inputs: tuple[Path, ...], output: Path, **given: Any) -> None:
+def command(
+    inputs: tuple[Path, ...],
+    output: Path,
+    reading: CorpusOptions,
+    selection: Selection,
+    **given: Any,
+) -> None:
     """Convert a corpus or a benchmark to another format.
 
     INPUT is M2, CSV, TSV, XLSX, JSON(L), Parquet, a para.txt, a release or a benchmark's folder.
@@ -93,29 +71,18 @@ def command(inputs: tuple[Path, ...], output: Path, **given: Any) -> None:
             f"--model, --prompt and --extra-body need --to {' or '.join(BATCH_APIS)}."
         )
     check_output(output, *inputs, force=given["force"])
-    options, selection, splits = _options(given)
-    warnings = Tally(_WARNINGS_OF_A_KIND)
+    splits = _splits(given["splits"], selection.seed)
     lock = partial(with_locks, jobs=given["jobs"])
-
-    if len(inputs) == 1 and inputs[0].is_dir():
-        language = get_language(options.language) if options.language else None
-        cases = (in_language(case, language) for case in read_benchmark_path(inputs[0]))
-        read: Iterable[Sentence] = map(Sentence.from_case, cases)
-    else:
-        read = read_corpus([*map(input_file, inputs)], options, warn=warnings)
-    sentences = select(track(read, "Reading"), selection, lock)
     info = ReleaseInfo(name=given["name"] or output.stem, version=given["release_version"])
-    try:
-        with write_atomically(output) as file:
-            if api:
-                file.writelines(_batch(api, sentences, output, given))
-            else:
-                file.writelines(convert(sentences, form, info, splits, lock, warnings))
-    except InputError as error:
-        hints = {_HINTS[problem.code] for problem in error.problems if problem.code in _HINTS}
-        raise click.ClickException("\n".join([str(error), *sorted(hints)])) from error
-    finally:
-        show_warnings(warnings)
+    need = Need.ANY if form in (Output.SOURCES, Output.INPUTS) else Need.TARGETS
+    with noting() as note, write_atomically(output) as file:
+        # A batch's results are predictions, which need an answer for every line.
+        found = read(inputs, reading, need=need, warn=note, every_line=bool(api))
+        sentences = select(track(found, "Reading"), selection, lock)
+        if api:
+            file.writelines(_batch(api, sentences, output, given))
+        else:
+            file.writelines(convert(sentences, form, info, splits, lock, note))
 
 
 def _batch(
@@ -139,11 +106,8 @@ def _batch(
     return write_requests(api, found, output.name)
 
 
-def _options(given: dict[str, Any]) -> tuple[CorpusOptions, Selection, Splits | None]:
+def _splits(shares: str | None, seed: int) -> Splits | None:
     try:
-        options, selection = CorpusOptions.picked_from(given), Selection.picked_from(given)
-        splits = None if given["splits"] is None else Splits.parse(given["splits"], selection.seed)
+        return None if shares is None else Splits.parse(shares, seed)
     except OptionError as error:
-        flag = "splits" if error.option in NAMES else error.option.replace("_", "-")
-        raise click.BadParameter(error.detail, param_hint=f"--{flag}") from None
-    return options, selection, splits
+        raise click.BadParameter(error.detail, param_hint="--splits") from None

@@ -5,16 +5,13 @@
 import sys
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from spanlock.cases import Pair
-from spanlock.cli.parameters import language_option
+from spanlock.cli.reading import reading_options
 from spanlock.cli.scoring_options import EXISTING, jobs_option, prepare, warn
-
-if TYPE_CHECKING:
-    from spanlock.languages import Language
+from spanlock.formats.corpus.sentences import CorpusOptions
 
 
 @click.command("edits")
@@ -27,13 +24,13 @@ if TYPE_CHECKING:
     show_default=True,
     help="Tokenise raw text first.",
 )
-@language_option
+@reading_options("encoding", "language")
 @jobs_option
 def command(
     source: Path,
     targets: tuple[Path, ...],
     tokenize: str,
-    language: "Language | None",
+    reading: CorpusOptions,
     jobs: int | None,
 ) -> None:
     """Write the edits between parallel files as M2, as errant_parallel does.
@@ -42,15 +39,16 @@ def command(
     """
     from spanlock.cli.progress import track
     from spanlock.formats.m2 import format_block
-    from spanlock.languages import ENGLISH
-    from spanlock.languages.detection import mismatch, other_language
+    from spanlock.languages import get_language
+    from spanlock.languages.detection import language_of, names
 
     jobs = prepare(jobs)
-    sources = _read(source)
-    columns = [sources, *(_read(target, len(sources), source) for target in targets)]
-    language = language or ENGLISH
-    if other := other_language(sources, language):
-        warn([f"{source}: {mismatch(other, language)}"])
+    sources = _read(source, reading)
+    columns = [sources, *(_read(target, reading, len(sources), source) for target in targets)]
+    if reading.language:
+        language = get_language(reading.language)
+    elif not (language := language_of(sources, str(source))).is_english:
+        warn([f"{source}: The text is read as {names([language])}."])
     if tokenize == "spacy" or language.by_character:
         columns = list(map(language.retokenize, columns))
     rows = [row for row in zip(*columns, strict=True) if row[0]]
@@ -66,14 +64,16 @@ def command(
     output.flush()
 
 
-def _read(path: Path, expected: int = 0, source: Path | None = None) -> list[str]:
+def _read(
+    path: Path, reading: CorpusOptions, expected: int = 0, source: Path | None = None
+) -> list[str]:
     """The file's sentences. Blank lines at its end count only as far as the source has lines."""
     from spanlock.files.inputs import input_file
     from spanlock.files.text import read_lines, tidy
     from spanlock.formats.predictions.checks import Prediction, check_length
 
     file = input_file(path)
-    lines = list(map(tidy, read_lines(file).raw()))
+    lines = list(map(tidy, read_lines(file, reading.encoding).raw()))
     while len(lines) > expected and not lines[-1]:
         lines.pop()
     if source and len(lines) != expected:

@@ -58,8 +58,9 @@ def _run(arguments: argparse.Namespace) -> None:
     from spanlock.cli.progress import progress_bar
     from spanlock.files.inputs import input_file
     from spanlock.files.writing import write_text
-    from spanlock.formats.benchmarks import read_benchmark
+    from spanlock.formats.corpus.sentences import CorpusOptions
     from spanlock.formats.predictions.reading import read_predictions
+    from spanlock.formats.reading import Need, read
     from spanlock.reporting.authors_layout import evaluation_log, summary
     from spanlock.scoring import Mode, Respace, Settings, Size, Tokenize, score
     from spanlock.scoring.respacing import look_raw
@@ -76,7 +77,8 @@ def _run(arguments: argparse.Namespace) -> None:
         ignore=tuple(arguments.filt),
     )
     file = input_file(arguments.file)
-    cases = read_benchmark(file)
+    # The authors' scorer runs English ERRANT on any text.
+    cases = read([file], CorpusOptions(language="en"), need=Need.VARIANTS).cases()
     predictions = read_predictions(file, cases)
     warn(predictions.warnings)
     if look_raw([sample.source for case in cases for sample in case.samples], predictions.lines):

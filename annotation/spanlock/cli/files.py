@@ -1,13 +1,12 @@
-"""Files that commands read and write, and what their readers have to say."""
+"""Files that commands read and write."""
 
 from pathlib import Path
 
 import click
 
 from spanlock.files.inputs import unpacked_name
-from spanlock.files.problems import Tally
 from spanlock.files.writing import is_replaced
-from spanlock.formats.benchmarks import CASES, INPUT_NAMES, MANIFEST, PARA_NAMES
+from spanlock.formats import folders
 from spanlock.formats.conversion import EXTENSIONS, Output
 
 
@@ -39,18 +38,9 @@ def would_overwrite(output: Path, *inputs: Path) -> bool:
     """Whether the output is one of the inputs, or a file by which an input folder is read."""
     if not output.is_file():
         return False
-    is_read_in_folders = output.name in (MANIFEST, CASES, *PARA_NAMES, *INPUT_NAMES)
+    is_read_in_folders = output.name in folders.NAMES
     return any(
         output.samefile(path)
         or (is_read_in_folders and output.resolve().is_relative_to(path.resolve()))
         for path in inputs
     )
-
-
-def show_warnings(warnings: Tally) -> None:
-    for code, count in warnings.counts.items():
-        shown = [problem for problem in warnings.kept if problem.code == code]
-        for problem in shown:
-            click.echo(f"Warning: {problem}", err=True)
-        if count > len(shown):
-            click.echo(f"… and {count - len(shown):,} more like it.", err=True)

@@ -5,22 +5,19 @@ from typing import Any
 
 import click
 
-from spanlock.cli.files import check_output, force_option, format_of, show_warnings
-from spanlock.cli.parameters import language_option
+from spanlock.cli.files import check_output, force_option, format_of
 from spanlock.cli.progress import track
+from spanlock.cli.reading import noting, reading_options
 from spanlock.cli.system_options import running, say, system_options
 from spanlock.cli.variant_options import Making, resumable, variant_options
 from spanlock.errors import SpanlockError
-from spanlock.files.inputs import input_file
-from spanlock.files.problems import Tally
 from spanlock.files.writing import write_atomically
-from spanlock.formats.benchmarks import read_benchmark_path
-from spanlock.formats.conversion import Output, convert
-from spanlock.formats.corpus import CorpusOptions, Sentence, read_corpus
+from spanlock.formats.conversion import Output, check_references, convert
 from spanlock.formats.corpus.sampling import with_locks
+from spanlock.formats.corpus.sentences import CorpusOptions
+from spanlock.formats.reading import read
 from spanlock.formats.release import ReleaseInfo
-from spanlock.languages import ENGLISH, Language, get_language
-from spanlock.languages.detection import mismatch, other_language
+from spanlock.languages import get_language
 
 FORMS_WITH_PROVENANCE = {"jsonl", "json", "csv", "tsv", "xlsx", "release"}
 
@@ -37,9 +34,9 @@ FORMS_WITH_PROVENANCE = {"jsonl", "json", "csv", "tsv", "xlsx", "release"}
 @force_option
 @variant_options
 @system_options
-@language_option
+@reading_options(runs_systems=True)
 def command(
-    corpus: tuple[Path, ...], output: Path, force: bool, language: Language | None, **given: Any
+    corpus: tuple[Path, ...], output: Path, force: bool, reading: CorpusOptions, **given: Any
 ) -> None:
     """Write variants that leave a corpus's errors alone.
 
@@ -49,22 +46,13 @@ def command(
     than English. A run with a writer or --against resumes when its command is repeated.
     """
     making = Making.of(given)
-    making.check(language or ENGLISH)
     check_output(output, *corpus, name="--output", force=force)
     form = _form_or_para(output)
-    warnings = Tally(3)
-    try:
-        sentences = _read(corpus, language, warnings)
-    finally:
-        show_warnings(warnings)
-    if language is None:
-        language = get_language(sentences[0].language)
-        making.check(language)
-        if found := other_language((sentence.source for sentence in sentences), language):
-            advice = f"If it is {language.name} after all, say so with --language {language.code}."
-            making.check(found, advice)
-            if "other_language" not in warnings.counts:
-                say(f"Warning: {mismatch(found, language)}")
+    with noting() as note:
+        sentences = list(read(corpus, reading, warn=note))
+    check_references(sentences, form)
+    language = get_language(sentences[0].language)
+    making.check(language, is_guess=reading.language is None)
     is_file = output != Path("-") and (output.is_file() or not output.exists())
     memory = output.with_name(f"{output.name}.partial") if is_file else None
     with running() as monitor, resumable(memory):
@@ -107,11 +95,3 @@ def _form_or_para(output: Path) -> Output:
         return format_of(output)
     except click.UsageError:
         return Output.PARA
-
-
-def _read(paths: tuple[Path, ...], language: Language | None, warnings: Tally) -> list[Sentence]:
-    """All of it, so that a fault near the end is reported before any long work."""
-    if len(paths) == 1 and paths[0].is_dir():
-        return list(map(Sentence.from_case, read_benchmark_path(paths[0])))
-    options = CorpusOptions(language=language.code if language else None)
-    return list(read_corpus([*map(input_file, paths)], options, warn=warnings))

@@ -10,28 +10,27 @@ from typing import Any
 import click
 
 from spanlock.cli.files import check_output, force_option
-from spanlock.cli.parameters import language_option
 from spanlock.cli.progress import progress_bar
+from spanlock.cli.reading import noting, reading_options
 from spanlock.cli.system_options import (
     LOG_EVERY_SECONDS,
     check_given,
     options_for,
     running,
-    say,
     settings_of,
     system_options,
 )
 from spanlock.files.writing import write_atomically
+from spanlock.formats.corpus.sentences import CorpusOptions
 from spanlock.formats.predictions.writing import write_predictions
-from spanlock.languages import Language
-from spanlock.languages.detection import mismatch, other_language
+from spanlock.formats.reading import Need, read
+from spanlock.languages import get_language
 from spanlock.specs import FORMS, load_system, parse_spec
 from spanlock.systems import Journal, predict, prompts
-from spanlock.systems.sources import read_sources
 
 
 @click.command()
-@click.argument("benchmark", type=click.Path(exists=True, path_type=Path))
+@click.argument("benchmark", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
 @click.option(
     "--system", "spec", required=True, metavar="SPEC", help=f"{', '.join(FORMS.values())}."
 )
@@ -44,28 +43,28 @@ from spanlock.systems.sources import read_sources
 )
 @force_option
 @system_options
-@language_option
+@reading_options(runs_systems=True)
 def command(
-    benchmark: Path,
+    benchmark: tuple[Path, ...],
     spec: str,
     output: Path,
     force: bool,
     raw_text: bool | None,
-    language: Language | None,
+    reading: CorpusOptions,
     **given: Any,
 ) -> None:
     """Run a system over BENCHMARK, and write one prediction a line.
 
-    BENCHMARK is anything that `spanlock score` takes, or a release's inputs.
+    BENCHMARK is anything that `spanlock score` takes, a release's inputs, or sentences alone.
     """
     check_given([spec], given)
     options = options_for(spec, given)
-    check_output(output, benchmark, name="--output", force=force)
+    check_output(output, *benchmark, name="--output", force=force)
     is_resumable = output != Path("-") and (output.is_file() or not output.exists())
-    sources, stated = read_sources(benchmark)
-    language = language or stated
-    if found := other_language(sources, language):
-        say(f"Warning: {benchmark}: {mismatch(found, language)}")
+    with noting() as note:
+        cases = read(benchmark, reading, need=Need.SOURCES, warn=note, every_line=True).cases()
+    sources = [sample.source for case in cases for sample in case.samples]
+    language = get_language(cases[0].language)
     journal = _journal(output, spec, options) if is_resumable else None
     try:
         with _progress() as progress, running(progress) as monitor:

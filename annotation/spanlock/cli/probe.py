@@ -8,15 +8,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from spanlock.cli.files import check_output, show_warnings
-from spanlock.cli.parameters import language_option
+from spanlock.cli.files import check_output
+from spanlock.cli.reading import noting, reading_options
 from spanlock.cli.scoring_options import EXISTING, end_with, min_strict_crs_option, prepare
 from spanlock.cli.system_options import running, say, system_options
 from spanlock.cli.variant_options import Making, variant_options
-from spanlock.files.problems import Tally
 from spanlock.files.writing import write_text
-from spanlock.languages import Language, get_language
-from spanlock.languages.detection import other_language
+from spanlock.formats.corpus.sentences import CorpusOptions
+from spanlock.languages import get_language
 
 if TYPE_CHECKING:
     from spanlock.probing import Probe
@@ -43,7 +42,7 @@ FILE = click.Path(dir_okay=False, writable=True, path_type=Path)
 )
 @variant_options
 @system_options
-@language_option
+@reading_options(runs_systems=True)
 def command(
     paths: tuple[Path, ...],
     system: str,
@@ -51,7 +50,7 @@ def command(
     min_strict_crs: float | None,
     as_json: bool,
     show: int,
-    language: Language | None,
+    reading: CorpusOptions,
     **given: Any,
 ) -> None:
     """Test whether a corrector is stable on your own sentences.
@@ -61,8 +60,10 @@ def command(
     is 3 if the system is under the minimum, is significantly less stable than the baseline, or has
     largely stopped correcting.
     """
-    from spanlock.probing import output, reading, saving
+    from spanlock.formats.reading import Need, read
+    from spanlock.probing import output, saving
     from spanlock.probing.running import run
+    from spanlock.probing.text import Text
 
     files = {name: given.pop(name) for name in ("html", "markdown", "junit", "save")}
     for name, path in files.items():
@@ -71,16 +72,11 @@ def command(
     specs = [system, *filter(None, [baseline])]
     making = Making.of(given, specs)
     prepare(1)
-    warnings = Tally(3)
-    try:
-        text = reading.read(paths, language.code if language else None, warnings)
-    finally:
-        show_warnings(warnings)
+    with noting() as note:
+        text = Text.of(read(paths, reading, need=Need.ANY, warn=note))
     spoken = get_language(text.language)
     if not any(sentence.variants for sentence in text.sentences):
-        making.check(spoken)
-        if not language and (found := other_language((it.source for it in text.sentences), spoken)):
-            making.check(found, f"If it is {spoken.name} after all, give --language {spoken.code}.")
+        making.check(spoken, is_guess=reading.language is None)
 
     settings = making.settings(baseline) if baseline else ""
     with running() as monitor:

@@ -2,22 +2,20 @@
 
 import atexit
 import gc
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from spanlock.cli.numbers import finite
-from spanlock.cli.parameters import language_option
+from spanlock.cli.reading import Command, noting, reading_options
 from spanlock.errors import InputError
 
 if TYPE_CHECKING:
     from spanlock.scoring import Benchmark
     from spanlock.scoring.gate import Gate
-
-Command = TypeVar("Command", bound=Callable[..., None])
 
 EXISTING = click.Path(exists=True, path_type=Path)
 GATE_FAILED = 3  # 1 and 2 mean bad input.
@@ -37,22 +35,7 @@ min_strict_crs_option = click.option(
     help="Fail, with exit status 3, if the system's strict CRS is under X.",
 )
 _OPTIONS = [
-    language_option,
     click.option("--column", metavar="NAME", help="The column or key that holds the predictions."),
-    click.option(
-        "--annotator",
-        type=click.IntRange(min=0),
-        metavar="N",
-        help="Use only this M2 annotator's id, or this reference, from 0.  [default: all]",
-    ),
-    click.option("--source-column", metavar="NAME", help="The sources' column in a corpus."),
-    click.option(
-        "--target-column",
-        "target_columns",
-        multiple=True,
-        metavar="NAME",
-        help="A column of corrections in a corpus. One for each reference.",
-    ),
     click.option(
         "--tokenize",
         type=click.Choice(["spacy", "none"]),
@@ -107,7 +90,7 @@ def scoring_options(command: Command) -> Command:
 def settings_options(command: Command) -> Command:
     for option in reversed(_OPTIONS):
         command = option(command)
-    return command
+    return reading_options()(command)
 
 
 def given_settings(options: dict[str, Any]) -> dict[str, Any]:
@@ -119,26 +102,20 @@ def open_benchmark(
     paths: Sequence[Path], options: dict[str, Any], predictions: Sequence[Path] = ()
 ) -> "Benchmark":
     """`predictions` are looked at only to see whether they were given in its place."""
-    from spanlock.formats.corpus import CorpusOptions  # noqa: PLC0415
     from spanlock.scoring import Benchmark  # noqa: PLC0415
 
-    reading = CorpusOptions(
-        language=options["language"] and options["language"].code,
-        annotator=options["annotator"],
-        source_column=options["source_column"],
-        target_columns=options["target_columns"] or None,
-    )
-    try:
-        return Benchmark(*paths, options=reading)
-    except InputError:
-        for path in predictions:
-            with suppress(InputError):
-                Benchmark(path, options=reading)
-                raise click.UsageError(
-                    f"The arguments seem to be swapped: {path} is a benchmark, and {paths[0]} is"
-                    " not. Give the benchmark first, and the predictions after it."
-                ) from None
-        raise
+    with noting():
+        try:
+            return Benchmark(*paths, options=options["reading"])
+        except InputError:
+            for path in predictions:
+                with suppress(InputError):
+                    Benchmark(path, options=options["reading"])
+                    raise click.UsageError(
+                        f"The arguments seem to be swapped: {path} is a benchmark, and {paths[0]}"
+                        " is not. Give the benchmark first, and the predictions after it."
+                    ) from None
+            raise
 
 
 def prepare(jobs: int | None) -> int:

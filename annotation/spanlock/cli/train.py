@@ -12,14 +12,12 @@ from typing import Any
 import click
 
 from spanlock.cases import Case
-from spanlock.cli.files import show_warnings
 from spanlock.cli.numbers import finite
 from spanlock.cli.progress import progress_bar
+from spanlock.cli.reading import noting, reading_options
 from spanlock.errors import SpanlockError
-from spanlock.files.inputs import input_file
-from spanlock.files.problems import Tally
-from spanlock.formats.benchmarks import read_benchmark_path
-from spanlock.formats.corpus import read_corpus
+from spanlock.formats.corpus.sentences import CorpusOptions
+from spanlock.formats.reading import read
 from spanlock.training.settings import Settings, Start, Step
 
 REPORT_SECONDS = 30
@@ -85,6 +83,7 @@ _ABOVE_ZERO = click.FloatRange(0, min_open=True)
 )
 @click.option("--prompt", metavar="TEMPLATE", help="A seq2seq model: as for `predict`.")
 @click.option("--raw/--tokenized", "raw_text", default=True, help="A seq2seq model: likewise.")
+@reading_options(runs_systems=True)
 def command(
     data: tuple[Path, ...],
     parallel: tuple[tuple[Path, Path], ...],
@@ -98,6 +97,7 @@ def command(
     keep_bias: float | None,
     prompt: str | None,
     raw_text: bool,
+    reading: CorpusOptions,
     **settings: Any,
 ) -> None:
     """Train a tagger, or fine-tune a tagger or a seq2seq model.
@@ -109,8 +109,8 @@ def command(
         raise click.UsageError("Give DATA, or --parallel SOURCES TARGETS.")
     if not all(map(find_spec, ("torch", "transformers"))):
         raise SpanlockError("Training needs an extra. In Spanlock's clone: pip install '.[train]'")
-    cases = _chosen(_read([*((path,) for path in data), *parallel]), split, skip_correct)
-    held_out = _held_out(dev, cases) if dev else []
+    cases = _chosen(_read([*((path,) for path in data), *parallel], reading), split, skip_correct)
+    held_out = _held_out(dev, reading, cases) if dev else []
     # Torch takes seconds to import, which neither --help nor a faulty file should wait for.
     from spanlock.training.development import Development  # noqa: PLC0415
     from spanlock.training.runs import Run  # noqa: PLC0415
@@ -146,23 +146,14 @@ def command(
     click.echo(f"{'hf' if run.is_seq2seq else 'tagger'}:{output}")
 
 
-def _read(corpora: Iterable[Sequence[Path]]) -> list[Case]:
-    cases: list[Case] = []
-    warnings = Tally(3)
-    try:
-        for paths in corpora:
-            if paths[0].is_dir():
-                cases += read_benchmark_path(paths[0])
-            else:
-                cases += (s.case for s in read_corpus([*map(input_file, paths)], warn=warnings))
-    finally:
-        show_warnings(warnings)
-    return cases
+def _read(corpora: Iterable[Sequence[Path]], reading: CorpusOptions) -> list[Case]:
+    with noting() as note:
+        return [case for paths in corpora for case in read(paths, reading, warn=note).cases()]
 
 
-def _held_out(path: Path, trained: Sequence[Case]) -> list[Case]:
+def _held_out(path: Path, reading: CorpusOptions, trained: Sequence[Case]) -> list[Case]:
     """Where the data has splits, only `dev` is taken, so one release can serve both purposes."""
-    cases = [case for case in _read([(path,)]) if case.split in ("", "dev")]
+    cases = [case for case in _read([(path,)], reading) if case.split in ("", "dev")]
     if not any(case.original.source != case.original.target for case in cases):
         raise SpanlockError(
             f"{path} has no case with an error, in its split “dev” if it has splits."

@@ -88,13 +88,14 @@ class Making:
         check_given([*filter(None, [making.writer]), *making.against, *other_specs], given)
         return making
 
-    def check(self, language: Language, advice: str = "") -> None:
+    def check(self, language: Language, is_guess: bool) -> None:
         """Refuse a method that cannot write this `language`, or is not installed."""
         if self.method != "llm" and not language.is_english:
+            advice = " If the text is English after all, give --language en." * is_guess
             raise SpanlockError(
                 f"--method {self.method} would write English words into this {language.name} text."
                 f" Use --method llm --writer SPEC, or have people write its variants, in a project"
-                f" whose language is {language.code}. {advice}".strip()
+                f" whose language is {language.code}.{advice}"
             )
         if self.method == "mlm" and not available():
             raise SpanlockError(

@@ -52,6 +52,7 @@ EXTENSIONS = {
     ".tgt": Output.TARGETS,
     ".zip": Output.RELEASE,
 }
+_WITHOUT_SPLITS = (Output.M2, Output.PARA, Output.SOURCES, Output.TARGETS, Output.INPUTS)
 
 
 def convert(
@@ -65,6 +66,10 @@ def convert(
     """All input is read before anything is written: a table's columns depend on every row."""
     with TemporaryFile() as file:
         corpus = _Corpus(file, sentences, splits)
+        check_references(corpus, form)
+        if splits and form in _WITHOUT_SPLITS:
+            detail = f"The format {form} cannot store splits. Write JSONL, a table or a release."
+            raise InputError(Problem("splits_lost", detail))
         if form is Output.RELEASE:
             if not corpus.is_benchmark:
                 detail = "A release needs variants, and this is a corpus of pairs."
@@ -76,19 +81,26 @@ def convert(
             _warn_of_loss(form, [name for name in corpus.details if name != rows.MARKS], warn)
             for sample in lock(_samples(corpus)):
                 if any(found.correction == m2.NONE for found in sample.locks or ()):
-                    detail = f"{quoted(sample.target)} has the word {m2.NONE}, a deletion in M2."
-                    warn(Problem("none_in_target", detail))
+                    detail = (
+                        f"{quoted(sample.target)} has the word {m2.NONE}, which M2 reads as a"
+                        " deletion. Correct the target, or write JSONL."
+                    )
+                    raise InputError(Problem("none_in_target", detail))
                 yield m2.format_sample(sample, sample.locks or ()).encode()
         else:
             if form is Output.PARA:
                 _warn_of_loss(form, corpus.details, warn)
-            if corpus.has_references and form in (Output.PARA, Output.TARGETS):
-                detail = (
-                    f"The format {form} holds only the first reference of each sentence."
-                    " JSONL, tables, M2 and a release keep them all."
-                )
-                warn(Problem("first_reference", detail))
             yield from _written(corpus, form)
+
+
+def check_references(sentences: Iterable[Sentence], form: Output) -> None:
+    """Refuse a `form` that holds one reference, if that would lose another that differs."""
+    if form in (Output.PARA, Output.TARGETS) and any(len({*it.targets}) > 1 for it in sentences):
+        detail = (
+            f"There are several references, and the format {form} holds only one. Choose it with"
+            " --annotator; or write JSONL, a table, M2 or a release, which keep them all."
+        )
+        raise InputError(Problem("several_references", detail))
 
 
 def _written(corpus: "_Corpus", form: Output) -> Iterator[bytes]:

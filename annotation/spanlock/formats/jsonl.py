@@ -20,8 +20,7 @@ from spanlock.edits import Edit
 from spanlock.errors import Problem, SpanlockError
 from spanlock.files import limits
 from spanlock.files.problems import ProblemHandler
-from spanlock.files.records import read_records, unwrapped
-from spanlock.files.text import Lines, tidy
+from spanlock.files.text import tidy
 from spanlock.formats.para import label
 from spanlock.formats.plain_variants import derived
 from spanlock.formats.spacing import is_raw, respaced, shown, stated
@@ -127,16 +126,20 @@ def _variant_json(variant: Variant) -> Json:
 
 def is_case(value: object) -> bool:
     """Whether a JSON record is in this format, and not a plain pair."""
-    return isinstance(value, dict) and isinstance(value.get("variants"), list)
+    if isinstance(value, dict):
+        return isinstance(value.get("variants"), list) or "format_version" in value
+    return isinstance(value, Case)
 
 
-def read_jsonl(lines: Lines, refuse: ProblemHandler) -> Iterator[tuple[int, Case]]:
-    """Each valid case with its line."""
-    for line, value in unwrapped(read_records(lines)):
+def read_jsonl(
+    records: Iterable[tuple[int, object]], file: str, refuse: ProblemHandler
+) -> Iterator[tuple[int, Case]]:
+    """Each valid case among the `records` of the file named `file`, with its line."""
+    for line, value in records:
         try:
-            case = from_json(value)
+            case = value if isinstance(value, Case) else from_json(value)
         except ValueError as error:
-            refuse(Problem("bad_case", str(error), lines.file.name, line))
+            refuse(Problem("bad_case", str(error), file, line))
         else:
             yield line, case
 

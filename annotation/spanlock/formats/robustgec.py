@@ -10,8 +10,8 @@ from urllib.request import urlopen
 from spanlock.cases import Case, Variant
 from spanlock.errors import InputError, Problem, SpanlockError
 from spanlock.files.inputs import InputFile
-from spanlock.formats.benchmarks import read_benchmark
 from spanlock.formats.para import write_para
+from spanlock.formats.reading import Need, read
 
 REPOSITORY = "HillZhang1999/RobustGEC"
 COMMIT = "1c5787b3c6288a45f0d99b883a501c02b54812a1"
@@ -69,7 +69,7 @@ def load(folder: Path, source: Source = RELEASED) -> list[Case]:
             detail = f"There is no {subset}/para.txt here. Give a clone of {REPOSITORY}."
             raise InputError(Problem("not_robustgec", detail, str(folder)))
         file = InputFile.from_path(path)
-        found = read_benchmark(file)
+        found = _cases(file)
         _verify(found, checksum, file)
         cases += _named(found, subset)
     return cases
@@ -77,7 +77,7 @@ def load(folder: Path, source: Source = RELEASED) -> list[Case]:
 
 def unpack(file: InputFile, source: Source = RELEASED) -> list[Case]:
     """The cases from a zip of the repository, or of its `benchmark` folder."""
-    cases = read_benchmark(file)
+    cases = _cases(file)
     if {case.subset for case in cases} != set(source.checksums):
         detail = (
             f"This is not a zip of {REPOSITORY}, whose subsets are {', '.join(source.checksums)}."
@@ -110,8 +110,12 @@ def download(source: Source = RELEASED) -> list[Case]:
             raise DownloadError(f"Could not download {url}: {cause}. {advice}") from error
         if sha256(content).hexdigest() != checksum:
             raise DownloadError(f"What came from {url} does not match its checksum. {advice}")
-        cases += _named(read_benchmark(InputFile.from_bytes(url, content)), subset)
+        cases += _named(_cases(InputFile.from_bytes(url, content)), subset)
     return cases
+
+
+def _cases(file: InputFile) -> list[Case]:
+    return read([file], need=Need.VARIANTS).cases()
 
 
 def _verify(cases: list[Case], checksum: str, file: InputFile) -> None:

@@ -1,4 +1,4 @@
-"""Whether text is plainly in another language than it is said to be. py3langid tells."""
+"""Which language a text is plainly in. py3langid tells."""
 
 import re
 from collections.abc import Iterable
@@ -8,13 +8,15 @@ from typing import Any
 
 import regex
 
-from spanlock.languages import codes, get_language
+from spanlock.errors import InputError, Problem
+from spanlock.languages import ENGLISH, codes, get_language
 from spanlock.languages.base import Language
 
 SENTENCES_TO_JUDGE = 200
 CHARACTERS_A_SENTENCE = 200
 CERTAIN = 0.95
 FEWEST_WORDS, FEWEST_OTHER_LETTERS = 4, 4
+FEWEST_WORDS_TO_ASK = 12
 # The model takes a second to load, so it is not asked about text with this share of these words.
 ENGLISH_SHARE = 0.15
 _ENGLISH = re.compile(
@@ -23,39 +25,52 @@ _ENGLISH = re.compile(
 )
 _WORD = regex.compile(r"\p{L}+")
 _NOT_LATIN = regex.compile(r"[^\P{L}\p{Script=Latin}]")
+_BETWEEN_HAN = regex.compile(r"(?<=[\u3000-\u9fff\uff00-\uffef]) ")
 # Languages that the model cannot be trusted to tell apart.
-_ALIKE = ({"bs", "hr", "sr"}, {"da", "nb", "nn", "no"}, {"id", "ms"}, {"fil", "tl"})
+_ALIKE = (("bs", "hr", "sr"), ("da", "nb", "nn", "no"), ("id", "ms"), ("fil", "tl"))
 
 
-def other_language(texts: Iterable[str], expected: Language) -> Language | None:
-    """The language that the first of `texts` are plainly in, if that is not the `expected` one."""
+def other_languages(texts: Iterable[str], expected: Language) -> list[Language]:
+    """What the first of `texts` are in, if plainly not `expected`: one language, or close ones."""
     first = islice(texts, SENTENCES_TO_JUDGE)
     sample = "\n".join(expected.show(text[:CHARACTERS_A_SENTENCE]) for text in first)
     words = _WORD.findall(sample)
     if expected.is_english and len(_ENGLISH.findall(sample)) >= ENGLISH_SHARE * len(words):
-        return None
+        return []
     other_letters = len(_NOT_LATIN.findall(sample))
     is_other_script = other_letters >= max(FEWEST_OTHER_LETTERS, sum(map(len, words)) / 2)
     # Names say nothing of the language around them.
     if not is_other_script and (len(words) < FEWEST_WORDS or all(map(str.istitle, words))):
-        return None
-    found, probability = _identifier().classify(sample)
-    if probability < CERTAIN and not (expected.is_english and is_other_script):
-        return None
+        return []
+    (best, chance), (second, second_chance), *_ = _identifier().rank(_BETWEEN_HAN.sub("", sample))
+    is_one_of_two = chance + second_chance >= CERTAIN and len(words) >= FEWEST_WORDS_TO_ASK
+    if chance >= CERTAIN:
+        found = next((group for group in _ALIKE if best in group), (best,))
+    elif is_one_of_two or (expected.is_english and is_other_script):
+        found = (best, second)
+    else:
+        return []
     ours = codes.primary(expected.code)
-    if found in (ours, "zxx") or any({found, ours} <= group for group in _ALIKE):
-        return None
     # A language that the model does not know is taken for a relative.
     is_known = ours in _identifier().nb_classes or any(ours in group for group in _ALIKE)
-    return get_language(found) if is_known or found == "en" else None
+    if ours in found or "zxx" in found or not (is_known or found == ("en",)):
+        return []
+    # `tl` and `fil` are two codes of one language.
+    return list({it.name: it for it in map(get_language, (best, *found))}.values())
 
 
-def mismatch(found: Language, expected: Language) -> str:
-    """The warning for text that is in `found`, but is read as `expected`."""
-    return (
-        f"The text seems to be {found.name}, but is read as {expected.name}."
-        f" If it is, choose it with --language {found.code}, or in the form."
-    )
+def language_of(texts: Iterable[str], file: str) -> Language:
+    """The language of `texts`, from the file named `file`: English, unless plainly another."""
+    found = other_languages(texts, ENGLISH)
+    if len(found) > 1:
+        detail = f"The text seems to be {names(found)}. Choose its language with --language."
+        raise InputError(Problem("language_needed", detail, file))
+    return found[0] if found else ENGLISH
+
+
+def names(languages: Iterable[Language]) -> str:
+    """Such as “Danish (da) or Norwegian (no)”."""
+    return " or ".join(f"{language.name} ({language.code})" for language in languages)
 
 
 @cache

@@ -5,10 +5,13 @@ from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 
+from spanlock.formats.corpus.sentences import CorpusOptions
+from spanlock.formats.reading import Inputs, Need, Rows, read
 from spanlock.languages import get_language
-from spanlock.probing import reading, saving
+from spanlock.probing import saving
 from spanlock.probing.result import Probe
 from spanlock.probing.running import run
+from spanlock.probing.text import Text
 from spanlock.specs import load_system, name_of
 from spanlock.synthetic.correctors import Corrector
 from spanlock.synthetic.recipes import Recipe
@@ -35,11 +38,15 @@ def probe(
     `sentences` is a file, or sentences, each alone or with its correction. A system is a function
     from a sentence to its correction, an object with `correct`, or a spec. A function gets raw text
     if the sentences are raw. `save` is a JSONL file for the variants, to give as `sentences` later.
+    `language` is a BCP 47 code; without it, the text is read in the language that it is plainly in.
     """
+    inputs: Inputs
     if isinstance(sentences, str | PathLike):
-        text = reading.read([Path(sentences)], language)
+        inputs = [Path(sentences)]
     else:
-        text = reading.from_values(sentences, language)
+        pairs = ((it, None) if isinstance(it, str) else it for it in sentences)
+        inputs = Rows([pair for pair in pairs if pair[0].strip()], "the sentences")
+    text = Text.of(read(inputs, CorpusOptions(language=language), need=Need.ANY))
 
     def corrector(given: AnySystem) -> Corrector:
         spoken = get_language(text.language)

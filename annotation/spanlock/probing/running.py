@@ -11,8 +11,8 @@ from spanlock.formats.corpus.sentences import Sentence
 from spanlock.languages import get_language
 from spanlock.locks import Lock, shifted, touched, with_marks
 from spanlock.perturbations import perturbed
-from spanlock.probing.reading import Text, has_reference
 from spanlock.probing.result import Probe, Subject
+from spanlock.probing.text import Text, has_reference
 from spanlock.scoring import CaseResult, Respace, SampleResult, Settings, Tokenize, compare, score
 from spanlock.scoring.consistency import landed
 from spanlock.scoring.gate import Condition, Gate, gate

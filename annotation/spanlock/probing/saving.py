@@ -13,8 +13,8 @@ from spanlock.files.writing import write_atomically
 from spanlock.formats.corpus.sentences import Sentence
 from spanlock.formats.jsonl import write_jsonl
 from spanlock.locks import with_marks
-from spanlock.probing.reading import has_reference
 from spanlock.probing.result import Probe
+from spanlock.probing.text import has_reference
 from spanlock.synthetic.correctors import Corrector
 
 

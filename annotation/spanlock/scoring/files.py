@@ -7,25 +7,20 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Unpack
 
-from spanlock.cases import Case, Pair
 from spanlock.errors import InputError, Problem
-from spanlock.files.inputs import InputFile, input_file
-from spanlock.files.limits import too_long
+from spanlock.files.inputs import input_file
 from spanlock.files.problems import Problems, Tally
-from spanlock.formats.benchmarks import NO_VARIANTS, read_benchmark_path
-from spanlock.formats.corpus.opening import open_files
-from spanlock.formats.corpus.reading import GUESS, read_corpus
-from spanlock.formats.corpus.references import check_annotator, with_one_reference
-from spanlock.formats.corpus.sentences import CorpusOptions, Format, Layout
-from spanlock.formats.m2 import Block, read_m2
+from spanlock.files.text import read_lines
+from spanlock.formats.corpus.references import check_annotator
+from spanlock.formats.corpus.sentences import CorpusOptions, Format, Sentence
+from spanlock.formats.m2 import Block, read_blocks
 from spanlock.formats.predictions.reading import (
     Predictions,
     read_predictions,
     read_predictions_folder,
 )
-from spanlock.formats.spacing import in_language
+from spanlock.formats.reading import GUESS, NO_VARIANTS, Need, Reading, Rows, read
 from spanlock.languages import ENGLISH, get_language
-from spanlock.languages.detection import mismatch, other_language
 from spanlock.scoring import frames
 from spanlock.scoring.gleu import corpus_gleu
 from spanlock.scoring.m2 import of_annotator, references, surprises
@@ -37,76 +32,38 @@ _NOT_CHERRANT = (
     "These figures come from Spanlock's own alignment by character. They are not ChERRANT's, so do"
     " not set them beside published MuCGEC scores."
 )
-# What a corpus's reader warns of, but which bears only on building a benchmark from it.
-_NOT_FOR_SCORES = {
-    "repeated_sentence",
-    "repeated_id",
-    "other_annotators",
-    "header_as_sentence",
-    "other_language",
-}
 
 
 class Benchmark:
     """A benchmark's file or folder, or a corpus, read once to score any number of systems.
 
     `targets` are the files of corrections, where `path` is parallel text. `options` correct what is
-    guessed about a corpus, and may choose one annotator.
+    guessed about a corpus, and may choose one annotator. `path` may also be `Rows` in memory.
     """
 
     def __init__(
         self,
-        path: str | PathLike[str],
+        path: str | PathLike[str] | Rows,
         *targets: str | PathLike[str],
         options: CorpusOptions = GUESS,
     ) -> None:
+        notes = Tally(1)
+        inputs = path if isinstance(path, Rows) else [Path(path), *map(Path, targets)]
+        self._reading = reading = read(inputs, options, warn=notes, every_line=True)
         self._blocks: list[Block] = []
-        self._warnings = Tally(1)
-        self._options = options
-        self._unannotated: list[bool] = []
-        self._open(path, targets, options)
-        self.language = get_language(self.cases[0].language if self.cases else ENGLISH.code)
-        found = other_language((case.original.source for case in self.cases), self.language)
-        self._notes = [mismatch(found, self.language)] if found else []
+        if reading.layout.options.format is Format.M2:
+            self._blocks = _blocks(reading)
+        if self._blocks:
+            reading = read(reading.files, options, need=Need.SOURCES, warn=notes, every_line=True)
+        sentences = _all_or_no_variants(reading)
+        self.cases = [sentence.case for sentence in sentences]
+        self.language = get_language(self.cases[0].language)
+        self._unannotated = [sentence.is_unannotated for sentence in sentences]
+        self._notes = [str(note) for note in notes.kept]
         if self.language.name == "Chinese" and not any(case.variants for case in self.cases):
             self._notes.append(_NOT_CHERRANT)
         if count := sum(self._unannotated):
             self._notes.append(f"Sentences marked “cannot be annotated” are not scored: {count:,}.")
-
-    def _open(
-        self,
-        path: str | PathLike[str],
-        targets: Sequence[str | PathLike[str]],
-        options: CorpusOptions,
-    ) -> None:
-        language = get_language(options.language) if options.language else None
-        if Path(path).is_dir() and not targets:
-            self.cases = [in_language(case, language) for case in read_benchmark_path(Path(path))]
-            if options.annotator is not None:
-                self.cases = [with_one_reference(case, options.annotator) for case in self.cases]
-            return
-        self._files = [input_file(Path(each)) for each in (path, *targets)]
-        file = self._files[0]
-        layout = _opened(self._files, options)
-        if layout.options.format is Format.M2:
-            check_annotator(file, options.annotator, layout.annotators)
-            self._blocks = [of_annotator(block, options.annotator) for block in read_m2(file)]
-            for block in self._blocks:
-                if detail := too_long(block.source):
-                    raise file.error("sentence_too_long", detail, block.line)
-            sources = [block.source for block in self._blocks]
-            self.cases = [in_language(Case(Pair(it, it), ()), language) for it in sources]
-            if sources == [case.original.source for case in self.cases]:
-                return
-            self._blocks = []  # Its edits count words, where scores count characters.
-        sentences = list(read_corpus(self._files, options, warn=self._warnings, every_line=True))
-        self._unannotated = [sentence.is_unannotated for sentence in sentences]
-        self.cases = [sentence.case for sentence in sentences]
-        if any(sentence.variants for sentence in sentences):
-            with Problems() as refuse:
-                for sentence in (sentence for sentence in sentences if not sentence.variants):
-                    refuse(Problem("no_variants", NO_VARIANTS, file.name, sentence.line))
-            self._warnings = Tally()
 
     @property
     def defaults(self) -> Settings:
@@ -148,8 +105,7 @@ class Benchmark:
         settings = settings or self.defaults
         if settings.language == ENGLISH.code:
             settings = replace(settings, language=self.language.code)
-        read = [str(it) for it in self._warnings.kept if it.code not in _NOT_FOR_SCORES]
-        warnings = [*self._notes, *read, *predictions.warnings, *surprises(self._blocks)]
+        warnings = [*self._notes, *predictions.warnings, *surprises(self._blocks)]
         if explain and not any(case.variants for case in self.cases):
             tier = 2 if self.language.is_english else 3
             explain, options["type_tier"] = False, options.get("type_tier") or tier
@@ -174,16 +130,35 @@ class Benchmark:
         )
         if not gleu:
             return report
-        pairs = list(read_corpus(self._files, self._options, every_line=True))
+        pairs = list(self._reading)
         outputs = [result.original.prediction for result in report.results]
         return replace(report, gleu=corpus_gleu(pairs, outputs))
 
 
-def _opened(files: list[InputFile], options: CorpusOptions) -> Layout:
+def _blocks(reading: Reading) -> list[Block]:
+    """An M2 file's own edits, unless they count words where scores count characters."""
+    file, options = reading.files[0], reading.layout.options
+    check_annotator(file, options.annotator, reading.layout.annotators)
+    with Problems() as refuse:
+        found = read_blocks(read_lines(file, options.encoding), refuse)
+        blocks = [of_annotator(block, options.annotator) for block in found]
+    language = reading.language()
+    if language.by_character and any(language.read(it.source) != it.source for it in blocks):
+        return []
+    return blocks
+
+
+def _all_or_no_variants(reading: Reading) -> list[Sentence]:
+    name = reading.files[0].name
     try:
-        return open_files(files, options)
+        sentences = list(reading)
     except InputError as error:
         if (problem := error.problems[0]).code != "no_targets":
             raise
         detail = f"This is not a benchmark. {problem.detail} The predictions come last."
-        raise files[0].error("not_a_benchmark", detail) from None
+        raise InputError(Problem("not_a_benchmark", detail, name)) from None
+    if any(sentence.variants for sentence in sentences):
+        with Problems() as refuse:
+            for it in (it for it in sentences if not it.variants):
+                refuse(Problem("no_variants", NO_VARIANTS, it.file or name, it.line))
+    return sentences

@@ -7,7 +7,7 @@ from random import Random
 from tempfile import TemporaryDirectory
 
 from spanlock.cases import Case
-from spanlock.formats.corpus import Sentence
+from spanlock.formats.corpus.sentences import Sentence
 from spanlock.languages import get_language
 from spanlock.scoring import Report, score
 from spanlock.synthetic.recipes import Recipe

@@ -17,9 +17,9 @@ from spanlock.errors import InputError, Problem, SpanlockError
 from spanlock.extraction.workers import batches
 from spanlock.files.inputs import InputFile
 from spanlock.files.problems import Tally
-from spanlock.formats.corpus import read_corpus
 from spanlock.formats.corpus.sampling import select, with_locks
 from spanlock.formats.corpus.sentences import Sentence
+from spanlock.formats.reading import read
 from spanlock.tokens import hyphen_balance
 from spanlock_server.audit.services import record
 from spanlock_server.corpora.models import Corpus, Original
@@ -64,15 +64,15 @@ class _Import:
     def survey(self) -> None:
         """Read everything once, so that a fault near the end is found before any long work."""
         balance = 0
-        for sentence in read_corpus(self.files, self.recipe.reading, warn=self.warnings):
+        for sentence in read(self.files, self.recipe.reading, warn=self.warnings):
             self.read += 1
             balance += hyphen_balance(sentence.source.split()) if "-" in sentence.source else 0
             self.run.progress(0, self.read)
         self.corpus.splits_hyphens = balance >= 0
 
     def stage(self) -> None:
-        read = staging.prepared(read_corpus(self.files, self.recipe.reading), self.recipe.benchmark)
-        chosen = select(read, self.recipe.selection, self._locked)
+        found = staging.prepared(read(self.files, self.recipe.reading), self.recipe.benchmark)
+        chosen = select(found, self.recipe.selection, self._locked)
         fresh = chain.from_iterable(map(self._fresh, _batches(chosen)))
         for batch in _batches(self._locked(fresh)):
             plans = variants.plan(batch, self.recipe.benchmark, self.corpus.project)

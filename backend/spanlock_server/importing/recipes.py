@@ -7,8 +7,8 @@ from typing import Any, Self
 
 from spanlock.files.options import JsonOptions, OptionError, option
 from spanlock.files.records import is_storable_json
-from spanlock.formats.corpus import CorpusOptions
 from spanlock.formats.corpus.sampling import Selection
+from spanlock.formats.corpus.sentences import CorpusOptions
 from spanlock_server.corpora.models import Corpus
 from spanlock_server.errors import RefusedError
 from spanlock_server.projects.models import Project
@@ -93,3 +93,9 @@ class Recipe:
 
     def to_json(self) -> dict[str, Any]:
         return self.reading.to_json() | self.selection.to_json() | self.benchmark.to_json()
+
+
+def reading_from(values: Mapping[str, Any]) -> CorpusOptions:
+    """The reading options among `values`, which may hold other names too."""
+    own = {item.name: values.get(item.name) for item in SECTIONS["Reading"]}
+    return Recipe.from_json(own).reading

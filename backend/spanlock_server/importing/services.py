@@ -17,8 +17,8 @@ from spanlock.errors import InputError
 from spanlock.files.inputs import InputFile
 from spanlock.files.text import check_size
 from spanlock.formats.corpus.preview import Preview, preview_corpus
-from spanlock.formats.corpus.reading import open_corpus
-from spanlock.languages.detection import SENTENCES_TO_JUDGE
+from spanlock.formats.reading import read
+from spanlock.languages.detection import names
 from spanlock_server.accounts import throttling
 from spanlock_server.corpora.models import Corpus
 from spanlock_server.errors import ConflictError, RefusedError
@@ -30,7 +30,7 @@ from spanlock_server.jobs.models import Job, Queue, Upload
 from spanlock_server.jobs.running import SupersededError
 from spanlock_server.jobs.turns import Turns
 from spanlock_server.projects.models import Member, Project, Role
-from spanlock_server.projects.services import change_settings, note
+from spanlock_server.projects.services import change_settings, has_sentences, note
 from spanlock_server.workflow.models import Case
 
 IMPORT = jobs.JobType("import", Queue.BULK)
@@ -46,7 +46,10 @@ def import_files(
     Several files are parallel text, the sources first.
     """
     files = checked_uploads(actor, files)
-    _require_importable(preview_corpus(files, recipe.for_project(actor.project).reading), recipe)
+    recipe = in_its_language(actor.project, files, recipe)
+    found = preview_corpus(files, recipe.for_project(actor.project).reading)
+    _require_importable(found, recipe)
+    _require_language(found, recipe.reading.language)
     with uploads.storing(files) as stored:
         return _enqueue(actor, _create(actor, stored, name, recipe))
 
@@ -59,6 +62,7 @@ def upload(
     The arguments are those of `import_files`.
     """
     files = checked_uploads(actor, files)
+    recipe = in_its_language(actor.project, files, recipe)
     found = preview_corpus(files, recipe.for_project(actor.project).reading)
     has_choices = found.columns or found.sheets or len(found.annotators) > 1
     is_misread = found.refusal and found.refusal.code == "bad_encoding"
@@ -110,7 +114,7 @@ def require_meaning_of_empty_targets(corpus: Corpus) -> None:
     if options.empty_target:
         return
     with previews.opened(corpus) as files:
-        if open_corpus(files, options).has_edits:
+        if read(files, options).layout.has_edits:
             return
     found = previews.preview(corpus)
     if found.reading.has_unexplained_empty_targets:
@@ -120,15 +124,14 @@ def require_meaning_of_empty_targets(corpus: Corpus) -> None:
         raise RefusedError("bad_option", detail, attr="empty_target")
 
 
-def require_language(corpus: Corpus) -> None:
-    """Refuse if the text is plainly in another language than the project's, and none is chosen."""
-    if corpus.options.get("language"):
-        return
-    with previews.opened(corpus) as files:
-        found = preview_corpus(files, Recipe.of(corpus).reading, check=SENTENCES_TO_JUDGE)
-    if other := found.other_language:
-        detail = f"The text seems to be {other.name}. Choose its language."
-        raise RefusedError("bad_option", detail, attr="language")
+def in_its_language(project: Project, files: Sequence[InputFile], recipe: Recipe) -> Recipe:
+    """A new project is English only by default, so it takes the language of its first text."""
+    if recipe.reading.language or not project.text_language.is_english or has_sentences(project):
+        return recipe
+    with suppress(InputError):  # The preview reports it.
+        if not (language := read(files, recipe.reading).language()).is_english:
+            return replace(recipe, reading=replace(recipe.reading, language=language.code))
+    return recipe
 
 
 def start(actor: Member, corpus: Corpus) -> Corpus:
@@ -137,7 +140,9 @@ def start(actor: Member, corpus: Corpus) -> Corpus:
     _require_waiting(corpus)
     recipe = Recipe.of(corpus)
     with previews.opened(corpus) as files:
-        _require_importable(preview_corpus(files, recipe.reading), recipe)
+        found = preview_corpus(files, recipe.reading)
+    _require_importable(found, recipe)
+    _require_language(found, corpus.options.get("language"))
     with _locked(actor, corpus) as corpus:
         _require_waiting(corpus)
         return _enqueue(actor, corpus)
@@ -230,6 +235,16 @@ def _require_importable(found: Preview, recipe: Recipe) -> None:
     origins = {variant.provenance.origin for variant in variants if variant.provenance}
     if recipe.benchmark.variants is Destination.ACCEPTED and Origin.SYNTHETIC in origins:
         raise RefusedError("bad_option", SYNTHETIC_NEEDS_PEOPLE, attr="variants")
+
+
+def _require_language(found: Preview, chosen: str | None) -> None:
+    """Refuse if the text is plainly in another language than the project's, and none is chosen."""
+    if found.other_languages and not chosen:
+        detail = (
+            f"The text seems to be {names(found.other_languages)}, unlike the project."
+            " Choose its language, or import it into a project in that language."
+        )
+        raise RefusedError("bad_option", detail, attr="language")
 
 
 def _create(actor: Member, stored: Sequence[Upload], name: str, recipe: Recipe) -> Corpus:

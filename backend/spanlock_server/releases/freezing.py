@@ -17,15 +17,13 @@ from spanlock.errors import InputError, Problem
 from spanlock.extraction.workers import batches
 from spanlock.files.inputs import InputFile
 from spanlock.formats import jsonl, robustgec
-from spanlock.formats.benchmarks import read_benchmark
 from spanlock.formats.conversion import with_perturbations
 from spanlock.formats.corpus.sampling import with_locks
-from spanlock.formats.corpus.sentences import Sentence
+from spanlock.formats.corpus.sentences import CorpusOptions, Sentence
+from spanlock.formats.reading import Need, read
 from spanlock.formats.release import archive_name, write_release
 from spanlock.formats.release.splits import Splits, assign_splits
-from spanlock.formats.spacing import in_language
-from spanlock.languages import ENGLISH, get_language
-from spanlock.languages.detection import other_language
+from spanlock.languages import get_language
 from spanlock_server.audit.services import record
 from spanlock_server.jobs import services as jobs
 from spanlock_server.jobs import uploads
@@ -42,7 +40,7 @@ FREEZE = jobs.JobType("freeze", Queue.BULK)
 NOTHING_COMPLETE = "No case is complete yet, so there is nothing to release."
 
 
-def freeze(run: Run, if_given_away: str = "") -> None:
+def freeze(run: Run, if_given_away: str = "", language: str | None = None) -> None:
     release = Release.objects.select_related("project").filter(job=run.job).first()
     if release is None:  # An old job was retried after its release was discarded.
         return
@@ -52,7 +50,7 @@ def freeze(run: Run, if_given_away: str = "") -> None:
         if release.basis == Release.Basis.WORK:
             originals = _gather_work(release, spool)
         else:
-            _gather_benchmark(run, release, spool)
+            _gather_benchmark(run, release, spool, language)
         language = get_language(next(_read(spool)).language)
         release.card["tools"] = {"spanlock": version("spanlock"), **language.versions()}
         with run.step():
@@ -98,21 +96,16 @@ def _gather_work(release: Release, spool: IO[bytes]) -> list[int]:
     return originals
 
 
-def _gather_benchmark(run: Run, release: Release, spool: IO[bytes]) -> None:
+def _gather_benchmark(run: Run, release: Release, spool: IO[bytes], language: str | None) -> None:
     """The text stands as it is. Locks and perturbations are added where the file has none."""
     if release.upload:
         with uploads.opened(release.upload) as file:
-            cases = read_benchmark(file)
+            cases = read([file], CorpusOptions(language=language), need=Need.VARIANTS).cases()
     else:
         cases = robustgec.download(robustgec.RELEASED)
     if release.only_secret_cases:
         cases = _not_given_away(release, cases)
     release.case_count = len(cases)
-    # A para.txt states no language, and a project in any language may load an English benchmark.
-    own = release.project.text_language
-    is_unstated = cases[0].language == ENGLISH.code and not own.is_english
-    if is_unstated and other_language((case.original.source for case in cases), own) != ENGLISH:
-        cases = [in_language(case, own) for case in cases]
     for done, sentence in enumerate(with_locks(map(Sentence.from_case, cases)), 1):
         spool.writelines(jsonl.write_jsonl([with_perturbations(sentence)]))
         run.progress(done, len(cases))

@@ -5,7 +5,9 @@ its job, which makes it ready.
 """
 
 from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 from itertools import count
+from pathlib import Path
 from typing import Any
 
 from django.db import transaction
@@ -14,8 +16,9 @@ from spanlock.cases import Case
 from spanlock.files.inputs import InputFile
 from spanlock.files.options import OptionError
 from spanlock.formats import robustgec
-from spanlock.formats.benchmarks import read_benchmark
+from spanlock.formats.corpus.sentences import CorpusOptions
 from spanlock.formats.jsonl import write_jsonl
+from spanlock.formats.reading import GUESS, Need, read
 from spanlock.formats.release.splits import Splits
 from spanlock_server.errors import ConflictError, RefusedError
 from spanlock_server.importing.services import checked_uploads
@@ -72,13 +75,21 @@ def hides_by_default(project: Project) -> bool:
     return project.releases.filter(basis=Release.Basis.WORK, hides_targets=True).exists()
 
 
-def load(actor: Member, file: InputFile, **options: Any) -> Release:
-    """A benchmark as it stands: a `para.txt`, JSONL, a release archive or the authors' folders.
+def load(
+    actor: Member, given: InputFile | Path, reading: CorpusOptions = GUESS, **options: Any
+) -> Release:
+    """A benchmark as it stands, from a file in any format that has variants, or from a folder.
 
     The `options` are `details`, and `splits` and `if_given_away` as for `freeze`.
     """
-    (file,) = checked_uploads(actor, [file])
-    return _load(actor, file, read_benchmark(file), basis=Release.Basis.FILE, **options)
+    files = checked_uploads(actor, [] if isinstance(given, Path) else [given]) or [given]
+    found = read(files, reading, need=Need.VARIANTS)
+    # A para.txt states no language, and a project in any language may load an English benchmark.
+    own = actor.project.text_language
+    if not (own.is_english or found.stated_language or found.other_languages(own)):
+        found = read(files, replace(reading, language=own.code), need=Need.VARIANTS)
+    cases = found.cases()
+    return _load(actor, as_file("cases.jsonl", cases), cases, basis=Release.Basis.FILE, **options)
 
 
 def load_robustgec(actor: Member, file: InputFile | None = None, **options: Any) -> Release:
@@ -162,10 +173,17 @@ def _load(
         found.check(if_given_away, len(cases))
     with uploads.storing([file] if file else []) as stored:
         release.upload = stored[0] if stored else None
-        return _create(actor, release, splits, if_given_away)
+        language = cases[0].language if cases else None
+        return _create(actor, release, splits, if_given_away, language)
 
 
-def _create(actor: Member, release: Release, splits: Splits | None, if_given_away: str) -> Release:
+def _create(
+    actor: Member,
+    release: Release,
+    splits: Splits | None,
+    if_given_away: str,
+    language: str | None = None,
+) -> Release:
     """The job asks again what is given away, since other releases may change while it waits."""
     release.only_secret_cases = if_given_away == IfGivenAway.LEAVE_OUT
     release.project = lock_project(actor.project_id)
@@ -179,7 +197,9 @@ def _create(actor: Member, release: Release, splits: Splits | None, if_given_awa
     release.version = release.version or next(f"{n}.0" for n in count(1) if f"{n}.0" not in taken)
     release.clean_fields(exclude={field.name for field in Release._meta.fields} - set(DETAILS))
     release.splits = splits and splits.to_json()
-    release.job = jobs.enqueue(FREEZE, actor.project_id, if_given_away=if_given_away)
+    release.job = jobs.enqueue(
+        FREEZE, actor.project_id, if_given_away=if_given_away, language=language
+    )
     release.save()
     note(actor, "release.requested", release=str(release), if_given_away=if_given_away)
     return release

@@ -11,7 +11,8 @@ from spanlock.checks.audit import audit
 from spanlock.checks.rules import broken_locks
 from spanlock.edits import Edit, apply
 from spanlock.files.inputs import InputFile
-from spanlock.formats.corpus import CorpusOptions, read_corpus
+from spanlock.formats import reading
+from spanlock.formats.corpus.sentences import CorpusOptions
 from spanlock.languages import ENGLISH, get_language
 from spanlock.locks import Lock, derive_target
 from spanlock.perturbations import recover
@@ -192,7 +193,7 @@ def with_the_correction(tokens, gap, others):
 def test_no_real_gap_can_be_filled_from_a_neighbour(real_data, name, code):
     language, rng = get_language(code), Random(1)
     file = InputFile.from_bytes(name, (real_data / name).read_bytes())
-    sentences = list(read_corpus([file], CorpusOptions(language=code), warn=lambda _: None))
+    sentences = list(reading.read([file], CorpusOptions(language=code), warn=lambda _: None))
     extracted = language.extract((it for it in sentences if it.locks is None), typed=False)
     gaps, let_through = 0, []
     for sentence in sentences:

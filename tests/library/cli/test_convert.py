@@ -68,7 +68,7 @@ def test_a_refusal_leaves_the_output_as_it_was():
     Path("out.csv").write_text("before")
     assert "in.m2, line 7" in convert("in.m2 out.csv --force", status=1).stderr
     assert Path("out.csv").read_text() == "before"
-    assert "Warning: in.m2, line 7" in convert("in.m2 out.csv --skip-faulty").stderr
+    assert "Warning: in.m2, line 7" in convert("in.m2 out.csv --skip-faulty --force").stderr
 
 
 def test_a_forgotten_output_does_not_cost_the_last_reference():

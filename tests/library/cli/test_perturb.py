@@ -9,7 +9,7 @@ from spanlock.cases import Approval, Origin
 from spanlock.cli.main import main
 from spanlock.edits import Action, Edit
 from spanlock.formats.benchmarks import read_benchmark_path
-from spanlock.formats.corpus import Sentence
+from spanlock.formats.corpus.sentences import Sentence
 from spanlock.synthetic import perturb
 from spanlock.synthetic.rules import by_rules
 

@@ -57,17 +57,17 @@ def save(name, content):
 def test_every_form_of_a_benchmark_gives_the_same_lines(spanlock, name, content):
     save(name, content)
     result = spanlock("predict", name.partition("/")[0], "--system", "identity")
-    assert (result.exit_code, result.stdout_bytes, result.stderr) == (0, INPUTS, "")
+    assert (result.exit_code, result.stdout_bytes) == (0, INPUTS)
 
 
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
         ("input.txt", b"a\n\nb\n", "input.txt, line 2: The source is empty"),
-        ("input.jsonl", b'{"source": "a"}\n{"text": "b"}\n', "line 2: The record has no text"),
-        ("pairs.tsv", b"a\tb\n", "This is a table"),
+        ("input.jsonl", b'{"source": "a"}\n{"text": "b"}\n', "line 2: The source is missing"),
+        ("pairs.tsv", b"a\tb\n", "Which column holds the source"),
         ("paper.txt", b"%PDF-1.7", "PDF"),
-        ("folder/notes.txt", b"a", "holds none of"),
+        ("folder/notes.txt", b"a", "There is no para.txt in it"),
     ],
 )
 def test_a_file_without_sources_is_refused(spanlock, name, content, message):

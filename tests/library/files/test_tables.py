@@ -12,9 +12,10 @@ from hypothesis import strategies as st
 from spanlock.files.inputs import InputFile
 from spanlock.files.options import OptionError
 from spanlock.files.spreadsheets import write_csv, write_xlsx
-from spanlock.formats.corpus import CorpusOptions, read_corpus
+from spanlock.formats import reading
 from spanlock.formats.corpus.preview import preview_corpus
 from spanlock.formats.corpus.sampling import with_locks
+from spanlock.formats.corpus.sentences import CorpusOptions
 
 PAIRS = [("Yes , he go ; I stay .", "Yes , he goes ; I stay ."), ('Say " hi " .', 'Say " hi " .')]
 RECORDS = [{"source": source, "target": target} for source, target in PAIRS]
@@ -103,7 +104,7 @@ def test_quoted_cells_come_back_as_they_were_saved(dialect, texts):
     pairs = [(f"{text} b", f"{text} c") for text in texts]
     content = saved([("src", "tgt"), *pairs], dialect[0], quoting=dialect[1]).encode()
     options = CorpusOptions(tokenized=True)
-    found = read_corpus([InputFile.from_bytes("corpus", content)], options)
+    found = reading.read([InputFile.from_bytes("corpus", content)], options)
     assert [(s.source.split(), s.target.split()) for s in found] == [
         (source.split(), target.split()) for source, target in pairs
     ]

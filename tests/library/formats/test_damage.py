@@ -8,11 +8,11 @@ import pytest
 from spanlock.errors import InputError
 from spanlock.files.inputs import InputFile
 from spanlock.files.spreadsheets import write_csv
-from spanlock.formats.benchmarks import read_benchmark
 from spanlock.formats.jsonl import write_jsonl
 from spanlock.formats.para import write_para
 from spanlock.formats.predictions.reading import read_predictions
 from spanlock.formats.predictions.writing import write_predictions
+from spanlock.formats.reading import Need, read
 from spanlock.formats.release import ReleaseInfo, write_release
 from tests.library.formats.predictions.forms import QUIET, WARNED, mixed
 
@@ -83,7 +83,12 @@ def test_a_damaged_benchmark_holds_no_pair_that_it_did_not_mean(write, cases):
     meant = {(sample.source, sample.target) for case in cases for sample in case.samples}
     silent = []
     for damage, spoiled in damaged(b"".join(write(cases)), 1):
-        found = read_or_refused(read_benchmark, "benchmark", spoiled) or []
+        found = (
+            read_or_refused(
+                lambda file: read([file], need=Need.VARIANTS).cases(), "benchmark", spoiled
+            )
+            or []
+        )
         if not {(s.source, s.target) for case in found for s in case.samples} <= meant:
             silent.append(damage)
     assert silent == []

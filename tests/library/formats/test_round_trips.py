@@ -12,8 +12,9 @@ from spanlock.edits import Edit, diff
 from spanlock.errors import InputError
 from spanlock.files.inputs import InputFile
 from spanlock.files.spreadsheets import write_csv, write_xlsx
-from spanlock.formats.corpus import CorpusOptions, read_corpus
+from spanlock.formats import reading
 from spanlock.formats.corpus.rows import case_rows
+from spanlock.formats.corpus.sentences import CorpusOptions
 from spanlock.formats.jsonl import write_jsonl
 from spanlock.formats.m2 import format_block
 from spanlock.formats.para import write_para
@@ -62,7 +63,7 @@ few = settings(max_examples=25)
 
 def read(pieces):
     file = InputFile.from_bytes("file", b"".join(pieces))
-    return list(read_corpus([file], CorpusOptions(tokenized=True)))
+    return list(reading.read([file], CorpusOptions(tokenized=True)))
 
 
 @pytest.mark.parametrize(

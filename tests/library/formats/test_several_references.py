@@ -15,8 +15,8 @@ from spanlock.edits import Edit
 from spanlock.errors import InputError
 from spanlock.extraction import extract
 from spanlock.files.inputs import InputFile
-from spanlock.formats import jsonl
-from spanlock.formats.corpus import CorpusOptions, read_corpus
+from spanlock.formats import jsonl, reading
+from spanlock.formats.corpus.sentences import CorpusOptions
 from spanlock.perturbations import perturbed
 
 PAIRS = [
@@ -32,7 +32,7 @@ A = "A {}|||R|||{}|||REQUIRED|||-NONE-|||{}\n".format
 
 
 def read(*paths, **options):
-    return list(read_corpus([*map(InputFile.from_path, paths)], CorpusOptions(**options)))
+    return list(reading.read([*map(InputFile.from_path, paths)], CorpusOptions(**options)))
 
 
 def written(path, text):
@@ -98,10 +98,14 @@ def test_target_and_locks_are_a_valid_case_of_the_first_reference_alone(cases, b
     assert not any("other" in key for key in jsonl.to_json(cases[0]))
 
 
-def test_para_txt_gets_the_first_reference_and_says_so(benchmark_file):
-    path, messages = converted(benchmark_file, "para.txt")
-    assert [sentence.targets for sentence in read(path)] == [(it.target,) for it in PAIRS]
-    assert "only the first reference" in messages
+@pytest.mark.parametrize("name", ["para.txt", "all.tgt"])
+def test_a_format_of_one_reference_is_refused_until_one_is_chosen(benchmark_file, name):
+    command = ["convert", str(benchmark_file), str(path := benchmark_file.with_name(name))]
+    refused = CliRunner().invoke(main, command)
+    assert (refused.exit_code, path.exists()) == (1, False)
+    assert "Choose it with --annotator" in refused.stderr
+    assert CliRunner().invoke(main, [*command, "--annotator", "2"]).exit_code == 0
+    assert "Her old aunt buys bicycles today .\n" in path.read_text()
 
 
 def test_an_annotator_can_be_picked_from_a_benchmark(benchmark_file):

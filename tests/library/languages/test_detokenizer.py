@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from spanlock.formats.benchmarks import read_benchmark_path
 from spanlock.languages.detokenizer import detokenize
 from spanlock.scoring.respacing import respace
-from spanlock.systems.sources import read_sources
 
 EXAMPLES = [
     ("I 'm late , are n't I ?", "I'm late, aren't I?"),
@@ -41,5 +41,5 @@ def test_only_spaces_are_taken_away(tokens):
 
 
 def test_the_scorer_undoes_detokenising_on_the_released_benchmark(real_data):
-    originals = read_sources(real_data / "robustgec").sentences[::6]
+    originals = [case.original.source for case in read_benchmark_path(real_data / "robustgec")]
     assert [source for source in originals if respace(source, detokenize(source)) != source] == []

@@ -13,7 +13,7 @@ from spanlock.cases import Pair
 from spanlock.edits import Edit, apply
 from spanlock.errors import SpanlockError
 from spanlock.languages import ENGLISH, get_language
-from spanlock.languages.detection import other_language
+from spanlock.languages.detection import other_languages
 from spanlock.languages.traits import frequency
 from spanlock.locks import Lock
 from spanlock.scoring import Settings, signature
@@ -176,14 +176,14 @@ def test_frequency_comes_from_the_languages_own_list(code, word, bucket):
     ],
 )
 def test_only_text_that_is_plainly_in_another_language_is_told(text, expected, found):
-    other = other_language([text], get_language(expected))
+    other = next(iter(other_languages([text], get_language(expected))), None)
     assert (other and other.code) == found
 
 
 def test_no_sentence_of_an_english_learner_passes_for_another_language(real_data):
     for path in (real_data / "corpora").glob("*.m2"):
         lines = [line[2:] for line in path.read_text().splitlines() if line.startswith("S ")]
-        assert [line for line in lines if other_language([line], ENGLISH)] == []
+        assert [line for line in lines if other_languages([line], ENGLISH)] == []
 
 
 @pytest.mark.parametrize(

@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from spanlock.cases import Origin, Pair
 from spanlock.edits import Action, Edit, apply
 from spanlock.formats.benchmarks import read_benchmark_path
-from spanlock.formats.corpus import Sentence
 from spanlock.formats.corpus.sampling import Selection, select, with_locks
+from spanlock.formats.corpus.sentences import Sentence
 from spanlock.languages import ENGLISH
 from spanlock.locks import Lock, categories, touched
 from spanlock.rewrites import edits_to, with_errors

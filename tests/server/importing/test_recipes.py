@@ -4,8 +4,8 @@ import pytest
 from django.core.management import load_command_class
 
 from spanlock.cli import convert
-from spanlock.formats.corpus import CorpusOptions
 from spanlock.formats.corpus.sampling import Selection
+from spanlock.formats.corpus.sentences import CorpusOptions
 from spanlock_server.api.data.corpora import ImportOptionsSerializer
 from spanlock_server.errors import RefusedError
 from spanlock_server.importing.recipes import OPTIONS, Recipe

@@ -7,7 +7,7 @@ import pytest
 from spanlock.cases import Pair
 from spanlock.edits import Edit
 from spanlock.files.inputs import InputFile
-from spanlock.formats.corpus import read_corpus
+from spanlock.formats import reading
 from spanlock_server.accounts.models import User
 from spanlock_server.corpora.models import Original
 from spanlock_server.evaluation.models import Submission
@@ -71,7 +71,7 @@ def test_a_release_holds_every_reference_and_a_score_picks_among_them(lab):
     release = released(lab)
     expected = [BOTH.targets, *map(targets, NOUNS[:5])]
     for name in ("cases.jsonl", "cases.csv", "cases.xlsx", "input.m2", "release.zip"):
-        sentences = read_corpus([InputFile.from_bytes(name, download(lab.admin, release, name))])
+        sentences = reading.read([InputFile.from_bytes(name, download(lab.admin, release, name))])
         assert [it.targets for s in sentences for it in s.case.samples] == expected, name
     page = browser(lab.admin).get(f"/projects/lab/releases/{release['id']}/")
     assert "It has only the first reference" in page.text

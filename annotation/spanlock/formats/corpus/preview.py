@@ -8,24 +8,23 @@ from spanlock.errors import InputError, Problem
 from spanlock.files.inputs import InputFile
 from spanlock.files.problems import Tally
 from spanlock.formats.corpus.editable import Editable
-from spanlock.formats.corpus.reading import GUESS, open_corpus, read_layout
 from spanlock.formats.corpus.sentences import CorpusOptions, Sentence
-from spanlock.languages import Language, get_language
-from spanlock.languages.detection import SENTENCES_TO_JUDGE, other_language
+from spanlock.formats.reading import GUESS, read
+from spanlock.languages import Language
 
 _MOST_FAULTS = 20_000
 
 
 @dataclass(frozen=True, slots=True)
 class Preview:
-    """`options` has the guesses filled in; with it, `read_corpus` reads just what is shown.
+    """`options` has the guesses filled in; with it, `read` reads just what is shown.
 
     `refusal` stops the import whatever is skipped: a PDF, say, or columns yet to be chosen.
     `faults` are sentences that `skip_faulty` would leave out. Of faults and warnings the first few
     of each code are kept, and `counts` has how many there are. Unless `is_complete`, only the
     start of the file was read. `references` is the most that a sentence has. `editable` takes
-    ERRANT, so it is left for the caller to fill in. `other_language` is the one that the text is
-    plainly in, if it is read as another.
+    ERRANT, so it is left for the caller to fill in. `other_languages` has the one that the text
+    is plainly in, or close ones, if the options name another.
     """
 
     options: CorpusOptions
@@ -43,7 +42,7 @@ class Preview:
     counts: Mapping[str, int] = field(default_factory=dict)
     references: int = 1
     editable: Editable | None = None
-    other_language: Language | None = None
+    other_languages: tuple[Language, ...] = ()
 
     @property
     def can_import(self) -> bool:
@@ -79,15 +78,17 @@ def preview_corpus(
     check: int | None = 20_000,
     each: Callable[[Sentence], None] | None = None,
 ) -> Preview:
-    """What `read_corpus` would make of `files` with `options`. Bad input never raises.
+    """What `read` would make of `files` with `options`. Bad input never raises.
 
     The first `check` sentences are checked, or all if it is None, and the first `show` are kept.
     `each` gets every sentence that is checked.
     """
+    faults, warnings = Tally(), Tally()
     try:
-        layout = open_corpus(files, options)
+        reading = read(files, options, warn=warnings)
     except InputError as error:
         return Preview(options, refusal=error.problems[0])
+    layout, expected = reading.layout, reading.stated_language
     preview = Preview(
         layout.options,
         layout.encodings,
@@ -95,10 +96,9 @@ def preview_corpus(
         layout.sheets,
         layout.annotators,
         layout.has_edits,
+        other_languages=tuple(reading.other_languages(expected) if expected else ()),
     )
-    faults, warnings = Tally(), Tally()
     shown: list[Sentence] = []
-    sample: list[str] = []
     count, references = 0, 1
 
     def refuse(problem: Problem) -> None:
@@ -108,13 +108,11 @@ def preview_corpus(
 
     try:
         for count, sentence in enumerate(  # noqa: B007
-            islice(read_layout(layout, files, refuse, warnings), check), 1
+            islice(reading.checked(refuse), check), 1
         ):
             references = max(references, len(sentence.targets))
             if len(shown) < show:
                 shown.append(sentence)
-            if len(sample) < SENTENCES_TO_JUDGE:
-                sample.append(sentence.source)
             if each:
                 each(sentence)
         preview = replace(preview, is_complete=count != check)
@@ -122,9 +120,6 @@ def preview_corpus(
         preview = replace(preview, refusal=error.problems[0])
     except _EnoughError:
         pass
-    if "other_language" in warnings.counts and sample:
-        found = other_language(sample, get_language(sentence.language))
-        preview = replace(preview, other_language=found)
     return replace(
         preview,
         sentences=tuple(shown),

@@ -50,7 +50,8 @@ def as_sentences(
     most = 1
     for line, case in cases:
         most = max(most, len(case.original.targets))
-        yield Sentence.from_case(case if chosen is None else with_one_reference(case, chosen), line)
+        kept = case if chosen is None else with_one_reference(case, chosen)
+        yield Sentence.from_case(kept, line, file.name)
     if most > 1:
         check_reference(file, chosen, most)
 

@@ -34,13 +34,14 @@ REFERENCE_COLUMNS = (OTHER_TARGETS, OTHER_LOCKS)
 _encode = json.JSONEncoder(ensure_ascii=False, check_circular=False, sort_keys=True).encode
 
 
-def pair_fields(sentence: Sentence) -> dict[str, str]:
+def pair_fields(sentence: Sentence) -> dict[str, str | list[str]]:
     """The source, the target and whatever else the sentence has, by column."""
     if (language := get_language(sentence.language)).by_character:
         sentence = respaced(sentence, language.show)
     marks = " ".join(f"{mark.start}:{mark.end}" for mark in sentence.marks)
     place = (sentence.id, sentence.subset, sentence.split)
-    values = (*place, sentence.source, sentence.target, _listed(sentence.other_targets), marks)
+    others = list(sentence.other_targets)
+    values: list[str | list[str]] = [*place, sentence.source, sentence.target, others, marks]
     fields = {
         name: value
         for name, value in zip(PAIR_COLUMNS, values, strict=True)
@@ -56,7 +57,8 @@ def pair_rows(sentences: Iterable[Sentence], columns: Sequence[str]) -> Iterator
     """A table of `sentences` with the given `columns`, header first."""
     yield columns
     for fields in map(pair_fields, sentences):
-        yield [fields.get(name, "") for name in columns]
+        cells = (fields.get(name, "") for name in columns)
+        yield [cell if isinstance(cell, str) else _listed(cell) for cell in cells]
 
 
 def case_rows(

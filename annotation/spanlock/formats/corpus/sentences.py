@@ -23,6 +23,7 @@ class Format(StrEnum):
     PARQUET = "parquet"
     BENCHMARK = "benchmark"
     MUCGEC = "mucgec"
+    LINES = "lines"
 
 
 class EmptyTarget(StrEnum):
@@ -41,6 +42,7 @@ FORMAT_NAMES = {
     Format.PARQUET: "Parquet",
     Format.BENCHMARK: "Benchmark, with variants",
     Format.MUCGEC: "MuCGEC",
+    Format.LINES: "One sentence a line",
 }
 
 
@@ -48,11 +50,9 @@ FORMAT_NAMES = {
 class CorpusOptions(TableOptions):
     """Corrections to the reader's guesses. None asks for a guess."""
 
-    format: Format | None = option(
-        None, "Format", choices=FORMAT_NAMES, flags=("--from", "--format")
-    )
+    format: Format | None = option(None, "Format", choices=FORMAT_NAMES)
     language: str | None = option(
-        None, "Language", "A BCP 47 code, such as de, uk or zh. Default: the file's, or English."
+        None, "Language", "A BCP 47 code, such as de, uk or zh. Default: that of the text."
     )
     source_column: str | None = option(None, "Source column")
     target_columns: tuple[str, ...] | None = option(
@@ -64,12 +64,16 @@ class CorpusOptions(TableOptions):
         None, "Annotator", "Keep only this M2 annotator's id, or this reference, from 0."
     )
     tokenized: bool | None = option(
-        None, "Tokenised text", "Raw text is tokenised as it is read.", off_flags=("--raw",)
+        None,
+        "Tokenised text",
+        "Raw text is tokenised as it is read.",
+        flags=("--tokenized-input", "--tokenized"),
+        off_flags=("--raw-input", "--raw"),
     )
     empty_target: EmptyTarget | None = option(
         None,
         "An empty target means",
-        "If you do not say, it is a deletion, with a warning.",
+        "A file with empty targets is refused until you say.",
         choices={
             EmptyTarget.NO_CHANGE: "No change",
             EmptyTarget.DELETION: "Delete the sentence",
@@ -94,7 +98,8 @@ class Sentence(Pair):
     Only a benchmark has `variants`, and only Spanlock's own formats have `locks`.
     `references` are a file's several corrections as written, empty ones too, which reading checks
     and then drops. `is_unannotated` says that the corpus gave up on correcting it. `rewrites`
-    are a table's variants as plain sentences, which reading turns into `variants`.
+    are a table's variants as plain sentences, which reading turns into `variants`. Unless it
+    `has_target`, the target is only the source again. `file` names a benchmark's own file.
     """
 
     marks: tuple[Span, ...] = ()
@@ -109,9 +114,11 @@ class Sentence(Pair):
     language: str = ENGLISH.code
     is_unannotated: bool = False
     rewrites: tuple[str, ...] = ()
+    has_target: bool = True
+    file: str = field(default="", compare=False)
 
     @classmethod
-    def from_case(cls, case: Case, line: int = 0) -> "Sentence":
+    def from_case(cls, case: Case, line: int = 0, file: str = "") -> "Sentence":
         return cls(
             case.original.source,
             case.original.target,
@@ -125,6 +132,7 @@ class Sentence(Pair):
             locks=case.locks,
             other_targets=case.original.other_targets,
             language=case.language,
+            file=file,
         )
 
     @property
@@ -172,4 +180,5 @@ class Layout:
     annotators: tuple[int, ...] = ()
     lines_above_header: tuple[int, ...] = ()
     has_edits: bool = False
+    has_targets: bool = True
     instruction: Callable[[Sentence], str] | None = None

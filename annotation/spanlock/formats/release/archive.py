@@ -14,8 +14,8 @@ from spanlock.errors import InputError, Problem
 from spanlock.files.spreadsheets import csv_line, write_csv
 from spanlock.files.zips import Member, blocks, write_zip
 from spanlock.formats import jsonl, m2, para
-from spanlock.formats.benchmarks import ARCHIVE_VERSION, CASES, MANIFEST
 from spanlock.formats.corpus import rows
+from spanlock.formats.folders import ARCHIVE_VERSION, CASES, MANIFEST
 from spanlock.formats.release import parquet
 from spanlock.formats.release.card import Configs, ReleaseInfo, write_card
 from spanlock.formats.release.licenses import OTHER, hub_fields

@@ -1,5 +1,6 @@
 """Upload a corpus, preview it, and follow or cancel its import."""
 
+from collections.abc import Iterable
 from http import HTTPStatus
 from typing import Any
 
@@ -42,11 +43,15 @@ def _field(item: Option) -> Any:
     return _FIELDS[item.type](**common)
 
 
+def option_fields(options: Iterable[Option]) -> dict[str, Any]:
+    return {item.name: _field(item) for item in options}
+
+
 class ImportOptionsSerializer(Serializer):
     """An option that is absent or null is guessed, or takes its default."""
 
     def get_fields(self) -> dict[str, Any]:
-        return {name: _field(item) for name, item in OPTIONS.items()} | super().get_fields()
+        return option_fields(OPTIONS.values()) | super().get_fields()
 
 
 class CorpusChangeSerializer(ImportOptionsSerializer):

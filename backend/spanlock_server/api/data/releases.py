@@ -12,6 +12,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from spanlock_server.api.base import Download, JobSerializer, Serializer, View
+from spanlock_server.api.data.corpora import option_fields
+from spanlock_server.importing.recipes import SECTIONS, reading_from
 from spanlock_server.jobs import uploads
 from spanlock_server.projects.models import Member, Role
 from spanlock_server.releases import candidates, files, selectors, services
@@ -57,6 +59,9 @@ class NewReleaseSerializer(serializers.ModelSerializer[Release]):
             "name": {"required": False, "help_text": "Required, except for RobustGEC."},
             "version": {"required": False, "help_text": "Default: 1.0, then 2.0 and so on."},
         }
+
+    def get_fields(self) -> dict[str, Any]:
+        return super().get_fields() | option_fields(SECTIONS["Reading"])
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         if "name" not in attrs and not attrs["robustgec"]:
@@ -166,7 +171,7 @@ class Releases(View):
         if data["robustgec"]:
             release = services.load_robustgec(actor, file, **given)
         elif file:
-            release = services.load(actor, file, **given)
+            release = services.load(actor, file, reading_from(data), **given)
         else:
             release = services.freeze(actor, subsets=data["subsets"], **given)
         return Response(_described(actor, release), HTTPStatus.CREATED)

@@ -51,7 +51,6 @@ def corpus(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
             corpus = services.change(actor, corpus, form.cleaned_data["name"], form.recipe())
             if "import" in request.POST:
                 services.require_meaning_of_empty_targets(corpus)
-                services.require_language(corpus)
                 services.start(actor, corpus)
             return redirect("corpus", slug, pk)
     if request.method == "POST":
@@ -64,6 +63,7 @@ def corpus(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
         corpus=corpus,
         form=form,
         language=get_language(found.options.language or actor.project.language),
+        other_languages=" or ".join(it.name for it in found.other_languages),
         first=preview.first,
         found=found,
         read_as=_read_as(found),

@@ -7,11 +7,11 @@ from django import forms
 
 from spanlock.files.options import Option
 from spanlock.files.text import ENCODINGS
-from spanlock.formats.corpus.sentences import FORMAT_NAMES, Format
+from spanlock.formats.corpus.sentences import FORMAT_NAMES, CorpusOptions, Format
 from spanlock.languages import Language, get_language
 from spanlock_server.corpora.models import Corpus
 from spanlock_server.importing.previews import CorpusPreview
-from spanlock_server.importing.recipes import OPTIONS, SECTIONS, Recipe
+from spanlock_server.importing.recipes import OPTIONS, SECTIONS, Recipe, reading_from
 from spanlock_server.projects.models import Project
 from spanlock_server.projects.services import has_sentences
 from spanlock_server.web.editing import EditForm
@@ -48,6 +48,16 @@ class RenameForm(EditForm):
     name = forms.CharField(max_length=200)
 
 
+def _choice(item: Option, choices: Mapping[Any, str], blank: str) -> forms.Field:
+    return forms.TypedChoiceField(
+        label=item.label,
+        choices=[("", blank), *choices.items()],
+        coerce={str(value): value for value in choices}.get,
+        empty_value=None,
+        required=False,
+    )
+
+
 def _field(item: Option) -> forms.Field:
     common: dict[str, Any] = {"label": item.label, "help_text": item.help, "required": False}
     if item.choices:
@@ -55,6 +65,24 @@ def _field(item: Option) -> forms.Field:
     if item.type is int:
         return forms.IntegerField(min_value=item.least, max_value=item.most, **common)
     return forms.BooleanField(**common) if item.type is bool else forms.CharField(**common)
+
+
+class ReadingForm(forms.Form):
+    """Every reading option, for a file that is read without a preview."""
+
+    def __init__(self, data: Any = None) -> None:
+        super().__init__(data)
+        for item in SECTIONS["Reading"]:
+            choices = {True: "Yes", False: "No"} if item.off_flags else item.choices
+            self.fields[item.name] = (
+                _choice(item, choices, "Automatic") if choices else _field(item)
+            )
+
+    def options(self) -> CorpusOptions:
+        values = {name: value for name, value in self.cleaned_data.items() if value != ""}
+        if names := values.get("target_columns"):
+            values["target_columns"] = [name.strip() for name in names.split(",")]
+        return reading_from(values)
 
 
 class RecipeForm(EditForm):
@@ -72,7 +100,7 @@ class RecipeForm(EditForm):
         formats = {
             kind: name
             for kind, name in FORMAT_NAMES.items()
-            if kind not in (Format.PARALLEL, Format.PARQUET)
+            if kind not in (Format.PARALLEL, Format.PARQUET, Format.LINES)
         }
         self._offer("format", formats, options.format)
         self._offer("sheet", _plain(found.sheets), options.sheet)
@@ -90,7 +118,7 @@ class RecipeForm(EditForm):
         self._offer("tokenized", {True: "Tokenised", False: "Raw: tokenise it"}, options.tokenized)
         meanings = OPTIONS["empty_target"].choices
         self._offer("empty_target", meanings, None, "Not chosen")
-        self._offer_languages(corpus.project, found.other_language)
+        self._offer_languages(corpus.project, found.other_languages)
         for name, applies in _applicable(corpus, preview).items():
             # A wrong choice can hide the columns. Those that were made stay, to be used again.
             if not applies and not (
@@ -117,16 +145,16 @@ class RecipeForm(EditForm):
             values["target_columns"] = [values["target_columns"]]
         return Recipe.from_json({k: "" if v == NO_COLUMN else v for k, v in values.items()})
 
-    def _offer_languages(self, project: Project, other: Language | None) -> None:
-        """The project's, and the one that the text seems to be in while the project can take it."""
+    def _offer_languages(self, project: Project, others: Sequence[Language]) -> None:
+        """The project's, and those that the text seems to be in while the project can take it."""
         own, chosen = project.text_language, self.initial.get("language")
-        other = get_language(chosen) if chosen and chosen != own.code else other
-        if not (other or chosen):
+        others = [get_language(chosen)] if chosen and chosen != own.code else others
+        if not (others or chosen):
             del self.fields["language"]
             return
         choices = {own.code: f"{own.name}, like the project"}
-        if other and not has_sentences(project):
-            choices = {other.code: f"{other.name}: change the project to it", **choices}
+        if not has_sentences(project):
+            choices = {it.code: f"{it.name}: change the project to it" for it in others} | choices
         self._offer("language", choices, None, "Not chosen")
 
     def _offer(
@@ -137,14 +165,7 @@ class RecipeForm(EditForm):
             choices = {**choices, chosen: str(chosen)}
         is_guess = chosen is None and found not in (None, "")
         automatic = f"{blank}: {choices.get(found, found)}" if is_guess else blank
-        values = {str(value): value for value in choices}
-        self.fields[name] = forms.TypedChoiceField(
-            label=OPTIONS[name].label,
-            choices=[("", automatic), *choices.items()],
-            coerce=values.get,
-            empty_value=None,
-            required=False,
-        )
+        self.fields[name] = _choice(OPTIONS[name], choices, automatic)
 
 
 def _applicable(corpus: Corpus, preview: CorpusPreview) -> dict[str, bool]:

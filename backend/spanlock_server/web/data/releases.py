@@ -16,6 +16,7 @@ from spanlock_server.projects.models import Member, Project, Role
 from spanlock_server.releases import candidates, files, selectors, services
 from spanlock_server.releases.models import Release
 from spanlock_server.releases.secrecy import IfGivenAway
+from spanlock_server.web.data.corpora_forms import ReadingForm
 from spanlock_server.web.pages import actor_in, page, paged, posted
 from spanlock_server.web.refusals import shown_on
 
@@ -74,7 +75,7 @@ class FreezeForm(ReleaseForm):
 class LoadForm(ReleaseForm):
     file = forms.FileField(
         allow_empty_file=True,
-        help_text="A para.txt, a JSONL file of cases, or a zip of a release or of subsets.",
+        help_text="A para.txt, JSONL or a table of cases, or a zip of a release or of subsets.",
     )
 
 
@@ -120,28 +121,30 @@ def load(request: HttpRequest, slug: str) -> HttpResponse:
     actor = actor_in(request, slug, Role.ADMIN)
     sent, is_robustgec = (posted(request), request.FILES or None), "robustgec" in request.POST
     own = LoadForm() if is_robustgec else LoadForm(*sent)
+    reading = ReadingForm(None if is_robustgec else sent[0])
     released = RobustGecForm(*sent) if is_robustgec else RobustGecForm()
     released.auto_id = "robustgec_%s"
     if not selectors.releases(actor).exists():
         own.fields["if_given_away"].widget = forms.HiddenInput()
     if not any(release.hides_targets for release in selectors.releases(actor)):
         released.fields["if_given_away"].widget = forms.HiddenInput()
-    if own.is_valid():
+    if own.is_valid() and reading.is_valid():
         with shown_on(own):
             file = uploads.received(own.cleaned_data["file"])
-            return redirect("release", slug, services.load(actor, file, **own.details()).pk)
+            release = services.load(actor, file, reading.options(), **own.details())
+            return redirect("release", slug, release.pk)
     if released.is_valid():
         with shown_on(released):
             copy, choice = released.cleaned_data["copy"], released.cleaned_data["if_given_away"]
             zipped = uploads.received(copy) if copy else None
             release = services.load_robustgec(actor, zipped, if_given_away=choice)
             return redirect("release", slug, release.pk)
-    for form in (own, released):
+    for form in (own, reading, released):
         if form.errors and request.FILES:
             form.add_error(
                 None, "Nothing was loaded. Mend what is marked, and choose the file again."
             )
-    context = {"own": own, "released": released, "terms": robustgec.TERMS}
+    context = {"own": own, "reading": reading, "released": released, "terms": robustgec.TERMS}
     return page(request, actor, "releases/load.html", commit=robustgec.COMMIT[:7], **context)
 
 

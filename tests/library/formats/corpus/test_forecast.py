@@ -1,7 +1,8 @@
 import pytest
 
-from spanlock.formats.corpus import Sentence, forecast
+from spanlock.formats.corpus import forecast
 from spanlock.formats.corpus.sampling import Selection, select, with_locks
+from spanlock.formats.corpus.sentences import Sentence
 
 
 @pytest.fixture(scope="module")

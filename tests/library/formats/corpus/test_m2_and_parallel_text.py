@@ -114,9 +114,9 @@ def test_reading_tokenised_text_does_not_import_spacy():
     script = f"""
 import sys
 sys.path[:0] = {sys.path}
-from spanlock.formats.corpus import read_corpus
+from spanlock.formats import reading
 from spanlock.files.inputs import InputFile
-assert list(read_corpus([InputFile.from_bytes("a", b"src,tgt\\nHe go .,He goes .")]))
+assert list(reading.read([InputFile.from_bytes("a", b"src,tgt\\nHe go .,He goes .")]))
 sys.exit("spacy" in sys.modules)
 """
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0

@@ -4,8 +4,8 @@ from dataclasses import replace
 import pytest
 
 from spanlock.files.options import OptionError
-from spanlock.formats.corpus import Sentence
 from spanlock.formats.corpus.sampling import Selection, select
+from spanlock.formats.corpus.sentences import Sentence
 from spanlock.locks import Lock
 
 LOCKS = (Lock(0, 1, "x", "R:VERB:SVA"), Lock(1, 1, "a", "M:DET"))

@@ -18,9 +18,10 @@ from spanlock.errors import InputError
 from spanlock.files.inputs import InputFile
 from spanlock.files.spreadsheets import write_csv, write_xlsx
 from spanlock.files.zips import write_zip
-from spanlock.formats.benchmarks import read_benchmark, read_benchmark_path
+from spanlock.formats.benchmarks import read_benchmark_path
 from spanlock.formats.jsonl import write_inputs_jsonl, write_jsonl
 from spanlock.formats.para import write_inputs, write_para
+from spanlock.formats.reading import Need, read
 from spanlock.formats.release import ReleaseInfo, write_release
 from spanlock.locks import Lock
 
@@ -33,7 +34,7 @@ INFO = ReleaseInfo(
 
 
 def benchmark(pieces):
-    return read_benchmark(InputFile.from_bytes("upload", b"".join(pieces)))
+    return read([InputFile.from_bytes("upload", b"".join(pieces))], need=Need.VARIANTS).cases()
 
 
 def files(cases):

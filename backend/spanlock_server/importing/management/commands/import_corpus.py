@@ -8,6 +8,7 @@ from spanlock.errors import Problem
 from spanlock.formats import m2
 from spanlock_server.corpora.models import Corpus
 from spanlock_server.importing import previews, services
+from spanlock_server.importing.management.arguments import add_options
 from spanlock_server.importing.recipes import SECTIONS, Recipe
 from spanlock_server.projects.management.base import ProjectCommand, finish, input_file
 from spanlock_server.projects.models import Member
@@ -27,23 +28,12 @@ class Command(ProjectCommand):
         add("--preview", action="store_true", help="show what would be read, and store nothing")
 
         for title, section in SECTIONS.items():
-            group = parser.add_argument_group(title.lower())
-            for item in section:
-                how: dict[str, Any] = {"dest": item.name, "default": None}
-                if item.type is bool:
-                    how["action"] = "store_true"
-                else:
-                    how["action"] = "append" if item.is_list else "store"
-                    how |= {"type": item.type, "choices": list(item.words) or None}
-                group.add_argument(*item.flags, help=item.description, **how)
-                if item.off_flags:
-                    group.add_argument(
-                        *item.off_flags, action="store_false", dest=item.name, default=None
-                    )
+            add_options(parser, title, section)
 
     def act(self, actor: Member, /, **options: Any) -> None:
         files, recipe = [*map(input_file, options["files"])], Recipe.from_json(options)
         if options["preview"]:
+            recipe = services.in_its_language(actor.project, files, recipe)
             unsaved = Corpus(project=actor.project, options=recipe.to_json())
             self.show(previews.preview_files(unsaved, files))
             return

@@ -2,7 +2,8 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from spanlock.formats.benchmarks import read_benchmark_path
+from spanlock_server.importing.management.arguments import add_options
+from spanlock_server.importing.recipes import SECTIONS, reading_from
 from spanlock_server.projects.management.base import input_file
 from spanlock_server.projects.models import Member
 from spanlock_server.releases import services
@@ -15,13 +16,11 @@ class Command(ReleaseCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         super().add_arguments(parser)
-        parser.add_argument("path", type=Path, help="a para.txt, JSONL, a zip or a folder")
+        parser.add_argument("path", type=Path, help="a para.txt, JSONL, a table, a zip or a folder")
+        add_options(parser, "Reading", SECTIONS["Reading"])
 
     def ask(self, actor: Member, details: dict[str, Any], options: dict[str, Any]) -> Release:
         path = options["path"]
         details.setdefault("name", path.resolve().stem)
-        if path.is_dir():
-            file = services.as_file("cases.jsonl", read_benchmark_path(path))
-        else:
-            file = input_file(path)
-        return services.load(actor, file, **details)
+        given = path if path.is_dir() else input_file(path)
+        return services.load(actor, given, reading_from(options), **details)
