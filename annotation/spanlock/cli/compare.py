@@ -89,6 +89,6 @@ def command(
         data |= {"passed": verdict.passed, "reason": verdict.reason} if verdict else {}
         click.echo(json.dumps(data, indent=2))
     else:
-        print_comparison(differences, [str(path) for path in paths], first)
+        print_comparison(differences, [str(path) for path in paths], first, warnings)
     if verdict:
         end_with(verdict, options["as_json"])

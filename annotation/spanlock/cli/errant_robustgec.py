@@ -80,9 +80,11 @@ def _run(arguments: argparse.Namespace) -> None:
     # The authors' scorer runs English ERRANT on any text.
     cases = read([file], CorpusOptions(language="en"), need=Need.VARIANTS).cases()
     predictions = read_predictions(file, cases)
-    warn(predictions.warnings)
     if look_raw([sample.source for case in cases for sample in case.samples], predictions.lines):
-        warn(["The predictions look untokenised and are scored as given. Try `spanlock score`."])
+        raise SpanlockError(
+            "The predictions are not tokenised as their sources are. Tokenise them, or use"
+            " `spanlock score`."
+        )
     lines = iter(predictions.lines)
     rows = [(case, [next(lines) for _ in case.samples]) for case in cases]
     if not (rows := rows[arguments.start : arguments.end]):
@@ -95,6 +97,7 @@ def _run(arguments: argparse.Namespace) -> None:
             settings=settings,
             type_tier=arguments.cat,
             resamples=0,
+            warnings=predictions.warnings,
             jobs=jobs,
             progress=progress,
         )

@@ -60,7 +60,6 @@ def command(benchmark_path: Path, systems: tuple[str, ...], output: Path, **opti
                 jobs=jobs,
                 progress=progress,
             )
-        warn(f"{name}: {warning}" for warning in reports[name].warnings)
     warn(notes(reports))
     files = bundle(reports, f"Systems on {benchmark_path.resolve().name}")
     for name in files:

@@ -16,6 +16,7 @@ from spanlock.formats.corpus.sentences import CorpusOptions, Format, Sentence
 from spanlock.formats.m2 import Block, read_blocks
 from spanlock.formats.predictions.reading import (
     Predictions,
+    given_predictions,
     read_predictions,
     read_predictions_folder,
 )
@@ -101,7 +102,7 @@ class Benchmark:
     ) -> Report:
         """As `spanlock.scoring.score`. A corpus has no variants to explain, only error types."""
         if not isinstance(predictions, Predictions):
-            predictions = Predictions(tuple(predictions))
+            predictions = given_predictions(predictions, self.cases, use_targets=not self._blocks)
         settings = settings or self.defaults
         if settings.language == ENGLISH.code:
             settings = replace(settings, language=self.language.code)

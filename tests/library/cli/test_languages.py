@@ -109,17 +109,36 @@ def test_the_default_prompt_names_the_language(spanlock):
     assert message["content"].endswith("\nDie Kinder spielt im Winter draußen.")
 
 
-def test_german_read_as_english_draws_a_warning_that_names_the_option(spanlock):
+def test_german_is_read_as_german_unless_english_is_chosen(spanlock):
     write("de.tsv", GERMAN)
     write("de.txt", "Die Kinder spielen im Winter draußen.\n")
     for command in (
-        ["convert", "de.tsv", "en.jsonl"],
+        ["convert", "de.tsv", "de.jsonl"],
         ["score", "de.tsv", "de.txt"],
         ["edits", "de.txt", "de.txt"],
     ):
-        assert spanlock(*command).stderr.count("--language de") == 1
-        assert "seems to be" not in spanlock(*command, "--language", "de").stderr
-    assert records("en.jsonl")[0]["source"] == "Die Kinder spielt im Winter draußen ."
+        assert "read as German (de)" in spanlock(*command).output
+    assert records("de.jsonl")[0]["language"] == "de"
+    spanlock("convert", "de.tsv", "en.jsonl", "--language", "en")
+    assert "language" not in records("en.jsonl")[0]
+
+
+def test_chinese_is_scored_by_character_and_english_gives_the_old_counts(spanlock):
+    write("zh.src", "他有三猫和两狗。\n我们明天一起去学校把。\n")
+    write("zh.ref", "他有三只猫和两条狗。\n我们明天一起去学校吧。\n")
+    write("zh.out", "他有三只猫和两狗。\n我们明天一起去学校吧。\n")
+    for options, counts in (([], [2, 0, 1]), (["--language", "en"], [1, 1, 1])):
+        done = spanlock("score", "zh.src", "zh.ref", "zh.out", "--json", *options)
+        assert [json.loads(done.stdout)["original"][it] for it in ("tp", "fp", "fn")] == counts
+
+
+def test_close_languages_are_asked_about(spanlock):
+    text = "Jeg har boet i København i mange år, og jeg kan godt lide at cykle på arbejde."
+    write("in.tsv", f"source\ttarget\n{text.replace('har', 'have')}\t{text}\n")
+    asked = spanlock("convert", "in.tsv", "out.jsonl")
+    assert asked.exit_code == 1
+    assert "Danish (da) or Norwegian" in asked.stderr
+    assert spanlock("convert", "in.tsv", "out.jsonl", "--language", "da").exit_code == 0
 
 
 @pytest.mark.parametrize("options", [[], ["--language", "de"]])

@@ -11,6 +11,7 @@ from click.testing import CliRunner
 
 from spanlock.cases import Case, Pair
 from spanlock.cli.convert import command as convert
+from spanlock.cli.main import main
 from spanlock.edits import Edit
 from spanlock.errors import InputError
 from spanlock.extraction import extract
