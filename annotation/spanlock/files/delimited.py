@@ -44,14 +44,6 @@ def read_csv(lines: Lines, delimiter: str) -> Iterator[Row]:
         raise lines.file.error("bad_quotes", detail, line) from None
 
 
-def count_rows(lines: Lines, delimiter: str) -> int:
-    """The filled rows, counted quickly and without checks. It is 0 if the quoting is broken."""
-    try:
-        return sum(map(any, csv.reader(lines.raw(), delimiter=delimiter, skipinitialspace=True)))
-    except csv.Error:
-        return 0
-
-
 def read_tsv(lines: Lines, quoted: bool) -> Iterator[Row]:
     """Spreadsheets quote TSV cells. Scripts don't, and a sentence may open with a quotation.
 

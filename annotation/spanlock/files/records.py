@@ -52,7 +52,11 @@ def read_records(lines: Lines) -> Iterator[Record]:
                     yield _record(lines.file, done + 1, line, _DECODER.decode(line))
                 done += 1
             return
-    yield from _read_document(lines.file, lines.read().split("\n", done)[-1], done + 1)
+    text = lines.read().split("\n", done)[-1]
+    if text.count("{") > limits.MAX_SENTENCES:
+        records = islice(_read_document(lines.file, text, done + 1), limits.MAX_SENTENCES + 1)
+        limits.check_count(sum(1 for _ in records), lines.file.name)
+    yield from _read_document(lines.file, text, done + 1)
 
 
 def unwrapped(records: Iterator[Record], label: str = "") -> Iterator[Record]:

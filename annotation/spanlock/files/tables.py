@@ -74,16 +74,10 @@ class Table:
 
     def check_length(self) -> None:
         """Refuse a text with more rows than the limit of sentences, sooner than reading would."""
-        if self.sheets:
-            return
-        lines = read_lines(self.file, self.options.encoding)
-        header = self.options.header_line or NO_HEADER
-        if lines.most_lines - header <= limits.MAX_SENTENCES:
-            return
-        rows = lines.count(f"(?!{_EMPTY_ROW})") - header
-        if rows > limits.MAX_SENTENCES and (self.options.quoted or self.options.delimiter != "\t"):
-            rows = delimited.count_rows(lines, self.options.delimiter or ",") - header
-        limits.check_count(rows, self.file.name)
+        most, header = limits.MAX_SENTENCES, self.options.header_line or NO_HEADER
+        if not self.sheets and read_lines(self.file, self.options.encoding).most_lines > most:
+            rows = (row for row in self.all_rows() if row.line > header)
+            limits.check_count(sum(1 for _ in islice(rows, most + 1)), self.file.name)
 
 
 def column_key(name: str) -> str:

@@ -171,13 +171,13 @@ def check_size(file: InputFile, size: int) -> None:
 
 def check_unpacked(file: InputFile, size: int, packed: int) -> None:
     """Refuse `file` if `size` bytes are over the limit, or too many to come from `packed` ones."""
-    check_size(file, size)
     if size > max(limits.PACKING_JUDGED_FROM, packed * limits.MAX_PACKING):
         detail = (
             f"The file unpacks to over {limits.MAX_PACKING} times its size."
             " Save the sentences as a plain CSV, JSONL or text file."
         )
         raise file.error("too_large", detail)
+    check_size(file, size)
 
 
 def _scan(file: InputFile) -> tuple[int, list[bytes]]:

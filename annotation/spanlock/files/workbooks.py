@@ -1,11 +1,12 @@
 """The rows of an XLSX workbook, every cell as the text that it shows."""
 
+import re
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from datetime import datetime, time
 from pathlib import PurePosixPath
-from typing import Any
+from typing import IO, Any
 
 from spanlock.errors import InputError
 from spanlock.files import limits
@@ -15,6 +16,8 @@ from spanlock.files.text import BOM, check_unpacked, is_storable
 from spanlock.files.zips import is_zip, read_members
 
 MAX_ROWS, MAX_COLUMNS = 2**20, 2**14  # Excel's own.
+
+_SHARED_TEXT = re.compile(rb't="s"[^<>]{0,99}>\s*<v>(\d{1,9})<')
 
 
 class Uncalculated(str):
@@ -36,15 +39,30 @@ def sheet_names(file: InputFile) -> list[str]:
 
 
 def check_length(file: InputFile) -> None:
-    """Refuse a sheet with more rows than the limit of sentences, which takes a minute to parse."""
-    for path, member in read_members(file).items():
+    """Refuse too many rows or too much text from the sheets' bytes, as parsing takes minutes.
+
+    A workbook stores a text once, however many cells show it.
+    """
+    members, lengths = read_members(file), {}
+    if strings := members.get(PurePosixPath("xl/sharedStrings.xml")):
+        with strings.open() as stream:
+            lengths = dict(enumerate(map(len, _pieces(stream, b"</si>"))))
+    for path, member in members.items():
         if path.parent.name == "worksheets":
-            filled, rest = 0, b""
+            filled = size = 0
             with member.open() as stream:
-                while block := stream.read(2**20):
-                    *rows, rest = (rest[-(2**20) :] + block).split(b"</row>")
-                    filled += sum(b"</v>" in row or b"</is>" in row for row in rows)
+                for row in _pieces(stream, b"</row>"):
+                    filled += b"</v>" in row or b"</is>" in row
+                    size += sum(lengths.get(int(at), 0) for at in _SHARED_TEXT.findall(row))
             limits.check_count(filled - 1, file.name)
+            check_unpacked(file, size, file.size())
+
+
+def _pieces(stream: IO[bytes], end: bytes) -> Iterator[bytes]:
+    rest = b""
+    while block := stream.read(2**20):
+        *pieces, rest = (rest[-(2**20) :] + block).split(end)
+        yield from pieces
 
 
 def read_sheet(file: InputFile, name: str) -> Iterator[Row]:
@@ -57,7 +75,7 @@ def read_sheet(file: InputFile, name: str) -> Iterator[Row]:
             if line > MAX_ROWS:
                 raise file.error("too_many_lines", f"The sheet has more than {MAX_ROWS:,} rows.")
             values = _trimmed(row)
-            # A workbook stores a text once, however many cells show it.
+            # `check_length` sees only the usual spelling of the XML.
             size += sum(len(value) for value in values if isinstance(value, str))
             check_unpacked(file, size, packed)
             texts = [unescape(_text(value)).replace(BOM, "") for value in values]

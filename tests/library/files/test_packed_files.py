@@ -10,7 +10,7 @@ from xlsxwriter import Workbook
 from spanlock.errors import InputError
 from spanlock.files.inputs import InputFile
 from spanlock.files.parquet import read_parquet
-from spanlock.files.workbooks import read_sheet
+from spanlock.files.workbooks import check_length, read_sheet
 from spanlock.files.zips import read_members, write_zip
 
 LONG = "word " * 6_000
@@ -49,6 +49,7 @@ def test_one_long_text_in_many_cells_of_a_workbook_is_refused():
     with Workbook(content := BytesIO()) as book:
         book.add_worksheet("Data").write_column(0, 0, [LONG] * 2_000)
     file = InputFile.from_bytes("corpus", content.getvalue())
+    assert refusal(lambda: check_length(file)) == "too_large"
     assert refusal(lambda: list(read_sheet(file, "Data"))) == "too_large"
 
 
