@@ -112,3 +112,19 @@ def test_the_manual_s_notebook_runs_and_shows_marked_up_sentences():
     outputs = [cell.outputs[-1]["data"] for cell in notebook.cells if cell.cell_type == "code"]
     assert "<ins>goes</ins>" in outputs[0]["text/html"]
     assert "<mark>cousin</mark>" in outputs[1]["text/html"]
+
+
+def test_a_note_on_the_predictions_is_in_every_output(spanlock, files, targets):
+    Path("a.txt").write_text("\n".join(f"Corrected: {text}" for text in targets))
+    spanlock("report", "cases.jsonl", "a.txt", "-o", "out")
+    benchmark = Benchmark("cases.jsonl")
+    outputs = [
+        spanlock("score", "cases.jsonl", "a.txt", "--html", "a.html").stdout,
+        spanlock("score", "cases.jsonl", "a.txt", "--json").stdout,
+        *(
+            Path(it).read_text()
+            for it in ("a.html", "out/index.html", "out/main.md", "out/main.tex")
+        ),
+        benchmark.score(benchmark.read("a.txt"))._repr_html_(),
+    ]
+    assert all("48 predictions are wrapped" in output for output in outputs)

@@ -13,6 +13,7 @@ from spanlock.files.inputs import InputFile
 from spanlock.systems import Identity, PredictionError
 from spanlock_server.audit.models import Event
 from spanlock_server.evaluation import guard, keys, tasks
+from spanlock_server.evaluation.disclosure import without_file_names
 from spanlock_server.evaluation.models import SavedAnswer, Submission
 from spanlock_server.evaluation.services import boards, predicting, submitting, watching
 from spanlock_server.jobs import background, running
@@ -470,3 +471,19 @@ def test_a_run_answers_the_test_split_unless_it_began_on_the_whole_release(
     scores = api(lab.researcher).get(url).json()["scores"]
     assert len(endpoint.requests) == sentences - 25
     assert (scores["split"], scores["original"]["tp"], scores["original"]["fn"]) == ("test", 5, 2)
+
+
+def test_a_models_preamble_is_taken_off_and_others_see_the_note(lab, release, endpoint):
+    def chatty(*request):
+        status, body, headers = mend(*request)
+        message = body["choices"][0]["message"]
+        message["content"] = f'Here is the corrected sentence: "{message["content"]}"'
+        return status, body, headers
+
+    runs = []
+    for answer in (mend, chatty):
+        endpoint.answer = answer
+        runs.append(finished(lab.researcher, send(lab.researcher, release, endpoint.origin)))
+    plain, wrapped = (run["scores"] for run in runs)
+    assert wrapped["original"] == plain["original"]
+    assert without_file_names(wrapped["warnings"])[0].startswith("72 predictions are wrapped")

@@ -27,7 +27,7 @@ _COLOUR = re.compile(r"\x1b\[[\d;]*m")  # Of output that was meant for a termina
 # Text in ASCII has nothing to clean without one of these.
 _MARKED = re.compile(r"[<\[\x1b@#_*&\\]")
 _ENTITY = re.compile(r"&(?:quot|apos|amp|lt|gt|nbsp|#\d+|#x[\da-fA-F]+);")
-_FORMATTING = {"**": "", "<b>": "", "</b>": "", "\\n": "\n"}
+_BOLD = re.compile(r"(?:\*\*|<b>)(?! )([^*<]+)(?<! )(?:\*\*|</b>)")
 _WORD_STARTS = "▁Ġ"  # SentencePiece's, and byte-level BPE's.
 
 
@@ -83,9 +83,10 @@ def _without_invisible(text: str, source: str) -> str:
 
 
 def _without_formatting(text: str, source: str) -> str:
-    for mark, plain in _FORMATTING.items():
-        if mark[0] not in source:
-            text = text.replace(mark, plain)
+    if "*" not in source and "<" not in source:
+        text = _BOLD.sub(r"\1", text)
+    if "\\" not in source:
+        text = text.replace("\\n", "\n")
     return _ENTITY.sub(lambda it: it[0] if it[0][1:-1] in source else html.unescape(it[0]), text)
 
 

@@ -47,6 +47,7 @@ def test_a_sentences_own_quotes_and_colons_stay(form, cases, targets):
     own = [
         Pair("Come in , please .", '" Come in , please . "'),
         Pair('" Sit down . "', '" Sit down . "'),
+        Pair("Oh darn it , heck !", "Oh **** it , ***k !"),
         Pair("Note the shop close early .", "Note : the shop closes early ."),
         Pair("Here is the correct key : a red ones .", "Here is the correct key : a red one ."),
     ]
