@@ -1,6 +1,7 @@
 """M2: a tokenised sentence on an `S` line, and each annotator's edits on `A` lines below it."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -15,7 +16,10 @@ from spanlock.locks import Lock, by_reference, derive_targets, shifted, touched
 
 NONE = "-NONE-"
 NOOP = "noop"
-UNCORRECTED_TYPES = ("UNK", "Um")
+UNKNOWN = "UNK"
+UNCLEAR = "Um"
+UNCORRECTED_TYPES = (UNKNOWN, UNCLEAR)
+CANNOT_BE_ANNOTATED = "NA"  # ChERRANT's.
 
 # The correction is matched greedily, and the last three fields hold no bar, so a correction keeps
 # its own bars.
@@ -23,6 +27,9 @@ _A_LINE = re.compile(
     r"A (-?\d{1,9}) (-?\d{1,9}) ?\|\|\|([^|]*)\|\|\|(.*)\|\|\|[^|]*\|\|\|[^|]*\|\|\| ?(\d{1,9})"
 )
 _ALTERNATIVES = re.compile(r"(?<!\|)\|\|(?!\|)")
+# ChERRANT writes each target above its edits, once for each way in which it can align them.
+_T_LINE = re.compile(r"T\d+(?:-A(\d+))?(?: .*)?")
+_WORD_ORDER = re.compile(r"WO|^W$|(?i:order)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +40,21 @@ class Annotation(Span):
     correction: str
     annotator: int
     line: int
+
+    @property
+    def choices(self) -> list[str]:
+        """The alternative corrections. A deletion is an empty one."""
+        choices = map(tidy, _ALTERNATIVES.split(self.correction))
+        return ["" if choice == NONE else choice for choice in choices]
+
+    @property
+    def is_noop(self) -> bool:
+        """Whether the line stands for no edit at all."""
+        return self.type.strip() == NOOP or self.start == self.end == -1
+
+    @property
+    def is_reordering(self) -> bool:
+        return bool(_WORD_ORDER.search(self.type))
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,11 +83,15 @@ def read_blocks(lines: Lines, refuse: ProblemHandler) -> Iterator[Block]:
     """The blocks whose lines can all be read. A blank line ends a block."""
     source, start, is_sound, previous = "", 0, False, ""
     annotations: list[Annotation] = []
+    is_realigned = False
     for number, line in enumerate(lines, 1):
         if line.startswith("S ") or line == "S":
             if is_sound:
                 yield Block(source, tuple(annotations), start)
             source, start, is_sound, annotations = line[2:], number, True, []
+            is_realigned = False
+        elif start and (match := _T_LINE.fullmatch(line)):
+            is_realigned = match[1] not in (None, "0")
         elif start and not previous and line.startswith("A "):
             if is_sound and annotations:  # A bare S line may be the one that these edits lost.
                 yield Block(source, tuple(annotations), start)
@@ -78,7 +104,8 @@ def read_blocks(lines: Lines, refuse: ProblemHandler) -> Iterator[Block]:
         elif start and (match := _A_LINE.fullmatch(line)):
             first, last, kind, correction, annotator = match.groups()
             span = int(first), int(last)
-            annotations.append(Annotation(*span, kind, correction, int(annotator), number))
+            if not is_realigned:
+                annotations.append(Annotation(*span, kind, correction, int(annotator), number))
         elif line:
             refuse(Problem("bad_m2_line", _what_is_wrong(line, start), lines.file.name, number))
             is_sound = False
@@ -102,34 +129,56 @@ def _what_is_wrong(line: str, start: int) -> str:
     return "An edit must read “A start end|||type|||correction|||REQUIRED|||-NONE-|||annotator”."
 
 
-def corrected(block: Block, annotator: int, file: InputFile) -> tuple[str, tuple[Span, ...]]:
-    """One annotator's target, and the errors that they marked without correcting them."""
+def corrected(
+    block: Block, annotator: int, file: InputFile, *, is_untyped: bool = False
+) -> tuple[str, tuple[Span, ...]]:
+    """One annotator's target, and the errors that they marked without correcting them.
+
+    `is_untyped` says that `file` calls every edit `UNK`, so that an empty one is a deletion.
+    """
     tokens = block.source.split()
     edits: list[Annotation] = []
     marks: list[Span] = []
     for edit in block.annotations:
-        if edit.annotator != annotator or edit.type.strip() == NOOP:
+        if edit.annotator != annotator or edit.is_noop:
             continue
         if not 0 <= edit.start <= edit.end <= len(tokens):
             detail = f"The span {edit.start} {edit.end} does not fit {len(tokens)} tokens."
             raise file.error("span_out_of_range", f"{detail} Fix its numbers.", edit.line)
-        if edit.type.strip() in UNCORRECTED_TYPES:
+        kind = edit.type.strip()
+        if kind == UNCLEAR or (kind == UNKNOWN and not (is_untyped or corrects(edit, tokens))):
             marks.append(Span(edit.start, edit.end))
         else:
             edits.append(edit)
+    for outer in [edit for edit in edits if edit.is_reordering]:
+        edits = [edit for edit in edits if not _holds(outer, edit, tokens)]
     edits.sort(key=position)
     for before, edit in pairwise(edits):
         if edit.start < before.end:
             first, last = sorted((before.line, edit.line))
             detail = f"The span overlaps that of line {first}. Merge the edits, or remove one."
             raise file.error("overlapping_spans", detail, last)
-    target = apply(tokens, (Edit(e.start, e.end, _first_choice(e.correction)) for e in edits))
+    target = apply(tokens, (Edit(e.start, e.end, e.choices[0]) for e in edits))
     return " ".join(target), tuple(marks)
 
 
-def _first_choice(correction: str) -> str:
-    choice = tidy(_ALTERNATIVES.split(correction)[0])
-    return "" if choice == NONE else choice
+def corrects(edit: Annotation, tokens: Sequence[str]) -> bool:
+    """Whether `edit` gives other words than those of its span in `tokens`."""
+    return edit.choices[0] not in ("", " ".join(tokens[edit.start : edit.end]))
+
+
+def _holds(outer: Annotation, inner: Annotation, tokens: Sequence[str]) -> bool:
+    """Whether `inner` lies in the span of `outer`, whose correction already makes its change."""
+    is_inside = outer.start <= inner.start <= inner.end <= outer.end
+    if not is_inside or outer.end - outer.start == inner.end - inner.start:
+        return False
+
+    def words(text: Iterable[str]) -> Counter[str]:
+        return Counter(map(str.casefold, text))
+
+    before, after = words(tokens[outer.start : outer.end]), words(outer.choices[0].split())
+    old, new = words(tokens[inner.start : inner.end]), words(inner.choices[0].split())
+    return new - old <= after - before and old - new <= before - after
 
 
 def format_block(source: str, *references: Sequence[Lock]) -> str:

@@ -154,11 +154,10 @@ def test_an_absent_m2_annotator_changed_nothing_only_where_the_file_has_bare_sen
     assert read(written(tmp_path / "b.m2", f"{text}S e f\n\n"))[1].targets == ("z d", "c d")
 
 
-def test_a_second_annotators_broken_edits_are_left_out_with_a_warning(tmp_path):
+def test_a_second_annotators_broken_edits_are_refused_too(tmp_path):
     text = f"S a b\n{A('0 1', 'x', 0)}{A('1 9', 'y', 1)}\n"
-    path, messages = converted(written(tmp_path / "a.m2", text), "out.jsonl")
-    assert read(path)[0].targets == ("x b",)
-    assert "Further references that are left out" in messages
+    with pytest.raises(InputError, match="line 3: The span 1 9"):
+        read(written(tmp_path / "a.m2", text))
 
 
 def test_essays_keep_each_annotator_who_does_not_join_the_sentence_to_another(tmp_path):

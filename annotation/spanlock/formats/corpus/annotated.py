@@ -1,10 +1,10 @@
 """Corpora that number their annotators: M2, and MuCGEC's files."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
-from spanlock.edits import Span
 from spanlock.errors import InputError, Problem
 from spanlock.files import limits
 from spanlock.files.inputs import InputFile
@@ -62,57 +62,91 @@ def _read_m2(
     warn: ProblemHandler,
 ) -> Iterator[Sentence]:
     check_annotator(lines.file, chosen, annotators)
-    first, *others = annotators if chosen is None else [chosen]
-    # ERRANT writes a noop line for “no errors”, so an absent annotator did not see the sentence.
-    # A file with bare sentences, such as CoNLL-14's, says “no errors” by leaving the line out.
-    is_silence_noop = bool(others) and any(
-        not block.annotations for block in m2.read_blocks(lines, ignore)
-    )
-    notes, bare, noops, blocks = Notes(), Notes(), 0, 0
+    habits = _Habits(m2.read_blocks(lines, ignore), annotators[0])
+    notes = Notes()
     for block in m2.read_blocks(lines, refuse):
-        blocks += 1
-        if not block.annotations:
-            bare.add("bare_sentence", block.line)
-        noops += {edit.type for edit in block.annotations} == {m2.NOOP}
-        present = sorted({edit.annotator for edit in block.annotations} - {first})
-        kept = others if is_silence_noop or not others else present
+        if not block.annotations and habits.are_bare_blocks_rare:
+            notes.add("bare_sentence", block.line)
         try:
-            yield _m2_sentence(block, [first, *kept[: limits.MAX_REFERENCES]], lines.file, notes)
+            yield _m2_sentence(block, habits.annotators_of(block, chosen), habits, lines.file)
         except InputError as error:
             refuse(error.problems[0])
-    # Where bare sentences are not the usual way to say “no errors”, they may have lost their edits.
-    is_unusual = bare.count("bare_sentence") <= max(noops, blocks // 20, blocks > 4)
-    for found in (notes, bare) if is_unusual else (notes,):
-        for problem in found.problems(lines.file.name):
-            warn(problem)
+    for problem in notes.problems(lines.file.name):
+        warn(problem)
+
+
+class _Habits:
+    """What an M2 file means by a missing line, by `UNK` and by the order of its edits."""
+
+    def __init__(self, blocks: Iterable[m2.Block], first: int) -> None:
+        count = bare = noops = unsorted = 0
+        seen: Counter[int] = Counter()
+        kinds: Counter[str] = Counter()
+        alone = {first}
+        for block in blocks:
+            present = {edit.annotator for edit in block.annotations}
+            seen.update(present)
+            alone |= set() if first in present else present
+            count += 1
+            bare += not present
+            noops += bool(present) and all(edit.is_noop for edit in block.annotations)
+            unsorted += _step_back(block) is not None
+            kinds.update(_kind(edit, block) for edit in block.annotations if not edit.is_noop)
+        # Those who saw every sentence. The others add a reference to some.
+        missable = max(1, (count - bare) // 4)
+        self._regulars = alone | {it for it in seen if count - bare - seen[it] <= missable}
+        self._first = first
+        # ERRANT writes a noop line for “no errors”. CoNLL-14's file leaves the line out.
+        self._is_silence_noop = bool(bare)
+        self.are_bare_blocks_rare = bare <= max(noops, count // 20, count > 4)
+        self.is_sorted = unsorted < max(5, count // 50)
+        self.is_untyped = not kinds["other"] and kinds["correction"] > kinds["empty"]
+
+    def annotators_of(self, block: m2.Block, chosen: int | None) -> list[int]:
+        """Those whose references `block` has. If the `chosen` one has none, the first stands in."""
+        present = {edit.annotator for edit in block.annotations}
+        if chosen is not None:
+            return [chosen if chosen in present | self._regulars else self._first]
+        silent = self._regulars if self._is_silence_noop else {self._first}
+        return sorted(present | silent)[: limits.MAX_REFERENCES + 1]
+
+
+def _kind(edit: m2.Annotation, block: m2.Block) -> str:
+    """What an `UNK` edit carries. One that repeats its span is like any typed edit: `other`."""
+    if edit.type.strip() != m2.UNKNOWN:
+        return "other"
+    if not edit.choices[0]:
+        return "empty"
+    return "correction" if m2.corrects(edit, block.source.split()) else "other"
+
+
+def _step_back(block: m2.Block) -> int | None:
+    """The line of an edit that cannot follow its annotator's last one in a sorted block."""
+    last: dict[int, m2.Annotation] = {}
+    for edit in block.annotations:
+        if edit.is_reordering:  # It may stand before or after the edits inside it.
+            continue
+        if before := last.get(edit.annotator):
+            is_back = edit.start < before.start and edit.end <= before.start
+            if is_back or edit.is_noop != before.is_noop:
+                return edit.line
+        last[edit.annotator] = edit
+    return None
 
 
 def _m2_sentence(
-    block: m2.Block, annotators: Sequence[int], file: InputFile, notes: Notes
+    block: m2.Block, annotators: Sequence[int], habits: _Habits, file: InputFile
 ) -> Sentence:
-    """The first annotator's edits must be valid. Another's are left out if they are not."""
-    targets: list[str] = []
-    marks: list[Span] = []
-    for annotator in annotators:
-        for line in _repeated_insertions(block, annotator):
-            notes.add("repeated_insertion", line)
-        try:
-            target, marked = m2.corrected(block, annotator, file)
-        except InputError as error:
-            if not targets:
-                raise
-            notes.add("faulty_reference", error.problems[0].line or block.line)
-        else:
-            targets.append(target)
-            marks += [mark for mark in marked if mark not in marks]
-    others = tuple(targets[1:])
-    return Sentence(block.source, targets[0], tuple(marks), line=block.line, other_targets=others)
-
-
-def _repeated_insertions(block: m2.Block, annotator: int) -> Iterator[int]:
-    seen = set()
-    for edit in block.annotations:
-        if edit.start == edit.end >= 0 and edit.annotator == annotator:
-            if (edit.start, edit.correction) in seen:
-                yield edit.line
-            seen.add((edit.start, edit.correction))
+    source = block.source
+    if {(it.type, it.start) for it in block.annotations} == {(m2.CANNOT_BE_ANNOTATED, -1)}:
+        return Sentence(source, source, line=block.line, is_unannotated=True)
+    results = [m2.corrected(block, it, file, is_untyped=habits.is_untyped) for it in annotators]
+    if habits.is_sorted and (line := _step_back(block)):
+        detail = (
+            "This edit does not follow the one before, so it seems to be another sentence's."
+            " Put its S line above it, or sort the edits by position."
+        )
+        raise file.error("lost_sentence", detail, line)
+    target, *others = (target for target, _ in results)
+    marks = tuple(dict.fromkeys(mark for _, marked in results for mark in marked))
+    return Sentence(source, target, marks, line=block.line, other_targets=tuple(others))

@@ -19,17 +19,20 @@ _PIECE = re.compile(r"[\u3040-\u9fff]|\w+|\S")
 def sentence_ends(text: str) -> list[int]:
     """The offset after each sentence of `text`, but for the last. A line break ends a sentence."""
     ends = [0]
+    quotes = counted = 0  # Those of this sentence, up to an offset.
     for match in _END.finditer(text):
         if (end := match.end()) <= ends[-1]:
             continue
+        quotes, counted = quotes + text.count('"', counted, end), end
         # In tokenised text, closing marks stand apart.
-        if text.count('"', ends[-1], end) % 2 and (quote := _LONE_QUOTE.match(text, end)):
+        if quotes % 2 and (quote := _LONE_QUOTE.match(text, end)):
             end = quote.end()
         if closers := _LONE_CLOSERS.match(text, end):
             end = closers.end()
         following = _NEXT.match(text, end)
         if following and ("\n" in following[0] or _ends_sentence(text, end, following[1])):
             ends.append(end)
+            quotes, counted = 0, end
     return ends[1:]
 
 

@@ -1,4 +1,4 @@
-"""Cells that are not the sentences they seem: lists written as text, and spreadsheets' errors."""
+"""Cells that are not what they seem: lists, joined corrections and sheets' errors."""
 
 import ast
 import re
@@ -17,9 +17,17 @@ _TUPLE = re.compile(rf"\((?:(?:{_STRING}),\s*+)++(?:{_STRING})?\)")
 _OPENS_A_LIST = re.compile(r"""\[['"]\w.*[^\]]""", re.DOTALL)
 _BYTES = re.compile(rf"b(?:{_STRING})")
 # Excel translates most errors, as in #WERT! and #¡VALOR!. LibreOffice numbers some.
-_ERROR = re.compile(
-    r"#(?:N/[ADB]|NV|Н/Д|GETTING_DATA|[¡¿]?[A-ZÀ-ÞА-Я/0_]{3,12}[!?])|Err:\d{3}|nan|NaN|<NA>"
+_ERROR_NAMES = (
+    "NULL|VALUE|REF|NAME|NUM|SPILL|CALC|FIELD|BLOCKED|CONNECT|BUSY|UNKNOWN|ERROR|WERT|BEZUG|ZAHL"
+    "|VALEUR|NOM|NOMBRE|NUL|VALOR|NULO|NÚM|NOME|VALORE|RIF|WAARDE|VERW|NAAM|GETAL|ARG|ADR|NAZWA"
+    r"|LICZBA|HODNOTA|ODKAZ|NÁZEV|ЗНАЧ|ССЫЛКА|ИМЯ|ЧИСЛО|ПУСТО|\w+/0"
 )
+_ERROR = re.compile(
+    rf"#(?:N/[ADB]|NV|Н/Д|GETTING_DATA|[¡¿]?(?:{_ERROR_NAMES})[!?])|Err:\d{{3}}|nan|NaN|<NA>"
+)
+# As in <del>go</del><ins>goes</ins>, where the text without its tags is neither side's.
+_BOTH_SIDES = re.compile(r"</(?:i|del|err|error)>\s*<(?:c|ins|cor|corr|correction)>")
+_JOINT = re.compile(r"[#|\t\n;；]+| /+ |<sep>|\[SEP\]")
 
 
 def as_list(cell: str) -> list[str] | None:
@@ -34,6 +42,21 @@ def as_list(cell: str) -> list[str] | None:
             return [x.encode("utf-16", "surrogatepass").decode("utf-16") for x in items]
         except (SyntaxError, ValueError):
             return None
+
+
+def corrections_in(cell: str, source: str) -> list[str]:
+    """The corrections that `cell` joins with `#`, `|` or the like; as a rule, just `cell`.
+
+    Each must be a correction of the whole `source`. The clauses of one sentence are not.
+    """
+    if len(cell) < 1.5 * len(source):
+        return [cell]
+    for joint in dict.fromkeys(_JOINT.findall(cell)):
+        parts = [part for part in cell.split(joint) if part.strip()]
+        fits = [ratio(source, part.strip()) for part in parts]
+        if len(parts) > 1 and min(fits) >= 50 and max(fits) > ratio(source, cell):
+            return parts
+    return [cell]
 
 
 def joined_if_tokens(value: object, source: str = "") -> object:
@@ -61,6 +84,8 @@ def what_is_wrong(cell: str) -> str | None:
         return f"{quoted(cell)}, which stands for an error or a missing value. Put the text there."
     if _BYTES.fullmatch(cell):
         return "bytes as Python prints them, b'…'. Decode the text before you save it."
+    if _BOTH_SIDES.search(cell):
+        return "an error and its correction in tags. Give the two sentences apart, without tags."
     if _OPENS_A_LIST.fullmatch(cell) and "]" not in cell:
         return "a list that is cut short. Complete it."
     return None

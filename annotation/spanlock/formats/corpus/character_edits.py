@@ -5,6 +5,8 @@ null marks an error without correcting it.
 """
 
 import re
+import unicodedata
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -23,11 +25,12 @@ from spanlock.formats.corpus.boundaries import sentence_ends
 from spanlock.formats.corpus.references import check_annotator, side_by_side
 from spanlock.formats.corpus.sentences import CorpusOptions, Format, Layout, Sentence
 from spanlock.formats.corpus.tokenizing import seems_tokenized
-from spanlock.formats.corpus.warnings import Notes
 from spanlock.languages import ENGLISH, get_language
 
 _ENDING = re.compile(r"s|es|d|ed|ing|ly|n['’]t")
 _SHAPE = "“edits” must read [[annotator, [[start, end, correction], …]], …]."
+
+_composed = partial(unicodedata.normalize, "NFC")
 
 Records = Callable[[], Iterator[Record]]
 
@@ -81,7 +84,6 @@ def _read(
     warn: ProblemHandler,
 ) -> Iterator[Sentence]:
     check_annotator(file, chosen, annotators)
-    notes = Notes()
     for line, value in records():
         try:
             found = _edits_by_annotator(value)
@@ -90,11 +92,7 @@ def _read(
         except ValueError as error:
             refuse(Problem("bad_essay", str(error), file.name, line))
             continue
-        if any(_is_off(value["text"], edit) for edits in groups for edit in edits):
-            notes.add("shifted_edit", line)
         yield from side_by_side(*(list(_essay(value, edits, split, line)) for edits in groups))
-    for problem in notes.problems(file.name):
-        warn(problem)
 
 
 def _essay(
@@ -108,11 +106,11 @@ def _essay(
     }
     id, part, subset = (extra.pop(name, "") for name in ("id", "split", "subset"))
     for number, (source, own) in enumerate(_sentences(value["text"], edits), 1):
-        tokens = split(source)
+        tokens = split(_composed(source))
         yield Sentence(
             " ".join(tokens),
-            " ".join(split(_applied(source, own))),
-            marks=tuple(_token_span(source, tokens, edit) for edit in own if edit.text is None),
+            " ".join(split(_composed(_applied(source, own)))),
+            marks=_token_spans(source, tokens, [edit for edit in own if edit.text is None]),
             id=id and f"{id}-{number}",
             subset=subset,
             split=part,
@@ -165,6 +163,8 @@ def _checked(value: Any, items: list[Any]) -> list[_Edit]:
                 )
             case _:
                 raise ValueError(_SHAPE)
+    if 2 * sum(_is_off(text, edit) for edit in edits) > sum(e.start < e.end for e in edits):
+        raise ValueError("Most edits start or end inside a word. Count their offsets again.")
     edits.sort(key=lambda edit: edit[:2])
     for before, edit in pairwise(edit for edit in edits if edit.text is not None):
         if edit.start < before.end:
@@ -197,20 +197,32 @@ def _applied(text: str, edits: Sequence[_Edit]) -> str:
 def _sentences(text: str, edits: list[_Edit]) -> Iterator[tuple[str, list[_Edit]]]:
     """Each sentence with its edits. Two stay together if an edit spans or joins them."""
     target = _applied(text, edits)
-    target_ends = {len(target[:end].rstrip()) for end in (0, *sentence_ends(target), len(target))}
-    start = taken = growth = 0
+    # Offsets in the target are compared without white space.
+    filled = _filled_before(target)
+    target_ends = {filled[end] for end in (0, *sentence_ends(target), len(target))}
+    start = first = taken = growth = reach = 0
     for end in [*sentence_ends(text), len(text)]:
-        own = [edit for edit in edits[taken:] if edit.start < end or edit.end <= end]
-        grown = sum(len(e.text) - (e.end - e.start) for e in own if e.text is not None)
-        is_shared = len(target[: end + growth + grown].rstrip()) in target_ends
-        if end == len(text) or (is_shared and all(edit.end <= end for edit in own)):
-            yield text[start:end], [_Edit(e.start - start, e.end - start, e.text) for e in own]
-            start, taken, growth = end, taken + len(own), growth + grown
+        while taken < len(edits) and ((edit := edits[taken]).start < end or edit.end <= end):
+            taken, reach = taken + 1, max(reach, edit.end)
+            growth += 0 if edit.text is None else len(edit.text) - (edit.end - edit.start)
+        if end == len(text) or (reach <= end and filled[end + growth] in target_ends):
+            own = [_Edit(e.start - start, e.end - start, e.text) for e in edits[first:taken]]
+            yield text[start:end], own
+            start, first = end, taken
 
 
-def _token_span(text: str, tokens: Sequence[str], edit: _Edit) -> Span:
-    """The tokens that `edit` touches. Offsets are compared without white space."""
-    start, end = (len("".join(text[:offset].split())) for offset in edit[:2])
-    edges = [0, *accumulate(map(len, tokens))]
-    first = max(index for index, edge in enumerate(edges) if edge <= start)
-    return Span(first, min(index for index, edge in enumerate(edges) if edge >= end))
+def _filled_before(text: str) -> list[int]:
+    """For each offset, how many characters before it are neither white space nor accents."""
+    return [0, *accumulate(not (it.isspace() or unicodedata.combining(it)) for it in text)]
+
+
+def _token_spans(text: str, tokens: Sequence[str], edits: Sequence[_Edit]) -> tuple[Span, ...]:
+    """The tokens that each of the `edits` touches."""
+    if not edits:
+        return ()
+    filled = _filled_before(text)
+    edges = [0, *accumulate(_filled_before(token)[-1] for token in tokens)]
+    return tuple(
+        Span(bisect_right(edges, filled[edit.start]) - 1, bisect_left(edges, filled[edit.end]))
+        for edit in edits
+    )

@@ -13,20 +13,23 @@ from spanlock.errors import InputError, Problem
 from spanlock.files.inputs import InputFile, unpacked_name
 from spanlock.files.problems import ProblemHandler, ignore, quoted
 from spanlock.files.tables import NO_HEADER, Table, column_key, read_table
-from spanlock.files.text import is_storable, tidy
+from spanlock.files.text import is_storable, read_lines, tidy
 from spanlock.files.workbooks import cell_name
-from spanlock.formats.corpus import rewritten, rows
-from spanlock.formats.corpus.cells import as_list, joined_if_tokens, what_is_wrong
+from spanlock.formats.corpus import essays, rewritten, rows
+from spanlock.formats.corpus.cells import as_list, corrections_in, joined_if_tokens, what_is_wrong
+from spanlock.formats.corpus.records import LANG8_COLUMNS, from_chats, from_lang8, looks_like_lang8
 from spanlock.formats.corpus.references import as_sentences, check_reference, kept_targets, several
 from spanlock.formats.corpus.sentences import CorpusOptions, Format, Layout, Sentence
-from spanlock.formats.corpus.warnings import resemble
+from spanlock.formats.corpus.warnings import Notes, resemble
+from spanlock.formats.corpus.wrappers import on_both_sides, unwrap
 from spanlock.formats.jsonl import OTHER_TARGETS
 
 # Names in order of trust, as `column_key` spells them. A weaker one counts only on its own.
-_TEXT = "(?:text|sentence|sent)?"
+_TEXT = "(?:text|sentence|sent|essay)?"
 _SOURCE = (
     f"(?:source|src|original|orig){_TEXT}",
-    f"(?:input|incorrect|ungrammatical|erroneous|learner|wrong){_TEXT}|sentence|text",
+    f"(?:input|incorrect|ungrammatical|erroneous|learner|wrong){_TEXT}|sentence|text|essay"
+    "|error(?:text|sentence|sent)",
 )
 _TARGET = (
     rf"(?:target|tgt|trg|corrected|correction|reference|ref){_TEXT}s?\d*",
@@ -37,6 +40,7 @@ _SUBSET = ("subset", "corpus|dataset")
 _SPLIT = (rows.SPLIT, "datasplit|partition")
 _CHARACTERS = re.compile("[\u3040-\u9fff]{5}")  # A sentence of Chinese or Japanese has no spaces.
 _RECORDS_TO_JUDGE = 200
+_ESSAYS_TO_JUDGE = 30
 
 Record = Mapping[str, object]
 _Records = Callable[[ProblemHandler], Iterator[tuple[int, Record]]]
@@ -51,6 +55,10 @@ def open_table(file: InputFile, options: CorpusOptions) -> Layout:
         return name in given or bool(re.fullmatch("|".join(names), column_key(name)))
 
     table = read_table(file, is_known, options)
+    if not table.sheets and looks_like_lang8(lines := read_lines(file, table.options.encoding)):
+        options = replace(options, format=Format.TABLE)
+        layout = _layout(file, options, LANG8_COLUMNS, partial(from_lang8, lines))
+        return replace(layout, encodings=(lines.encoding,))
     if options.header_line is None and _starts_with_a_pair(table):
         table = read_table(file, is_known, replace(table.options, header_line=NO_HEADER))
     if table.options.header_line == NO_HEADER and len(table.columns) == 2 and given == {None}:
@@ -109,7 +117,7 @@ def open_records(
 def _records(
     file: InputFile, values: Callable[[], Iterator[tuple[int, object]]], refuse: ProblemHandler
 ) -> Iterator[tuple[int, Record]]:
-    for line, value in values():
+    for line, value in from_chats(values()):
         if isinstance(value, dict):
             yield line, dict(_flattened(value))
         else:
@@ -142,9 +150,43 @@ def _layout(
     count = max(sizes, default=1)
     read = partial(_read, file, options, columns, records, count)
     free = [name for name in columns if name not in _used(options)]
-    if names := rewritten.columns_among(free, _first(records), options.source_column or ""):
+    names = rewritten.columns_among(free, _first(records), options.source_column or "")
+    if not names and _holds_essays(read, options.source_column or ""):
+        read = partial(_read_essays, read, file)
+    else:
+        read = partial(_read_sentences, read)
+    if names:
         read = partial(rewritten.read, read, names)
     return Layout(options, read, columns=columns, annotators=tuple(range(count)))
+
+
+def _holds_essays(read: rewritten.Read, column: str) -> bool:
+    """A row of a corpus of sentences may have two, but most rows do not have three."""
+    if re.search("sent(?:ence)?s?$", column_key(column)):
+        return False
+    sample: list[Sentence] = []
+    with suppress(InputError):
+        sample += islice(read(ignore, ignore), _ESSAYS_TO_JUDGE)
+    return essays.are_essays(unwrap(sample, Notes()), 2 if "essay" in column_key(column) else 3)
+
+
+def _read_essays(
+    read: rewritten.Read, file: InputFile, refuse: ProblemHandler, warn: ProblemHandler
+) -> Iterator[Sentence]:
+    notes = Notes()
+    for essay in unwrap(read(refuse, warn), notes):
+        notes.add("essay", essay.line)
+        yield from essays.split(essay, file.name, refuse)
+    for note in notes.problems(file.name):
+        warn(note)
+
+
+def _read_sentences(
+    read: rewritten.Read, refuse: ProblemHandler, warn: ProblemHandler
+) -> Iterator[Sentence]:
+    for sentence in read(refuse, warn):
+        has_breaks = "\n" in "".join((sentence.source, *sentence.targets))
+        yield on_both_sides(tidy, sentence) if has_breaks else sentence
 
 
 def _guessed(options: CorpusOptions, columns: Sequence[str]) -> CorpusOptions:
@@ -238,6 +280,8 @@ def _references(record: Record, options: CorpusOptions) -> list[object]:
             value = items
         if isinstance(value, list):
             value = joined_if_tokens(value, _text(_source(record, options)))
+        elif isinstance(value, str) and isinstance(source, str):
+            value = corrections_in(value, source)
         found += value if isinstance(value, list) else [value]
     return [None if value != value else value for value in found]  # pandas' NaN is no text.
 
@@ -265,19 +309,16 @@ def _sentence(
 ) -> Sentence:
     source, references = _source(record, options), _references(record, options)
     # JSON and Parquet have null, or no key, for an empty cell.
-    is_blank = references == [None] and all(name in record for name in options.target_columns or ())
-    if references == [None] and options.empty_target:
+    has_keys = all(name in record for name in options.target_columns or ())
+    if references == [None] and (has_keys or options.empty_target):
         references = [""]
-    elif is_blank:
-        detail = "The target is null. Add it, or say what an empty target means."
-        raise file.error("missing_target", detail, line)
     for role, values in (("source", [source]), ("target", references)):
         if all(value is None or value != value for value in values):
             detail = f"The {role} is missing. Add it, or remove the record."
             raise file.error(f"missing_{role}", detail, line)
         if any(isinstance(value, list | dict | bool | bytes) for value in values):
             raise file.error("not_text", f"The {role} must be text.", line)
-    targets = [tidy(_text(reference)) for reference in references]
+    targets = [_paragraphs(reference) for reference in references]
     listed = _others(record, options)
     if not all(map(is_storable, [_text(source), *targets, *listed])):
         raise file.error("nul_character", "A list holds a NUL, which is not text. Remove it.", line)
@@ -294,7 +335,7 @@ def _sentence(
         targets += listed
         target, *others = kept_targets(file, line, targets, options.annotator)
     return Sentence(
-        tidy(_text(source)),
+        _paragraphs(source),
         target,
         other_targets=tuple(others),
         marks=marks,
@@ -316,6 +357,12 @@ def _marks(value: object) -> tuple[Span, ...]:
     if not isinstance(value, str) or not re.fullmatch(r"\d{1,4}:\d{1,4}( \d{1,4}:\d{1,4})*", value):
         return ()
     return tuple(Span(*map(int, span.split(":"))) for span in value.split())
+
+
+def _paragraphs(value: object) -> str:
+    """Tidy text that keeps its line breaks, since in an essay they end sentences."""
+    text = _text(value)
+    return "\n".join(filter(None, map(tidy, text.split("\n")))) if "\n" in text else tidy(text)
 
 
 def _text(value: object) -> str:

@@ -1,11 +1,10 @@
-"""Parallel files of whole essays under `### essay_id = …` headers, as MultiGEC has them."""
+"""Whole essays beside their corrections: in cells, or under MultiGEC's `### essay_id` headers."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-
-from rapidfuzz.fuzz import ratio
+from itertools import pairwise
 
 from spanlock.errors import Problem
 from spanlock.files import limits
@@ -14,7 +13,6 @@ from spanlock.files.text import Lines, tidy
 from spanlock.formats.corpus.boundaries import aligned, sentence_ends
 from spanlock.formats.corpus.references import check_reference, side_by_side
 from spanlock.formats.corpus.sentences import CorpusOptions, Format, Layout, Sentence
-from spanlock.formats.corpus.warnings import Notes
 
 _HEADER = re.compile(r"#{1,6} ?(?:essay|doc|document|text)[ _-]?id ?[=:] ?(.+)", re.IGNORECASE)
 
@@ -50,47 +48,61 @@ def _read(
         if unknown := next((id for id in essays if id not in sources), None):
             detail = f"The essay {quoted(unknown)} is not in {file.name}. Is its header lost?"
             raise text.file.error("unknown_essay", detail, essays[unknown].line)
-    notes = Notes()
     for id, source in sources.items():
         ranked = references if chosen is None else (references[chosen], *references)
         found = [essays[id].text for essays in ranked if id in essays]
         if not found:
             detail = f"The essay {quoted(id)} has no correction. Add it, or remove the essay."
             raise file.error("missing_essay", detail, source.line)
-        targets = [*filter(str.strip, found)][: None if chosen is None else 1] or [""]
-        if excess := next(filter(None, map(limits.essay_too_long, [source.text, *targets])), None):
-            refuse(Problem("essay_too_long", excess, file.name, source.line))
-            continue
-        for sentence in side_by_side(*(list(_sentences(id, source, it)) for it in targets)):
-            if sentence.target and _is_rewritten(sentence):
-                notes.add("rewritten", sentence.line)
-            yield sentence
-    for problem in notes.problems(file.name):
-        warn(problem)
-
-
-def _is_rewritten(sentence: Sentence) -> bool:
-    """Aligning makes the best of two essays that don't match, and so could hide that they don't."""
-    added = sentence.target.count(" ") - sentence.source.count(" ")
-    return abs(added) > 5 or ratio(sentence.source, sentence.target) < 75
-
-
-def _sentences(id: str, source: _Essay, target: str) -> Iterator[Sentence]:
-    text = source.text
-    if target:
-        parts = [(ours, target[theirs]) for ours, theirs in aligned(text, target)]
-    else:
-        ends = sentence_ends(text)
-        parts = [(slice(a, b), "") for a, b in zip([0, *ends], [*ends, None], strict=True)]
-    for number, (part, corrected) in enumerate(parts, 1):
-        start = part.start + len(text[part]) - len(text[part].lstrip())
-        yield Sentence(
-            tidy(text[part]),
-            tidy(corrected),
-            id=f"{id}-{number}",
-            extra={"essay": id},
-            line=source.line + 1 + text.count("\n", 0, start),
+        target, *others = [*filter(str.strip, found)][: None if chosen is None else 1] or [""]
+        essay = Sentence(
+            source.text, target, other_targets=tuple(others), id=id, line=source.line + 1
         )
+        yield from split(essay, file.name, refuse, has_lines=True)
+
+
+def are_essays(sample: Iterable[Sentence], least: int) -> bool:
+    """Whether most of `sample` have at `least` so many sentences on both sides."""
+    votes = [
+        all(len(sentence_ends(text)) + 1 >= least for text in (it.source, it.target) if text)
+        for it in sample
+    ]
+    return 2 * sum(votes) > len(votes)
+
+
+def split(
+    essay: Sentence, file: str, refuse: ProblemHandler, *, has_lines: bool = False
+) -> Iterator[Sentence]:
+    """The sentences of `essay`, each with its part of every correction.
+
+    If the essay `has_lines` of its own in `file`, a sentence gets the one on which it starts.
+    """
+    if excess := next(
+        filter(None, map(limits.essay_too_long, [essay.source, *essay.targets])), None
+    ):
+        refuse(Problem("essay_too_long", excess, file, essay.line))
+    else:
+        yield from side_by_side(*(list(_sentences(essay, it, has_lines)) for it in essay.targets))
+
+
+def _sentences(essay: Sentence, target: str, has_lines: bool) -> Iterator[Sentence]:
+    text, line = essay.source, essay.line
+    if target:
+        parts = [(text[ours], target[theirs]) for ours, theirs in aligned(text, target)]
+    else:
+        parts = [(text[a:b], "") for a, b in pairwise([0, *sentence_ends(text), len(text)])]
+    for number, (part, corrected) in enumerate(parts, 1):
+        above = part.count("\n", 0, len(part) - len(part.lstrip()))
+        yield Sentence(
+            tidy(part),
+            tidy(corrected),
+            id=essay.id and f"{essay.id}-{number}",
+            subset=essay.subset,
+            split=essay.split,
+            extra={**essay.extra, "essay": essay.id or str(essay.line)},
+            line=line + above if has_lines else essay.line,
+        )
+        line += part.count("\n")
 
 
 def _essays(lines: Lines) -> dict[str, _Essay]:

@@ -10,7 +10,7 @@ from spanlock.files import limits
 from spanlock.files.problems import ProblemHandler
 from spanlock.files.records import looks_like_json
 from spanlock.files.text import Lines, tidy
-from spanlock.formats.corpus.cells import what_is_wrong
+from spanlock.formats.corpus.cells import corrections_in, what_is_wrong
 from spanlock.formats.corpus.references import check_reference, kept_targets, several
 from spanlock.formats.corpus.sentences import CorpusOptions, Format, Layout, Sentence
 from spanlock.formats.corpus.slips import first_misfit
@@ -41,7 +41,7 @@ def _read(
 ) -> Iterator[Sentence]:
     file = texts[0].file
     check_reference(file, annotator, len(texts) - 1)
-    count = _common_length(texts, warn)
+    count = _common_length(texts)
     rows = zip(*(islice(map(tidy, text.raw()), count) for text in texts), strict=True)
     for line, (source, *references) in enumerate(rows, 1):
         if not source and not any(references):
@@ -51,6 +51,8 @@ def _read(
             for text, cell in zip(texts, (source, *references), strict=True):
                 if wrong := what_is_wrong(cell):
                     raise text.file.error("bad_cell", f"The line holds {wrong}", line)
+            if len(references) == 1:
+                references = [*map(tidy, corrections_in(references[0], source))]
             target, *others = kept_targets(file, line, references, annotator)
         except InputError as error:
             refuse(error.problems[0])
@@ -64,15 +66,13 @@ def _read(
             )
 
 
-def _common_length(texts: Sequence[Lines], warn: ProblemHandler) -> int:
+def _common_length(texts: Sequence[Lines]) -> int:
     source, *references = texts
     count, with_blanks = _lengths(source)
     for reference in references:
         found, found_with_blanks = _lengths(reference)
-        if found < count and found_with_blanks in (count, with_blanks):
-            detail = "From here on the file is blank, but the sources go on. Is it complete?"
-            warn(Problem("empty_last_target", detail, reference.file.name, found + 1))
-        elif found != count:
+        # Blank lines at the end may be empty targets.
+        if found != count and not (found < count and found_with_blanks in (count, with_blanks)):
             detail = (
                 f"The file has {found:,} lines, but {source.file.name} has {count:,}."
                 " Each source needs its correction on the same line."

@@ -65,9 +65,8 @@ def test_an_essay_whose_edits_do_not_fit_is_named_by_line(read, edits):
     assert read.problems(f"{essay()}\n{essay(*edits)}") == [("bad_essay", 2)]
 
 
-def test_offsets_that_no_longer_fit_the_words_bring_a_warning(read):
-    read(essay(edit("has", "have"), text=f" {TEXT}"))
-    assert read.warned == [("shifted_edit", 1)]
+def test_offsets_that_no_longer_fit_the_words_are_refused(read):
+    assert read.problems(essay(edit("has", "have"), text=f" {TEXT}")) == [("bad_essay", 1)]
 
 
 def essays(**texts):

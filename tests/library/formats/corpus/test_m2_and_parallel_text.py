@@ -43,7 +43,9 @@ def test_an_annotator_without_lines_in_a_block_made_no_change(read):
     assert read.problems(content, annotator=2) == [("unknown_annotator", None)]
 
 
-@pytest.mark.parametrize("edit", ["2 3|||UNK|||cat", "2 3|||Um|||", "2 3|||UNK|||dog"])
+@pytest.mark.parametrize(
+    "edit", ["2 3|||UNK|||cat", "2 3|||Um|||", "2 3|||UNK|||", "2 3|||Um|||dog"]
+)
 def test_an_uncorrected_error_is_locked_and_not_applied(read, edit):
     (sentence,) = with_locks(read(block((edit, 0))))
     assert (sentence.target, sentence.marks) == ("I saw cat .", (Span(2, 3),))
@@ -95,14 +97,15 @@ def test_parallel_files_of_unequal_length_are_refused_with_both_counts(read):
     assert "line 3: The file has 8 lines, but corpus has 9" in str(refusal)
 
 
-def test_an_empty_reference_is_absent_but_a_lone_empty_target_is_a_deletion_by_default(read):
+def test_an_empty_reference_is_absent_but_a_lone_empty_target_is_refused(read):
     assert read.pairs("a\nb\n", "\nc\n", "d\ne\n") == [("a", "d"), ("b", "c")]
-    assert read.pairs("a\nb\nc\n", "\nd\n\n") == [("a", ""), ("b", "d"), ("c", "")]
+    assert "2 (lines 1, 3)" in str(read.refusal("a\nb\nc\n", "\nd\n\n"))
 
 
-def test_targets_of_other_sources_bring_a_warning(read):
-    read("a b\nc d\ne f\n", "g h\ni j\nk l\n")
-    assert read.warned == [("unlike_targets", None), ("unlike_target", 1)]
+def test_targets_that_correct_nothing_are_refused(read, pairs):
+    sources = "\n".join(source for source, _ in pairs)
+    comments = "\n".join(f"Wrong form in no. {number}" for number in range(len(pairs)))
+    assert read.problems(sources, comments, skip_faulty=True) == [("unlike_targets", None)]
 
 
 def test_two_whole_corpora_are_not_taken_for_parallel_text(read):

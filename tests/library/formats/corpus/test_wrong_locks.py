@@ -36,7 +36,7 @@ def parquet(**columns):
 
 @pytest.mark.parametrize(
     ("meaning", "target"),
-    [(None, [""]), ("deletion", [""]), ("no-change", ["We sing ."]), ("leave-out", [])],
+    [("deletion", [""]), ("no-change", ["We sing ."]), ("leave-out", [])],
 )
 def test_empty_targets_are_counted_and_mean_what_the_option_says(read, workbook, meaning, target):
     rows = [("We sing .", ""), ("He sing .", "He sings ."), ("We sing .", " ")]
@@ -48,7 +48,7 @@ def test_empty_targets_are_counted_and_mean_what_the_option_says(read, workbook,
 
 def test_a_null_target_is_empty_only_if_the_option_is_given(read):
     content = '{"source": "We sing .", "target": null}\n{"source": "I run .", "target": NaN}'
-    assert read.problems(content) == [("missing_target", 1), ("missing_target", 2)]
+    assert read.problems(content) == [("empty_target", 1)]
     assert [s.target for s in read(content, empty_target="no-change")] == ["We sing .", "I run ."]
 
 
@@ -280,18 +280,25 @@ def test_accents_composed_on_one_side_are_no_errors(read, ours, theirs, text):
 
 
 @pytest.mark.parametrize(
-    ("source", "target", "warning"),
+    ("source", "target", "note"),
     [
-        ("fix grammar {}", "{}", "source opens with “fix”"),
-        ("{}\nCorrection:", "{}", "source ends with “Correction”"),
-        ("{}", "Output: {}", "target opens with “Output”"),
-        ("{}", "{} </s>", "target ends with “</s>”"),
-        ('" {} "', "&quot; {} &quot;", "on one side only: 40"),
+        ("fix grammar {}", "{}", "instruction"),
+        ("{}\nCorrection:", "{}", "wrapper"),
+        ("Fix this: {}\n\n### Corrected text:", "{}", "wrapper"),
+        ('Correct this sentence: "{}"', "{}", "wrapper"),
+        ("{}", "Output: {}", "wrapper"),
+        ("{}", "<pad> {}</s>", "wrapper"),
     ],
 )
-def test_what_a_training_file_puts_on_one_side_is_named(read, pairs, source, target, warning):
-    read(table((source.format(ours), target.format(theirs)) for ours, theirs in pairs))
-    assert any(warning in found.detail for found in read.warnings)
+def test_what_a_training_file_puts_on_one_side_is_taken_off(read, pairs, source, target, note):
+    rows = [(source.format(ours), target.format(theirs)) for ours, theirs in pairs]
+    assert read.pairs(table(rows)) == pairs
+    assert (note, 2) in read.warned
+
+
+def test_an_entity_on_one_side_is_no_error(read):
+    rows = [('He say " no " .', "He says &quot; no &quot; ."), ("Type &lt; .", "Type &lt; !")]
+    assert read.pairs(table(rows), tokenized=True) == [(rows[0][0], 'He says " no " .'), rows[1]]
 
 
 def test_printed_bytes_are_no_sentence(read):
