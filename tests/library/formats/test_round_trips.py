@@ -104,6 +104,7 @@ def test_m2_keeps_a_pair_or_refuses_its_bars(source, target):
 
 @given(st.lists(st.tuples(sources, targets), min_size=1, max_size=3), st.sampled_from(",;\t"))
 def test_tables_from_pythons_writer_read_back(pairs, delimiter):
-    pairs = [(f"a{source}", f"a{target}") for source, target in pairs]
+    stems = [letter * 40 for letter in "xyz"]  # So that each target resembles its own source.
+    pairs = [(stem + a, stem + b) for stem, (a, b) in zip(stems, pairs, strict=False)]
     csv.writer(text := StringIO(), delimiter=delimiter).writerows([("src", "tgt"), *pairs])
     assert [(s.source, s.target) for s in read([text.getvalue().encode()])] == pairs

@@ -38,9 +38,9 @@ def test_the_preview_counts_to_the_end_of_a_long_file(lab):
     rows = "".join(f"Cat {n} naps .,Cat {n} naps .\n" for n in range(20_005))
     content = f"source,target\n{rows}He run .,He runs .\nWe sing .,\n"
     found = upload(lab, content, "long.csv", preview=True, min_errors=1).json()["preview"]
-    assert (found["sentence_count"], found["is_complete"]) == (20_007, True)
-    assert found["taken"] == {"sentences": 2, "is_estimate": False}
-    assert [(x["code"], x["line"]) for x in found["warnings"]] == [("empty_target", 20_008)]
+    assert (found["sentence_count"], found["is_complete"]) == (20_006, True)
+    assert found["taken"] == {"sentences": 1, "is_estimate": False}
+    assert [(x["code"], x["line"]) for x in found["faults"]] == [("empty_target", 20_008)]
 
 
 @pytest.mark.parametrize("line", [2, 999, 2**63])
@@ -81,9 +81,9 @@ def test_a_job_reads_a_large_file_to_its_end_and_the_import_waits_for_it(lab, mo
     assert Job.objects.get() == first
     run_jobs()
     found = api(lab.admin).get(f"/api/v1/corpora/{corpus['id']}/").json()["preview"]
-    assert (found["sentence_count"], found["is_complete"]) == (206, True)
-    assert found["taken"] == {"sentences": 206, "is_estimate": False}
-    assert [(x["code"], x["line"]) for x in found["warnings"]] == [("empty_target", 207)]
+    assert (found["sentence_count"], found["is_complete"]) == (205, True)
+    assert found["taken"] == {"sentences": 205, "is_estimate": False}
+    assert [(x["code"], x["line"]) for x in found["faults"]] == [("empty_target", 207)]
     assert "Choose what the empty targets mean." in form.save(**{"import": ""}).text
     assert form.save(**{"import": "", "empty_target": "leave-out"}).status_code == 302
     assert Job.objects.get().kind == "import"

@@ -49,7 +49,7 @@ def corrections_in(cell: str, source: str) -> list[str]:
 
     Each must be a correction of the whole `source`. The clauses of one sentence are not.
     """
-    if len(cell) < 1.5 * len(source):
+    if len(cell) < 1.5 * len(source) or len(source) < 5:
         return [cell]
     for joint in dict.fromkeys(_JOINT.findall(cell)):
         parts = [part for part in cell.split(joint) if part.strip()]

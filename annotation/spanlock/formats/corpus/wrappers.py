@@ -80,7 +80,7 @@ def on_both_sides(change: Callable[[str], str], sentence: Sentence) -> Sentence:
 
 
 def _gain(pairs: _Pairs, strip: Callable[[str], str]) -> int:
-    """How many characters closer the sides come if `strip` changes the first of each pair.
+    """How well it serves to `strip` the first of each pair, by how much closer the sides come.
 
     It is 0 unless nearly all change, and most second sides have nothing in place of what goes.
     """
@@ -90,9 +90,11 @@ def _gain(pairs: _Pairs, strip: Callable[[str], str]) -> int:
     total = extra = 0
     for text, bare, other in changed:
         gain = Levenshtein.distance(text, other) - Levenshtein.distance(bare, other)
-        total += gain
-        extra += gain >= 0.7 * (len(text) - len(bare))
-    return total if 2 * extra > len(changed) else 0
+        removed = len(text) - len(bare)
+        total += 2 * gain - removed
+        # Some letters of what goes will match a correction's by chance.
+        extra += gain >= removed * (0.5 if _TASK.match(text) else 0.7)
+    return max(total, 1) if 2 * extra > len(changed) else 0
 
 
 def _are_several(pairs: _Pairs) -> bool:
@@ -105,7 +107,7 @@ def _middle(texts: Sequence[str]) -> str:
 
 
 def _best(pairs: _Pairs, strips: Iterable[Callable[[str], str]]) -> _Step | None:
-    gains = {strip: gain for strip in strips if (gain := _gain(pairs, strip)) > 0}
+    gains = {strip: gain for strip in strips if (gain := _gain(pairs, strip))}
     return partial(on_both_sides, max(gains, key=gains.__getitem__)) if gains else None
 
 
