@@ -80,21 +80,22 @@ class _Habits:
 
     def __init__(self, blocks: Iterable[m2.Block], first: int) -> None:
         count = bare = noops = unsorted = 0
-        seen: Counter[int] = Counter()
+        seen: Counter[int] = Counter()  # Changed sentences, by annotator.
         kinds: Counter[str] = Counter()
         alone = {first}
         for block in blocks:
             present = {edit.annotator for edit in block.annotations}
-            seen.update(present)
+            is_changed = not all(edit.is_noop for edit in block.annotations)
+            seen.update(dict.fromkeys(present, int(is_changed)))
             alone |= set() if first in present else present
             count += 1
             bare += not present
-            noops += bool(present) and all(edit.is_noop for edit in block.annotations)
+            noops += bool(present) and not is_changed
             unsorted += _step_back(block) is not None
             kinds.update(_kind(edit, block) for edit in block.annotations if not edit.is_noop)
         # Those who saw every sentence. The others add a reference to some.
-        missable = max(1, (count - bare) // 4)
-        self._regulars = alone | {it for it in seen if count - bare - seen[it] <= missable}
+        changed = count - bare - noops
+        self._regulars = alone | {it for it in seen if changed - seen[it] <= max(1, changed // 4)}
         self._first = first
         # ERRANT writes a noop line for “no errors”. CoNLL-14's file leaves the line out.
         self._is_silence_noop = bool(bare)
