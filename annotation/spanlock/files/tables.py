@@ -51,7 +51,6 @@ class Table:
     sheets: tuple[str, ...]
     all_rows: _Rows
     doubt: Problem | None = None
-    lines_above_header: tuple[int, ...] = ()
 
     def records(self, refuse: ProblemHandler) -> Iterator[tuple[int, dict[str, str]]]:
         """Each filled row below the header, by column. A short line lacks its last keys."""

@@ -16,13 +16,14 @@ from spanlock.files.problems import ProblemHandler, Problems, ignore, quoted
 from spanlock.files.records import Record
 from spanlock.files.text import read_lines
 from spanlock.formats import folders, m2
-from spanlock.formats.corpus import instructions, rewritten
+from spanlock.formats.corpus import rewritten
 from spanlock.formats.corpus.pairs import paired
 from spanlock.formats.corpus.references import for_each_target
 from spanlock.formats.corpus.sentences import CorpusOptions, EmptyTarget, Format, Layout, Sentence
 from spanlock.formats.corpus.tokenizing import seems_tokenized, tokenized
 from spanlock.formats.corpus.typography import composed_alike, typed_alike
 from spanlock.formats.corpus.warnings import CorpusWarnings, Notes
+from spanlock.formats.corpus.wrappers import unwrap
 from spanlock.formats.opening import open_files, open_tree, open_values
 from spanlock.languages import ENGLISH, Language, get_language
 from spanlock.languages.codes import is_code
@@ -97,9 +98,8 @@ def read(
     with suppress(InputError):  # Reading will run into it again, and report it.
         size = SENTENCES_TO_JUDGE if layout.has_edits else _PAIRS_TO_JUDGE
         sample += islice(layout.read(ignore, ignore), size)
-    if not layout.has_edits and (find := instructions.find_instruction(sample)):
-        sample = [instructions.without(sentence, find(sentence)) for sentence in sample]
-        layout = replace(layout, instruction=find)
+    if not layout.has_edits:
+        sample = list(unwrap(sample, Notes()))
     options = layout.options
     if options.tokenized is None:
         is_kept = need is Need.SOURCES and not layout.has_targets

@@ -78,8 +78,7 @@ def open_table(file: InputFile, options: CorpusOptions) -> Layout:
         table.check_length()
         layout = _layout(file, options, table.columns, table.records)
     encodings = (options.encoding,) if options.encoding else ()
-    above = table.lines_above_header
-    return replace(layout, encodings=encodings, sheets=table.sheets, lines_above_header=above)
+    return replace(layout, encodings=encodings, sheets=table.sheets)
 
 
 def _read_cases(

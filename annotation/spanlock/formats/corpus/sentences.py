@@ -169,7 +169,6 @@ class Layout:
 
     `read` takes a handler for problems and one for warnings. Its sentences are not yet tokenised,
     unless the file `has_edits`: then a target is made from its source, and cannot be another's.
-    `instruction` gives the one that a source opens with, in a file that has them.
     """
 
     options: CorpusOptions
@@ -178,7 +177,5 @@ class Layout:
     columns: tuple[str, ...] = ()
     sheets: tuple[str, ...] = ()
     annotators: tuple[int, ...] = ()
-    lines_above_header: tuple[int, ...] = ()
     has_edits: bool = False
     has_targets: bool = True
-    instruction: Callable[[Sentence], str] | None = None
