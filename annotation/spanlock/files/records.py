@@ -30,12 +30,6 @@ def looks_like_json(lines: Lines) -> bool:
     return bool(_LOOKS_LIKE_JSON.match(lines.start()))
 
 
-def check_record_count(lines: Lines) -> None:
-    """Refuse JSON Lines with more objects than the limit of sentences."""
-    if lines.most_lines > limits.MAX_SENTENCES:
-        limits.check_count(lines.count(r"\{"), lines.file.name)
-
-
 def read_records(lines: Lines) -> Iterator[Record]:
     """Each value of JSON Lines, or each item of a JSON list, with the line where it starts.
 
@@ -43,7 +37,8 @@ def read_records(lines: Lines) -> Iterator[Record]:
     """
     done = 0
     if not _ONE_LIST.match(lines.start()):
-        check_record_count(lines)
+        if lines.most_lines > limits.MAX_SENTENCES:
+            limits.check_count(lines.count(r"\{"), lines.file.name)
         # JSON Lines is read a line at a time. From the first line that is no whole value, the
         # rest of the file is read at once.
         with suppress(InputError, ValueError, RecursionError):
