@@ -66,7 +66,8 @@ def test_english_around_a_few_czech_sentences_does_not_decide_the_encoding():
 
 
 def test_a_named_encoding_replaces_the_guess(read):
-    assert read.pairs("S Это тест\n\nS да\n".encode("cp1251"), encoding="cp1251")[1][0] == "да"
+    content = "S Это тест\n\nS да\n".encode("cp1251")
+    assert read.pairs(content, encoding="cp1251", language="ru")[1][0] == "да"
 
 
 @pytest.mark.parametrize("encoding", ["klingon", "hex", "idna", "a\0"])
