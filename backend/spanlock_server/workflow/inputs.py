@@ -8,7 +8,6 @@ import hashlib
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from spanlock.cases import Origin
 from spanlock.edits import Edit
@@ -33,37 +32,20 @@ class VerdictInput:
     comment: str = ""
 
 
-class Digests(NamedTuple):
-    """`current` is what a submit stores. `legacy` is what earlier versions stored for the same."""
-
-    current: str
-    legacy: str
-
-
-def variant_digests(variants: Sequence[VariantInput]) -> Digests:
-    """The digests of `variants` as they were sent: in their order, and not yet tokenised."""
+def variant_digest(variants: Sequence[VariantInput]) -> str:
+    """The digest of `variants` as they were sent: in their order, and not yet tokenised."""
     rows = [
         [[[edit.start, edit.end, edit.text] for edit in item.edits], item.assisted, item.origin]
         for item in variants
     ]
-    return _digests(rows, [_legacy_variant(item) for item in variants])
+    return _digest(rows)
 
 
-def verdict_digests(verdicts: Sequence[VerdictInput]) -> Digests:
-    """The digests of `verdicts`, whose order does not matter."""
+def verdict_digest(verdicts: Sequence[VerdictInput]) -> str:
+    """The digest of `verdicts`, whose order does not matter."""
     ordered = sorted(verdicts, key=lambda item: item.variant)
-    rows = [[item.variant, item.correct, item.faithful, item.comment] for item in ordered]
-    legacy = "Judged(variant={}, correct={}, faithful={}, comment={!r})"
-    return _digests(rows, [legacy.format(*row) for row in rows])
+    return _digest([[item.variant, item.correct, item.faithful, item.comment] for item in ordered])
 
 
-def _legacy_variant(item: VariantInput) -> str:
-    edits = [f"Edit(start={it.start}, end={it.end}, text={it.text!r})" for it in item.edits]
-    listed = ", ".join(edits) + ("," if len(edits) == 1 else "")
-    # Only a person's submit can be sent again: the API knows no other origin.
-    return f"Written(edits=({listed}), assisted={item.assisted}, origin=<Origin.PERSON: 'person'>)"
-
-
-def _digests(rows: object, legacy_items: Sequence[str]) -> Digests:
-    texts = json.dumps(rows), f"[{', '.join(legacy_items)}]"
-    return Digests(*(hashlib.sha256(text.encode()).hexdigest() for text in texts))
+def _digest(rows: object) -> str:
+    return hashlib.sha256(json.dumps(rows).encode()).hexdigest()

@@ -5,12 +5,12 @@ from itertools import cycle
 
 from tests.server.lab import NOUNS
 
-_nouns = cycle([*NOUNS, "sister", "father", "mother", "nephew", "niece", "partner"])
+nouns = cycle([*NOUNS, "sister", "father", "mother", "nephew", "niece", "partner"])
 
 
 class Scribe:
     def correct(self, sentences):
-        return [sentence.replace("friend", next(_nouns)) for sentence in sentences]
+        return [sentence.replace("friend", next(nouns)) for sentence in sentences]
 
 
 class Judge:

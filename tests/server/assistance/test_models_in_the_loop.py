@@ -29,7 +29,7 @@ SOUND = ["teacher", "cousin", "uncle", "aunt", "tutor"]
 @pytest.fixture(autouse=True)
 def _named(settings, monkeypatch):
     settings.NAMED_SYSTEMS = systems.NAMED
-    monkeypatch.setattr(systems, "_nouns", cycle([*NOUNS, "sister", "father", "niece", "partner"]))
+    monkeypatch.setattr(systems, "nouns", cycle([*NOUNS, "sister", "father", "niece", "partner"]))
 
 
 def name(lab, role, system, **fields):

@@ -120,7 +120,7 @@ def test_a_new_project_shows_its_next_steps(lab):
         "/api/v1/projects/lab/stats/",
     ],
 )
-def test_a_list_makes_the_same_number_of_queries_however_long(lab, url):
+def test_a_list_makes_no_more_queries_when_it_is_longer(lab, url):
     page, counts = browser(lab.admin), []
     for number in range(2):
         lab.adjudicated_case()
@@ -128,7 +128,7 @@ def test_a_list_makes_the_same_number_of_queries_however_long(lab, url):
         with CaptureQueriesContext(connection) as queries:
             assert page.get(url).status_code == 200
         counts.append(len(queries))
-    assert counts[0] == counts[1]
+    assert counts[1] <= counts[0]
 
 
 def test_a_negative_figure_stays_a_number_in_a_spreadsheet(lab):

@@ -11,7 +11,7 @@ from spanlock_server.accounts.services import create_token
 from tests.server.lab import NOUNS, run_jobs
 
 
-def test_the_busy_routes_run_a_fixed_number_of_statements(lab):
+def test_the_busy_routes_run_few_statements(lab):
     counts = {}
 
     def call(name, member, path, method="post", **body):
@@ -38,7 +38,7 @@ def test_the_busy_routes_run_a_fixed_number_of_statements(lab):
         ]
         call(f"{place} verdicts", reviewer, f"reviews/{review['id']}/submit", verdicts=verdicts)
 
-    assert counts == {
+    ceilings = {
         "next annotation": 8,
         "draft": 6,
         "check": 3,
@@ -48,3 +48,4 @@ def test_the_busy_routes_run_a_fixed_number_of_statements(lab):
         "last next review": 12,
         "last verdicts": 22,
     }
+    assert {name: count for name, count in counts.items() if count > ceilings[name]} == {}

@@ -11,7 +11,7 @@ from spanlock.checks import Finding, rules
 from spanlock.edits import Edit, apply, position
 from spanlock_server.errors import RefusedError
 from spanlock_server.projects.models import Member
-from spanlock_server.workflow.inputs import VariantInput, variant_digests
+from spanlock_server.workflow.inputs import VariantInput, variant_digest
 from spanlock_server.workflow.models import Activity, Assignment, Case, Round, Status, Variant
 from spanlock_server.workflow.rounds import new_variant
 from spanlock_server.workflow.services import checking, flow, leases
@@ -40,8 +40,8 @@ def submit(
     `version` is that of the draft that the actor last saw. The same submit again changes nothing.
     """
     with leases.locked(actor, Activity.ANNOTATION, pk) as assignment:
-        digests = variant_digests(variants)
-        if leases.is_repeat(assignment, digests):
+        digest = variant_digest(variants)
+        if leases.is_repeat(assignment, digest):
             return assignment
         leases.require_lease(assignment, version)
         case = assignment.case
@@ -53,7 +53,7 @@ def submit(
         Variant.objects.bulk_create(
             _variant(case, round_, slot, item) for slot, item in fresh.items()
         )
-        leases.finish(assignment, digests)
+        leases.finish(assignment, digest)
         flow.log(case, "annotation.submitted", actor, number=assignment.round_number)
         flow.advance_to_check(case, round_)
         checking.check_soon(round_)

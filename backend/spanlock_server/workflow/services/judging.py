@@ -6,7 +6,7 @@ from spanlock.cases import Approval
 from spanlock_server.errors import RefusedError
 from spanlock_server.projects.models import Member
 from spanlock_server.workflow import eligibility
-from spanlock_server.workflow.inputs import VerdictInput, verdict_digests
+from spanlock_server.workflow.inputs import VerdictInput, verdict_digest
 from spanlock_server.workflow.models import (
     Activity,
     Assignment,
@@ -45,13 +45,13 @@ def submit(
     that the actor last saw. The same submit again changes nothing.
     """
     with leases.locked(actor, kind, pk) as assignment:
-        digests = verdict_digests(answers)
-        if leases.is_repeat(assignment, digests):
+        digest = verdict_digest(answers)
+        if leases.is_repeat(assignment, digest):
             return assignment
         leases.require_lease(assignment, version)
         real = _real_variants(assignment)
         _validate(kind, answers, sorted(item.pk for item in planting.shown(assignment, real)))
-        leases.finish(assignment, digests)
+        leases.finish(assignment, digest)
         if planting.settle(assignment, real, answers):
             return assignment
         variants = {variant.pk: variant for variant in real}

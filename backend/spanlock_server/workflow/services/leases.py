@@ -17,7 +17,6 @@ from spanlock_server.errors import ConflictError, NotWorkingError
 from spanlock_server.projects.models import MOST_VARIANTS_A_CASE, Member
 from spanlock_server.projects.services import lock_member
 from spanlock_server.workflow import eligibility, handovers, quotas
-from spanlock_server.workflow.inputs import Digests
 from spanlock_server.workflow.models import Activity, Assignment, Case, Stage
 from spanlock_server.workflow.services import flow, gold, planting
 
@@ -174,14 +173,14 @@ def _can_resume(assignment: Assignment) -> bool:
     return assignment.round_id == case.round_id and pool.filter(pk=case.pk).exists()
 
 
-def is_repeat(assignment: Assignment, digests: Digests) -> bool:
-    """Whether the assignment was already submitted with the content that has these `digests`."""
-    return assignment.state == State.SUBMITTED and assignment.digest in digests
+def is_repeat(assignment: Assignment, digest: str) -> bool:
+    """Whether the assignment was already submitted with the content that has this `digest`."""
+    return assignment.state == State.SUBMITTED and assignment.digest == digest
 
 
-def finish(assignment: Assignment, digests: Digests) -> None:
-    """Mark a locked assignment as submitted with the content that has these `digests`."""
-    assignment.state, assignment.draft, assignment.digest = State.SUBMITTED, None, digests.current
+def finish(assignment: Assignment, digest: str) -> None:
+    """Mark a locked assignment as submitted with the content that has this `digest`."""
+    assignment.state, assignment.draft, assignment.digest = State.SUBMITTED, None, digest
     assignment.save(update_fields=["state", "draft", "digest", "seconds", "touched_at"])
 
 
