@@ -16,6 +16,7 @@ from spanlock_server.assistance import selectors
 from spanlock_server.assistance.models import Assistant
 from spanlock_server.assistance.services import dispatching, drafting, naming
 from spanlock_server.evaluation.services.submitting import Model
+from spanlock_server.lengths import LONG_TEXT, longest
 from spanlock_server.projects.models import Role
 from spanlock_server.workflow.models import Destination
 
@@ -25,11 +26,18 @@ class AssistantSerializer(Serializer):
     name = serializers.CharField(read_only=True)
     role = serializers.ChoiceField(Assistant.Role.choices)
     system = serializers.CharField(
-        max_length=200, help_text="rules, hf:NAME, openai:MODEL, or a name from the operator."
+        max_length=longest(Assistant, "system"),
+        help_text="rules, hf:NAME, openai:MODEL, or a name from the operator.",
     )
-    endpoint = serializers.CharField(max_length=500, default="", allow_blank=True)
-    api_key = serializers.CharField(max_length=2000, default="", allow_blank=True, write_only=True)
-    prompt = serializers.CharField(max_length=4000, default="", allow_blank=True)
+    endpoint = serializers.CharField(
+        max_length=longest(Assistant, "endpoint"), default="", allow_blank=True
+    )
+    api_key = serializers.CharField(
+        max_length=LONG_TEXT, default="", allow_blank=True, write_only=True
+    )
+    prompt = serializers.CharField(
+        max_length=longest(Assistant, "prompt"), default="", allow_blank=True
+    )
     max_new_tokens = serializers.IntegerField(min_value=1, default=None, allow_null=True)
     extra_body = serializers.JSONField(default=None, allow_null=True)
 

@@ -11,8 +11,9 @@ from rest_framework.response import Response
 
 from spanlock_server.accounts.services import find_user
 from spanlock_server.api.base import Serializer, View
+from spanlock_server.lengths import longest
 from spanlock_server.projects import qualification, selectors, services
-from spanlock_server.projects.models import Member, Project, Question, Role
+from spanlock_server.projects.models import Invitation, Member, Project, Question, Role
 from spanlock_server.workflow.services import staffing
 
 
@@ -78,7 +79,9 @@ class MemberChangeSerializer(Serializer):
 class InvitationSerializer(Serializer):
     roles = roles_field()
     is_qualified = serializers.BooleanField(default=False)
-    note = serializers.CharField(max_length=200, default="", allow_blank=True)
+    note = serializers.CharField(
+        max_length=longest(Invitation, "note"), default="", allow_blank=True
+    )
     url = serializers.URLField(read_only=True)
 
 

@@ -19,6 +19,7 @@ from spanlock_server.evaluation.services import resuming, submitting
 from spanlock_server.evaluation.services.submitting import DETAILS, MODEL_FIELDS, Listing, Model
 from spanlock_server.jobs.models import Job
 from spanlock_server.jobs.uploads import received
+from spanlock_server.lengths import LONG_TEXT, SHORT_TEXT, longest
 from spanlock_server.projects.models import Member
 from spanlock_server.releases.selectors import release_for
 
@@ -43,12 +44,14 @@ class NewSubmissionSerializer(EntrySerializer):
     is_published = serializers.BooleanField(default=True)
     file = serializers.FileField(required=False, allow_empty_file=True)
     column = serializers.CharField(
-        default="", allow_blank=True, max_length=200, help_text="In a table or in JSON."
+        default="", allow_blank=True, max_length=SHORT_TEXT, help_text="In a table or in JSON."
     )
     system = serializers.CharField(
-        required=False, max_length=200, help_text="`hf:NAME`, or `openai:MODEL` with `endpoint`."
+        required=False,
+        max_length=longest(Submission, "system"),
+        help_text="`hf:NAME`, or `openai:MODEL` with `endpoint`.",
     )
-    api_key = serializers.CharField(required=False, allow_blank=True, max_length=2000)
+    api_key = serializers.CharField(required=False, allow_blank=True, max_length=LONG_TEXT)
     extra_body = serializers.JSONField(
         required=False, allow_null=True, help_text="An object, merged into each request."
     )
@@ -65,9 +68,12 @@ class NewSubmissionSerializer(EntrySerializer):
 
 
 class ResumeSerializer(Serializer):
-    api_key = serializers.CharField(required=False, allow_blank=True, max_length=2000)
+    api_key = serializers.CharField(required=False, allow_blank=True, max_length=LONG_TEXT)
     endpoint = serializers.CharField(
-        required=False, allow_blank=True, max_length=500, help_text="If its URL had a query."
+        required=False,
+        allow_blank=True,
+        max_length=longest(Submission, "endpoint"),
+        help_text="If its URL had a query.",
     )
 
 
@@ -126,12 +132,12 @@ class SubmissionSerializer(serializers.ModelSerializer[Submission]):
 
 class OutcomeFilterSerializer(SplitSerializer):
     unstable = serializers.BooleanField(default=False)
-    action = serializers.CharField(required=False, max_length=40)
-    distance = serializers.CharField(required=False, max_length=40)
-    error_type = serializers.CharField(required=False, max_length=40)
-    subset = serializers.CharField(required=False, max_length=200)
-    frequency = serializers.CharField(required=False, max_length=40)
-    part_of_speech = serializers.CharField(required=False, max_length=40)
+    action = serializers.CharField(required=False, max_length=SHORT_TEXT)
+    distance = serializers.CharField(required=False, max_length=SHORT_TEXT)
+    error_type = serializers.CharField(required=False, max_length=SHORT_TEXT)
+    subset = serializers.CharField(required=False, max_length=SHORT_TEXT)
+    frequency = serializers.CharField(required=False, max_length=SHORT_TEXT)
+    part_of_speech = serializers.CharField(required=False, max_length=SHORT_TEXT)
 
 
 class OutcomeSerializer(Serializer):

@@ -8,9 +8,10 @@ from spanlock.edits import Edit
 from spanlock.files.limits import MAX_SENTENCE_CHARACTERS
 from spanlock.locks import Lock
 from spanlock_server.api.base import Serializer
+from spanlock_server.lengths import LONG_TEXT
 
 # Generous bounds on a request's size. The project's own limits are far lower.
-MOST_VARIANTS, MOST_EDITS, MOST_CHARACTERS = 50, 500, 2000
+MOST_VARIANTS, MOST_EDITS = 50, 500
 
 
 def several(serializer: type[Serializer], most: int, **options: Any) -> Any:
@@ -18,7 +19,7 @@ def several(serializer: type[Serializer], most: int, **options: Any) -> Any:
 
 
 def text(**options: Any) -> serializers.CharField:
-    return serializers.CharField(max_length=MOST_CHARACTERS, **options)
+    return serializers.CharField(max_length=LONG_TEXT, **options)
 
 
 def other_targets(**options: Any) -> serializers.ListField:

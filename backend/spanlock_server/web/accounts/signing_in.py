@@ -18,6 +18,7 @@ from spanlock_server.accounts import first_admin, services, throttling, tokens
 from spanlock_server.accounts.models import User
 from spanlock_server.accounts.selectors import is_taken, stored_name
 from spanlock_server.errors import RefusedError
+from spanlock_server.lengths import longest
 from spanlock_server.projects import resets, selectors
 from spanlock_server.projects.services import accept_invitation
 from spanlock_server.web.editing import EditForm
@@ -99,7 +100,7 @@ class SignUpForm(UserCreationForm[User]):
 class EmailForm(EditForm):
     email = forms.EmailField(
         label="Email address",
-        max_length=254,
+        max_length=longest(User, "email"),
         required=False,
         help_text="Used to reset your password, and for reminders. Leave it empty to remove it.",
     )

@@ -9,13 +9,17 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from spanlock_server.accounts import tokens
+from spanlock_server.accounts.models import TokenDetails
 from spanlock_server.accounts.services import create_token
+from spanlock_server.lengths import longest
 from spanlock_server.web.pages import posted, user_of
 
 
 class TokenForm(forms.Form):
     name = forms.CharField(
-        required=False, max_length=100, help_text="Where you will use it, such as “lab cluster”."
+        required=False,
+        max_length=longest(TokenDetails, "name"),
+        help_text="Where you will use it, such as “lab cluster”.",
     )
 
 

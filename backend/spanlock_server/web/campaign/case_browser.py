@@ -10,6 +10,7 @@ from django.shortcuts import redirect
 from django.template.defaultfilters import pluralize
 from django.urls import path
 
+from spanlock_server.lengths import LONG_TEXT
 from spanlock_server.projects import selectors as projects
 from spanlock_server.projects.models import Member
 from spanlock_server.web.pages import actor_in, page, paged, posted
@@ -31,7 +32,7 @@ class BulkForm(forms.Form):
 
     cases = forms.Field(required=False, widget=forms.MultipleHiddenInput)
     all = forms.IntegerField(required=False)
-    reason = forms.CharField(label="Reason, to retire", max_length=2000, required=False)
+    reason = forms.CharField(label="Reason, to retire", max_length=LONG_TEXT, required=False)
     to = forms.ModelChoiceField(
         Member.objects.none(), label="Reassign to", required=False, empty_label="The pool"
     )

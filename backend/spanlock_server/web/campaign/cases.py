@@ -10,6 +10,7 @@ from django.shortcuts import redirect
 from django.urls import path
 
 from spanlock.files.limits import MAX_SENTENCE_CHARACTERS
+from spanlock_server.lengths import LONG_TEXT
 from spanlock_server.projects.models import Member
 from spanlock_server.web.editing import EditForm
 from spanlock_server.web.pages import page, user_of
@@ -159,7 +160,7 @@ class Reopen(CaseAction):
                 coerce=int,
                 widget=forms.CheckboxSelectMultiple,
             )
-            self.fields["reason"] = forms.CharField(max_length=2000)
+            self.fields["reason"] = forms.CharField(max_length=LONG_TEXT)
             self.effect = "Their author gets them back, with your reason. Releases do not change."
         return self.case.stage in (Stage.COMPLETE, Stage.FLAGGED, Stage.RETIRED)
 
@@ -171,7 +172,7 @@ class Retire(CaseAction):
     title = "Retire"
     done = "The case is retired."
     effect = "The case gets no more work and enters no new release."
-    reason = forms.CharField(max_length=2000)
+    reason = forms.CharField(max_length=LONG_TEXT)
 
     def prepare(self) -> bool:
         return self.case.stage != Stage.RETIRED
@@ -231,7 +232,7 @@ class AddComment(CaseAction):
     title = "Comment"
     done = "Your comment is added."
     effect = "Admins and the case's adjudicators read this."
-    text = forms.CharField(widget=forms.Textarea({"rows": 2}), max_length=2000)
+    text = forms.CharField(widget=forms.Textarea({"rows": 2}), max_length=LONG_TEXT)
 
     def perform(self, actor: Member) -> None:
         curating.comment(actor, self.case, **self.cleaned_data)

@@ -7,9 +7,11 @@ from django.shortcuts import redirect
 from django.urls import path, reverse
 from django.views.decorators.http import require_POST
 
+from spanlock_server.accounts.models import User
 from spanlock_server.accounts.services import find_user
+from spanlock_server.lengths import longest
 from spanlock_server.projects import qualification, selectors, services
-from spanlock_server.projects.models import Member, Role
+from spanlock_server.projects.models import Invitation, Member, Role
 from spanlock_server.web.editing import EditForm
 from spanlock_server.web.pages import actor_in, page, posted
 from spanlock_server.web.refusals import shown_on
@@ -22,12 +24,14 @@ class RolesForm(forms.Form):
 
 
 class InviteForm(RolesForm):
-    note = forms.CharField(label="Who it is for", max_length=200, required=False)
+    note = forms.CharField(
+        label="Who it is for", max_length=longest(Invitation, "note"), required=False
+    )
     field_order = ["note"]
 
 
 class AddForm(RolesForm):
-    username = forms.CharField(max_length=150)
+    username = forms.CharField(max_length=longest(User, "username"))
     field_order = ["username"]
 
 

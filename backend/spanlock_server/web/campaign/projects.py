@@ -9,6 +9,7 @@ from django.shortcuts import redirect, render
 from django.urls import path
 from django.utils.text import slugify
 
+from spanlock_server.lengths import longest
 from spanlock_server.projects import selectors, services
 from spanlock_server.projects.models import Project, Role
 from spanlock_server.web.editing import EditForm
@@ -45,7 +46,9 @@ SECTIONS = {
 
 class NewProjectForm(forms.ModelForm[Project]):
     slug = forms.SlugField(
-        max_length=50, required=False, help_text="For its address. Left empty, it follows the name."
+        max_length=longest(Project, "slug"),
+        required=False,
+        help_text="For its address. Left empty, it follows the name.",
     )
     people = forms.TypedChoiceField(
         label="How many people will annotate and review?",

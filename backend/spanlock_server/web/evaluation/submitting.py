@@ -14,6 +14,7 @@ from spanlock_server.evaluation.models import Submission
 from spanlock_server.evaluation.services import boards, submitting
 from spanlock_server.evaluation.services.submitting import DETAILS, MODEL_FIELDS, Listing, Model
 from spanlock_server.jobs.uploads import received
+from spanlock_server.lengths import LONG_TEXT, SHORT_TEXT, longest
 from spanlock_server.projects.models import Member
 from spanlock_server.releases.models import Release
 from spanlock_server.releases.selectors import release_for
@@ -40,7 +41,9 @@ class FileForm(ListingForm):
         " or a zip with one file a subset.",
     )
     column = forms.CharField(
-        required=False, max_length=200, help_text="Only for a table or JSON, if you are asked."
+        required=False,
+        max_length=SHORT_TEXT,
+        help_text="Only for a table or JSON, if you are asked.",
     )
 
 
@@ -50,7 +53,7 @@ class KeyForm(forms.Form):
     api_key = forms.CharField(
         label="API key",
         required=False,
-        max_length=2000,
+        max_length=LONG_TEXT,
         widget=forms.PasswordInput({"autocomplete": "off"}),
         help_text="Stored encrypted, and dropped when the run ends.",
     )
@@ -63,7 +66,8 @@ class KeyForm(forms.Form):
 
 class ResumeForm(KeyForm):
     endpoint = forms.CharField(
-        max_length=500, help_text="With its query, which was dropped as the key was."
+        max_length=longest(Submission, "endpoint"),
+        help_text="With its query, which was dropped as the key was.",
     )
 
     def __init__(self, data: Any, submission: Submission) -> None:
@@ -79,11 +83,11 @@ class ResumeForm(KeyForm):
 class SystemForm(KeyForm):
     """A model that the operator allows. `names` are further choices."""
 
-    system = forms.CharField(label="Model", max_length=200)
-    endpoint = forms.CharField(required=False, max_length=500)
+    system = forms.CharField(label="Model", max_length=longest(Submission, "system"))
+    endpoint = forms.CharField(required=False, max_length=longest(Submission, "endpoint"))
     prompt = forms.CharField(
         required=False,
-        max_length=4000,
+        max_length=longest(Submission, "prompt"),
         widget=forms.Textarea({"rows": 2}),
         help_text="With {sentence} where the sentence goes. Leave it empty for the default.",
     )

@@ -12,6 +12,7 @@ from spanlock.edits import Edit
 from spanlock_server.accounts.models import User
 from spanlock_server.audit.models import Event
 from spanlock_server.corpora.models import Corpus
+from spanlock_server.lengths import SHORT_TEXT
 from spanlock_server.projects.models import Member, Role
 from spanlock_server.projects.selectors import actor_for
 from spanlock_server.workflow import eligibility
@@ -41,7 +42,9 @@ SENT_BACK = Q(
 
 
 class CaseFilter(filters.FilterSet):  # type: ignore[misc]
-    q = filters.CharFilter(method="search", label="Search text, id or number", max_length=200)
+    q = filters.CharFilter(
+        method="search", label="Search text, id or number", max_length=SHORT_TEXT
+    )
     stage = filters.ChoiceFilter(choices=Stage.choices, empty_label="Any")
     person = filters.ModelChoiceFilter(
         method="worked_on", label="Person", queryset=Member.objects.none(), empty_label="Anyone"
