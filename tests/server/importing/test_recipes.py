@@ -68,7 +68,7 @@ def test_the_api_takes_every_option():
     ("line", "changes"),
     [
         ("", {}),
-        ("--from m2 --quoted --tokenized", {"format": "m2", "quoted": True, "tokenized": True}),
+        ("--format m2 --quoted --tokenized", {"format": "m2", "quoted": True, "tokenized": True}),
         ("--format json --unquoted --raw", {"format": "json", "quoted": False, "tokenized": False}),
         ("--unquoted --delimiter tab", {"quoted": False, "delimiter": "\t"}),
         ("--target-column a --target-column b", {"target_columns": ["a", "b"]}),
