@@ -20,7 +20,8 @@ from spanlock.files import spreadsheets
 from spanlock.files.inputs import InputFile
 from spanlock.formats import jsonl, m2, para, reading, robustgec
 from spanlock.formats.corpus import rows
-from spanlock.formats.release import ReleaseInfo, write_release
+from spanlock.formats.release.archive import write_release
+from spanlock.formats.release.card import ReleaseInfo
 from spanlock.locks import Lock, derive_target, touched
 
 CASES = 5_000

@@ -14,8 +14,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from benchmarks.data import real_data
-from spanlock.checks import CHECKS, warnings
+from spanlock.checks import warnings
 from spanlock.checks.grammar import Draft, find_warnings
+from spanlock.checks.registry import CHECKS
 from spanlock.edits import Edit, apply, position
 from spanlock.extraction import extract
 from spanlock.files.inputs import InputFile

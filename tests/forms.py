@@ -13,7 +13,8 @@ from spanlock.files.spreadsheets import write_csv, write_xlsx
 from spanlock.formats.corpus.rows import case_rows
 from spanlock.formats.jsonl import to_json, write_jsonl
 from spanlock.formats.para import write_para
-from spanlock.formats.release import ReleaseInfo, write_release
+from spanlock.formats.release.archive import write_release
+from spanlock.formats.release.card import ReleaseInfo
 
 PAIRS = [
     ("My brother go to the big market , too .", "My brother goes to the big market , too ."),

@@ -4,7 +4,8 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from spanlock.cases import Pair
-from spanlock.checks import Limits, edits_differ, refusals
+from spanlock.checks import Limits, refusals
+from spanlock.checks.rules import edits_differ
 from spanlock.edits import Edit, Span, apply, diff
 from spanlock.locks import Lock, derive_target, shifted, with_marks
 from spanlock.perturbations import recover

@@ -1,4 +1,4 @@
-"""Names that are documented or exported. Programs import them, so none may move."""
+"""Names that the manual shows. Programs import them, so none may move."""
 
 import subprocess
 import sys
@@ -8,21 +8,16 @@ import pytest
 
 PUBLIC = {
     "cases": "Case Pair Variant",
-    "checks": "CHECKS Check Finding Level Limits edits_differ refusals warnings",
-    "edits": "Edit Span",
+    "checks": "Limits refusals warnings",
+    "edits": "Edit",
     "errors": "SpanlockError",
     "extraction": "do_without_torch extract parse tokenize",
     "formats.benchmarks": "read_benchmark_path",
-    "formats.release": "ReleaseInfo archive_name write_release",
+    "languages": "get_language",
     "locks": "Lock",
-    "probing": "Probe probe",
     "robustgec": "download load",
-    "scoring": """BREAKDOWNS Benchmark CaseResult Change Counts Difference Mode Report Respace
-        SampleResult Settings Size Tokenize compare render_html score signature""",
-    "suggestions": "available suggest",
-    "synthetic": "SYNTHETIC perturb",
-    "systems": "Answer Flaw Identity Journal Monitor PredictionError System predict",
-    "systems.prompts": "CHAT COMPLETION SEQ2SEQ",
+    "scoring": "Benchmark CaseResult Difference Report Settings compare render_html score signature",
+    "systems": "Answer Flaw Journal Monitor predict",
     "training.cpr": "IGNORE Batch Loss Sample collate cpr_loss seq2seq_group tagged_group",
 }
 

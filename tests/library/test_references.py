@@ -3,8 +3,9 @@
 from random import Random
 
 from spanlock.cases import Case, Pair, Variant
-from spanlock.checks import Limits, edits_differ, refusals, warnings
+from spanlock.checks import Limits, refusals, warnings
 from spanlock.checks.audit import audit
+from spanlock.checks.rules import edits_differ
 from spanlock.edits import Edit, Span, apply
 from spanlock.extraction import extract
 from spanlock.locks import Lock, by_reference, joined, places, reading, touched

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from spanlock.checks import neutral
-from spanlock.checks.registry import CHECKS, Check, Finding, Level
-from spanlock.checks.rules import Limits, edits_differ, refusals
+from spanlock.checks.registry import Finding
+from spanlock.checks.rules import Limits, refusals
 from spanlock.edits import Edit
 from spanlock.languages import ENGLISH, Language
 from spanlock.locks import Lock
 
-__all__ = ["CHECKS", "Check", "Finding", "Level", "Limits", "edits_differ", "refusals", "warnings"]
+__all__ = ["Limits", "refusals", "warnings"]
 
 
 def warnings(

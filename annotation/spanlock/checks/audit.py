@@ -7,7 +7,9 @@ from functools import partial
 from itertools import groupby, islice
 
 from spanlock.cases import Case, Pair, Variant
-from spanlock.checks import Finding, Level, Limits, edits_differ, neutral, refusals, rules
+from spanlock.checks import Limits, neutral, refusals, rules
+from spanlock.checks.registry import Finding, Level
+from spanlock.checks.rules import edits_differ
 from spanlock.edits import Edit, Tokens, diff
 from spanlock.extraction.workers import batches, in_order
 from spanlock.languages import Language, get_language

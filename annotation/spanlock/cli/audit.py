@@ -8,8 +8,9 @@ from pathlib import Path
 import click
 
 from spanlock.cases import Case
-from spanlock.checks import CHECKS, Finding, Limits
+from spanlock.checks import Limits
 from spanlock.checks.audit import CaseAudit, audit
+from spanlock.checks.registry import CHECKS, Finding
 from spanlock.cli.progress import track
 from spanlock.cli.reading import noting, reading_options
 from spanlock.cli.scoring_options import jobs_option, prepare

@@ -17,7 +17,7 @@ from spanlock.formats.conversion import Output, convert
 from spanlock.formats.corpus.sampling import Selection, select, with_locks
 from spanlock.formats.corpus.sentences import CorpusOptions, Sentence
 from spanlock.formats.reading import Need, read
-from spanlock.formats.release import ReleaseInfo
+from spanlock.formats.release.card import ReleaseInfo
 from spanlock.formats.release.splits import Splits
 from spanlock.languages import get_language
 from spanlock.systems.batches import BATCH_APIS, BatchApi, requests, write_requests

@@ -16,7 +16,7 @@ from spanlock.formats.conversion import Output, check_references, convert
 from spanlock.formats.corpus.sampling import with_locks
 from spanlock.formats.corpus.sentences import CorpusOptions
 from spanlock.formats.reading import read
-from spanlock.formats.release import ReleaseInfo
+from spanlock.formats.release.card import ReleaseInfo
 from spanlock.languages import get_language
 
 FORMS_WITH_PROVENANCE = {"jsonl", "json", "csv", "tsv", "xlsx", "release"}

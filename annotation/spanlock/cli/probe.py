@@ -18,7 +18,7 @@ from spanlock.formats.corpus.sentences import CorpusOptions
 from spanlock.languages import get_language
 
 if TYPE_CHECKING:
-    from spanlock.probing import Probe
+    from spanlock.probing.result import Probe
 
 FILE = click.Path(dir_okay=False, writable=True, path_type=Path)
 

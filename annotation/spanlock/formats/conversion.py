@@ -16,7 +16,8 @@ from spanlock.formats import jsonl, m2, para
 from spanlock.formats.corpus import rows
 from spanlock.formats.corpus.sampling import Locker
 from spanlock.formats.corpus.sentences import Sentence
-from spanlock.formats.release import ReleaseInfo, write_release
+from spanlock.formats.release.archive import write_release
+from spanlock.formats.release.card import ReleaseInfo
 from spanlock.formats.release.splits import Splits, assign_splits
 from spanlock.formats.spacing import shown
 from spanlock.languages import ENGLISH, get_language

@@ -15,9 +15,9 @@ from spanlock.probing.text import Text
 from spanlock.specs import load_system, name_of
 from spanlock.synthetic.correctors import Corrector
 from spanlock.synthetic.recipes import Recipe
-from spanlock.systems import System
+from spanlock.systems.protocol import System
 
-__all__ = ["Probe", "probe"]
+__all__ = ["probe"]
 
 AnySystem = Callable[[str], str] | System | str
 

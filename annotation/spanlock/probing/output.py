@@ -9,7 +9,8 @@ from spanlock.probing.result import ACCURACY, STABILITY, Probe, Subject
 from spanlock.reporting import display, markup
 from spanlock.reporting.html import render
 from spanlock.reporting.markup import Table
-from spanlock.scoring import BREAKDOWNS, CaseResult
+from spanlock.scoring import CaseResult
+from spanlock.scoring.breakdowns import BREAKDOWNS
 from spanlock.scoring.rates import edit_rate
 
 CASES_IN_MARKDOWN = 10

@@ -13,10 +13,12 @@ from spanlock.locks import Lock, shifted, touched, with_marks
 from spanlock.perturbations import perturbed
 from spanlock.probing.result import Probe, Subject
 from spanlock.probing.text import Text, has_reference
-from spanlock.scoring import CaseResult, Respace, SampleResult, Settings, Tokenize, compare, score
+from spanlock.scoring import CaseResult, Settings, compare, score
 from spanlock.scoring.consistency import landed
 from spanlock.scoring.gate import Condition, Gate, gate
 from spanlock.scoring.report import build_report
+from spanlock.scoring.results import SampleResult
+from spanlock.scoring.settings import Respace, Tokenize
 from spanlock.synthetic.correctors import Corrector
 from spanlock.synthetic.recipes import Recipe
 from spanlock.synthetic.writer import Writer

@@ -6,7 +6,8 @@ from functools import cache
 
 import numpy as np
 
-from spanlock.scoring import BREAKDOWNS, CaseResult, Report
+from spanlock.scoring import CaseResult, Report
+from spanlock.scoring.breakdowns import BREAKDOWNS
 from spanlock.scoring.counts import percent
 from spanlock.scoring.metrics import tally
 from spanlock.scoring.resampling import RESAMPLES, compare_tallies, share_intervals

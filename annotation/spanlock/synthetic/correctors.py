@@ -10,9 +10,9 @@ from spanlock.scoring.consistency import changes
 from spanlock.scoring.respacing import respace
 from spanlock.scoring.results import Change
 from spanlock.synthetic.vetting import Proposal
-from spanlock.systems import Monitor, System, predict
+from spanlock.systems import Monitor, predict
 from spanlock.systems.journal import AnswerStore
-from spanlock.systems.protocol import UNMONITORED
+from spanlock.systems.protocol import UNMONITORED, System
 
 
 @dataclass

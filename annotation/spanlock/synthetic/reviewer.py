@@ -10,9 +10,9 @@ from typing import NamedTuple
 from spanlock.cases import Pair
 from spanlock.languages import Language
 from spanlock.review import Verdict
-from spanlock.systems import Answer, Flaw, Monitor, System
+from spanlock.systems import Answer, Flaw, Monitor
 from spanlock.systems.asking import ask
-from spanlock.systems.protocol import UNMONITORED
+from spanlock.systems.protocol import UNMONITORED, System
 
 PROMPT = """\
 You check test data for grammatical error correction in {language}. A learner's sentence was \

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from spanlock import checks
 from spanlock.cases import Provenance, Variant
-from spanlock.checks import Finding, Limits, neutral
+from spanlock.checks import Limits, neutral
 from spanlock.checks.grammar import Draft, find_warnings
+from spanlock.checks.registry import Finding
 from spanlock.formats.corpus.sentences import Sentence
 from spanlock.languages import Language, get_language
 from spanlock.perturbations import perturbed

@@ -20,11 +20,11 @@ from spanlock.synthetic import locked_batches
 from spanlock.synthetic.original import Perturbation
 from spanlock.synthetic.tasks import FREE, Balance
 from spanlock.synthetic.vetting import Proposal, objections
-from spanlock.systems import Answer, Flaw, Monitor, System
+from spanlock.systems import Answer, Flaw, Monitor
 from spanlock.systems.asking import ask
 from spanlock.systems.journal import AnswerStore
 from spanlock.systems.prompts import PLACEHOLDER, Prompt
-from spanlock.systems.protocol import UNMONITORED
+from spanlock.systems.protocol import UNMONITORED, System
 
 # Models correct a learner's errors even when told not to. So they rewrite the corrected sentence,
 # and the errors are put back afterwards.

@@ -13,8 +13,8 @@ from django.views.decorators.debug import sensitive_variables
 
 from spanlock.languages import Language
 from spanlock.specs import load_system, takes_prompt
-from spanlock.systems import PredictionError, System
 from spanlock.systems.prompts import PLACEHOLDER
+from spanlock.systems.protocol import PredictionError, System
 from spanlock_server.assistance.models import Assistant
 from spanlock_server.errors import RefusedError
 from spanlock_server.evaluation import guard, keys

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from spanlock.reporting.display import Piece
-from spanlock.scoring import SampleResult
+from spanlock.scoring.results import SampleResult
 
 BAND_CHARACTERS = 150
 # What a cell's padding takes, in characters.

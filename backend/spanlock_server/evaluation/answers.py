@@ -8,7 +8,8 @@ from spanlock.cases import Case
 from spanlock.errors import InputError
 from spanlock.formats.predictions.checks import MOST_EMPTY
 from spanlock.formats.predictions.reading import Predictions, given_predictions
-from spanlock.systems import Answer, Flaw, PredictionError
+from spanlock.systems import Answer, Flaw
+from spanlock.systems.protocol import PredictionError
 from spanlock_server.evaluation.models import SavedAnswer, Submission
 from spanlock_server.jobs.running import Run
 

@@ -11,8 +11,8 @@ from django.conf import settings
 
 from spanlock.errors import SpanlockError
 from spanlock.remote.connections import bearer, parse_url
-from spanlock.systems import PredictionError
 from spanlock.systems.prompts import Prompt
+from spanlock.systems.protocol import PredictionError
 from spanlock_server.errors import RefusedError
 
 LONGEST_EXTRA_BODY = 4000

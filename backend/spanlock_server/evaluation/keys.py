@@ -6,8 +6,8 @@ from cryptography.fernet import Fernet, InvalidToken
 from django.db.models import Q
 from django.utils.crypto import salted_hmac
 
-from spanlock.systems import PredictionError
 from spanlock.systems.endpoint import PUBLIC_PARAMETER
+from spanlock.systems.protocol import PredictionError
 from spanlock_server.evaluation.models import Submission
 from spanlock_server.jobs.models import Job
 

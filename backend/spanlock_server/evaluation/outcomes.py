@@ -10,8 +10,9 @@ from typing import NamedTuple
 from django.core.exceptions import PermissionDenied
 from django.db.models import Count, Exists, OuterRef, QuerySet
 
-from spanlock.scoring import CaseResult, SampleResult
+from spanlock.scoring import CaseResult
 from spanlock.scoring.resampling import Comparison, compare
+from spanlock.scoring.results import SampleResult
 from spanlock_server.errors import ConflictError, RefusedError
 from spanlock_server.evaluation import splits
 from spanlock_server.evaluation.models import Outcome, Submission

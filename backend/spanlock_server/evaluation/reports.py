@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
-from spanlock.scoring import Counts, Report, Settings
+from spanlock.scoring import Report, Settings
 from spanlock.scoring.breakdowns import Bucket
+from spanlock.scoring.counts import Counts
 from spanlock.scoring.metrics import Robustness, Scores
 from spanlock.scoring.report import Summary
 

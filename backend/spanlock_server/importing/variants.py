@@ -13,8 +13,8 @@ from django.utils import timezone
 
 from spanlock import cases
 from spanlock.cases import Approval, Origin
-from spanlock.checks import Level
 from spanlock.checks.audit import CaseAudit, VariantAudit, audit
+from spanlock.checks.registry import Level
 from spanlock.edits import Edit, diff
 from spanlock.formats.corpus.sentences import Sentence
 from spanlock.languages import get_language

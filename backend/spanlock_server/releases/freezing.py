@@ -21,7 +21,7 @@ from spanlock.formats.conversion import with_perturbations
 from spanlock.formats.corpus.sampling import with_locks
 from spanlock.formats.corpus.sentences import CorpusOptions, Sentence
 from spanlock.formats.reading import Need, read
-from spanlock.formats.release import archive_name, write_release
+from spanlock.formats.release.archive import archive_name, write_release
 from spanlock.formats.release.splits import Splits, assign_splits
 from spanlock.languages import get_language
 from spanlock_server.audit.services import record

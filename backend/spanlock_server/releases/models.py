@@ -1,7 +1,7 @@
 from django.db import models
 from django.utils import timezone
 
-from spanlock.formats.release import ReleaseInfo
+from spanlock.formats.release.card import ReleaseInfo
 from spanlock.languages import ENGLISH, Language, get_language
 from spanlock_server.jobs.models import Job, Upload
 from spanlock_server.projects.models import Project

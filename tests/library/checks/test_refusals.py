@@ -6,7 +6,9 @@ from pathlib import Path
 import pytest
 
 from spanlock.cases import Pair
-from spanlock.checks import CHECKS, Level, Limits, edits_differ, refusals
+from spanlock.checks import Limits, refusals
+from spanlock.checks.registry import CHECKS, Level
+from spanlock.checks.rules import edits_differ
 from spanlock.edits import Action, Edit, Span
 from spanlock.locks import Lock
 from spanlock.perturbations import recover

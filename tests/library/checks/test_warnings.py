@@ -7,7 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from spanlock.checks import CHECKS, Level, Limits, lexicon, refusals, warnings
+from spanlock.checks import Limits, lexicon, refusals, warnings
+from spanlock.checks.registry import CHECKS, Level
 from spanlock.edits import Edit, Span
 from spanlock.locks import Lock
 

@@ -13,7 +13,8 @@ from spanlock.formats.para import write_para
 from spanlock.formats.predictions.reading import read_predictions
 from spanlock.formats.predictions.writing import write_predictions
 from spanlock.formats.reading import Need, read
-from spanlock.formats.release import ReleaseInfo, write_release
+from spanlock.formats.release.archive import write_release
+from spanlock.formats.release.card import ReleaseInfo
 from tests.library.formats.predictions.forms import QUIET, WARNED, mixed
 
 TRIES = 10

@@ -16,7 +16,8 @@ from spanlock.edits import Edit
 from spanlock.extraction import extract
 from spanlock.extraction.model import NAME, model_path
 from spanlock.perturbations import perturbed
-from spanlock.scoring import Counts, score
+from spanlock.scoring import score
+from spanlock.scoring.counts import Counts
 from spanlock.scoring.gleu import corpus_gleu
 
 # A source, two references and a prediction.

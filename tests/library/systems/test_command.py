@@ -2,8 +2,9 @@ import os
 
 import pytest
 
-from spanlock.systems import Journal, Monitor, PredictionError, predict
+from spanlock.systems import Journal, Monitor, predict
 from spanlock.systems.command import CommandSystem
+from spanlock.systems.protocol import PredictionError
 
 SOURCES = ["he go home .", "café $(exit 1) ; {output} `x`", "we go out ."]
 CORRECTED = [source.replace("go", "went") for source in SOURCES]

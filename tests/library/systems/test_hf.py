@@ -6,7 +6,8 @@ import pytest
 from spanlock.cases import Case, Pair, Variant
 from spanlock.errors import SpanlockError
 from spanlock.specs import load_system
-from spanlock.systems import Answer, Flaw, Monitor, PredictionError, predict
+from spanlock.systems import Answer, Flaw, Monitor, predict
+from spanlock.systems.protocol import PredictionError
 from spanlock.training.settings import Settings, Start
 
 pytestmark = pytest.mark.extras

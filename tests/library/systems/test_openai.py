@@ -14,19 +14,10 @@ from itertools import repeat
 import pytest
 
 from spanlock.errors import SpanlockError
-from spanlock.systems import (
-    Answer,
-    Flaw,
-    Journal,
-    Monitor,
-    PredictionError,
-    endpoint,
-    openai,
-    predict,
-)
+from spanlock.systems import Answer, Flaw, Journal, Monitor, endpoint, openai, predict
 from spanlock.systems.asking import ask
 from spanlock.systems.openai import OpenAISystem
-from spanlock.systems.protocol import PausedError
+from spanlock.systems.protocol import PausedError, PredictionError
 
 KEY = "sk-made-up-for-this-test"
 SOURCE = "He do n't go ."

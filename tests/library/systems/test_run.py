@@ -1,7 +1,8 @@
 import pytest
 
 from spanlock.files.limits import MAX_TOKENS
-from spanlock.systems import Answer, Flaw, Journal, Monitor, PredictionError, predict
+from spanlock.systems import Answer, Flaw, Journal, Monitor, predict
+from spanlock.systems.protocol import PredictionError
 
 SOURCES = [f"Cat {number} is n't here ." for number in range(7)]
 SHOUTED = [Answer(source.upper()) for source in SOURCES]

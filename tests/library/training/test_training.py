@@ -20,8 +20,8 @@ from spanlock.cli.main import main
 from spanlock.edits import Edit
 from spanlock.errors import SpanlockError
 from spanlock.formats.jsonl import write_jsonl
-from spanlock.systems import PredictionError
 from spanlock.systems.prompts import SEQ2SEQ
+from spanlock.systems.protocol import PredictionError
 from spanlock.training import loop
 from spanlock.training.batches import by_length
 from spanlock.training.calibration import Dial

@@ -8,8 +8,10 @@ from hypothesis import strategies as st
 from spanlock.cases import Pair
 from spanlock.edits import Edit
 from spanlock.locks import Lock
-from spanlock.scoring import Counts, SampleResult, compare, score
+from spanlock.scoring import compare, score
 from spanlock.scoring.consistency import perturbation_of
+from spanlock.scoring.counts import Counts
+from spanlock.scoring.results import SampleResult
 from spanlock_server.evaluation.alignment import bands
 from spanlock_server.evaluation.reports import report_of
 from spanlock_server.evaluation.services import upgrading

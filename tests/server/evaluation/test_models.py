@@ -10,7 +10,7 @@ from django.core import serializers
 from django.db import connections
 
 from spanlock.files.inputs import InputFile
-from spanlock.systems import Identity, PredictionError
+from spanlock.systems.protocol import Identity, PredictionError
 from spanlock_server.audit.models import Event
 from spanlock_server.evaluation import guard, keys, tasks
 from spanlock_server.evaluation.disclosure import without_file_names

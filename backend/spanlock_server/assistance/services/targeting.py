@@ -10,8 +10,8 @@ from django.shortcuts import get_object_or_404
 from spanlock import checks
 from spanlock.edits import Edit
 from spanlock.reporting.display import describe_change
-from spanlock.systems import Monitor, PredictionError
-from spanlock.systems.protocol import UNMONITORED
+from spanlock.systems import Monitor
+from spanlock.systems.protocol import UNMONITORED, PredictionError
 from spanlock_server.assistance import systems
 from spanlock_server.assistance.models import Assistant, Trial
 from spanlock_server.errors import RefusedError

@@ -12,8 +12,8 @@ from django.views.decorators.debug import sensitive_variables
 from spanlock.cases import Case
 from spanlock.errors import SpanlockError
 from spanlock.specs import load_system
-from spanlock.systems import Answer, Monitor, PredictionError, System, predict
-from spanlock.systems.protocol import PausedError
+from spanlock.systems import Answer, Monitor, predict
+from spanlock.systems.protocol import PausedError, PredictionError, System
 from spanlock_server.errors import RefusedError
 from spanlock_server.evaluation import guard, keys, splits
 from spanlock_server.evaluation.answers import DatabaseJournal, checked

@@ -11,9 +11,11 @@ from django.utils import timezone
 
 from spanlock.cases import Case
 from spanlock.extraction.workers import default_jobs
-from spanlock.scoring import Report, Respace, Settings, score
+from spanlock.scoring import Report, Settings, score
 from spanlock.scoring.scorer import Progress
-from spanlock.systems import Identity, predict
+from spanlock.scoring.settings import Respace
+from spanlock.systems import predict
+from spanlock.systems.protocol import Identity
 from spanlock_server.audit.services import record
 from spanlock_server.evaluation import splits
 from spanlock_server.evaluation.models import Outcome, Output, Submission

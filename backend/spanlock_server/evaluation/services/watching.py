@@ -9,7 +9,8 @@ from django.db.models import F
 from django.utils import timezone
 
 from spanlock.remote.connections import printable
-from spanlock.systems import Monitor, PredictionError
+from spanlock.systems import Monitor
+from spanlock.systems.protocol import PredictionError
 from spanlock_server.evaluation.models import Submission
 from spanlock_server.jobs import background
 from spanlock_server.jobs.models import Job, Queue

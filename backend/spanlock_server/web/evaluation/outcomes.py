@@ -11,7 +11,8 @@ from django.urls import path
 
 from spanlock.languages import Language
 from spanlock.reporting import display
-from spanlock.scoring import CaseResult, SampleResult
+from spanlock.scoring import CaseResult
+from spanlock.scoring.results import SampleResult
 from spanlock_server.evaluation import outcomes, selectors, splits
 from spanlock_server.evaluation.alignment import bands
 from spanlock_server.evaluation.models import Submission

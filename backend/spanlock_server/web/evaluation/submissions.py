@@ -11,7 +11,8 @@ from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
 from spanlock.reporting import display
-from spanlock.scoring import BREAKDOWNS, Report
+from spanlock.scoring import Report
+from spanlock.scoring.breakdowns import BREAKDOWNS
 from spanlock_server.evaluation import keys, selectors, splits
 from spanlock_server.evaluation.models import Submission
 from spanlock_server.evaluation.ranking import FIGURES

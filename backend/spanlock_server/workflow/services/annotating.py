@@ -7,7 +7,8 @@ from itertools import count
 
 from spanlock import checks
 from spanlock.cases import MACHINES, Origin
-from spanlock.checks import Finding, rules
+from spanlock.checks import rules
+from spanlock.checks.registry import Finding
 from spanlock.edits import Edit, apply, position
 from spanlock_server.errors import RefusedError
 from spanlock_server.projects.models import Member

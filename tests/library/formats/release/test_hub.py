@@ -6,7 +6,8 @@ import pyarrow.parquet
 import pytest
 
 from spanlock.formats.jsonl import from_json
-from spanlock.formats.release import ReleaseInfo, write_release
+from spanlock.formats.release.archive import write_release
+from spanlock.formats.release.card import ReleaseInfo
 
 
 def files(cases, **info):

@@ -22,7 +22,8 @@ from spanlock.formats.benchmarks import read_benchmark_path
 from spanlock.formats.jsonl import write_inputs_jsonl, write_jsonl
 from spanlock.formats.para import write_inputs, write_para
 from spanlock.formats.reading import Need, read
-from spanlock.formats.release import ReleaseInfo, write_release
+from spanlock.formats.release.archive import write_release
+from spanlock.formats.release.card import ReleaseInfo
 from spanlock.locks import Lock
 
 INFO = ReleaseInfo(
