@@ -8,7 +8,7 @@ import pytest
 
 PUBLIC = {
     "cases": "Case Pair Variant",
-    "checks": "Limits refusals warnings",
+    "checks": "Finding Limits refusals warnings",
     "edits": "Edit",
     "errors": "SpanlockError",
     "extraction": "do_without_torch extract parse tokenize",
@@ -16,7 +16,8 @@ PUBLIC = {
     "languages": "get_language",
     "locks": "Lock",
     "robustgec": "download load",
-    "scoring": "Benchmark CaseResult Difference Report Settings compare render_html score signature",
+    "scoring": """Benchmark CaseResult Difference Report Settings
+        compare render_html score signature""",
     "systems": "Answer Flaw Journal Monitor predict",
     "training.cpr": "IGNORE Batch Loss Sample collate cpr_loss seq2seq_group tagged_group",
 }

@@ -10,7 +10,7 @@ from spanlock.edits import Edit
 from spanlock.languages import ENGLISH, Language
 from spanlock.locks import Lock
 
-__all__ = ["Limits", "refusals", "warnings"]
+__all__ = ["Finding", "Limits", "refusals", "warnings"]
 
 
 def warnings(

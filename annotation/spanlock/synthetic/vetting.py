@@ -8,6 +8,7 @@ from spanlock.cases import Provenance, Variant
 from spanlock.checks import Limits, neutral
 from spanlock.checks.grammar import Draft, find_warnings
 from spanlock.checks.registry import Finding
+from spanlock.checks.rules import edits_differ
 from spanlock.formats.corpus.sentences import Sentence
 from spanlock.languages import Language, get_language
 from spanlock.perturbations import perturbed
@@ -41,7 +42,7 @@ def objections(proposals: Sequence[Proposal], limits: Limits = NO_LIMITS) -> lis
     extracted = language.extract((proposals[at].variant() for at in left), typed=False)
     for at, edits in zip(left, extracted, strict=True):
         sentence, perturbation = proposals[at]
-        found[at] = checks.edits_differ(sentence.locks or (), perturbation, edits, None, language)
+        found[at] = edits_differ(sentence.locks or (), perturbation, edits, None, language)
     return found
 
 

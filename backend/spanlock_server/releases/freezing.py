@@ -51,8 +51,8 @@ def freeze(run: Run, if_given_away: str = "", language: str | None = None) -> No
             originals = _gather_work(release, spool)
         else:
             _gather_benchmark(run, release, spool, language)
-        language = get_language(next(_read(spool)).language)
-        release.card["tools"] = {"spanlock": version("spanlock"), **language.versions()}
+        spoken = get_language(next(_read(spool)).language)
+        release.card["tools"] = {"spanlock": version("spanlock"), **spoken.versions()}
         with run.step():
             release.cases.all().delete()
         cases = _stored(run, release, _finished(spool, release, originals), originals)

@@ -82,7 +82,8 @@ def load(
 
     The `options` are `details`, and `splits` and `if_given_away` as for `freeze`.
     """
-    files = checked_uploads(actor, [] if isinstance(given, Path) else [given]) or [given]
+    actor.require(Role.ADMIN)
+    files = [given] if isinstance(given, Path) else checked_uploads(actor, [given])
     found = read(files, reading, need=Need.VARIANTS)
     # A para.txt states no language, and a project in any language may load an English benchmark.
     own = actor.project.text_language

@@ -90,7 +90,19 @@ def test_sentences_alone_are_refused_where_targets_are_needed(spanlock, form):
 
 
 @pytest.mark.parametrize(
-    "name", "audit compare convert perturb predict probe report score stats train".split()
+    "name",
+    [
+        "audit",
+        "compare",
+        "convert",
+        "perturb",
+        "predict",
+        "probe",
+        "report",
+        "score",
+        "stats",
+        "train",
+    ],
 )
 def test_every_command_takes_every_reading_option(name):
     flags = {flag for it in main.get_command(None, name).params for flag in it.opts}

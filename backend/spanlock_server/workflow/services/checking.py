@@ -7,6 +7,7 @@ from typing import Any
 
 from spanlock import checks, review
 from spanlock.cases import Approval
+from spanlock.checks.rules import edits_differ
 from spanlock.extraction import parse
 from spanlock.languages import Language, traits
 from spanlock_server.jobs import services as jobs
@@ -120,7 +121,7 @@ def _checked(waiting: Mapping[Round, Sequence[Variant]], language: Language) -> 
     for (round_, variants), its_traits in zip(waiting.items(), described, strict=True):
         case, edits = round_.case, [variant.perturbation for variant in variants]
         tokens, locks = case.original.tokens, case.original.locks
-        refusals = [checks.edits_differ(locks, it, next(found), language=language) for it in edits]
+        refusals = [edits_differ(locks, it, next(found), language=language) for it in edits]
         warnings = checks.warnings(tokens, locks, edits, language)
         warnings += _repeated(rejected[case.pk], [variant.source for variant in variants])
         for index, variant in enumerate(variants):
