@@ -295,7 +295,7 @@ def _with_absent_targets(layout: Layout, skip_blanks: bool) -> Layout:
             if layout.has_targets and it.targets != ("",):
                 yield it
             elif it.source or not skip_blanks:
-                yield replace(it, target=it.source, has_target=False)
+                yield replace(it, target=it.source, other_targets=(), has_target=False)
 
     return replace(layout, read=sentences)
 

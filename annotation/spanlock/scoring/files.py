@@ -40,6 +40,7 @@ class Benchmark:
 
     `targets` are the files of corrections, where `path` is parallel text. `options` correct what is
     guessed about a corpus, and may choose one annotator. `path` may also be `Rows` in memory.
+    `language` is a BCP 47 code; without it, the text is read in the language that it is plainly in.
     """
 
     def __init__(
@@ -47,7 +48,9 @@ class Benchmark:
         path: str | PathLike[str] | Rows,
         *targets: str | PathLike[str],
         options: CorpusOptions = GUESS,
+        language: str | None = None,
     ) -> None:
+        options = replace(options, language=language or options.language)
         notes = Tally(1)
         inputs = path if isinstance(path, Rows) else [Path(path), *map(Path, targets)]
         self._reading = reading = read(inputs, options, warn=notes, every_line=True)

@@ -12,7 +12,8 @@ from spanlock.formats.corpus.columns import has_target_column
 from spanlock.formats.corpus.sentences import CorpusOptions, Format, Layout, Sentence
 
 _LINES_TO_JUDGE = 50
-_WITH_ID = re.compile(r"[!-~]*\d[!-~]*\t[^\t]+")
+# Before a mere space, a number may be the sentence's first word. `W011_T2` is not.
+_WITH_ID = re.compile(r"(?a:[\w.:-]*\d[\w.:-]*\t|(?=\S*_)[\w.:-]*\d[\w.:-]* )[^\t]+")
 # In a sentence, a space follows a comma, except within a number.
 _DELIMITER = re.compile(r"\t|[,;|](?![\s\d]|$)|^\d+[,;|]")
 _SENTENCE = re.compile(r".*(?:[.!?]$|[\u3040-\u9fff]{5})|(?:\S+ ){3}")
