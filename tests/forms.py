@@ -89,6 +89,7 @@ SENTENCES = _by_name(
     _one("ids.txt", lines(f"s{number}\t{text}" for number, text in enumerate(SOURCES))),
     _one("a.sent", lines(f"W0{number}_T1.en {text}" for number, text in enumerate(SOURCES))),
     _one("column.csv", write_csv([("Sentences",), *zip(SOURCES)])),
+    _one("unquoted.csv", lines(["sentence", *SOURCES])),
     _one("column.xlsx", write_xlsx([*zip(SOURCES)])),
     _one("input.jsonl", lines(json.dumps({"id": str(len(it)), "source": it}) for it in SOURCES)),
     _one("hidden.zip", _zip("hidden/input.txt", lines(SOURCES))),

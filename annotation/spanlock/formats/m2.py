@@ -73,10 +73,10 @@ def looks_like_m2(lines: Lines) -> bool:
     return bool(has_edit or re.match(r"\s*S\s.*\n[^\S\n]*\n\s*S\s", start))
 
 
-def read_m2(file: InputFile) -> Iterator[Block]:
+def read_m2(file: InputFile, encoding: str | None = None) -> Iterator[Block]:
     """Every block. Spans are not checked, as `errant_compare` does not check them."""
     with Problems() as refuse:
-        yield from read_blocks(read_lines(file), refuse)
+        yield from read_blocks(read_lines(file, encoding), refuse)
 
 
 def read_blocks(lines: Lines, refuse: ProblemHandler) -> Iterator[Block]:

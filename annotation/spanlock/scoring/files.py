@@ -10,10 +10,9 @@ from typing import Any, Unpack
 from spanlock.errors import InputError, Problem
 from spanlock.files.inputs import input_file
 from spanlock.files.problems import Problems, Tally
-from spanlock.files.text import read_lines
 from spanlock.formats.corpus.references import check_annotator
 from spanlock.formats.corpus.sentences import CorpusOptions, Format, Sentence
-from spanlock.formats.m2 import Block, read_blocks
+from spanlock.formats.m2 import Block, read_m2
 from spanlock.formats.predictions.reading import (
     Predictions,
     given_predictions,
@@ -143,9 +142,7 @@ def _blocks(reading: Reading) -> list[Block]:
     """An M2 file's own edits, unless they count words where scores count characters."""
     file, options = reading.files[0], reading.layout.options
     check_annotator(file, options.annotator, reading.layout.annotators)
-    with Problems() as refuse:
-        found = read_blocks(read_lines(file, options.encoding), refuse)
-        blocks = [of_annotator(block, options.annotator) for block in found]
+    blocks = [of_annotator(it, options.annotator) for it in read_m2(file, options.encoding)]
     language = reading.language()
     if language.by_character and any(language.read(it.source) != it.source for it in blocks):
         return []

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from itertools import islice
 
 from spanlock.files.inputs import unpacked_name
 from spanlock.files.problems import ProblemHandler
@@ -26,20 +27,20 @@ def looks_like_lines(lines: Lines) -> bool:
         return True
     if any(map(_is_header, start)):
         return False
-    if unpacked_name(lines.file.name).endswith((".csv", ".tsv")):
-        # Such a file may have a header, or quotation marks around its cells.
-        if not start or not _SENTENCE.match(start[0]) or any(it[0] == '"' for it in start):
+    if _is_named_like_a_table(lines):
+        if any(line[0] == '"' or _DELIMITER.search(line) for line in start):
             return False
-        return not any(map(_DELIMITER.search, start))
+        return _has_heading(lines) or any(map(_SENTENCE.match, start[:1]))
     return 2 * sum(bool(_DELIMITER.search(line)) for line in start) <= len(start)
 
 
 def open_lines(lines: Lines, options: CorpusOptions) -> Layout:
     """Blank lines give empty sources, which callers skip or refuse."""
     has_ids = _have_ids(_start(lines))
+    skipped = options.format is None and _has_heading(lines)
 
     def read(refuse: ProblemHandler, warn: ProblemHandler) -> Iterator[Sentence]:
-        for number, line in enumerate(lines, 1):
+        for number, line in islice(enumerate(lines, 1), skipped, None):
             id, _, source = line.partition(" ") if has_ids else ("", "", line)
             yield Sentence(source, source, id=id, line=number)
 
@@ -68,6 +69,16 @@ def unless_paired(open_with: Callable[[CorpusOptions], Layout], options: CorpusO
 
 def _start(lines: Lines) -> list[str]:
     return list(filter(None, map(str.strip, lines.start().split("\n")[:_LINES_TO_JUDGE])))
+
+
+def _is_named_like_a_table(lines: Lines) -> bool:
+    return unpacked_name(lines.file.name).endswith((".csv", ".tsv"))
+
+
+def _has_heading(lines: Lines) -> bool:
+    """Whether a column's name stands above sentences whose commas nobody put in quotation marks."""
+    name, _, rest = lines.start().partition("\n")
+    return _is_named_like_a_table(lines) and name.strip().isidentifier() and ", " in rest
 
 
 def _have_ids(start: list[str]) -> bool:

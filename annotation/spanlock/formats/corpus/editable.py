@@ -1,10 +1,9 @@
 """How much of a corpus its locks leave free to edit, judged by a sample."""
 
-from math import floor
 from random import Random
 from typing import NamedTuple
 
-from spanlock.formats.corpus.sampling import Locker, with_locks
+from spanlock.formats.corpus.sampling import Locker, Reservoir, with_locks
 from spanlock.formats.corpus.sentences import Sentence
 
 SAMPLE_PAIRS = 300  # Of a source and a target. Someone waits while ERRANT reads them.
@@ -23,28 +22,22 @@ class EditableSample:
 
     def __init__(self) -> None:
         self._most_references = 1
-        self._count = 0
-        self._sample: list[Sentence] = []
-        self._random = Random(0)
+        self._sample = Reservoir(SAMPLE_PAIRS)
 
     def add(self, sentence: Sentence) -> None:
-        self._count += 1
         self._most_references = max(self._most_references, len(sentence.targets))
-        if len(self._sample) < SAMPLE_PAIRS:
-            self._sample.append(sentence)
-        elif (index := floor(self._random.random() * self._count)) < SAMPLE_PAIRS:
-            self._sample[index] = sentence
+        self._sample.add(sentence)
 
     def editable(self, lock: Locker = with_locks) -> Editable | None:
-        if not self._sample:
+        if not (kept := self._sample.sentences):
             return None
-        size = min(len(self._sample), SAMPLE_PAIRS // self._most_references)
-        sample = list(lock(Random(0).sample(self._sample, size)))
+        size = min(len(kept), SAMPLE_PAIRS // self._most_references)
+        sample = list(lock(Random(0).sample(kept, size)))
         free = list(map(_free_tokens, sample))
         return Editable(
             sum(map(len, free)) / sum(len(sentence.source.split()) for sentence in sample),
             sum(any(map(str.isalnum, "".join(tokens))) for tokens in free) / size,
-            size < self._count,
+            size < self._sample.count,
         )
 
 

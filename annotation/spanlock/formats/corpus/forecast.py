@@ -2,10 +2,9 @@
 
 from fractions import Fraction
 from math import floor
-from random import Random
 from typing import NamedTuple
 
-from spanlock.formats.corpus.sampling import Selection, with_locks
+from spanlock.formats.corpus.sampling import Reservoir, Selection, with_locks
 from spanlock.formats.corpus.sentences import Sentence
 
 SAMPLE_SIZE = 300
@@ -21,32 +20,27 @@ class Forecast:
 
     def __init__(self, selection: Selection) -> None:
         self._selection = selection
-        self._free = self._others = 0
-        self._sample: list[Sentence] = []
-        self._random = Random(0)
+        self._free, self._others = 0, Reservoir(SAMPLE_SIZE)
 
     def add(self, sentence: Sentence) -> None:
         if not self._selection.accepts_length(sentence):
             return
         if {sentence.source} == set(sentence.targets) and not sentence.marks:
             self._free += 1
-            return
-        self._others += 1
-        if len(self._sample) < SAMPLE_SIZE:
-            self._sample.append(sentence)
-        elif (index := floor(self._random.random() * self._others)) < SAMPLE_SIZE:
-            self._sample[index] = sentence
+        else:
+            self._others.add(sentence)
 
     def taken(self) -> Taken:
         """Exact, unless a filter needs the errors of more sentences than the sample holds."""
-        selection, free, others = self._selection, self._free, self._others
+        selection, free, others = self._selection, self._free, self._others.count
+        sample = self._others.sentences
         is_estimate = False
         if others and (
             selection.error_types or selection.min_errors > 1 or selection.max_errors is not None
         ):
-            passed = sum(map(selection.accepts_errors, with_locks(self._sample)))
-            is_estimate = others > len(self._sample)
-            others = round(others * passed / len(self._sample))
+            passed = sum(map(selection.accepts_errors, with_locks(sample)))
+            is_estimate = others > len(sample)
+            others = round(others * passed / len(sample))
         if not selection.accepts_errors(Sentence("", "", locks=())):
             free = 0
         size = selection.size or free + others

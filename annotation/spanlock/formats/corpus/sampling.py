@@ -86,6 +86,21 @@ class Selection(JsonOptions):
         return is_within and (has_type or not self.error_types)
 
 
+class Reservoir:
+    """A seeded sample of at most `size` of the `count` sentences that were added."""
+
+    def __init__(self, size: int) -> None:
+        self.sentences: list[Sentence] = []
+        self.count, self._size, self._random = 0, size, Random(0)
+
+    def add(self, sentence: Sentence) -> None:
+        self.count += 1
+        if len(self.sentences) < self._size:
+            self.sentences.append(sentence)
+        elif (index := floor(self._random.random() * self.count)) < self._size:
+            self.sentences[index] = sentence
+
+
 def _within(count: int, least: int, most: int | None) -> bool:
     return least <= count and (most is None or count <= most)
 

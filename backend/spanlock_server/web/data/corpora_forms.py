@@ -77,6 +77,9 @@ class ReadingForm(forms.Form):
             self.fields[item.name] = (
                 _choice(item, choices, "Automatic") if choices else _field(item)
             )
+            if item.may_be_empty:  # Here an empty field asks for a guess.
+                self.fields[item.name].help_text = ""
+        self.fields["target_columns"].help_text = "One for each reference, with commas between."
 
     def options(self) -> CorpusOptions:
         values = {name: value for name, value in self.cleaned_data.items() if value != ""}
