@@ -61,7 +61,7 @@ def command(
     options = options_for(spec, given)
     check_output(output, *benchmark, name="--output", force=force)
     is_resumable = output != Path("-") and (output.is_file() or not output.exists())
-    with noting() as note:
+    with noting(may_skip=False) as note:
         cases = read(benchmark, reading, need=Need.SOURCES, warn=note, every_line=True).cases()
     sources = [sample.source for case in cases for sample in case.samples]
     language = get_language(cases[0].language)

@@ -73,13 +73,17 @@ def reading_options(*only: str, runs_systems: bool = False) -> Callable[[Command
 
 
 @contextmanager
-def noting() -> Iterator[Tally]:
-    """Show the notes on what is read in this block, and add to a refusal the options that help."""
+def noting(*, may_skip: bool = True) -> Iterator[Tally]:
+    """Show the notes on what is read in this block, and add to a refusal the options that help.
+
+    Not every command `may_skip` a sentence: predictions have a line for each.
+    """
     notes = Tally(_WARNINGS_OF_A_KIND)
     try:
         yield notes
     except InputError as error:
         hints = {_HINTS[problem.code] for problem in error.problems if problem.code in _HINTS}
+        hints = {hint for hint in hints if may_skip or "--skip-faulty" not in hint}
         raise click.ClickException("\n".join([str(error), *sorted(hints)])) from error
     finally:
         for code, count in notes.counts.items():

@@ -104,7 +104,7 @@ def open_benchmark(
     """`predictions` are looked at only to see whether they were given in its place."""
     from spanlock.scoring import Benchmark  # noqa: PLC0415
 
-    with noting():
+    with noting(may_skip=False):
         try:
             return Benchmark(*paths, options=options["reading"])
         except InputError:

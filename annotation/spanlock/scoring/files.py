@@ -12,7 +12,7 @@ from spanlock.files.inputs import input_file
 from spanlock.files.problems import Problems, Tally
 from spanlock.formats.corpus.references import check_annotator
 from spanlock.formats.corpus.sentences import CorpusOptions, Format, Sentence
-from spanlock.formats.m2 import Block, read_m2
+from spanlock.formats.m2 import NOOP, UNKNOWN, Block, read_m2
 from spanlock.formats.predictions.reading import (
     Predictions,
     given_predictions,
@@ -139,10 +139,16 @@ class Benchmark:
 
 
 def _blocks(reading: Reading) -> list[Block]:
-    """An M2 file's own edits, unless they count words where scores count characters."""
+    """An M2 file's own edits. There are none where its targets must be aligned again.
+
+    That is so if the edits count words where scores count characters; or if all are of the type
+    UNK, which `errant_compare` passes over.
+    """
     file, options = reading.files[0], reading.layout.options
     check_annotator(file, options.annotator, reading.layout.annotators)
     blocks = [of_annotator(it, options.annotator) for it in read_m2(file, options.encoding)]
+    if {edit.type for it in blocks for edit in it.annotations} - {NOOP} == {UNKNOWN}:
+        return []
     language = reading.language()
     if language.by_character and any(language.read(it.source) != it.source for it in blocks):
         return []

@@ -129,6 +129,13 @@ def test_formats_that_are_not_read_are_refused_by_name(spanlock, content, name):
     assert (done.exit_code, name in done.stderr) == (1, True)
 
 
+def test_an_m2_file_whose_corrections_are_all_unk_is_scored_by_them(spanlock):
+    Path("a.m2").write_bytes(CORPORA["a.m2"]["a.m2"].replace(b"R:OTHER", b"UNK"))
+    Path("good").write_bytes(lines(TARGETS))
+    scored = json.loads(output(spanlock("score", "a.m2", "good", "--json")))["original"]
+    assert (scored["tp"], scored["f"]) == (3, 100)
+
+
 def test_further_references_are_a_list_in_jsonl_and_may_be_its_text(spanlock):
     record = {"source": "We is late .", "target": "We are late .", "other_targets": ["I am late ."]}
     Path("old.jsonl").write_text(json.dumps(record | {"other_targets": '["I am late ."]'}))
