@@ -154,7 +154,7 @@ def test_a_run_that_failed_before_any_answer_does_not_block_another(predict):
     "ending", ["txt", "jsonl", "json", "csv", "tsv", "xlsx", "zip", "txt.gz", "csv.gz"]
 )
 def test_the_output_is_what_its_name_says_and_can_be_scored(predict, ending):
-    answers = ['" He goes home , " .', "", "= I 'm at a café .", "I 'm at a bar ."]
+    answers = ['" He goes home , " .', "She goes home .", "= I 'm at a café .", "I 'm at a bar ."]
     Path("answers").write_text("".join(f"{answer}\n" for answer in answers))
     name = f"out.{ending}"
     assert predict("cmd:cat answers", "-o", name).exit_code == 0
