@@ -1,6 +1,6 @@
 """A report laid out as tables, charts and marked sentences, for a terminal or a page."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from spanlock.edits import Edit
@@ -8,11 +8,17 @@ from spanlock.formats.para import label
 from spanlock.languages import ENGLISH, Language
 from spanlock.reporting.markup import Table
 from spanlock.scoring.breakdowns import BREAKDOWNS, Bucket
+from spanlock.scoring.causes import Cause, Effect
 from spanlock.scoring.consistency import landed
 from spanlock.scoring.report import Report, Summary
 from spanlock.scoring.results import CaseResult, Change, SampleResult
 
 _ROWS = {"original": "Original", "upper": "Upper bound", "lower": "Lower bound"}
+CAUSE_NAMES: dict[str, str] = {
+    Cause.FLIP: "Flip",
+    Cause.NEW_WORD: "New word",
+    Cause.REPLACED_WORD: "Replaced word",
+}
 
 
 class Piece(NamedTuple):
@@ -68,6 +74,10 @@ def tables(report: Report) -> Iterator[Table]:
         rows.append(["GLEU", f"{report.gleu:.2f}", "–"])
     yield Table("Figures", ["", "Value", "95% interval"], rows)
 
+    if report.overall.causes:
+        subsets = report.subsets if len(report.subsets) > 1 else {}
+        yield causes_table({"All variants" if subsets else "Variants": report.overall, **subsets})
+
     if len(report.subsets) > 1:
         keys = ["f", "delta_f", "crs", "p_crs", "strict_crs", "strict_p_crs", "active_p_crs"]
         rows = []
@@ -81,6 +91,20 @@ def tables(report: Report) -> Iterator[Table]:
     if report.error_types:
         rows = [[name, *_cells(counts)] for name, counts in data["error_types"].items()]
         yield Table("Edits by error type", ["", *header], rows)
+
+
+def causes_table(summaries: Mapping[str, Summary]) -> Table:
+    """The inconsistent variants by cause, with a column for each of `summaries`, by its heading."""
+    causes = [it.causes for it in summaries.values()]
+    flips = [it.flips for it in summaries.values()]
+
+    def row(name: str, key: str, columns: Sequence[Mapping[str, int] | None]) -> list[str]:
+        return [name, *(f"{counts[key]:,}" if counts else "–" for counts in columns)]
+
+    rows = [row(name, cause, causes) for cause, name in CAUSE_NAMES.items()]
+    if any(flips):
+        rows[1:1] = [row(f"– {effect}", effect, flips) for effect in Effect]
+    return Table("Inconsistent variants by cause", ["", *summaries], rows)
 
 
 def bounds_chart(report: Report) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from typing import Any
 
 from spanlock.scoring import frames
 from spanlock.scoring.breakdowns import Bucket, breakdowns
+from spanlock.scoring.causes import count_causes, count_flips
 from spanlock.scoring.counts import Counts, count_by_type
 from spanlock.scoring.metrics import Scores, summarise, tally
 from spanlock.scoring.resampling import RESAMPLES, SEED, intervals
@@ -16,14 +17,22 @@ from spanlock.scoring.settings import Settings, signature
 
 @dataclass(frozen=True, slots=True)
 class Summary:
-    """The figures of a benchmark or a subset, and the 95% interval of each."""
+    """The figures of a benchmark or a subset, and the 95% interval of each.
+
+    `causes` counts the inconsistent variants by `Cause`, and `flips` the flipped ones by `Effect`.
+    Both are None without variants, and `flips` also without references.
+    """
 
     scores: Scores
     intervals: Mapping[str, tuple[float, float]]
+    causes: Mapping[str, int] | None = None
+    flips: Mapping[str, int] | None = None
 
     def as_dict(self) -> dict[str, Any]:
         bounds = {name: list(interval) for name, interval in self.intervals.items()}
-        return self.scores.as_dict() | {"intervals": bounds}
+        counts = {"causes": self.causes, "flips": self.flips}
+        given = {name: dict(it) for name, it in counts.items() if it}
+        return self.scores.as_dict() | given | {"intervals": bounds}
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,7 +108,10 @@ def build_report(
     def summary(cases: Sequence[CaseResult]) -> Summary:
         tallies = list(tally(cases, settings.beta))
         bounds = intervals(tallies, settings.beta, resamples, seed)
-        return Summary(summarise(tallies, settings.beta), bounds)
+        scores = summarise(tallies, settings.beta)
+        if not scores.robustness:
+            return Summary(scores, bounds)
+        return Summary(scores, bounds, count_causes(cases), count_flips(cases))
 
     groups = defaultdict(list)
     for result in results:

@@ -1,0 +1,88 @@
+"""Why a variant is inconsistent. All of it follows from what the results hold."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from enum import StrEnum
+
+from spanlock.edits import Edit
+from spanlock.scoring.consistency import landed
+from spanlock.scoring.results import CaseResult, Change, SampleResult
+
+
+class Cause(StrEnum):
+    """An inconsistent variant gets the first of these that applies."""
+
+    FLIP = "flip"
+    NEW_WORD = "new_word"
+    REPLACED_WORD = "replaced_word"
+
+
+class Effect(StrEnum):
+    """Whether a variant's flips take it away from its reference, or toward it."""
+
+    HARMFUL = "harmful"
+    HELPFUL = "helpful"
+    NEUTRAL = "neutral"
+
+
+def changes_of(variant: SampleResult, cause: Cause) -> list[Change]:
+    """The changes of `variant` that have this `cause`."""
+    return [change for change in variant.changes if cause_of_change(change, variant) is cause]
+
+
+def cause_of_change(change: Change, variant: SampleResult) -> Cause:
+    """Whether `change` falls on words that `variant` brought in, took out, or left alone."""
+    if change.after:
+        spans = landed(variant.perturbation)
+        # An insertion where words were deleted stands between words that both sentences share.
+        if any(
+            change.after.collides(it) for it in spans if not (it.is_gap and change.after.is_gap)
+        ):
+            return Cause.NEW_WORD
+    if change.before and any(map(change.before.collides, variant.perturbation)):
+        return Cause.REPLACED_WORD
+    return Cause.FLIP
+
+
+def cause_of(variant: SampleResult) -> Cause | None:
+    """Why `variant` is inconsistent. None if it is consistent."""
+    return next((cause for cause in Cause if changes_of(variant, cause)), None)
+
+
+def effect_of(original: SampleResult, variant: SampleResult) -> Effect:
+    """What the flips of `variant` do in sum. Both results need their references."""
+    gain = sum(
+        _worth(change.after, variant) - _worth(change.before, original)
+        for change in changes_of(variant, Cause.FLIP)
+    )
+    if not gain:
+        return Effect.NEUTRAL
+    return Effect.HELPFUL if gain > 0 else Effect.HARMFUL
+
+
+def count_causes(results: Sequence[CaseResult]) -> dict[str, int]:
+    """How many variants of `results` have each cause."""
+    counts = Counter(cause_of(variant) for _, variant in _inconsistent(results))
+    return {cause.value: counts[cause] for cause in Cause}
+
+
+def count_flips(results: Sequence[CaseResult]) -> dict[str, int] | None:
+    """How many of the flipped variants have each effect. None where no reference has an edit."""
+    if not any(result.original.reference for result in results):
+        return None
+    counts = Counter(
+        effect_of(original, variant)
+        for original, variant in _inconsistent(results)
+        if cause_of(variant) is Cause.FLIP
+    )
+    return {effect.value: counts[effect] for effect in Effect}
+
+
+def _inconsistent(results: Sequence[CaseResult]) -> Iterator[tuple[SampleResult, SampleResult]]:
+    return ((it.original, variant) for it in results for variant in it.variants if variant.changes)
+
+
+def _worth(edit: Edit | None, sample: SampleResult) -> int:
+    if edit is None:
+        return 0
+    return 1 if any(edit == lock.edit for lock in sample.reference) else -1
