@@ -10,7 +10,9 @@ from spanlock.cases import Case, Pair, Variant
 from spanlock.checks import Limits, neutral, refusals, rules
 from spanlock.checks.registry import Finding, Level
 from spanlock.checks.rules import edits_differ
+from spanlock.cleaned import without_variants
 from spanlock.edits import Edit, Tokens, diff
+from spanlock.errors import InputError, Problem
 from spanlock.extraction.workers import batches, in_order
 from spanlock.languages import Language, get_language
 from spanlock.locks import Lock, touched
@@ -42,6 +44,47 @@ class CaseAudit:
     locks: tuple[Lock, ...]
     variants: tuple[VariantAudit, ...]
     findings: tuple[Finding, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Cleaning:
+    """The `cases` that are left, and how many variants and whole cases are not."""
+
+    cases: list[Case]
+    variants_left_out: int
+    cases_left_out: int
+
+    @property
+    def summary(self) -> str:
+        """What is left out and what stays, for people."""
+        kept = sum(len(case.variants) for case in self.cases)
+        return (
+            f"Variants left out for a finding of the audit: {self.variants_left_out:,}."
+            f" Cases left out because no variant remains: {self.cases_left_out:,}."
+            f" Cases kept: {len(self.cases):,}. Variants kept: {kept:,}."
+        )
+
+    def description(self, warn: bool) -> str:
+        """For a release's card. `warn` is what the audit was given."""
+        counted = "Refusals and warnings both counted" if warn else "Only refusals counted"
+        return (
+            f"This benchmark is cleaned. {self.summary} {counted} as findings. Predictions for the"
+            " whole benchmark can be scored on it, but figures on the two are not comparable."
+        )
+
+
+def clean(cases: Sequence[Case], audits: Sequence[CaseAudit]) -> Cleaning:
+    """`cases` without the variants that have a finding in `audits`, which has one for each case.
+
+    Ids are kept, and predictions for `cases` can be scored on the result. If no variant would
+    remain, an InputError says so.
+    """
+    kept = [[not variant.findings for variant in result.variants] for result in audits]
+    if not any(map(any, kept)):
+        detail = "Every variant has a finding, so nothing would be left. Mend the variants first."
+        raise InputError(Problem("nothing_left", detail))
+    left = without_variants(cases, kept)
+    return Cleaning(left, sum(flags.count(False) for flags in kept), len(cases) - len(left))
 
 
 def audit(

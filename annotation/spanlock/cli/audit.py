@@ -3,26 +3,55 @@
 import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 import click
 
 from spanlock.cases import Case
 from spanlock.checks import Limits
-from spanlock.checks.audit import CaseAudit, audit
+from spanlock.checks.audit import CaseAudit, audit, clean
 from spanlock.checks.registry import CHECKS, Finding
+from spanlock.cli.files import check_output, force_option
 from spanlock.cli.progress import track
 from spanlock.cli.reading import noting, reading_options
 from spanlock.cli.scoring_options import jobs_option, prepare
-from spanlock.formats.corpus.sentences import CorpusOptions
+from spanlock.files.inputs import unpacked_name
+from spanlock.files.problems import ignore
+from spanlock.files.writing import write_atomically
+from spanlock.formats.conversion import EXTENSIONS, Output, check_references, convert
+from spanlock.formats.corpus.sampling import with_locks
+from spanlock.formats.corpus.sentences import CorpusOptions, Sentence
 from spanlock.formats.reading import Need, read
+from spanlock.formats.release.card import ReleaseInfo
 from spanlock.languages import get_language
 
 COUNT = click.IntRange(min=1)
 
+_FORMS = (
+    Output.JSONL,
+    Output.JSON,
+    Output.CSV,
+    Output.TSV,
+    Output.XLSX,
+    Output.RELEASE,
+    Output.PARA,
+)
+_PARA_LOSES = (
+    "Warning: a para.txt holds only sentences, so it has no ids, and predictions for the whole"
+    " benchmark cannot be scored on it. For that, write FILE.jsonl."
+)
+
 
 @click.command("audit")
 @click.argument("benchmark", type=click.Path(exists=True, path_type=Path))
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Write the benchmark without the variants that have a finding.",
+)
+@force_option
 @click.option("--json", "as_json", is_flag=True, help="Write the findings as JSON.")
 @click.option("--no-warnings", is_flag=True, help="Look only for refusals, which is quicker.")
 @click.option("--variants", type=COUNT, help="How many variants each case must have.")
@@ -32,6 +61,8 @@ COUNT = click.IntRange(min=1)
 @reading_options()
 def command(
     benchmark: Path,
+    output: Path | None,
+    force: bool,
     as_json: bool,
     no_warnings: bool,
     variants: int | None,
@@ -44,10 +75,17 @@ def command(
 
     BENCHMARK is a para.txt, a JSONL file or a table of cases, a release, or a folder of subsets.
     Cases and variants are counted from 1. Findings do not change the exit status.
+
+    With -o, ids are kept, and predictions for BENCHMARK can be scored on the cleaned file.
     """
+    if output:
+        form = _form_of(output)
+        check_output(output, benchmark, name="-o", force=force)
     jobs = prepare(jobs)
     with noting() as note:
         cases = read([benchmark], reading, need=Need.VARIANTS, warn=note).cases()
+    if output:
+        check_references(map(Sentence.from_case, cases), form)
     language = get_language(cases[0].language)
     if not (language.is_english or no_warnings):
         click.echo(
@@ -59,6 +97,32 @@ def command(
     results = audit(cases, limits, warn=not no_warnings, jobs=jobs)
     audits = list(track(results, "Checking cases", len(cases)))
     click.echo(_json(cases, audits) if as_json else "\n".join(_lines(cases, audits)))
+    if output:
+        cleaning = clean(cases, audits)
+        _write(cleaning.cases, cleaning.description(not no_warnings), output, form, jobs)
+        click.echo(f"Wrote {output}. {cleaning.summary}", err=as_json)
+        if form is Output.PARA:
+            click.echo(_PARA_LOSES, err=True)
+
+
+def _form_of(output: Path) -> Output:
+    name = unpacked_name(output.name)
+    form = next((form for ending, form in EXTENSIONS.items() if name.endswith(ending)), None)
+    if form is None or form not in _FORMS:
+        endings = ", ".join(ending for ending, form in EXTENSIONS.items() if form in _FORMS)
+        detail = (
+            f"{output.name} is not the name of a benchmark. Write one such as cleaned.jsonl"
+            f" ({endings}). `spanlock convert` makes inputs or M2 from that."
+        )
+        raise click.BadParameter(detail, param_hint="-o")
+    return form
+
+
+def _write(cases: Sequence[Case], description: str, output: Path, form: Output, jobs: int) -> None:
+    info = ReleaseInfo(name=output.stem, version="1.0", description=description)
+    sentences, lock = map(Sentence.from_case, cases), partial(with_locks, jobs=jobs)
+    with write_atomically(output) as file:
+        file.writelines(convert(sentences, form, info, None, lock, ignore))
 
 
 def _json(cases: Sequence[Case], audits: Sequence[CaseAudit]) -> str:

@@ -13,6 +13,7 @@ from typing import IO
 from django.utils import timezone
 
 from spanlock.cases import Case
+from spanlock.checks import audit
 from spanlock.errors import InputError, Problem
 from spanlock.extraction.workers import batches
 from spanlock.files.inputs import InputFile
@@ -33,14 +34,14 @@ from spanlock_server.projects.services import lock_project
 from spanlock_server.releases import candidates, history, secrecy
 from spanlock_server.releases.contents import Contents
 from spanlock_server.releases.history import Entry
-from spanlock_server.releases.models import FrozenCase, Release
+from spanlock_server.releases.models import Clean, FrozenCase, Release
 from spanlock_server.releases.snapshots import snapshot
 
 FREEZE = jobs.JobType("freeze", Queue.BULK)
 NOTHING_COMPLETE = "No case is complete yet, so there is nothing to release."
 
 
-def freeze(run: Run, if_given_away: str = "", language: str | None = None) -> None:
+def freeze(run: Run, if_given_away: str = "", language: str | None = None, clean: str = "") -> None:
     release = Release.objects.select_related("project").filter(job=run.job).first()
     if release is None:  # An old job was retried after its release was discarded.
         return
@@ -50,7 +51,7 @@ def freeze(run: Run, if_given_away: str = "", language: str | None = None) -> No
         if release.basis == Release.Basis.WORK:
             originals = _gather_work(release, spool)
         else:
-            _gather_benchmark(run, release, spool, language)
+            _gather_benchmark(run, release, spool, language, clean)
         spoken = get_language(next(_read(spool)).language)
         release.card["tools"] = {"spanlock": version("spanlock"), **spoken.versions()}
         with run.step():
@@ -96,19 +97,34 @@ def _gather_work(release: Release, spool: IO[bytes]) -> list[int]:
     return originals
 
 
-def _gather_benchmark(run: Run, release: Release, spool: IO[bytes], language: str | None) -> None:
+def _gather_benchmark(
+    run: Run, release: Release, spool: IO[bytes], language: str | None, clean: str
+) -> None:
     """The text stands as it is. Locks and perturbations are added where the file has none."""
     if release.upload:
         with uploads.opened(release.upload) as file:
             cases = read([file], CorpusOptions(language=language), need=Need.VARIANTS).cases()
     else:
         cases = robustgec.download(robustgec.RELEASED)
+    if clean:
+        cases = _cleaned(run, release, cases, warn=clean == Clean.FINDINGS)
     if release.only_secret_cases:
         cases = _not_given_away(release, cases)
     release.case_count = len(cases)
     for done, sentence in enumerate(with_locks(map(Sentence.from_case, cases)), 1):
         spool.writelines(jsonl.write_jsonl([with_perturbations(sentence)]))
         run.progress(done, len(cases))
+
+
+def _cleaned(run: Run, release: Release, cases: list[Case], warn: bool) -> list[Case]:
+    """The description says so, because the page, the API and the dataset card all show it."""
+    audits = []
+    for result in audit.audit(cases, warn=warn):
+        audits.append(result)
+        run.progress(len(audits), len(cases))
+    cleaning = audit.clean(cases, audits)
+    release.description = f"{release.description}\n\n{cleaning.description(warn)}".strip()
+    return cleaning.cases
 
 
 def _not_given_away(release: Release, cases: list[Case]) -> list[Case]:

@@ -9,6 +9,14 @@ from spanlock_server.projects.models import Project
 ALPHA = "Krippendorff's alpha"
 
 
+class Clean(models.TextChoices):
+    """Which variants of a loaded benchmark are left out."""
+
+    NONE = "", "None: the benchmark as its authors released it"
+    FINDINGS = "findings", "Those with a refusal or a warning in the audit"
+    REFUSALS = "refusals", "Only those with a refusal"
+
+
 class Release(models.Model):
     """A snapshot of complete cases. It is ready, and never changes, once it has a checksum."""
 

@@ -29,7 +29,7 @@ from spanlock_server.projects.models import Member, Project, Role
 from spanlock_server.projects.services import lock_project, note
 from spanlock_server.releases import candidates, secrecy
 from spanlock_server.releases.freezing import FREEZE, NOTHING_COMPLETE
-from spanlock_server.releases.models import Release
+from spanlock_server.releases.models import Clean, Release
 from spanlock_server.releases.secrecy import IfGivenAway
 
 DETAILS = ["name", "version", "description", "license", "terms", "citation", "hides_targets"]
@@ -93,20 +93,25 @@ def load(
     return _load(actor, as_file("cases.jsonl", cases), cases, basis=Release.Basis.FILE, **options)
 
 
-def load_robustgec(actor: Member, file: InputFile | None = None, **options: Any) -> Release:
-    """From a zip of the authors' repository; without one, the job downloads the benchmark."""
+def load_robustgec(
+    actor: Member, file: InputFile | None = None, clean: str = Clean.NONE, **options: Any
+) -> Release:
+    """From a zip of the authors' repository; without one, the job downloads the benchmark.
+
+    `clean` leaves variants out as `spanlock audit -o` does: see `Clean`.
+    """
     cases: list[Case] = []
     for received in checked_uploads(actor, [file] if file else []):
         cases = robustgec.unpack(received, robustgec.RELEASED)
         file = as_file("cases.jsonl", cases)
     credit: dict[str, Any] = {
-        "name": "RobustGEC",
+        "name": "RobustGEC (cleaned)" if clean else "RobustGEC",
         "description": f"The benchmark of {robustgec.REPOSITORY} at {robustgec.COMMIT[:7]}.",
         "terms": robustgec.TERMS,
         "citation": robustgec.CITATION,
     }
     given = {name: value for name, value in options.items() if value}
-    return _load(actor, file, cases, basis=Release.Basis.ROBUSTGEC, **credit | given)
+    return _load(actor, file, cases, basis=Release.Basis.ROBUSTGEC, clean=clean, **credit | given)
 
 
 def as_file(name: str, cases: Iterable[Case]) -> InputFile:
@@ -166,6 +171,7 @@ def _load(
     cases: Sequence[Case],
     splits: Splits | None = None,
     if_given_away: str = "",
+    clean: str = Clean.NONE,
     **fields: Any,
 ) -> Release:
     release = Release(**fields)
@@ -175,7 +181,7 @@ def _load(
     with uploads.storing([file] if file else []) as stored:
         release.upload = stored[0] if stored else None
         language = cases[0].language if cases else None
-        return _create(actor, release, splits, if_given_away, language)
+        return _create(actor, release, splits, if_given_away, language=language, clean=clean)
 
 
 def _create(
@@ -183,7 +189,7 @@ def _create(
     release: Release,
     splits: Splits | None,
     if_given_away: str,
-    language: str | None = None,
+    **for_job: str | None,
 ) -> Release:
     """The job asks again what is given away, since other releases may change while it waits."""
     release.only_secret_cases = if_given_away == IfGivenAway.LEAVE_OUT
@@ -198,9 +204,7 @@ def _create(
     release.version = release.version or next(f"{n}.0" for n in count(1) if f"{n}.0" not in taken)
     release.clean_fields(exclude={field.name for field in Release._meta.fields} - set(DETAILS))
     release.splits = splits and splits.to_json()
-    release.job = jobs.enqueue(
-        FREEZE, actor.project_id, if_given_away=if_given_away, language=language
-    )
+    release.job = jobs.enqueue(FREEZE, actor.project_id, if_given_away=if_given_away, **for_job)
     release.save()
     note(actor, "release.requested", release=str(release), if_given_away=if_given_away)
     return release

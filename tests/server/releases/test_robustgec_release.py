@@ -13,7 +13,7 @@ from django.core.management import CommandError, call_command
 from spanlock.formats import robustgec
 from spanlock_server.releases.models import Release
 from tests.server.files import FLAWED, SOUND, ask_for_release, attached, download, released
-from tests.server.lab import browser, codes, run_jobs
+from tests.server.lab import api, browser, codes, run_jobs
 
 SUBSETS = {"bea19": SOUND, "conll14": FLAWED, "tem8": SOUND + FLAWED}
 
@@ -56,6 +56,29 @@ def test_a_download_a_zip_and_a_folder_give_the_same_release(lab, clone):
     call_command("load_robustgec", "lab", clone, stdout=io.StringIO(), stderr=io.StringIO())
     from_folder = Release.objects.get(name="RobustGEC")
     assert downloaded["checksum"] == uploaded["checksum"] == from_folder.checksum != ""
+
+
+def test_page_api_and_command_clean_alike_and_the_whole_predictions_are_scored(lab, clone):
+    admin, quiet = browser(lab.admin), {"stdout": io.StringIO(), "stderr": io.StringIO()}
+    form = {"robustgec": "", "clean": "refusals", "copy": zipped(clone)}
+    url = admin.post("/projects/lab/releases/load/", form).url
+    run_jobs()
+    assert "left out for a finding of the audit: 4." in admin.get(url).text
+    call_command("load_robustgec", "lab", clone, clean="refusals", **quiet)
+    release = released(lab, robustgec=True, clean="refusals", file=zipped(clone))
+    named = Release.objects.filter(name="RobustGEC (cleaned)")
+    assert [it.checksum for it in named] == [release["checksum"]] * 2
+    assert codes(ask_for_release(lab, clean="findings")) == ["invalid"]
+
+    lines = "".join(SUBSETS.values()).splitlines()
+    whole = "".join(f"{line.split(' ', 1)[1]}\n" for line in lines if "-T " in line)
+    url = f"/api/v1/releases/{release['id']}/submissions/"
+    sent = api(lab.researcher).post(url, {"name": "Perfect", "file": attached("out.txt", whole)})
+    assert sent.status_code == 201, sent.json()
+    run_jobs()
+    scored = api(lab.researcher).get(f"/api/v1/submissions/{sent.json()['id']}/").json()
+    overall = scored["scores"]
+    assert (overall["variants"], overall["strict_crs"]) == (16, 100)
 
 
 def test_a_changed_file_is_refused_by_its_checksum_and_the_next_try_takes_its_place(lab, clone):

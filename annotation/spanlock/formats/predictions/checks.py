@@ -96,7 +96,7 @@ def check(file: InputFile, predictions: Sequence[Prediction], samples: Sequence[
         raise file.error("empty_file", "The file holds no predictions, or only empty ones.")
     sources = [sample.source for sample in samples]
     if len(predictions) != len(sources):
-        raise _wrong_count(file, predictions, sources)
+        raise wrong_count(file, predictions, sources)
     _check_order(file, predictions, sources)
     rows = list(zip(samples, predictions, strict=True))
     for code, (most, cause, shows) in _FAULTS.items():
@@ -179,9 +179,10 @@ def _check_order(
         raise file.error("shifted_lines", detail, predictions[slip].line)
 
 
-def _wrong_count(
-    file: InputFile, predictions: Sequence[Prediction], sources: Sequence[str]
+def wrong_count(
+    file: InputFile, predictions: Sequence[Prediction], sources: Sequence[str], advice: str = ""
 ) -> Exception:
+    """The refusal of too many or too few `predictions`. `advice` ends its message."""
     expected = len(sources)
     counts = (
         f"There are {len(predictions):,} predictions, but the benchmark has {expected:,} sentences."
@@ -200,7 +201,7 @@ def _wrong_count(
     else:
         line = predictions[-1].line
         hint = f"No line looks shifted, so the file seems to be cut short after line {line}."
-    return file.error("wrong_count", f"{counts} {hint}", line)
+    return file.error("wrong_count", f"{counts} {hint}{advice}", line)
 
 
 def _ends_early(source: str, text: str) -> bool:

@@ -43,6 +43,7 @@ class ColumnChoice:
     """The column that the user named, if any, and what a guess can go by.
 
     `targets` is None where they are unknown or secret. `warn` is told if they are passed over.
+    `sources` and `ids` are empty on the lines that cleaning left out.
     """
 
     wanted: str | None
@@ -55,10 +56,11 @@ class ColumnChoice:
         """The column whose values best name the samples; failing that, one that is called an id."""
         keys = {column_key(name): name for name in columns if name != self.wanted}
         usual = [keys[key] for key in _ID_NAMES if key in keys]
+        ids = set(filter(None, self.ids))
         others = [
             name
             for key, name in keys.items()
-            if _MAYBE_AN_ID.fullmatch(key) or columns[name][0] in self.ids
+            if _MAYBE_AN_ID.fullmatch(key) or not ids.isdisjoint(columns[name])
         ]
         fits = {name: fit(columns[name], self.ids) for name in (*usual, *others)}
         best = max(fits, key=fits.__getitem__, default=None)
@@ -94,7 +96,7 @@ class ColumnChoice:
         texts = {n: list(map(_letters, columns[n])) for n in free if " " in "".join(columns[n])}
         own = texts.pop(name, [])
         if texts and not _SOURCE_NAMES.intersection(map(column_key, columns)):
-            sources = set(map(_letters, self.sources))
+            sources = set(map(_letters, filter(None, self.sources)))
             likeliest = max(texts, key=lambda other: _share(sources, texts[other]))
             if _share(sources, texts[likeliest]) >= _COPIED:
                 del texts[likeliest]

@@ -8,26 +8,33 @@ from spanlock.errors import InputError, Problem
 from spanlock.files.inputs import InputFile
 from spanlock.files.problems import quoted
 from spanlock.formats.predictions.checks import Prediction
+from spanlock.formats.predictions.inputs import Input
 
 # `12`, `request-12` or `H-0012`. A spreadsheet may have made `12.0` of it.
 _NUMBERED = re.compile(r"(.{0,64}?)(\d{1,9})(?:\.0)?")
 
 
 def fit(given: Sequence[str], ids: Sequence[str]) -> float:
-    """The share of `given` that name a sample of their own, of those whose ids are `ids`."""
-    return len(set(given).intersection(_spelled_as(given, ids))) / max(len(given), 1)
+    """The share of `given` that name a sample of their own, of those whose ids are `ids`.
+
+    An empty id stands for a line that cleaning left out, whose prediction may have any name.
+    """
+    wanted = _spelled_as(given, ids)
+    return len((set(given) - {""}).intersection(wanted)) / max(len(given) - wanted.count(""), 1)
 
 
-def in_order(
-    file: InputFile, predictions: Sequence[Prediction], ids: Sequence[str]
-) -> list[Prediction]:
-    """One prediction for each of `ids`. Missing, doubled and unknown ids are refused."""
+def in_order(file: InputFile, predictions: Sequence[Prediction], asked: Input) -> list[Prediction]:
+    """One prediction for each sample. Missing, doubled and unknown ids are refused."""
     names = [prediction.id or "" for prediction in predictions]
     given, found = Counter(names), dict(zip(names, predictions, strict=True))
-    wanted = _spelled_as(names, ids)
-    known = set(wanted)
+    ids = asked.ids_in_turn if given.keys() == set(asked.ids_in_turn) else asked.ids
+    spelled = _spelled_as(names, asked.spread(ids))
+    wanted, known = asked.picked(spelled), set(filter(None, spelled))
+    unknown = [name for name in given if name not in known]
+    # The ids of the samples that cleaning left out are not kept, but their number is.
+    left_out = max([asked.size, *asked.sizes_before]) - len(ids) if wanted == ids else 0
     faults = {
-        "unknown": [name for name in given if name not in known],
+        "unknown": unknown if len(unknown) > left_out else [],
         "doubled": [name for name, count in given.items() if count > 1],
         "missing": [name for name in wanted if name not in given],
     }
@@ -60,7 +67,7 @@ def first_few(names: Sequence[str], most: int = 5) -> str:
 def _spelled_as(given: Sequence[str], ids: Sequence[str]) -> Sequence[str]:
     """`ids`; or, if most of `given` are numbers behind one prefix, line numbers from 0 or 1."""
     matches = [match for name in given if (match := _NUMBERED.fullmatch(name))]
-    if not matches or not set(ids).isdisjoint(given):
+    if not matches or not set(filter(None, ids)).isdisjoint(given):
         return ids
     ((prefix, count),) = Counter(match[1] for match in matches).most_common(1)
     if 2 * count <= len(given):

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 
 from spanlock.cases import Case, Pair
 from spanlock.errors import InputError, Problem
@@ -14,16 +15,19 @@ from spanlock.files.problems import quoted
 from spanlock.files.text import read_lines
 from spanlock.files.workbooks import is_workbook
 from spanlock.files.zips import is_zip, read_members
-from spanlock.formats.jsonl import sample_ids
-from spanlock.formats.predictions.checks import Prediction, check, check_end, notes
+from spanlock.formats.predictions.checks import Prediction, check, check_end, notes, wrong_count
 from spanlock.formats.predictions.cleaning import cleaned
 from spanlock.formats.predictions.columns import ColumnChoice
 from spanlock.formats.predictions.ids import first_few, in_order
+from spanlock.formats.predictions.inputs import Input, inputs_of
 from spanlock.formats.predictions.records import from_records, from_table, from_text
-from spanlock.formats.spacing import shown
 
 _WORD_START, _WORD_END = re.compile(r"(?<![^\W_])"), re.compile(r"(?![^\W_])")
 _LONGEST_NAME = 255
+_IF_CLEANED = (
+    " If the benchmark was cleaned and these are for the whole one, clean it again with"
+    " `spanlock audit -o FILE.jsonl`: a para.txt does not say what was left out."
+)
 
 # Each case with its place in the whole benchmark, counted from 1, which is its id if it has none.
 _Numbered = Sequence[tuple[int, Case]]
@@ -37,6 +41,18 @@ class Predictions:
     warnings: tuple[str, ...] = ()
 
 
+class _Parsed(NamedTuple):
+    """A file's predictions in its own order, read as answers to `given`."""
+
+    given: Input
+    predictions: list[Prediction]
+    warnings: list[str]
+
+    @property
+    def misfit(self) -> int:
+        return abs(len(self.predictions) - self.given.size)
+
+
 def read_predictions(
     file: InputFile, cases: Sequence[Case], *, column: str | None = None, use_targets: bool = True
 ) -> Predictions:
@@ -44,6 +60,7 @@ def read_predictions(
 
     `column` names the column or key that holds them. A guess passes over a column that holds the
     targets. Where those are unknown or secret, `use_targets=False` makes it ask instead.
+    For a cleaned benchmark, the file may also answer the whole one.
     """
     if is_zip(file) and not is_workbook(file):
         return _read_files(read_members(file), file.name, cases, column, use_targets)
@@ -63,8 +80,9 @@ def given_predictions(
         if not isinstance(text, str):
             raise file.error("not_a_string", "The prediction is not text. Give a string.", line)
         predictions.append(Prediction(text, line))
-    samples = [sample for case in cases for sample in shown(case).samples]
-    return _checked(file, predictions, samples, use_targets)
+    inputs = inputs_of(list(enumerate(cases, 1)))
+    given = min(inputs, key=lambda it: abs(len(predictions) - it.size))
+    return _checked(file, _by_line(file, predictions, given), given.samples, use_targets)
 
 
 def read_predictions_folder(
@@ -143,12 +161,36 @@ def _wrong_files(subset: str, paths: Sequence[PurePosixPath], are_its_own: bool)
 def _read_file(
     file: InputFile, cases: _Numbered, column: str | None, use_targets: bool
 ) -> Predictions:
-    samples = [sample for _, case in cases for sample in shown(case).samples]
-    sources = [sample.source for sample in samples]
-    targets = [sample.target for sample in samples] if use_targets else None
-    ids = [name for number, case in cases for name in sample_ids(case, number)]
+    """The file is read for each input that it may answer, and the nearest in length is taken."""
+    readings, errors = [], []
+    for given in inputs_of(cases):
+        try:
+            readings.append(_parsed(file, given, column, use_targets))
+        except InputError as error:
+            errors.append(error)
+        else:
+            if not readings[-1].misfit:
+                break
+    if not readings:
+        raise errors[-1]
+    given, predictions, warnings = min(readings, key=lambda reading: reading.misfit)
+    last_line = max((prediction.line for prediction in predictions), default=0)
+    if predictions and predictions[0].id is not None:
+        predictions = in_order(file, predictions, given)
+    else:
+        predictions = _by_line(file, predictions, given)
+    found = _checked(file, predictions, given.samples, use_targets)
+    lines = [prediction.line for prediction in predictions]
+    if last_line in lines:
+        check_end(file, lines, found.lines, [sample.source for sample in given.samples])
+    return Predictions(found.lines, (*warnings, *found.warnings))
+
+
+def _parsed(file: InputFile, given: Input, column: str | None, use_targets: bool) -> _Parsed:
+    sources = given.spread([sample.source for sample in given.samples])
+    targets = [sample.target for sample in given.samples] if use_targets else None
     warnings: list[str] = []
-    choice = ColumnChoice(column, sources, targets, ids, warnings.append)
+    choice = ColumnChoice(column, sources, targets, given.spread(given.ids), warnings.append)
     if is_workbook(file):
         predictions = from_table(file, choice)
     elif is_parquet(file):
@@ -158,11 +200,23 @@ def _read_file(
         predictions = from_text(text, choice)
         if text.encoding != "UTF-8":
             warnings.append(f"{file.name} was read as {text.encoding}.")
-    if predictions and predictions[0].id is not None:
-        predictions = in_order(file, predictions, ids)
-    found = _checked(file, predictions, samples, use_targets)
-    check_end(file, [prediction.line for prediction in predictions], found.lines, sources)
-    return Predictions(found.lines, (*warnings, *found.warnings))
+    return _Parsed(given, predictions, warnings)
+
+
+def _by_line(file: InputFile, predictions: list[Prediction], given: Input) -> list[Prediction]:
+    """Those of the samples. A wrong count near the benchmark's own is for `check` to explain."""
+    if len(predictions) == given.size:
+        return given.picked(predictions)
+    if given.size in given.sizes_before:
+        detail = (
+            f"There are {len(predictions):,} predictions, but the benchmark has"
+            f" {len(given.samples):,} sentences, and had {given.size:,} before it was cleaned. Give"
+            " one prediction for each line of either input.txt."
+        )
+        raise file.error("wrong_count", detail)
+    if given.may_be_cleaned and len(predictions) > given.size:
+        raise wrong_count(file, predictions, [it.source for it in given.samples], _IF_CLEANED)
+    return predictions
 
 
 def _checked(

@@ -63,7 +63,10 @@ def _after_sources(lines: Lines, choice: ColumnChoice) -> list[Prediction]:
         return []
     with Problems() as refuse:
         rows = _limited(mucgec.read_rows(lines, refuse), lines.file, choice)
-    if "".join(rows[0].source.split()) not in {"".join(it.split()) for it in choice.sources}:
+    sources = {"".join(it.split()) for it in choice.sources}
+    if 2 * sum("".join(row.source.split()) in sources for row in rows) < min(
+        len(rows), len(sources)
+    ):
         return []
     are_ids = fit([row.id for row in rows], choice.ids) > 0.75
     return [

@@ -17,7 +17,7 @@ from spanlock_server.importing.recipes import SECTIONS, reading_from
 from spanlock_server.jobs import uploads
 from spanlock_server.projects.models import Member, Role
 from spanlock_server.releases import candidates, files, selectors, services
-from spanlock_server.releases.models import Release
+from spanlock_server.releases.models import Clean, Release
 from spanlock_server.releases.secrecy import IfGivenAway
 
 
@@ -36,6 +36,11 @@ class NewReleaseSerializer(serializers.ModelSerializer[Release]):
     robustgec = serializers.BooleanField(
         default=False, help_text="Load the released RobustGEC: from `file`, a zip, or by download."
     )
+    clean = serializers.ChoiceField(
+        Clean.values,
+        default=Clean.NONE,
+        help_text="With `robustgec`: leave out the variants with any finding, or with a refusal.",
+    )
     hides_targets = serializers.BooleanField(
         allow_null=True, default=None, help_text="A freeze does by default if an earlier one does."
     )
@@ -50,6 +55,7 @@ class NewReleaseSerializer(serializers.ModelSerializer[Release]):
             *services.DETAILS,
             "file",
             "robustgec",
+            "clean",
             "subsets",
             "splits",
             "seed",
@@ -68,6 +74,9 @@ class NewReleaseSerializer(serializers.ModelSerializer[Release]):
             raise serializers.ValidationError({"name": "This field is required."}, "required")
         if attrs["subsets"] and ("file" in attrs or attrs["robustgec"]):
             raise serializers.ValidationError({"subsets": "A benchmark is loaded whole."})
+        if attrs["clean"] and not attrs["robustgec"]:
+            detail = "This needs `robustgec`. Clean another benchmark with `spanlock audit -o`."
+            raise serializers.ValidationError({"clean": detail})
         return attrs
 
 
@@ -169,7 +178,7 @@ class Releases(View):
         given["if_given_away"] = data["if_given_away"]
         file = uploads.received(data["file"]) if "file" in data else None
         if data["robustgec"]:
-            release = services.load_robustgec(actor, file, **given)
+            release = services.load_robustgec(actor, file, data["clean"], **given)
         elif file:
             release = services.load(actor, file, reading_from(data), **given)
         else:

@@ -14,7 +14,7 @@ from spanlock.formats import robustgec
 from spanlock_server.jobs import uploads
 from spanlock_server.projects.models import Member, Project, Role
 from spanlock_server.releases import candidates, files, selectors, services
-from spanlock_server.releases.models import Release
+from spanlock_server.releases.models import Clean, Release
 from spanlock_server.releases.secrecy import IfGivenAway
 from spanlock_server.web.data.corpora_forms import ReadingForm
 from spanlock_server.web.pages import actor_in, page, paged, posted
@@ -86,7 +86,16 @@ class RobustGecForm(GivenAwayForm):
         allow_empty_file=True,
         help_text="Only if this server cannot reach GitHub. Without it, the server downloads 8 MB.",
     )
-    field_order = ["copy"]
+    clean = forms.ChoiceField(
+        label="Variants to leave out",
+        choices=Clean.choices,
+        initial=Clean.NONE,
+        required=False,
+        widget=forms.RadioSelect,
+        help_text="Some released variants are faulty. The audit takes a few minutes. Predictions"
+        " for the whole benchmark can be submitted to a cleaned one.",
+    )
+    field_order = ["clean", "copy"]
 
 
 def releases(request: HttpRequest, slug: str) -> HttpResponse:
@@ -136,8 +145,8 @@ def load(request: HttpRequest, slug: str) -> HttpResponse:
     if released.is_valid():
         with shown_on(released):
             copy, choice = released.cleaned_data["copy"], released.cleaned_data["if_given_away"]
-            zipped = uploads.received(copy) if copy else None
-            release = services.load_robustgec(actor, zipped, if_given_away=choice)
+            zipped, clean = uploads.received(copy) if copy else None, released.cleaned_data["clean"]
+            release = services.load_robustgec(actor, zipped, clean, if_given_away=choice)
             return redirect("release", slug, release.pk)
     for form in (own, reading, released):
         if form.errors and request.FILES:

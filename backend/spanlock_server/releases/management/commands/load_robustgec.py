@@ -7,7 +7,7 @@ from spanlock_server.projects.management.base import input_file
 from spanlock_server.projects.models import Member
 from spanlock_server.releases import services
 from spanlock_server.releases.management.base import ReleaseCommand
-from spanlock_server.releases.models import Release
+from spanlock_server.releases.models import Clean, Release
 
 
 class Command(ReleaseCommand):
@@ -21,6 +21,12 @@ class Command(ReleaseCommand):
             type=Path,
             help=f"a clone or a zip of {robustgec.REPOSITORY}; default: download it",
         )
+        parser.add_argument(
+            "--clean",
+            choices=[Clean.FINDINGS.value, Clean.REFUSALS.value],
+            default=Clean.NONE,
+            help="leave out the variants with any finding of the audit, or only with a refusal",
+        )
 
     def ask(self, actor: Member, details: dict[str, Any], options: dict[str, Any]) -> Release:
         self.stderr.write(robustgec.TERMS)
@@ -29,4 +35,4 @@ class Command(ReleaseCommand):
             file = services.as_file("cases.jsonl", robustgec.load(path, robustgec.RELEASED))
         else:
             file = path and input_file(path)
-        return services.load_robustgec(actor, file, **details)
+        return services.load_robustgec(actor, file, options["clean"], **details)
