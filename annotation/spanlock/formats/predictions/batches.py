@@ -11,7 +11,7 @@ from spanlock.formats.predictions.checks import Note, Prediction
 from spanlock.formats.predictions.ids import first_few
 from spanlock.reasoning import without_reasoning
 
-_CUT = ("length", "model_length", "max_tokens", "max_output_tokens")
+CUT = ("length", "model_length", "max_tokens", "max_output_tokens")
 # A reason to stop, or an error's code or message, that sending the request again would not change.
 _REFUSED = re.compile(
     "refusal|content.?filter|invalid_prompt|content_policy|context_length_exceeded", re.IGNORECASE
@@ -46,7 +46,7 @@ def from_batch(file: InputFile, records: Sequence[Record]) -> list[Prediction]:
         text, ending = _answer(value) or ("", _error(value))
         if _REFUSED.search(str(ending)):
             refusals[name] = Prediction("", line, name, (Note.REFUSED,))
-        elif ending in _CUT:
+        elif ending in CUT:
             failures[name] = line, "was cut off at the length limit, so raise that"
         elif without_reasoning(text).strip():
             answers.append(Prediction(text, line, name))

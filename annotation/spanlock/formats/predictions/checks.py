@@ -10,6 +10,7 @@ from itertools import groupby, islice
 from typing import NamedTuple
 
 from rapidfuzz import fuzz
+from rapidfuzz.distance import Levenshtein
 
 from spanlock.cases import Pair
 from spanlock.files.inputs import InputFile
@@ -39,7 +40,7 @@ _HABITS: dict[str, Callable[[str, str], object]] = {
         "<unk>" in text.lower() and "<unk>" not in source.lower()
     ),
     "unfinished, and scored as given": lambda source, text: _ends_early(source, text),
-    "unlike the source, and scored as given": lambda source, text: _is_unlike(source, text),
+    "unlike the source, and scored as given": lambda source, text: is_unlike(source, text),
     "written with markup, and scored as given": lambda source, text: _has_markup(source, text),
 }
 # The share of the lines that may have each fault, the end of its message, and its test.
@@ -72,6 +73,7 @@ class Note(StrEnum):
     FORMATTING = "written with formatting such as ** or &quot;, which was turned into plain text"
     WRAPPER = "wrapped in a preamble, a prompt, quotation marks or a comment, which was taken off"
     NO_EDIT_LINE = "without an A line, though others have noop, and scored as uncorrected"
+    NO_CHANGE = "a remark that nothing needs to change, and scored as uncorrected"
     REFUSED = "refused by the model, and scored as uncorrected"
 
 
@@ -104,6 +106,22 @@ def check(file: InputFile, predictions: Sequence[Prediction], samples: Sequence[
         if len(lines) > most * len(rows):
             detail = f"{len(lines):,} of {len(rows):,} predictions, over {most:.0%}, {cause}"
             raise file.error(code, detail, min(lines))
+    wrapped = [(sample, it) for sample, it in rows if _has_more(sample, it.text)]
+    if 2 * len(wrapped) > len(rows) and are_varied([sample.source for sample, _ in wrapped]):
+        detail = (
+            f"{len(wrapped):,} of {len(rows):,} predictions have words before or after the"
+            " sentence. Give each corrected sentence with nothing around it."
+        )
+        raise file.error("more_than_sentences", detail, min(it.line for _, it in wrapped))
+
+
+def are_varied(sources: Sequence[str]) -> bool:
+    """Whether there are three at least, and they are not all variants of one sentence."""
+    return len(sources) >= 3 and any(fuzz.ratio(sources[0], other) < 70 for other in sources)
+
+
+def words_and_marks(text: str) -> list[str]:
+    return WORD_OR_MARK.findall(text.lower())
 
 
 def check_end(
@@ -159,7 +177,7 @@ def _check_order(
     file: InputFile, predictions: Sequence[Prediction], sources: Sequence[str]
 ) -> None:
     texts = [prediction.text for prediction in predictions]
-    unlike = list(map(_is_unlike, sources, texts))
+    unlike = list(map(is_unlike, sources, texts))
     slip = first_slip(map(_letters, sources), map(_letters, texts))
     starts_well = slip is not None and 2 * sum(unlike[:slip]) < slip
     runs = [list(run) for flag, run in groupby(range(len(texts)), unlike.__getitem__) if flag]
@@ -204,6 +222,19 @@ def wrong_count(
     return file.error("wrong_count", f"{counts} {hint}{advice}", line)
 
 
+def _has_more(sample: Pair, text: str) -> bool:
+    """Whether `text` has a first or last word that the source and the targets lack."""
+    known = {sample.source, *sample.targets}
+    if text in known:
+        return False
+    # A missing full stop is a common error.
+    words, *others = (words_and_marks(it.rstrip(".?!。？！।؟ ")) for it in (text, *known))
+    return any(
+        all(Levenshtein.distance(less, it) < Levenshtein.distance(words, it) for it in others)
+        for less in (words[1:], words[:-1])
+    )
+
+
 def _ends_early(source: str, text: str) -> bool:
     return source.endswith((".", "?", "!")) and text.rstrip(",")[-1:] not in ".?!\"'”’)"
 
@@ -212,7 +243,7 @@ def _letters(text: str) -> str:
     return text.replace(" ", "").lower()
 
 
-def _is_unlike(source: str, text: str) -> bool:
+def is_unlike(source: str, text: str) -> bool:
     """A loop, or an answer with comments, is not: most words of one are in the other."""
     if not text or fuzz.ratio(_letters(text), _letters(source)) >= ALIKE:
         return False

@@ -11,8 +11,8 @@ from collections.abc import Callable, Sequence
 from spanlock.cases import Pair
 from spanlock.files.text import tidy
 from spanlock.formats.characters import INVISIBLE, composed_like
-from spanlock.formats.predictions.checks import Note, Prediction
-from spanlock.formats.predictions.wrappers import unwrapped
+from spanlock.formats.predictions.checks import Note, Prediction, is_unlike
+from spanlock.formats.predictions.wrappers import NO_CHANGE, unwrapped
 from spanlock.reasoning import without_reasoning
 
 _SPECIAL_TOKEN = re.compile(
@@ -25,9 +25,11 @@ _SPECIAL_TOKEN = re.compile(
 _JOINS = {"@@": re.compile(r"@@(?: |$)"), "##": re.compile(r" ##(?=\w)")}
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")  # Of output that was meant for a terminal.
 # Text in ASCII has nothing to clean without one of these.
-_MARKED = re.compile(r"[<\[\x1b@#_*&\\]")
+_MARKED = re.compile(r"[<\[\x1b@#_*&\\]|^analysis")
+_ANALYSIS = re.compile("^analysis.*assistantfinal", re.DOTALL)  # gpt-oss, less its special tokens.
 _ENTITY = re.compile(r"&(?:quot|apos|amp|lt|gt|nbsp|#\d+|#x[\da-fA-F]+);")
 _BOLD = re.compile(r"(?:\*\*|<b>)(?! )([^*<]+)(?<! )(?:\*\*|</b>)")
+_SAYS_NO_CHANGE = re.compile(rf"\W*(?:{NO_CHANGE})\W*", re.IGNORECASE).fullmatch
 _WORD_STARTS = "▁Ġ"  # SentencePiece's, and byte-level BPE's.
 
 
@@ -49,6 +51,8 @@ def _bare(prediction: Prediction, source: str) -> Prediction:
         for note, clean in _CLEANERS.items():
             if (shorter := clean(prediction.text, source)) != prediction.text:
                 prediction = prediction.changed(shorter.strip(), note)
+    if _SAYS_NO_CHANGE(prediction.text) and is_unlike(source, prediction.text):
+        return prediction.changed(source, Note.NO_CHANGE)
     return prediction
 
 
@@ -91,7 +95,7 @@ def _without_formatting(text: str, source: str) -> str:
 
 
 _CLEANERS: dict[Note, Callable[[str, str], str]] = {
-    Note.REASONING: without_reasoning,
+    Note.REASONING: lambda text, source: _ANALYSIS.sub("", without_reasoning(text, source)),
     Note.TOKENS: _without_tokens,
     Note.INVISIBLE: _without_invisible,
     Note.FORMATTING: _without_formatting,

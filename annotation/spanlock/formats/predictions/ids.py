@@ -65,13 +65,27 @@ def first_few(names: Sequence[str], most: int = 5) -> str:
 
 
 def _spelled_as(given: Sequence[str], ids: Sequence[str]) -> Sequence[str]:
-    """`ids`; or, if most of `given` are numbers behind one prefix, line numbers from 0 or 1."""
+    """`ids`, line numbers, or a corpus's own ids without `-O`: whichever most of `given` are."""
+    names = set(given) - {""}
+    if not names.isdisjoint(ids):
+        return ids
+    spellings = [ids, _line_numbers(given, len(ids))]
+    if all(name.endswith("-O") for name in ids):
+        spellings.append([name.removesuffix("-O") for name in ids])
+    return max(
+        filter(None, spellings),
+        key=lambda it: (len(names.intersection(it)), it == given),
+        default=ids,
+    )
+
+
+def _line_numbers(given: Sequence[str], count: int) -> list[str]:
+    """From 0 or 1, if most of `given` are numbers behind one prefix."""
     matches = [match for name in given if (match := _NUMBERED.fullmatch(name))]
-    if not matches or not set(filter(None, ids)).isdisjoint(given):
-        return ids
-    ((prefix, count),) = Counter(match[1] for match in matches).most_common(1)
-    if 2 * count <= len(given):
-        return ids
+    prefixes = Counter(match[1] for match in matches)
+    prefix = max(prefixes, key=prefixes.__getitem__, default="")
+    if 2 * prefixes[prefix] <= len(given):
+        return []
     names = {int(match[2]): match[0] for match in matches if match[1] == prefix}
     first = 0 if 0 in names else 1
-    return [names.get(number, f"{prefix}{number}") for number in range(first, first + len(ids))]
+    return [names.get(number, f"{prefix}{number}") for number in range(first, first + count)]

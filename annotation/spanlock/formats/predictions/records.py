@@ -15,7 +15,7 @@ from spanlock.formats import mucgec
 from spanlock.formats.m2 import looks_like_m2
 from spanlock.formats.para import looks_like_para
 from spanlock.formats.predictions import toolkits
-from spanlock.formats.predictions.batches import from_batch, is_batch
+from spanlock.formats.predictions.batches import CUT, from_batch, is_batch
 from spanlock.formats.predictions.checks import Prediction
 from spanlock.formats.predictions.columns import ColumnChoice, is_usual_name
 from spanlock.formats.predictions.ids import fit
@@ -179,12 +179,18 @@ def from_records(
 
 
 def _simplified(value: Any) -> Any:
-    """A Hugging Face pipeline puts its result in a list, and a chat's reply after its prompt."""
+    """A Hugging Face pipeline puts its result in a list, and a chat's reply after its prompt.
+
+    A chat completion's own `id` names no sentence.
+    """
     match value:
         case [{"generated_text": _} as result]:
             return _simplified(result)
         case {"generated_text": [*_, {"role": "assistant", "content": reply}]}:
             return {**value, "generated_text": reply}
+        case {"choices": [{"message": {"content": reply}} as choice, *_]}:
+            own = {key: it for key, it in value.items() if not str(it).startswith("chatcmpl-")}
+            return {"response": reply, "finish_reason": choice.get("finish_reason"), **own}
     return value
 
 
@@ -236,6 +242,9 @@ def _from_object(
     for needed in filter(None, (name, key)):
         if not isinstance(value, Mapping) or needed not in value:
             raise file.error("missing_key", f"The record has no {quoted(needed)}. Add it.", line)
+    if any(value.get(it) in CUT for it in ("finish_reason", "done_reason", "stop_reason")):
+        detail = "The answer was cut off at the length limit. Raise that, and ask the model again."
+        raise file.error("failed_requests", detail, line)
     is_a_case = isinstance(value[name], list) and len(value[name]) > 1
     for index, text in enumerate(_texts(file, value[name], line)):
         part = "" if not is_a_case else f"-A{index}" if index else "-O"
@@ -245,6 +254,9 @@ def _from_object(
 def _texts(file: InputFile, value: Any, line: int) -> Iterator[str]:
     for item in value if isinstance(value, list) else [value]:
         if not isinstance(item, str):
-            detail = 'The prediction is not text. Write a string: "" deletes the sentence.'
+            detail = (
+                'The prediction is not text. Write a string, as in {"prediction": "…"}, where ""'
+                " deletes the sentence; or choose another key with `--column NAME`."
+            )
             raise file.error("not_a_string", detail, line)
         yield item

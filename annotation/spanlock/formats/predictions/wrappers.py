@@ -12,17 +12,33 @@ from itertools import islice
 from rapidfuzz import fuzz
 from rapidfuzz.distance import Indel, Levenshtein
 
-from spanlock.formats.predictions.checks import MOST_CHARACTERS, WORD_OR_MARK, Note, Prediction
+from spanlock.formats.predictions.checks import (
+    MOST_CHARACTERS,
+    WORD_OR_MARK,
+    Note,
+    Prediction,
+    are_varied,
+    words_and_marks,
+)
 
+NO_CHANGE = (
+    r"no (?:grammatical )?(?:change|correction|error|mistake)s?(?: is| are| were)?"
+    r"(?: needed| necessary| required| found)?"
+    r"|(?:the|this) sentence is (?:already |grammatically )*correct"
+)
 _PREAMBLE = re.compile(
     r"\W*(?:(?:sure|certainly|of course)\W+)?(?:here(?: is| ?['’]s| are) (?:the|a|your|my)"
-    r"[\w ]{0,30}(?:correct|revis|fix)|(?:the )?corrected)[^:\n]{0,60}:",
+    r"[\w ]{0,30}(?:correct|revis|fix)|(?:the )?corrected)[^:\n]{0,60}:"
+    r"|(?:sure|certainly)[!.]\s",
     re.IGNORECASE,
 )
-_COMMENT = re.compile(r"\s[(*#]*(?:Explanation|Note|Changes|Corrections)\b[\w *]{0,12}:")
+_COMMENT = re.compile(
+    r"\s[(*#]*(?:Explanation|Note|Changes|Corrections)\b[\w *]{0,12}:"
+    rf"|(?<=[.?!])\s+(?:I changed [\"“'‘]|[(\[]?(?i:{NO_CHANGE})\W*$)"
+)
 _ENCLOSED = re.compile(
-    r"""(?:```(?:\w+\n)?|<\w+>|b?["'`“„«‘「]|[\[{(*]|\\boxed\{)(.*?)"""
-    r"""(?:```|</\w+>|["'`”“»’」\]})*])""",
+    r"""(?:```(?:\w+\n)?|<\w+>|b?["'`“„«‘「]|[\[{(*_]|\\boxed\{)(.*?)"""
+    r"""(?:```|</\w+>|["'`”“»’」\]})*_])""",
     re.DOTALL,
 )
 _BREAK = re.compile(r"[:：\n]|[-=]>|→")
@@ -84,15 +100,14 @@ def _layers(rows: _Rows, total: int) -> Iterator[dict[int, str]]:
 
 def _is_nearer(rest: str, text: str, source: str) -> bool:
     """Whether `rest` is nearer to the source than `text`, by over half of what it has lost."""
-    inner, outer, wanted = map(_words, (rest, text, source))
+    inner, outer, wanted = map(words_and_marks, (rest, text, source))
     gain = Indel.distance(outer, wanted) - Indel.distance(inner, wanted)
     return 2 * gain > len(outer) - len(inner)
 
 
 def _recurs(sources: Sequence[str], total: int) -> bool:
     """The variants of one sentence may all need the same correction, so they show no habit."""
-    are_varied = any(fuzz.ratio(sources[0], other) < 70 for other in sources)
-    return len(sources) == total or (are_varied and len(sources) >= max(3, _RECURRING * total))
+    return len(sources) == total or (are_varied(sources) and len(sources) >= _RECURRING * total)
 
 
 def _after_source(text: str, source: str) -> str:
@@ -121,11 +136,10 @@ def _shared_start(rows: Sequence[tuple[str, str]], most: float) -> str:
 
     def distance(start: str) -> int:
         # For Levenshtein, nothing is gained by taking off a word that replaces the source's.
-        return sum(Levenshtein.distance(_words(a[len(start) :]), _words(b)) for a, b in rows)
+        return sum(
+            Levenshtein.distance(words_and_marks(a[len(start) :]), words_and_marks(b))
+            for a, b in rows
+        )
 
     best = min(starts, key=distance) if len(starts) > _SHORTEST else ""
     return best if starts.index(best) >= _SHORTEST else ""
-
-
-def _words(text: str) -> list[str]:
-    return WORD_OR_MARK.findall(text.lower())

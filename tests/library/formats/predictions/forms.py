@@ -88,6 +88,9 @@ QUIET = {
         {"generated_text": [{"role": "user", "content": a}, {"role": "assistant", "content": b}]}
         for a, b in zip(s, p, strict=True)
     ),
+    "completions.jsonl": lambda p, s: jsonl(
+        {"id": "chatcmpl-x", **openai_result("", t)["response"]["body"]} for t in p
+    ),
     "fairseq.log": fairseq,
     "n-best.log": fairseq_n_best,
     "system.m2": m2,

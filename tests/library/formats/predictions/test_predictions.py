@@ -274,7 +274,7 @@ def test_odd_habits_are_kept_and_counted(spoil, words, read, targets):
 
 
 def test_empty_lines_over_two_percent_are_refused_unless_the_targets_are_empty(cases, targets):
-    with pytest.raises(InputError, match="line 3: 2 of 48 predictions, over 2%, are empty"):
+    with pytest.raises(InputError, match=r"line 3: 2 of 48 predictions, over 2%, are empty"):
         given_predictions([*targets[:2], "", "", *targets[4:]], cases)
     deleted = Case(Pair("Bye bye .", ""), ())
     assert given_predictions([*targets, ""], [*cases, deleted]).lines[-1] == ""
@@ -315,3 +315,18 @@ def test_a_line_past_the_limit_is_refused(text, refusal, targets):
     message = refusal(plain([*targets[:4], text, *targets[5:]]))
     assert "line 5" in message
     assert "the limit is" in message
+
+
+@pytest.mark.parametrize("ids", [[5, 7, 9, 11], [3, 1, 4, 2], ["w", "x", "y", "z"]])
+def test_a_corpus_takes_its_own_ids(cases, ids):
+    corpus = [Case(case.original, (), id=str(id)) for case, id in zip(cases, ids, strict=False)]
+    rows = [{"id": id, "pred": case.original.target} for case, id in zip(corpus, ids, strict=True)]
+    found = read_predictions(InputFile.from_bytes("out.jsonl", jsonl(rows).encode()), corpus)
+    assert list(found.lines) == [case.original.target for case in corpus]
+
+
+def test_an_answer_that_says_it_was_cut_is_refused(read, targets):
+    rows = [{"response": text, "done_reason": "stop"} for text in targets]
+    rows[2]["done_reason"] = "length"
+    with pytest.raises(InputError, match=r"line 3.*cut off"):
+        read(jsonl(rows), "out.jsonl")

@@ -19,6 +19,8 @@ WRAPPERS = [
     *('Original: "{s}" Corrected: "{t}"', '{{"corrected": "{t}"}}', "> {t}", "- {t}"),
     *("{t}\nExplanation: a verb.", "{t} I hope that this helps!", "{t}\n\nOne verb was wrong."),
     'Here is the corrected sentence: "{t}" Let me know if you need more.',
+    *("Sure! {t}", "Certainly. {t}", "_{t}_", "analysisA verb: mend it.assistantfinal{t}"),
+    *("{t} (No changes needed.)", '{t} I changed "a" to "b".'),
 ]
 
 
@@ -56,6 +58,17 @@ def test_a_sentences_own_quotes_and_colons_stay(form, cases, targets):
     assert list(found.lines) == wanted
 
 
+def test_a_remark_in_place_of_the_sentence_leaves_it_uncorrected(cases, sources, targets):
+    found = given_predictions(["No errors found.", *targets[1:]], cases)
+    assert list(found.lines) == [sources[0], *targets[1:]]
+    assert "1 prediction is a remark" in found.warnings[0]
+
+
+def test_a_full_stop_on_every_line_is_no_wrapper(sources):
+    bare = [Case(Pair(it[:-2], it[:-2]), ()) for it in sources]
+    assert list(given_predictions(sources, bare, use_targets=False).lines) == sources
+
+
 def test_words_that_every_sentence_needs_stay():
     endings = ["bark at night .", "sleep all day long .", "like their new basket ."]
     pairs = [Pair(f"Me dog {it}", f"All of my dogs {it}") for it in endings]
@@ -68,6 +81,10 @@ def test_words_that_every_sentence_needs_stay():
     [
         (lambda n, text: text.replace(" ", " ~~a~~ ", 1), "hold markup"),
         (lambda n, text: text + f" w{n}x" * 20, "much longer"),
+        (lambda n, text: f"✅ {text}", "before or after"),
+        (lambda n, text: f"Answer - {text}", "before or after"),
+        (lambda n, text: f"{text} {text}", "nothing around it"),
+        (lambda n, text: f"{text} Done{n} .", "before or after"),
     ],
 )
 def test_what_cannot_be_told_from_the_sentence_is_refused(spoil, cause, cases, targets):
