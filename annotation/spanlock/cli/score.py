@@ -65,6 +65,8 @@ def command(
     from spanlock.cli.progress import progress_bar
     from spanlock.files.writing import write_text
     from spanlock.reporting.html import report_page
+    from spanlock.scoring.causes import with_causes
+    from spanlock.scoring.fixes import false_alarms, flipping
 
     if html:
         check_output(html, *benchmark_paths, predictions_path, name="--html")
@@ -89,7 +91,9 @@ def command(
     if options["as_json"]:
         data = report.as_dict()
         if report.overall.scores.robustness and (explain or show):
-            data["unstable"] = [result.as_dict() for result in report.unstable[:show]]
+            data["unstable"] = list(map(with_causes, report.unstable[:show]))
+            for name, find in (("flipping", flipping), ("false_alarms", false_alarms)):
+                data[name] = [fix.as_dict() for fix in find(report.results)]
         click.echo(json.dumps(data, indent=2))
     else:
         from spanlock.cli.score_tables import print_report

@@ -33,6 +33,10 @@ def print_report(report: Report, unstable_shown: int) -> None:
         terminal.line(f"{scores.cases:,} sentences")
     for table in display.tables(report):
         terminal.table(table)
+    if report.overall.causes:
+        terminal.line(f"\n{display.CAUSES_HELP}")
+    for table in display.fix_tables(report, display.FIXES_SHOWN if report.breakdowns else 3):
+        terminal.table(table)
     for name, buckets in report.breakdowns.items():
         if buckets:
             terminal.table(display.breakdown_table(name, buckets))
@@ -90,7 +94,8 @@ class Terminal:
     def table(self, data: markup.Table) -> None:
         table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
         for index, name in enumerate(data.header):
-            table.add_column(name, justify="right" if index else "left", overflow="fold")
+            is_label = index < data.labels
+            table.add_column(name, justify="left" if is_label else "right", overflow="fold")
         for row in data.rows:
             table.add_row(*(Text(_safe(str(cell))) for cell in row))
         self._console.print(f"\n{data.title}", style="bold")
@@ -108,7 +113,7 @@ class Terminal:
                     for text, kind in line.pieces
                 )
                 grid.add_row(line.label, Text("" if language.by_character else " ").join(pieces))
-            for change in line.changes:
+            for change in line.changes and [f"cause: {line.cause}", *line.changes]:
                 grid.add_row("", Padding(Text(_safe(change), "italic"), (0, 0, 0, 2)))
         self._console.print(grid)
 

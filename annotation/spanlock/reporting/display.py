@@ -5,11 +5,12 @@ from typing import Any, NamedTuple
 
 from spanlock.edits import Edit
 from spanlock.formats.para import label
-from spanlock.languages import ENGLISH, Language
+from spanlock.languages import ENGLISH, Language, get_language
 from spanlock.reporting.markup import Table
 from spanlock.scoring.breakdowns import BREAKDOWNS, Bucket
-from spanlock.scoring.causes import Cause, Effect
+from spanlock.scoring.causes import Cause, Effect, cause_of
 from spanlock.scoring.consistency import landed
+from spanlock.scoring.fixes import Fix, false_alarms, flipping, place_of
 from spanlock.scoring.report import Report, Summary
 from spanlock.scoring.results import CaseResult, Change, SampleResult
 
@@ -19,6 +20,13 @@ CAUSE_NAMES: dict[str, str] = {
     Cause.NEW_WORD: "New word",
     Cause.REPLACED_WORD: "Replaced word",
 }
+CAUSES_HELP = (
+    "Flip: a correction came, went or changed on words that both sentences share. New word: the"
+    " system edited words that the variant brought in. Replaced word: the variant changed a word"
+    " that the system had edited. Only a flip can be an effect of context."
+)
+FIXES_SHOWN = 10
+WORDS_AROUND = 3
 
 
 class Piece(NamedTuple):
@@ -34,6 +42,7 @@ class Line(NamedTuple):
     label: str
     pieces: list[Piece]
     changes: list[str]
+    cause: str
 
 
 def figure_names(beta: float) -> dict[str, str]:
@@ -107,6 +116,30 @@ def causes_table(summaries: Mapping[str, Summary]) -> Table:
     return Table("Inconsistent variants by cause", ["", *summaries], rows)
 
 
+def fix_tables(report: Report, shown: int = FIXES_SHOWN) -> Iterator[Table]:
+    """The first `shown` things to fix of each kind. They quote sources, but never a target."""
+    language = get_language(report.settings.language)
+    kinds = {
+        "Corrections that flip most": flipping(report.results),
+        "Words that draw false alarms": false_alarms(report.results),
+    }
+    for title, fixes in kinds.items():
+        if rows := [_fix_row(fix, language) for fix in fixes[:shown]]:
+            yield Table(title, ["Edit", "Example", "Cases", "Variants"], rows, labels=2)
+
+
+def _fix_row(fix: Fix, language: Language) -> list[str]:
+    original, variant = fix.result.original, fix.result.samples[fix.number]
+    edit, source = place_of(fix.change, original, variant)
+    around = source.split()[max(0, edit.start - WORDS_AROUND) : edit.end + WORDS_AROUND]
+    steps = ", ".join(_correction(it, original.source, language) for it in variant.perturbation)
+    example = (
+        f"Case {fix.result.id}, {label(fix.number)} ({steps or 'the same sentence'}):"
+        f" {fix.change.kind} in “{language.show(' '.join(around))}”"
+    )
+    return [_correction(edit, source, language), example, f"{fix.cases:,}", f"{fix.variants:,}"]
+
+
 def bounds_chart(report: Report) -> dict[str, Any]:
     """The `data-chart` of precision, recall and F on the originals and at each bound."""
     data, names = report.as_dict(), figure_names(report.settings.beta)
@@ -126,10 +159,15 @@ def bounds_chart(report: Report) -> dict[str, Any]:
 def breakdown_table(name: str, buckets: Sequence[Bucket]) -> Table:
     """The table of the breakdown `name`, with a row for each of `buckets`."""
     rows = [
-        [bucket.label, f"{bucket.variants:,}", f"{bucket.strict_p_crs:.2f}", f"{bucket.p_crs:.2f}"]
-        for bucket in buckets
+        [
+            *(it.label, f"{it.variants:,}", f"{it.strict_p_crs:.2f}", f"{it.p_crs:.2f}"),
+            "–" if it.active is None else f"{it.active:,}",
+            "–" if it.active_p_crs is None else f"{it.active_p_crs:.2f}",
+        ]
+        for it in buckets
     ]
-    return Table(BREAKDOWNS[name], ["", "Variants", "Strict P-CRS", "P-CRS"], rows)
+    header = ["", "Variants", "Strict P-CRS", "P-CRS", "Active", "Active P-CRS"]
+    return Table(BREAKDOWNS[name], header, rows)
 
 
 def breakdown_chart(buckets: Sequence[Bucket]) -> dict[str, Any]:
@@ -138,7 +176,10 @@ def breakdown_chart(buckets: Sequence[Bucket]) -> dict[str, Any]:
         "type": "bar",
         "flat": True,
         "labels": [f"{bucket.label} ({bucket.variants:,})" for bucket in buckets],
-        "series": [{"name": "Strict P-CRS", "values": [b.strict_p_crs for b in buckets]}],
+        "series": [
+            {"name": "Strict P-CRS", "values": [bucket.strict_p_crs for bucket in buckets]},
+            {"name": "Active P-CRS", "values": [bucket.active_p_crs for bucket in buckets]},
+        ],
         "y": {"title": "Consistent variants (%)", "min": 0, "max": 100},
     }
 
@@ -153,6 +194,7 @@ def lines(result: CaseResult, language: Language = ENGLISH) -> list[Line]:
                 describe_change(c, result.original.source, sample.source, language)
                 for c in sample.changes
             ],
+            CAUSE_NAMES.get(cause_of(sample) or "", "").lower(),
         )
         for index, sample in enumerate(result.samples)
     ]

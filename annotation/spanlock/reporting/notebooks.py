@@ -21,7 +21,7 @@ def show_report(report: Report) -> str:
     unstable = report.unstable
     return render(
         "notebook.html",
-        tables=[*display.tables(report), *breakdowns],
+        tables=[*display.tables(report), *display.fix_tables(report), *breakdowns],
         notes=report.warnings,
         heading=f"Unstable cases: {len(unstable[:CASES_SHOWN])} of {len(unstable):,}",
         results=unstable[:CASES_SHOWN],

@@ -24,12 +24,16 @@ _ORDER = [*Action, "mixed", "unchanged", *DISTANCES, *FREQUENCIES]
 
 @dataclass(frozen=True, slots=True)
 class Bucket:
-    """Variants of one kind: how many, how many are consistent, how many keep the original's F."""
+    """Variants of one kind: how many, how many are consistent, how many keep the original's F.
+
+    `active` of them have an edit, or their original has. It is None where it is not known or shown.
+    """
 
     label: str
     variants: int
     consistent: int
     same_f: int
+    active: int | None = None
 
     @property
     def strict_p_crs(self) -> float:
@@ -39,16 +43,20 @@ class Bucket:
     def p_crs(self) -> float:
         return percent(self.same_f, self.variants)
 
-    def as_dict(self) -> dict[str, str | float]:
-        return {
-            name: getattr(self, name) for name in ("label", "variants", "strict_p_crs", "p_crs")
-        }
+    @property
+    def active_p_crs(self) -> float | None:
+        inconsistent = self.variants - self.consistent
+        return percent(self.active - inconsistent, self.active) if self.active else None
+
+    def as_dict(self) -> dict[str, str | float | None]:
+        names = ("label", "variants", "strict_p_crs", "p_crs", "active_p_crs")
+        return {name: getattr(self, name) for name in names} | {"active_variants": self.active}
 
 
 def breakdowns(results: Sequence[CaseResult], beta: float) -> dict[str, list[Bucket]]:
     """The buckets of each breakdown: on a scale where there is one, else the largest first."""
     variants: Counter[tuple[str, str]] = Counter()
-    consistent, same_f = variants.copy(), variants.copy()
+    consistent, same_f, active = variants.copy(), variants.copy(), variants.copy()
     for result in results:
         for variant in (variant for variant in result.variants if variant.traits):
             keys = [(name, label) for name, labels in variant.traits.items() for label in labels]
@@ -57,6 +65,8 @@ def breakdowns(results: Sequence[CaseResult], beta: float) -> dict[str, list[Buc
                 consistent.update(keys)
             if variant.counts.f(beta) == result.original.counts.f(beta):
                 same_f.update(keys)
+            if variant.edit_count or result.original.edit_count:
+                active.update(keys)
 
     def place(key: tuple[str, str]) -> tuple[bool, int, int, str]:
         label = key[1]
@@ -65,7 +75,8 @@ def breakdowns(results: Sequence[CaseResult], beta: float) -> dict[str, list[Buc
 
     tables: dict[str, list[Bucket]] = {name: [] for name in BREAKDOWNS if variants}
     for key in sorted(variants, key=place):
-        tables[key[0]].append(Bucket(key[1], variants[key], consistent[key], same_f[key]))
+        bucket = Bucket(key[1], variants[key], consistent[key], same_f[key], active[key])
+        tables[key[0]].append(bucket)
     return tables
 
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from enum import StrEnum
+from typing import Any
 
 from spanlock.edits import Edit
 from spanlock.scoring.consistency import landed
@@ -58,6 +59,12 @@ def effect_of(original: SampleResult, variant: SampleResult) -> Effect:
     if not gain:
         return Effect.NEUTRAL
     return Effect.HELPFUL if gain > 0 else Effect.HARMFUL
+
+
+def with_causes(result: CaseResult) -> dict[str, Any]:
+    """`result.as_dict()`, where each sample also has its `cause`."""
+    samples = [sample.as_dict() | {"cause": cause_of(sample)} for sample in result.samples]
+    return result.as_dict() | {"samples": samples}
 
 
 def count_causes(results: Sequence[CaseResult]) -> dict[str, int]:

@@ -12,6 +12,7 @@ from spanlock.formats.corpus.sentences import Sentence
 from spanlock.languages import get_language
 from spanlock.locks import Lock
 from spanlock.scoring.breakdowns import BREAKDOWNS, with_traits
+from spanlock.scoring.causes import cause_of
 from spanlock.scoring.consistency import perturbation_of
 from spanlock.scoring.counts import Counts
 from spanlock.scoring.results import CaseResult, SampleResult
@@ -84,6 +85,7 @@ def result_rows(results: Sequence[CaseResult], beta: float) -> Iterator[Row]:
                 "active": bool(sample.edit_count or original.edit_count),
                 "same_f": sample.counts.f(beta) == original.counts.f(beta),
                 "changes": tuple(change.kind.value for change in sample.changes),
+                "cause": (cause := cause_of(sample)) and cause.value,
             }
 
 

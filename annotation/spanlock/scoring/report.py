@@ -10,6 +10,7 @@ from spanlock.scoring.breakdowns import Bucket, breakdowns
 from spanlock.scoring.causes import count_causes, count_flips
 from spanlock.scoring.counts import Counts, count_by_type
 from spanlock.scoring.metrics import Scores, summarise, tally
+from spanlock.scoring.provenance import caveat
 from spanlock.scoring.resampling import RESAMPLES, SEED, intervals
 from spanlock.scoring.results import CaseResult
 from spanlock.scoring.settings import Settings, signature
@@ -56,6 +57,11 @@ class Report:
     def unstable(self) -> list[CaseResult]:
         """The cases with a variant on which the system's corrections differ."""
         return [result for result in self.results if not result.is_consistent]
+
+    @property
+    def caveat(self) -> str:
+        """The one of `warnings` that says the variants are synthetic or unreviewed, if any does."""
+        return caveat(self.warnings)
 
     def to_frame(self) -> Any:
         """A pandas frame with a row for each variant. Its buckets need `explain=True`."""

@@ -2,15 +2,21 @@
 
 Every figure is a function of sums over cases, so a resample is one weighted sum. The samples
 picked for the upper and lower bounds stay those picked in file order.
+
+A bootstrap cannot draw what was never seen, so 197 stable cases alone would give 100 to 100. Each
+resample therefore gets one more case: the worst for the lower end, and the best for the upper. Its
+weight is exponential. For a share of cases, that is close to Clopper and Pearson's exact interval.
 """
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
+from math import ceil, floor
 
 import numpy as np
 from numpy.typing import NDArray
 
 from spanlock.errors import SpanlockError
+from spanlock.scoring.causes import count_causes
 from spanlock.scoring.metrics import Tally, summarise, tally
 from spanlock.scoring.rates import rate_warnings
 from spanlock.scoring.results import CaseResult
@@ -39,21 +45,29 @@ class Difference:
 
 
 class Comparison(dict[str, Difference]):
-    """The difference in each figure that both systems have, and `warnings` on reading them."""
+    """The difference in each figure that both systems have, and `warnings` on reading them.
 
+    `causes` are the first system's and the second's. They are empty without variants.
+    """
+
+    causes: tuple[dict[str, int], ...] = ()
     warnings: tuple[str, ...] = ()
 
 
 def intervals(
     tallies: Sequence[Tally], beta: float, resamples: int, seed: int
 ) -> dict[str, tuple[float, float]]:
-    """The 95% percentile interval of each figure."""
+    """The 95% interval of each figure."""
     if not resamples:
         return {}
     rows = _rows(tallies)
     sums = np.vstack([draw @ rows for draw in _draws(len(rows), resamples, seed)])
-    figures = _figures(sums, beta).items()
-    return {name: _bounds(values) for name, values in figures if not np.isnan(values).all()}
+    evidence = _evidence(rows, beta)
+    return {
+        name: _bounds(values, evidence[name])
+        for name, values in _figures(sums, beta).items()
+        if not np.isnan(values).all()
+    }
 
 
 def share_intervals(
@@ -68,7 +82,8 @@ def share_intervals(
     both = np.hstack([parts, wholes])
     part, whole = np.hsplit(np.vstack([it @ both for it in _draws(len(both), resamples, seed)]), 2)
     shares = 100 * np.divide(part, whole, out=np.full_like(part, np.nan), where=whole > 0)
-    return [None if np.isnan(column).all() else _bounds(column) for column in shares.T]
+    columns = zip(shares.T, np.count_nonzero(wholes, axis=0), strict=True)
+    return [None if np.isnan(values).all() else _bounds(values, cases) for values, cases in columns]
 
 
 def compare(
@@ -94,6 +109,8 @@ def compare(
     one, other = (list(tally(results, beta)) for results in (first, second))
     differences = compare_tallies(one, other, beta, resamples, seed)
     differences.warnings = rate_warnings(first, second, names)
+    if "strict_crs" in differences:
+        differences.causes = count_causes(first), count_causes(second)
     return differences
 
 
@@ -121,6 +138,7 @@ def compare_tallies(
     )
     chance = gaps(sums[0] + moved, sums[1] - moved)
     shown = [summarise(each, beta).figures() for each in tallies]
+    evidence = _evidence(one, beta), _evidence(two, beta)
     differences = Comparison()
     for name, gap in gaps(sums[:1], sums[1:]).items():
         if np.isnan(spread[name]).all():
@@ -129,9 +147,8 @@ def compare_tallies(
         as_large = resamples - int(np.sum(np.abs(chance[name]) < np.abs(gap) - 1e-9))
         before, after = shown[0][name], shown[1][name]
         p_value = (as_large + 1) / (resamples + 1)
-        differences[name] = Difference(
-            before, after, round(after - before, 2), *_bounds(spread[name]), p_value
-        )
+        bounds = _bounds(spread[name], min(it[name] for it in evidence), least=-100)
+        differences[name] = Difference(before, after, round(after - before, 2), *bounds, p_value)
     return differences
 
 
@@ -188,6 +205,30 @@ def _figures(sums: Floats, beta: float) -> dict[str, Floats]:
     }
 
 
+def _evidence(rows: Floats, beta: float) -> dict[str, float]:
+    """How many cases each figure rests on."""
+
+    def cases(columns: Floats) -> float:
+        return float(np.count_nonzero(columns.any(axis=1)))
+
+    def f(counts: Floats) -> float:
+        """A missed edit weighs less in F than a made one, so many count as fewer."""
+        tp, fp, fn = counts.sum(axis=0)
+        return min(cases(counts), float(tp + (fp + beta**2 * fn) / (1 + beta**2)))
+
+    upper, lower = f(rows[:, 3:6]), f(rows[:, 6:9])
+    return {
+        "precision": cases(rows[:, [0, 1]]),
+        "recall": cases(rows[:, [0, 2]]),
+        "f": f(rows[:, :3]),
+        "upper_f": upper,
+        "lower_f": lower,
+        "delta_f": max(upper, lower),
+        **dict.fromkeys(("crs", "p_crs", "strict_crs", "strict_p_crs"), cases(rows[:, [9]])),
+        "active_p_crs": cases(rows[:, [15]]),
+    }
+
+
 def _draws(cases: int, resamples: int, seed: int) -> Iterator[Floats]:
     """How often each case is drawn, one row a resample, a few rows at a time."""
     rng = np.random.default_rng(seed)
@@ -201,6 +242,16 @@ def _sizes(cases: int, resamples: int) -> list[int]:
     return [min(step, resamples - done) for done in range(0, resamples, step)]
 
 
-def _bounds(values: Floats) -> tuple[float, float]:
-    low, high = np.nanpercentile(values, [(100 - LEVEL) / 2, (100 + LEVEL) / 2])
-    return round(float(low), 2), round(float(high), 2)
+def _bounds(values: Floats, cases: float, least: float = 0) -> tuple[float, float]:
+    """The interval of a figure that rests on `cases`, and can range from `least` to 100."""
+    weights = -np.log((np.arange(len(values)) + 0.5) / len(values))
+    pull = weights / (cases + weights)
+    low = np.nanpercentile(values + pull * (least - values), (100 - LEVEL) / 2)
+    high = np.nanpercentile(values + pull * (100 - values), (100 + LEVEL) / 2)
+    return outward((float(low), float(high)), 2)
+
+
+def outward(interval: Sequence[float], digits: int) -> tuple[float, float]:
+    """`interval` rounded to `digits` decimals, so that it never becomes narrower."""
+    low, high = (round(end * 10**digits, 6) for end in interval)
+    return floor(low) / 10**digits, ceil(high) / 10**digits

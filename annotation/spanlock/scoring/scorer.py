@@ -17,6 +17,7 @@ from spanlock.scoring.breakdowns import with_traits
 from spanlock.scoring.consistency import changes, perturbation_of
 from spanlock.scoring.counts import Counts, best_reference
 from spanlock.scoring.gleu import corpus_gleu
+from spanlock.scoring.provenance import provenance_notes
 from spanlock.scoring.report import Report, build_report
 from spanlock.scoring.resampling import RESAMPLES, SEED
 from spanlock.scoring.respacing import is_raw, look_raw, respace
@@ -111,7 +112,7 @@ def score(
         resamples=resamples,
         seed=seed,
         respaced=respaced,
-        warnings=[*warnings, *told],
+        warnings=[*provenance_notes(cases), *warnings, *told],
     )
     if not gleu:
         return report

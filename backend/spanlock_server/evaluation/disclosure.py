@@ -1,9 +1,11 @@
 """Scores for those who may not see a single case: a figure about very few is no aggregate."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from math import ceil
 from typing import Any
+
+from spanlock.scoring.provenance import caveat
 
 FEWEST_CASES = 5
 _COUNT = re.compile(r"(?:.*: )?([\d,]+ predictions? (?:is|are) .*|The predictions were taken .*)")
@@ -17,15 +19,24 @@ def aggregates(scores: Mapping[str, Any]) -> dict[str, Any]:
     shown, withheld = dict(scores), {}
     subsets = scores["subsets"]
     sizes = {name: subset["cases"] for name, subset in subsets.items()}
-    shown["subsets"] = {name: subsets[name] for name in _large(sizes, total=scores["cases"])}
+    # A subset's flips may be few, and so may those that it leaves of the total.
+    shown["subsets"] = {
+        name: {key: figure for key, figure in subsets[name].items() if key != "flips"}
+        for name in _large(sizes, total=scores["cases"])
+    }
     withheld["subsets"] = _explanation(sizes, shown["subsets"], FEWEST_CASES, "cases")
+    fewest = FEWEST_CASES * ceil(scores.get("variants", 0) / scores["cases"])
+    if "flips" in scores and 0 < scores["causes"]["flip"] < fewest:
+        del shown["flips"]
+        withheld["flips"] = f"Fewer than {fewest} are not split into harmful and helpful."
     if "breakdowns" in scores:
-        fewest = FEWEST_CASES * ceil(scores["variants"] / scores["cases"])
         shown["breakdowns"] = {}
         for name, buckets in scores["breakdowns"].items():
             sizes = {bucket["label"]: bucket["variants"] for bucket in buckets}
             labels = _large(sizes, fewest)
-            shown["breakdowns"][name] = [bucket for bucket in buckets if bucket["label"] in labels]
+            shown["breakdowns"][name] = [
+                _without_few_active(it, fewest) for it in buckets if it["label"] in labels
+            ]
             withheld[name] = _explanation(sizes, labels, fewest, "variants")
     if "error_types" in scores:
         types = scores["error_types"]
@@ -34,6 +45,12 @@ def aggregates(scores: Mapping[str, Any]) -> dict[str, Any]:
         withheld["error_types"] = _explanation(sizes, shown["error_types"], FEWEST_CASES, "errors")
     shown["withheld"] = {table: why for table, why in withheld.items() if why}
     return shown
+
+
+def _without_few_active(bucket: Mapping[str, Any], fewest: int) -> dict[str, Any]:
+    if 0 < bucket.get("active_variants", 0) < fewest:
+        return {**bucket, "active_variants": None, "active_p_crs": None}
+    return dict(bucket)
 
 
 def _explanation(sizes: Mapping[str, int], shown: Collection[str], fewest: int, unit: str) -> str:
@@ -56,6 +73,7 @@ def _large(sizes: Mapping[str, int], fewest: int = FEWEST_CASES, total: int = 0)
     return shown
 
 
-def without_file_names(warnings: Iterable[str]) -> list[str]:
-    """The notes that count predictions. The others, and the files' names, are the owner's."""
-    return [count[1] for warning in warnings if (count := _COUNT.fullmatch(warning))]
+def without_file_names(warnings: Sequence[str]) -> list[str]:
+    """The notes that count variants or predictions. Others, and files' names, are the owner's."""
+    counts = [count[1] for warning in warnings if (count := _COUNT.fullmatch(warning))]
+    return list(filter(None, [caveat(warnings), *counts]))

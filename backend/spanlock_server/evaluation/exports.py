@@ -6,6 +6,7 @@ from typing import NamedTuple
 from django.utils.text import slugify
 
 from spanlock.files.text import tidy
+from spanlock.reporting.display import CAUSE_NAMES
 from spanlock.reporting.markup import (
     Table,
     csv_table,
@@ -30,12 +31,12 @@ class Format(NamedTuple):
 
 def _csv(standings: Standings) -> bytes:
     header = ["rank", "name", "family"]
-    # Active P-CRS comes last, since scripts may read the other columns by position.
+    # Active P-CRS comes late, since scripts may read the other columns by position.
     *names, last = FIGURES
     header += [f"{name}{end}" for name in names for end in _ENDS]
     header += ["is_baseline", "description", "link", "signature", "release", "subset"]
-    header += [*(f"{last}{end}" for end in _ENDS), "active_variants", "split"]
-    rows = []
+    header += [*(f"{last}{end}" for end in _ENDS), "active_variants", "split", *CAUSE_NAMES, "note"]
+    rows, note = [], " ".join(standings.notes)
     for row in standings.rows:
         entry = row.submission
         cells: list[object] = [row.rank or None, entry.name, entry.family]
@@ -43,7 +44,7 @@ def _csv(standings: Standings) -> bytes:
         is_baseline = str(entry.is_baseline).lower()
         cells += [is_baseline, entry.description, entry.link, row.scores["signature"]]
         cells += [str(standings.release), standings.subset, *_with_interval(row, last)]
-        rows.append([*cells, row.active_variants, standings.split])
+        rows.append([*cells, row.active_variants, standings.split, *row.causes, note])
     return csv_table(Table("Leaderboard", header, rows))
 
 
@@ -85,10 +86,11 @@ def _table(standings: Standings) -> Table:
             *(_rank(row), tidy(row.submission.name), tidy(row.submission.family)),
             *(rounded(row.figure(name)) for name in FIGURES),
             row.active_variants,
+            *row.causes,
         ]
         for row in standings.rows
     ]
-    header = ["Rank", "Name", "Family", *FIGURES.values(), "Active variants"]
+    header = ["Rank", "Name", "Family", *FIGURES.values(), "Active variants", *CAUSE_NAMES.values()]
     return Table("Leaderboard", header, rows, labels=3)
 
 
@@ -97,7 +99,8 @@ def _rank(row: Row) -> str:
 
 
 def _notes(standings: Standings) -> list[str]:
-    return [OUTDATED] if any(row.is_outdated for row in standings.rows) else []
+    outdated = [OUTDATED] if any(row.is_outdated for row in standings.rows) else []
+    return [*standings.notes, *outdated]
 
 
 def _text(*lines: str) -> bytes:

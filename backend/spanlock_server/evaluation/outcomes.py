@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import lru_cache
 from typing import NamedTuple
@@ -10,12 +10,16 @@ from typing import NamedTuple
 from django.core.exceptions import PermissionDenied
 from django.db.models import Count, Exists, OuterRef, QuerySet
 
-from spanlock.scoring import CaseResult
+from spanlock.reporting.display import fix_tables
+from spanlock.reporting.markup import Table
+from spanlock.scoring import CaseResult, Settings
 from spanlock.scoring.resampling import Comparison, compare
 from spanlock.scoring.results import SampleResult
 from spanlock_server.errors import ConflictError, RefusedError
 from spanlock_server.evaluation import splits
 from spanlock_server.evaluation.models import Outcome, Submission
+from spanlock_server.evaluation.ranking import variant_notes
+from spanlock_server.evaluation.reports import report_of
 from spanlock_server.evaluation.selectors import PUBLISHED, scored_on, why_no_scores
 from spanlock_server.projects.models import Member
 from spanlock_server.releases.models import Release
@@ -133,7 +137,28 @@ def _paired_test(
     one, two = (
         [it.result for it in entry.outcomes.filter(split=split)] for entry in (first, second)
     )
-    return compare(one, two, names=("the first", "the second"))
+    tested = compare(one, two, names=("the first", "the second"))
+    notes = variant_notes(entry.scores_on(split) for entry in (first, second))
+    tested.warnings = (*notes, *tested.warnings)
+    return tested
+
+
+def to_fix(actor: Member, submission: Submission, split: str) -> list[Table]:
+    """The tables of what to fix. They quote single cases, so not everyone gets them."""
+    if not (submission.is_explained and sees_targets(actor, submission.release)):
+        return []
+    return _to_fix(submission, splits.chosen(submission.release, split), submission.scored_at)
+
+
+@lru_cache(maxsize=64)
+def _to_fix(submission: Submission, split: str, scored_at: datetime | None) -> list[Table]:
+    unstable = submission.outcomes.filter(split=split, variants__contains="[unstable")
+    report = replace(
+        report_of(submission.scores_on(split) or {}),
+        settings=Settings(language=submission.release.language.code),
+        results=tuple(outcome.result for outcome in unstable),
+    )
+    return list(fix_tables(report))
 
 
 def _require_targets(actor: Member, release: Release) -> None:

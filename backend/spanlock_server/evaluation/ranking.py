@@ -1,11 +1,13 @@
 """The rows of a leaderboard, ranked and sorted."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from spanlock.reporting.display import figure_names
 from spanlock.scoring import Settings
+from spanlock.scoring.causes import Cause
+from spanlock.scoring.provenance import caveat
 from spanlock_server.errors import RefusedError
 from spanlock_server.evaluation import selectors, splits
 from spanlock_server.evaluation.models import Submission
@@ -36,6 +38,11 @@ class Row:
     def active_variants(self) -> int | None:
         return self.summary.get("active_variants")
 
+    @property
+    def causes(self) -> list[int | None]:
+        """A count for each `Cause`. An earlier version's score has none till it is upgraded."""
+        return [self.summary.get("causes", {}).get(cause) for cause in Cause]
+
     def interval(self, name: str) -> Sequence[float] | None:
         bounds: Sequence[float] | None = self.summary["intervals"].get(name)
         return bounds
@@ -51,6 +58,16 @@ class Standings:
     signature: str
     subsets: Sequence[str]
     rows: Sequence[Row]
+
+    @property
+    def notes(self) -> list[str]:
+        return variant_notes(row.scores for row in self.rows)
+
+
+def variant_notes(scores: Iterable[Mapping[str, Any] | None]) -> list[str]:
+    """What scores on the same cases say of synthetic or unreviewed variants, once."""
+    note = caveat(note for it in scores if it for note in it["warnings"])
+    return [note] if note else []
 
 
 def figure(summary: Mapping[str, Any], name: str) -> float | None:

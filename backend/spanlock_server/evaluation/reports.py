@@ -42,7 +42,8 @@ def _summary(data: Mapping[str, Any]) -> Summary:
         robustness = Robustness(_counts(data["upper"]), _counts(data["lower"]), **shares)
     original = _counts(data["original"])
     scores = Scores(SETTINGS.beta, data["cases"], data.get("variants", 0), original, robustness)
-    return Summary(scores, {name: tuple(bounds) for name, bounds in data["intervals"].items()})
+    intervals = {name: tuple(bounds) for name, bounds in data["intervals"].items()}
+    return Summary(scores, intervals, data.get("causes"), data.get("flips"))
 
 
 def _counts(data: Mapping[str, Any]) -> Counts:
@@ -53,4 +54,4 @@ def _bucket(data: Mapping[str, Any]) -> Bucket:
     consistent, same_f = (
         round(data[share] * data["variants"] / 100) for share in ("strict_p_crs", "p_crs")
     )
-    return Bucket(data["label"], data["variants"], consistent, same_f)
+    return Bucket(data["label"], data["variants"], consistent, same_f, data.get("active_variants"))

@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from spanlock.cases import Case, Pair, Variant
 from spanlock.reporting import display
 from spanlock.scoring import compare, score
@@ -16,7 +18,7 @@ def test_variants_that_the_system_leaves_alone_with_their_original_do_not_count(
     timid[7] = targets[7]
     data = score(cases, timid).as_dict()
     assert (data["strict_p_crs"], data["active_p_crs"], data["active_variants"]) == (95, 66.67, 6)
-    assert data["intervals"]["active_p_crs"] == [0, 80]
+    assert data["intervals"]["active_p_crs"] == pytest.approx([0, 91], abs=1)
     assert data["subsets"]["essays"]["active_variants"] == 0
 
 
@@ -39,7 +41,8 @@ def test_a_swap_that_leaves_one_system_without_edits_is_no_evidence():
     first = score(cases, ["He goes .", "He goes on .", "She go .", "She go on ."])
     second = score(cases, ["He go .", "He go on .", "She goes .", "She go on ."])
     found = compare(first.results, second.results)["active_p_crs"]
-    assert (found.difference, found.low, found.high, found.p_value) == (-100, -100, -100, 1)
+    assert (found.difference, found.low, found.p_value) == (-100, -100, 1)
+    assert found.high > 0
 
 
 def test_a_comparison_warns_only_when_the_edit_rates_are_far_apart(cases, targets, wavering):

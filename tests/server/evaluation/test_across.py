@@ -54,7 +54,7 @@ def test_the_explorer_filters_by_subset_frequency_word_class_and_difference(
     entry, other = (scored(lab.researcher, release, system) for system in (brittle, perfect))
     for each in (entry, other) if is_from_an_earlier_version else ():
         each.outcomes.update(subset="", digest="", variants="[stable/replace/0]")
-        del each.scores["active_variants"]
+        del each.scores["causes"]
         each.save()
     upgrading.ask(lab.project.pk)
     run_jobs()

@@ -12,6 +12,7 @@ from spanlock.scoring import compare, score
 from spanlock.scoring.consistency import perturbation_of
 from spanlock.scoring.counts import Counts
 from spanlock.scoring.results import SampleResult
+from spanlock.synthetic import SYNTHETIC
 from spanlock_server.evaluation.alignment import bands
 from spanlock_server.evaluation.reports import report_of
 from spanlock_server.evaluation.services import upgrading
@@ -28,6 +29,10 @@ from tests.server.lab import api, browser, codes, run_jobs
 
 VERBS = [case.id for case in CASES if case.subset == "verbs"]
 ARTICLES = [case.id for case in CASES if case.subset == "articles"]
+SYNTHETIC_CASES = [
+    replace(case, variants=tuple(replace(it, provenance=SYNTHETIC) for it in case.variants))
+    for case in CASES
+]
 
 
 def test_filters_find_the_cases_with_one_variant_that_meets_them_all(lab, release):
@@ -71,12 +76,16 @@ def test_a_comparison_warns_of_systems_that_edit_at_very_different_rates(lab, re
         assert page.text.count("very different rates") == count
 
 
-def test_a_score_stored_without_active_p_crs_opens_and_then_gets_it(lab, release):
-    entry = scored(lab.researcher, release, brittle)
+def test_a_score_stored_by_an_earlier_version_opens_and_then_gets_what_it_lacks(lab):
+    entry = scored(lab.researcher, release := make_release(lab.project, SYNTHETIC_CASES), brittle)
     whole = json.loads(json.dumps(entry.scores))
     for summary in (entry.scores, *entry.scores["subsets"].values()):
         del summary["active_p_crs"], summary["active_variants"]
-        del summary["intervals"]["active_p_crs"]
+        del summary["intervals"]["active_p_crs"], summary["causes"], summary["flips"]
+        summary["intervals"]["f"] = [100, 100]
+    for bucket in entry.scores["breakdowns"]["action"]:
+        del bucket["active_p_crs"], bucket["active_variants"]
+    entry.scores["warnings"] = []
     entry.save(update_fields=["scores"])
     for url in (f"/submissions/{entry.pk}/", f"/releases/{release.pk}/leaderboard/"):
         assert "Active P-CRS" in browser(lab.researcher).get(url).text
@@ -84,6 +93,43 @@ def test_a_score_stored_without_active_p_crs_opens_and_then_gets_it(lab, release
     run_jobs()
     entry.refresh_from_db()
     assert entry.scores == whole
+
+
+def test_every_page_and_export_gives_the_causes_and_says_that_variants_are_synthetic(lab, rival):
+    release = make_release(lab.project, SYNTHETIC_CASES)
+    first, second = (scored(lab.researcher, release, system) for system in (brittle, perfect))
+    board, entry = f"/releases/{release.pk}/leaderboard", f"/submissions/{first.pk}"
+    pages = [f"{board}/", f"{entry}/", f"{entry}/cases/", f"{entry}/compare/?other={second.pk}"]
+    texts = [browser(rival).get(url).text for url in pages]
+    ends = (
+        f"{board}/",
+        f"{board}.csv",
+        f"{board}.md",
+        f"{board}.tex",
+        f"{entry}/compare/{second.pk}/",
+    )
+    texts += [api(rival).get(f"/api/v1{end}").getvalue().decode() for end in ends]
+    for text in texts:
+        assert "60 synthetic and unreviewed" in text
+        assert "flip" in text.lower()
+    assert "Flip: 6" in texts[0]
+    assert "“go” → “goes”" in texts[1]
+    assert json.loads(texts[-1])["causes"]["first"] == {
+        "flip": 6,
+        "new_word": 0,
+        "replaced_word": 0,
+    }
+
+
+def test_hidden_targets_hide_what_to_fix_and_the_split_of_few_flips(lab):
+    entry = scored(lab.researcher, make_release(lab.project, hides_targets=True), brittle)
+    url = f"/submissions/{entry.pk}/"
+    scores = api(lab.researcher).get(f"/api/v1{url}").json()["scores"]
+    assert scores["causes"]["flip"] == scores["subsets"]["verbs"]["causes"]["flip"] == 6
+    assert "flips" not in [*scores, *scores["subsets"]["verbs"]]
+    assert "goes" not in browser(lab.researcher).get(url).text
+    assert "goes" in browser(lab.admin).get(url).text
+    assert api(lab.admin).get(f"/api/v1{url}").json()["scores"]["flips"]["harmful"] == 6
 
 
 def test_nobody_compares_with_a_private_entry_or_across_releases(lab, release, rival):

@@ -11,6 +11,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from spanlock.scoring.causes import with_causes
 from spanlock_server.api.base import Download, ProgressSerializer, Serializer, View
 from spanlock_server.downloads import attachment
 from spanlock_server.evaluation import outcomes, selectors, splits
@@ -148,7 +149,7 @@ class OutcomeSerializer(Serializer):
     samples = serializers.ListField(child=serializers.DictField())
 
     def to_representation(self, instance: Outcome) -> dict[str, Any]:
-        return {"number": instance.number, "split": instance.split, **instance.result.as_dict()}
+        return {"number": instance.number, "split": instance.split, **with_causes(instance.result)}
 
 
 class DifferenceSerializer(Serializer):
@@ -162,6 +163,10 @@ class DifferenceSerializer(Serializer):
 
 class ComparisonSerializer(Serializer):
     figures = serializers.DictField(child=DifferenceSerializer())
+    causes = serializers.DictField(
+        child=serializers.DictField(child=serializers.IntegerField()),
+        help_text="The inconsistent variants by cause, for `first` and `second`.",
+    )
     warnings = serializers.ListField(child=serializers.CharField())
     split = serializers.CharField(allow_blank=True, help_text="Empty for the whole release.")
 
@@ -265,7 +270,8 @@ class Comparison(SubmissionView):
         second = selectors.submission_for(self.user, other)[1]
         split = splits.chosen(first.release, self.query(SplitSerializer).get("split", ""))
         tested = outcomes.paired_test(actor, first, second, split)
-        answer = {"figures": tested, "warnings": tested.warnings, "split": split}
+        causes = dict(zip(("first", "second"), tested.causes, strict=False))
+        answer = {"figures": tested, "causes": causes, "warnings": tested.warnings, "split": split}
         return Response(ComparisonSerializer(answer).data)
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from django.db.models import Q, QuerySet
 
+from spanlock.scoring.provenance import provenance_notes
 from spanlock.scoring.report import build_report
 from spanlock_server.evaluation import selectors, splits
 from spanlock_server.evaluation.models import Outcome, Submission
@@ -20,25 +21,26 @@ from spanlock_server.releases.models import Release
 UPGRADE = JobType("upgrade_scores", Queue.BULK)
 ROWS_A_TURN = 100
 INDEXED = ("subset", "variants", "digest")
+DERIVED = ("active_p_crs", "active_variants", "causes", "flips", "breakdowns")
 
 
 def ask(project_id: int) -> None:
     """Queue the job, if the project has such scores."""
-    if _pooled(project_id).exists() or _without_active_figures(project_id).exists():
+    if _pooled(project_id).exists() or _without_causes(project_id).exists():
         enqueue(UPGRADE, project_id)
 
 
 def upgrade_scores(run: Run) -> None:
-    """Active P-CRS is derived from each case's stored edits, so no other figure can move."""
+    """What is new follows from each case's stored edits. Only intervals of zero width move."""
     pooled = _pooled(run.job.project_id)
-    lacking = _without_active_figures(run.job.project_id).exclude(pk__in=pooled)
+    lacking = _without_causes(run.job.project_id).exclude(pk__in=pooled)
     waiting = list(lacking.values_list("pk", flat=True))
     for done, pk in enumerate(waiting):
         run.progress(done, len(waiting))
         if (submission := lacking.filter(pk=pk).first()) and (scores := _completed(submission)):
             _index_anew(run, submission)
             with run.step():
-                # A score that was made again meanwhile has the figure, and so is left alone.
+                # A score that was made again meanwhile has its causes, and so is left alone.
                 lacking.filter(pk=pk).update(scores=scores)
     with run.finishing():
         for submission in pooled.order_by("-is_published", "pk"):
@@ -52,8 +54,8 @@ def _pooled(project_id: int) -> QuerySet[Submission]:
     return scored.exclude(selectors.scored_on(splits.TEST))
 
 
-def _without_active_figures(project_id: int) -> QuerySet[Submission]:
-    lacks = Q(scores__has_key="crs") & ~Q(scores__has_key="active_variants")
+def _without_causes(project_id: int) -> QuerySet[Submission]:
+    lacks = Q(scores__has_key="crs") & ~Q(scores__has_key="causes")
     return Submission.objects.filter(lacks, release__project=project_id, is_explained=True)
 
 
@@ -73,10 +75,11 @@ def _completed(submission: Submission) -> dict[str, Any] | None:
     results = [outcome.result for outcome in submission.outcomes.all()]
     if not scores or len(results) != scores["cases"]:
         return None  # It is being scored again.
+    notes = provenance_notes(splits.cases(submission.release, submission.answered_split).values())
     fresh = build_report(results, SETTINGS, **scores["bootstrap"]).as_dict()
     subsets = [(old, fresh["subsets"].get(name, {})) for name, old in scores["subsets"].items()]
     for old, new in [(scores, fresh), *subsets]:
-        old.update({name: new.get(name) for name in ("active_p_crs", "active_variants")})
-        if bounds := new.get("intervals", {}).get("active_p_crs"):
-            old["intervals"]["active_p_crs"] = bounds
-    return scores
+        old.update({name: new[name] for name in DERIVED if name in new})
+        wide = {name: ends for name, ends in old["intervals"].items() if ends[0] < ends[1]}
+        old["intervals"] = new.get("intervals", {}) | wide
+    return scores | {"warnings": [*notes, *scores["warnings"]]}

@@ -5,6 +5,7 @@ from django.shortcuts import redirect
 from django.urls import path
 
 from spanlock_server.evaluation import outcomes, splits
+from spanlock_server.evaluation.ranking import variant_notes
 from spanlock_server.evaluation.services import bundling
 from spanlock_server.releases.selectors import release_for
 from spanlock_server.web.pages import page, paged, user_of
@@ -33,6 +34,7 @@ def hardest(request: HttpRequest, pk: int) -> HttpResponse:
         release=release,
         split=split,
         language=release.language,
+        notes=variant_notes(entry.scores_on(split) for entry in entries),
         systems=len(entries),
         breaking_all=sum(count == len(entries) for _, count in numbers),
         rows=rows,

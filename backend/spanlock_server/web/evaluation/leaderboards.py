@@ -15,7 +15,9 @@ from django.urls import path
 from django.utils.text import Truncator
 from django.views.decorators.http import require_POST
 
+from spanlock.reporting.display import CAUSE_NAMES, CAUSES_HELP
 from spanlock.scoring import Settings, signature
+from spanlock.scoring.resampling import outward
 from spanlock_server.evaluation import ranking, selectors
 from spanlock_server.evaluation.exports import FORMATS
 from spanlock_server.evaluation.models import Leaderboard
@@ -63,9 +65,10 @@ def leaderboard(request: HttpRequest, pk: int) -> HttpResponse:
         "order": "ascending" if sort in ranking.LOWER_IS_BETTER else "descending",
         "columns": {name: FIGURES[name] for name in COLUMNS},
         "rows": [
-            (row, [(name, FIGURES[name], row.figure(name), row.interval(name)) for name in COLUMNS])
+            (row, _cells(row), list(zip(CAUSE_NAMES.values(), row.causes, strict=True)))
             for row in standings.rows
         ],
+        "causes_help": CAUSES_HELP,
         "stability": FIGURES[stability],
         "plot": _plot(standings, stability),
         "sees_targets": viewer and sees_targets(viewer, release),
@@ -101,6 +104,13 @@ def rescore(request: HttpRequest, pk: int) -> HttpResponse:
     count = boards.rescore(*release_for(user_of(request), pk))
     messages.success(request, f"Rescoring {count} submission{pluralize(count)}.")
     return redirect("leaderboard", pk)
+
+
+def _cells(row: ranking.Row) -> list[tuple[object, ...]]:
+    return [
+        (name, FIGURES[name], row.figure(name), (ends := row.interval(name)) and outward(ends, 1))
+        for name in COLUMNS
+    ]
 
 
 def _plot(standings: Standings, stability: str) -> dict[str, Any] | None:

@@ -16,7 +16,8 @@ from spanlock.scoring.results import SampleResult
 from spanlock_server.evaluation import outcomes, selectors, splits
 from spanlock_server.evaluation.alignment import bands
 from spanlock_server.evaluation.models import Submission
-from spanlock_server.evaluation.ranking import FIGURES
+from spanlock_server.evaluation.ranking import FIGURES, variant_notes
+from spanlock_server.evaluation.reports import report_of
 from spanlock_server.projects.models import Member
 from spanlock_server.releases.selectors import sees_targets
 from spanlock_server.web.evaluation.submissions import submission_page
@@ -65,11 +66,14 @@ class Line(NamedTuple):
     side: str
     sample: SampleResult
     changes: Sequence[str]
+    cause: str
 
 
 def explorer(request: HttpRequest, pk: int) -> HttpResponse:
     actor, submission = selectors.submission_for(user_of(request), pk)
     context = _cases(request, actor, submission)
+    split = request.GET.get("split", "")
+    context["notes"] = variant_notes([selectors.scores(actor, submission, split)])
     return submission_page(request, actor, submission, "submissions/cases.html", **context)
 
 
@@ -88,6 +92,13 @@ def comparison(request: HttpRequest, pk: int) -> HttpResponse:
                 (FIGURES[name], found, found.p_value < SIGNIFICANT)
                 for name, found in tested.items()
             ]
+            summaries = {
+                f"{side}: {entry.name}": report_of(scores).overall
+                for side, entry in (("1st", submission), ("2nd", other))
+                if (scores := selectors.scores(actor, entry, split))
+            }
+            if any(it.causes for it in summaries.values()):
+                context |= {"table": display.causes_table(summaries), "help": display.CAUSES_HELP}
             if sees_targets(actor, submission.release):
                 context |= _cases(request, actor, submission, other)
     return submission_page(request, actor, submission, "submissions/comparison.html", **context)
@@ -123,7 +134,7 @@ def _cases(
 def _case(results: dict[str, CaseResult], language: Language) -> dict[str, Any]:
     sides = [
         [
-            Line(line.label, side, sample, line.changes)
+            Line(line.label, side, sample, line.changes, line.cause)
             for line, sample in zip(display.lines(result, language), result.samples, strict=True)
         ]
         for side, result in results.items()

@@ -13,7 +13,7 @@ from django_htmx.http import HttpResponseClientRefresh
 from spanlock.reporting import display
 from spanlock.scoring import Report
 from spanlock.scoring.breakdowns import BREAKDOWNS
-from spanlock_server.evaluation import keys, selectors, splits
+from spanlock_server.evaluation import keys, outcomes, selectors, splits
 from spanlock_server.evaluation.models import Submission
 from spanlock_server.evaluation.ranking import FIGURES
 from spanlock_server.evaluation.reports import report_of
@@ -126,10 +126,12 @@ def _report_page(
     split = request.GET.get("split", "")
     scores = selectors.scores(actor, submission, split)
     context = _laid_out(report_of(scores)) if scores else {}
-    titles = {"subsets": "Subsets", **BREAKDOWNS, "error_types": "Edits by error type"}
+    titles = {"subsets": "Subsets", "flips": "Flips", "error_types": "Edits by error type"}
+    titles |= BREAKDOWNS
     withheld = (scores or {}).get("withheld", {})
     context |= {
         "withheld": [(titles[table], why) for table, why in withheld.items()],
+        "fixes": outcomes.to_fix(actor, submission, split) if scores else [],
         "why_no_scores": selectors.why_no_scores(actor, submission, split),
         "endpoint": keys.public_url(submission.endpoint),
         "has_predictions": selectors.has_predictions(submission),
@@ -157,6 +159,7 @@ def _laid_out(report: Report) -> dict[str, Any]:
             if name in figures
         ],
         "tables": list(display.tables(report)),
+        "causes_help": display.CAUSES_HELP,
         "bounds": display.bounds_chart(report),
         "breakdowns": [
             (display.breakdown_table(name, buckets), display.breakdown_chart(buckets))

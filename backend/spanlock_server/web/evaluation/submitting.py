@@ -11,6 +11,7 @@ from django.views.decorators.debug import sensitive_post_parameters
 
 from spanlock_server.evaluation import guard, keys, selectors, splits
 from spanlock_server.evaluation.models import Submission
+from spanlock_server.evaluation.ranking import variant_notes
 from spanlock_server.evaluation.services import boards, submitting
 from spanlock_server.evaluation.services.submitting import DETAILS, MODEL_FIELDS, Listing, Model
 from spanlock_server.jobs.uploads import received
@@ -162,6 +163,7 @@ def submissions(request: HttpRequest, pk: int) -> HttpResponse:
         release=release,
         rows=rows,
         entries=entries,
+        notes=variant_notes(scores for _, scores in entries),
         split=splits.chosen(release),
     )
 
