@@ -22,7 +22,7 @@ _PIECE = re.compile(
     re.IGNORECASE,
 )
 _IS_CLITIC = re.compile(_CLITIC, re.IGNORECASE).fullmatch
-_MARK = rf"(?:[,.;:?!)،؛؟۔।](?!\S)|{_CLITIC})"
+_MARK = rf"(?:[,.;:?!)،؛؟۔।](?=[\"'”’»]*(?!\S))|{_CLITIC})"
 _ATTACHED, _DETACHED = re.compile(rf"(?<=\S){_MARK}"), re.compile(rf" {_MARK}")
 _TWO_STOPS = re.compile(r"(?<!\.)\.\.(?!\.)")
 _STRAIGHT = str.maketrans("‘’“”", "''\"\"")

@@ -6,6 +6,7 @@ from itertools import islice
 from typing import NamedTuple, TypedDict
 
 from spanlock.cases import Case, Pair
+from spanlock.cleaned import lines_before
 from spanlock.edits import Edit
 from spanlock.errors import SpanlockError
 from spanlock.extraction.batch import Request
@@ -72,6 +73,8 @@ def score(
         settings = replace(settings, language=cases[0].language)
     language = get_language(settings.language)
     samples = [sample for case in cases for sample in case.samples]
+    if len(predictions) != len(samples) and (lines := lines_before(cases).get(len(predictions))):
+        predictions = [predictions[line] for line in lines]  # They are for the uncleaned benchmark.
     outputs, respaced, told = _spaced([sample.source for sample in samples], predictions, settings)
     pairs, outputs = _tokenized(samples, outputs, settings)
     is_original = [index == 0 for case in cases for index in range(len(case.samples))]

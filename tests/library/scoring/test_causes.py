@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from spanlock.cases import Approval, Case, Origin, Pair, Provenance, Variant
+from spanlock.cleaned import without_variants
 from spanlock.reporting import display
 from spanlock.scoring import compare, render_html, score
 from spanlock.scoring.causes import cause_of
@@ -86,6 +87,13 @@ def test_a_report_says_what_to_fix_and_its_json_quotes_nothing():
     assert "walk" not in json.dumps(report.as_dict())
     steady = score(cases, [sample.target for it in cases for sample in it.samples])
     assert [it["flip"] for it in compare(steady.results, report.results).causes] == [0, 4]
+
+
+def test_a_cleaned_benchmark_takes_the_predictions_for_the_whole():
+    whole = case(("market", "zoo"), ("Monday", "Friday"))
+    answers = [RIGHT, whole.variants[0].source, whole.variants[1].target]
+    assert score([whole], answers).overall.causes["flip"] == 1
+    assert score(without_variants([whole], [[False, True]]), answers).overall.causes["flip"] == 0
 
 
 def test_a_bucket_has_figures_over_its_active_variants():

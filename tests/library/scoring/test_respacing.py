@@ -67,3 +67,7 @@ def test_one_raw_line_among_tokenised_ones_is_no_edit(cases, sources):
 
 def test_dropping_punctuation_is_not_raw_text(sources):
     assert not look_raw(sources, [source.removesuffix(" .") for source in sources])
+
+
+def test_a_mark_before_a_closing_quote_shows_raw_text():
+    assert look_raw(['" We sing . "'], ['"We sing."'])

@@ -78,7 +78,7 @@ def test_a_system_that_learned_the_training_cases_gains_no_rank_by_them(lab, rel
     assert codes(get(lab.researcher, f"{path}/", split="all")) == ["invalid"]
     assert "Split: test. All subsets." in get(lab.researcher, f"{path}.md").getvalue().decode()
     table = get(lab.researcher, f"{path}.csv", split="dev").getvalue().decode().splitlines()
-    assert [row[-1] for row in csv.reader(table)] == ["split", "dev", "dev", "dev"]
+    assert [row["split"] for row in csv.DictReader(table)] == ["dev", "dev", "dev"]
 
 
 def test_a_test_score_is_the_scorers_whatever_else_the_file_answers(lab, release):
