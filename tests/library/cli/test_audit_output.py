@@ -42,6 +42,13 @@ def test_the_whole_predictions_are_scored_on_each_format(spanlock, ending):
     assert (figures["variants"], figures["strict_crs"]) == (3, 50)
 
 
+def test_compare_and_report_take_the_whole_predictions_beside_the_cleaned(spanlock):
+    spanlock("audit", "para.txt", "-o", "cleaned.jsonl")
+    Path("own.txt").write_text("".join(f"{ANSWERS[line]}\n" for line in (0, 2, 6, 7, 8)))
+    assert spanlock("compare", "cleaned.jsonl", "own.txt", "whole.txt").exit_code == 0
+    assert spanlock("report", "cleaned.jsonl", "own.txt", "whole.txt", "-o", "out").exit_code == 0
+
+
 def test_no_warnings_leaves_out_only_refusals_and_json_stays_json(spanlock):
     result = spanlock("audit", "para.txt", "-o", "cleaned.jsonl", "--no-warnings", "--json")
     assert len(json.loads(result.stdout)["findings"]) == 2

@@ -60,7 +60,7 @@ def test_a_download_a_zip_and_a_folder_give_the_same_release(lab, clone):
 
 def test_page_api_and_command_clean_alike_and_the_whole_predictions_are_scored(lab, clone):
     admin, quiet = browser(lab.admin), {"stdout": io.StringIO(), "stderr": io.StringIO()}
-    form = {"robustgec": "", "clean": "refusals", "copy": zipped(clone)}
+    form = {"robustgec": "", "cleaning": "refusals", "copy": zipped(clone)}
     url = admin.post("/projects/lab/releases/load/", form).url
     run_jobs()
     assert "left out for a finding of the audit: 4." in admin.get(url).text

@@ -86,7 +86,7 @@ class RobustGecForm(GivenAwayForm):
         allow_empty_file=True,
         help_text="Only if this server cannot reach GitHub. Without it, the server downloads 8 MB.",
     )
-    clean = forms.ChoiceField(
+    cleaning = forms.ChoiceField(
         label="Variants to leave out",
         choices=Clean.choices,
         initial=Clean.NONE,
@@ -95,7 +95,7 @@ class RobustGecForm(GivenAwayForm):
         help_text="Some released variants are faulty. The audit takes a few minutes. Predictions"
         " for the whole benchmark can be submitted to a cleaned one.",
     )
-    field_order = ["clean", "copy"]
+    field_order = ["cleaning", "copy"]
 
 
 def releases(request: HttpRequest, slug: str) -> HttpResponse:
@@ -145,7 +145,8 @@ def load(request: HttpRequest, slug: str) -> HttpResponse:
     if released.is_valid():
         with shown_on(released):
             copy, choice = released.cleaned_data["copy"], released.cleaned_data["if_given_away"]
-            zipped, clean = uploads.received(copy) if copy else None, released.cleaned_data["clean"]
+            zipped = uploads.received(copy) if copy else None
+            clean = released.cleaned_data["cleaning"]
             release = services.load_robustgec(actor, zipped, clean, if_given_away=choice)
             return redirect("release", slug, release.pk)
     for form in (own, reading, released):
