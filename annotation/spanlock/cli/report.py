@@ -34,36 +34,43 @@ def command(benchmark_path: Path, systems: tuple[str, ...], output: Path, **opti
     """Write a paper's tables and figures for any number of systems.
 
     Each FILE holds a system's predictions, as for `spanlock score`; without NAME=, it is named
-    after the file. Tables come as LaTeX, Markdown and CSV, and figures as PDF and SVG. index.html
-    shows them all.
+    after the file. Give one NAME to several files, and they are runs of one system: the report has
+    their mean, their spread, and the share of originals that they answer differently.
+
+    Tables come as LaTeX, Markdown and CSV, and figures as PDF and SVG. index.html shows them all.
     """
     from spanlock.cli.files import would_overwrite
     from spanlock.cli.progress import progress_bar
     from spanlock.files.writing import write_atomically
     from spanlock.reporting.bundle import bundle, notes
+    from spanlock.scoring import Report
 
     paths = _named(systems)
+    inputs = [path for _, path in paths]
     jobs = prepare(options["jobs"])
-    benchmark = open_benchmark([benchmark_path], options, list(paths.values()))
+    benchmark = open_benchmark([benchmark_path], options, inputs)
     settings = replace(benchmark.defaults, **given_settings(options))
-    read = {name: benchmark.read(path, column=options["column"]) for name, path in paths.items()}
+    read = [(name, benchmark.read(path, column=options["column"])) for name, path in paths]
     output.mkdir(parents=True, exist_ok=True)
-    reports = {}
-    for name, predictions in read.items():
+    reports: dict[str, list[Report]] = {}
+    for name, predictions in read:
         with progress_bar(f"Scoring {name}") as progress:
-            reports[name] = benchmark.score(
+            report = benchmark.score(
                 predictions,
                 settings=settings,
                 explain=True,
+                gleu=True,
+                type_tier=2 if benchmark.language.is_english else 3,
                 resamples=options["resamples"],
                 seed=options["seed"],
                 jobs=jobs,
                 progress=progress,
             )
+        reports.setdefault(name, []).append(report)
     warn(notes(reports))
     files = bundle(reports, f"Systems on {benchmark_path.resolve().name}")
     for name in files:
-        if would_overwrite(output / name, benchmark_path, *paths.values()):
+        if would_overwrite(output / name, benchmark_path, *inputs):
             raise click.BadParameter(f"{name} there is an input.", param_hint="--output")
     for name, content in files.items():
         with write_atomically(output / name) as file:
@@ -71,9 +78,10 @@ def command(benchmark_path: Path, systems: tuple[str, ...], output: Path, **opti
     click.echo(f"Wrote {len(files)} files. Open {output / 'index.html'}.", err=True)
 
 
-def _named(arguments: Sequence[str]) -> dict[str, Path]:
+def _named(arguments: Sequence[str]) -> list[tuple[str, Path]]:
     """A name and a path may each hold `=`, so the cut is where the rest is a file."""
-    paths: dict[str, Path] = {}
+    paths: list[tuple[str, Path]] = []
+    unnamed = set()
     for argument in arguments:
         cuts = [(argument[:at], argument[at + 1 :]) for at, it in enumerate(argument) if it == "="]
         readings = [(name, Path(rest).expanduser()) for name, rest in cuts if name.strip() and rest]
@@ -81,7 +89,14 @@ def _named(arguments: Sequence[str]) -> dict[str, Path]:
         name, path = next((it for it in readings if it[1].exists()), readings[0])
         if not path.exists():
             raise click.BadParameter(f"there is no file {path}.", param_hint="NAME=FILE")
-        if (name := " ".join(name.split())) in paths:
-            raise click.BadParameter(f"two systems are named {name}.", param_hint="NAME=FILE")
-        paths[name] = path
+        name = " ".join(name.split())
+        if path == Path(argument):
+            unnamed.add(name)
+        earlier = [it for other, it in paths if other == name]
+        if any(map(path.samefile, earlier)):
+            raise click.BadParameter(f"{name} has the run {path} twice.", param_hint="NAME=FILE")
+        if earlier and name in unnamed:
+            detail = f"two files are named {name}. Put NAME= before each: the same for runs of one"
+            raise click.BadParameter(f"{detail} system, else another.", param_hint="NAME=FILE")
+        paths.append((name, path))
     return paths

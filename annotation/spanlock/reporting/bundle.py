@@ -1,89 +1,82 @@
 """All the files of a report on several systems. The command and the leaderboard both use it."""
 
 from base64 import b64encode
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
 from importlib.metadata import version
-from importlib.util import find_spec
 
 from spanlock.errors import SpanlockError
-from spanlock.reporting import grids, writing
+from spanlock.reporting import examples, grids, writing
+from spanlock.reporting.display import fix_tables
 from spanlock.reporting.html import asset, render
 from spanlock.reporting.markup import markdown_text
+from spanlock.reporting.runs import Systems, first_of, remarks
 from spanlock.scoring import Report
-from spanlock.scoring.rates import FAR_APART, edit_count, edit_rate
-
-NO_FIGURES = "There are no figures, since they need an extra: pip install '.[plot]'"
-
-
-def can_plot() -> bool:
-    return find_spec("matplotlib") is not None
 
 
 def bundle(
-    reports: Mapping[str, Report], title: str, *, by_subset: bool = True, split: str = ""
+    systems: Systems, title: str, *, in_full: bool = True, split: str = ""
 ) -> dict[str, bytes]:
-    """The files by name, from each system's explained report. They hold no sentence.
+    """The files by name, from the explained report of each run of each of `systems`.
 
-    Without `by_subset`, the breakdowns are only of the whole benchmark. If the reports are on one
-    `split` of it, the title, the tables' captions and the method say so.
+    Without `in_full` they hold no sentence, and no group that the reports do not sum up themselves.
+    If the reports are on one `split` of a benchmark, the `title` and every file say so.
     """
-    if len({report.signature for report in reports.values()}) != 1:
+    from spanlock.reporting.figures import figures  # noqa: PLC0415 - matplotlib is slow to import
+
+    if len({run.signature for runs in systems.values() for run in runs}) != 1:
         raise SpanlockError("A report needs systems that were scored with one signature.")
-    scope = f" All figures are on the {split} split." if split else ""
-    main, *breakdowns = (
-        replace(grid, caption=grid.caption + scope)
-        for grid in (grids.main_grid(reports), *grids.breakdown_grids(reports, by_subset))
-    )
+    first = first_of(systems)
+    scope = f"All figures are on the {split} split." if split else ""
+    note = f"{first.caveat} {scope}".strip()
+    main = replace(grids.main_grid(systems), note=note)
+    others = [replace(grid, note=note) for grid in grids.other_grids(systems, in_full)]
+    breakdowns = [replace(grid, note=note) for grid in grids.breakdown_grids(systems, in_full)]
     files = {}
-    for grid in (main, *breakdowns):
+    for grid in (main, *others, *breakdowns):
         files[f"{grid.name}.tex"] = writing.latex(grid).encode()
         files[f"{grid.name}.md"] = writing.markdown(grid).encode()
         files[f"{grid.name}.csv"] = writing.csv(grid)
-    remarks = list(_remarks(reports))
-    files["main.tex"] += "".join(f"% Note: {' '.join(it.split())}\n" for it in remarks).encode()
-    files["main.md"] += "".join(f"\nNote: {markdown_text(it)}\n" for it in remarks).encode()
+    more = [*remarks(systems), *_on_predictions(systems)]
+    files["main.tex"] += "".join(f"% Note: {' '.join(it.split())}\n" for it in more).encode()
+    files["main.md"] += "".join(f"\nNote: {markdown_text(it)}\n" for it in more).encode()
+    sentences = examples.examples(systems if in_full else {})
+    if sentences.rows:
+        files |= examples.files(sentences, note)
     shown = []
-    if can_plot():
-        from spanlock.reporting.figures import figures  # noqa: PLC0415 - an extra
-
-        wholes = [grid for grid in breakdowns if not grid.name.endswith("-by-subset")]
-        for drawn in figures(main, wholes):
-            files |= {f"{drawn.name}.pdf": drawn.pdf, f"{drawn.name}.svg": drawn.svg}
-            shown.append((drawn, b64encode(drawn.svg).decode()))
-    first = next(iter(reports.values()))
-    files["references.bib"] = asset("references.bib").encode()
+    for drawn in figures(main, [it for it in breakdowns if not it.name.endswith("-by-subset")]):
+        files |= {f"{drawn.name}.pdf": drawn.pdf, f"{drawn.name}.svg": drawn.svg}
+        shown.append((drawn, b64encode(drawn.svg).decode()))
+    files["references.bib"] = (f"% {note}\n\n" * bool(note) + asset("references.bib")).encode()
     files["index.html"] = render(
         "bundle.html",
         title=f"{title}, {split} split" if split else title,
         main=main,
+        others=others,
         breakdowns=breakdowns,
+        examples=sentences,
+        examples_caption=f"{examples.CAPTION} {note}",
+        fixes={name: list(fix_tables(runs[0])) for name, runs in systems.items() if in_full},
         figures=shown,
-        notes=list(notes(reports)),
-        method=method(first) + scope,
+        notes=[*filter(None, [first.caveat]), *remarks(systems)],
+        on_predictions=list(_on_predictions(systems)),
+        method=f"{method(first)} {note}",
         signature=first.signature,
         writing=writing,
     ).encode()
     return files
 
 
-def notes(reports: Mapping[str, Report]) -> Iterator[str]:
-    """What a reader should know of the figures, and of the files."""
-    yield from _remarks(reports)
-    if not can_plot():
-        yield NO_FIGURES
+def notes(systems: Systems) -> list[str]:
+    """What a reader should know of the figures."""
+    return [*_on_predictions(systems), *filter(None, [first_of(systems).caveat]), *remarks(systems)]
 
 
-def _remarks(reports: Mapping[str, Report]) -> Iterator[str]:
-    for name, report in reports.items():
-        yield from (f"{name}: {warning}" for warning in report.warnings)
-    counts = [edit_count(report.results) for report in reports.values()]
-    if max(counts) > FAR_APART * min(counts):
-        rates = ", ".join(f"{name} {edit_rate(it.results):.1f}" for name, it in reports.items())
-        yield (
-            "The systems edit at very different rates, and editing less raises stability by itself."
-            f" Edits in 100 sentences: {rates}."
-        )
+def _on_predictions(systems: Systems) -> Iterator[str]:
+    for name, runs in systems.items():
+        for number, run in enumerate(runs, 1):
+            whose = f"{name}, run {number}" if len(runs) > 1 else name
+            yield from (f"{whose}: {it}" for it in run.warnings if it != run.caveat)
 
 
 def method(report: Report) -> str:
@@ -92,7 +85,8 @@ def method(report: Report) -> str:
     edits = "ERRANT (Bryant et al., 2017)" if "errant:" in report.signature else "its own alignment"
     text = (
         f"We scored {scores.cases:,} cases with Spanlock {version('spanlock')}, which finds edits"
-        f" with {edits}. Precision, recall and {f} are over the original sentences."
+        f" with {edits}. Precision, recall, {f} and GLEU (Napoles et al., 2016) are over the"
+        " original sentences."
     )
     if scores.robustness:
         text += (

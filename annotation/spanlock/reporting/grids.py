@@ -3,66 +3,98 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import product
+from statistics import fmean, stdev
 
 import numpy as np
 
-from spanlock.scoring import CaseResult, Report
+from spanlock.reporting.display import CAUSE_NAMES, CAUSES_HELP, figure_names
+from spanlock.reporting.runs import (
+    Runs,
+    Systems,
+    barely_editing,
+    cases_of,
+    first_of,
+    noise,
+    noise_remarks,
+)
+from spanlock.scoring import Report
 from spanlock.scoring.breakdowns import BREAKDOWNS
-from spanlock.scoring.counts import percent
+from spanlock.scoring.causes import Effect
+from spanlock.scoring.counts import Counts, percent
 from spanlock.scoring.metrics import tally
+from spanlock.scoring.rates import edit_rate
+from spanlock.scoring.report import Summary
 from spanlock.scoring.resampling import RESAMPLES, compare_tallies, share_intervals
 
 ALL = "All"
 ALPHA = 0.05
 LOWER_IS_BETTER = {"delta_f"}
+STABILITY = {"delta_f", "crs", "p_crs", "strict_crs", "strict_p_crs", "active_p_crs"}
+UNRANKED = {"gleu", "edit_rate"}
 
 
 @dataclass(frozen=True, slots=True)
 class Cell:
-    """`p_value` is against the best of its column, and is corrected. `count` is of variants."""
+    """`p_value` is against the best of its column, and is corrected. `count` is of variants.
+
+    `spread` is the standard deviation between runs. `is_idle` marks the stability of a system that
+    barely edits.
+    """
 
     value: float | None
     interval: tuple[float, float] | None = None
     count: int | None = None
+    spread: float | None = None
     is_best: bool = False
     p_value: float | None = None
+    is_idle: bool = False
 
     @property
     def is_worse(self) -> bool:
         return self.p_value is not None and self.p_value < ALPHA
 
 
+Rows = Mapping[str, Mapping[str, Cell]]
+
+
 @dataclass(frozen=True, slots=True)
 class Grid:
-    """`blocks` has, for each subset, each system's cells. `columns` gives each key its heading."""
+    """`blocks` has each system's cells, for each subset or whatever else `blocks_are`.
+
+    `columns` gives each key its heading. `measure` is the one figure in all cells of a breakdown.
+    `note` is what every form of the table must say.
+    """
 
     name: str
     title: str
     caption: str
     columns: Mapping[str, str]
-    blocks: Mapping[str, Mapping[str, Mapping[str, Cell]]]
-    shows_intervals: bool
+    blocks: Mapping[str, Rows]
+    measure: str = ""
+    blocks_are: str = "Subset"
+    note: str = ""
 
 
-def main_grid(reports: Mapping[str, Report]) -> Grid:
-    first = next(iter(reports.values()))
+def main_grid(systems: Systems) -> Grid:
+    first = first_of(systems)
     f = f"F{first.settings.beta:g}"
-    columns = {"precision": "P", "recall": "R", "f": f}
-    caption = f"Precision, recall and {f} on the originals"
+    columns = {"precision": "P", "recall": "R", "f": f, "gleu": "GLEU", "edit_rate": "Edits"}
+    caption = f"Precision, recall, {f} and GLEU on the originals; edits in 100 sentences"
     if first.overall.scores.robustness:
         columns |= {"upper_f": "Upper", "lower_f": "Lower", "delta_f": f"Δ{f}", "crs": "CRS"}
         columns |= {"p_crs": "P-CRS", "strict_crs": "S-CRS", "strict_p_crs": "S-P-CRS"}
         columns |= {"active_p_crs": "A-P-CRS"}
         caption += (
             f"; the bounds of {f} and their difference; and stability. S- is strict, and A- is"
-            " strict over the variants where the system edits"
+            " strict over the n variants where the system edits"
         )
     caption += (
-        ". The best is in bold. † marks a figure that is worse than the best in a paired test"
-        f" (p < {ALPHA}, Holm-corrected within its column and subset)."
+        ". Ranges are 95% intervals. The best is in bold. † marks a figure that is worse than the"
+        f" best in a paired test (p < {ALPHA}, Holm-corrected within its column and subset)."
     )
-    blocks = {label: _tested(reports, subset, columns) for label, subset in _scopes(first)}
-    return Grid("main", "Main results", caption, columns, blocks, shows_intervals=False)
+    blocks = {label: _tested(systems, subset, columns) for label, subset in _scopes(first)}
+    return Grid("main", "Main results", caption, columns, blocks)
 
 
 def _scopes(report: Report) -> list[tuple[str, str | None]]:
@@ -73,38 +105,68 @@ def _scopes(report: Report) -> list[tuple[str, str | None]]:
     return [*zip(subsets, subsets, strict=True), (label, None)]
 
 
-def _of(report: Report, subset: str | None) -> list[CaseResult]:
-    return [result for result in report.results if subset in (None, result.subset)]
+def _summary(report: Report, subset: str | None) -> Summary:
+    return report.overall if subset is None else report.subsets[subset]
 
 
-def _tested(
-    reports: Mapping[str, Report], subset: str | None, columns: Mapping[str, str]
-) -> dict[str, dict[str, Cell]]:
-    first = next(iter(reports.values()))
+def _mean(values: Sequence[float | None]) -> Cell:
+    """Of the runs that have a value."""
+    given = [value for value in values if value is not None]
+    if len(given) < 2:
+        return Cell(given[0] if given else None)
+    return Cell(round(fmean(given), 2), spread=stdev(given))
+
+
+def _figures(runs: Runs, subset: str | None, columns: Mapping[str, str]) -> dict[str, Cell]:
+    summaries = [_summary(run, subset) for run in runs]
+    figures = [
+        summary.scores.figures()
+        | {"edit_rate": edit_rate(cases_of(run, subset)), "gleu": None if subset else run.gleu}
+        for run, summary in zip(runs, summaries, strict=True)
+    ]
+    cells = {}
+    for key in columns:
+        cells[key] = _mean([it.get(key) for it in figures])
+        if bounds := [it.intervals[key] for it in summaries if key in it.intervals]:
+            low, high = map(fmean, zip(*bounds, strict=True))
+            cells[key] = replace(cells[key], interval=(low, high))
+    if "active_p_crs" in columns:
+        active = fmean(sum(it.active_variants for it in cases_of(run, subset)) for run in runs)
+        cells["active_p_crs"] = replace(cells["active_p_crs"], count=round(active))
+    # A system that edits nothing has a precision of 100 by convention, which is no merit.
+    if not all(it.scores.original.tp or it.scores.original.fp for it in summaries):
+        cells["precision"] = Cell(None)
+    return cells
+
+
+def _tested(systems: Systems, subset: str | None, columns: Mapping[str, str]) -> Rows:
+    first = first_of(systems)
     beta = first.settings.beta
-    tallies = {name: list(tally(_of(it, subset), beta)) for name, it in reports.items()}
+    tallies = {
+        name: [list(tally(cases_of(run, subset), beta)) for run in runs]
+        for name, runs in systems.items()
+    }
     # Enough that the smallest p-value is still significant after its correction.
-    resamples = max(first.resamples, RESAMPLES, round(4 * len(reports) / ALPHA))
+    resamples = max(first.resamples, RESAMPLES, round(4 * len(systems) / ALPHA))
 
     @cache
     def p_values(one: str, other: str) -> dict[str, float]:
-        found = compare_tallies(tallies[one], tallies[other], beta, resamples, first.seed)
-        return {key: difference.p_value for key, difference in found.items()}
+        """Each run must differ from each of the other system's, and in the same direction."""
+        pairs = product(tallies[one], tallies[other])
+        found = [compare_tallies(*pair, beta, resamples, first.seed) for pair in pairs]
+        return {
+            key: max(it[key].p_value for it in found)
+            for key in set(columns).intersection(*found)
+            if len({it[key].difference > 0 for it in found}) == 1
+        }
 
-    rows: dict[str, dict[str, Cell]] = {}
-    for name, report in reports.items():
-        summary = report.overall if subset is None else report.subsets[subset]
-        figures = summary.scores.figures()
-        rows[name] = {key: Cell(figures.get(key), summary.intervals.get(key)) for key in columns}
-        if "active_p_crs" in columns:
-            active = sum(it.active for it in tallies[name])
-            rows[name]["active_p_crs"] = replace(rows[name]["active_p_crs"], count=active)
-        # A system that edits nothing has a precision of 100 by convention, which is no merit.
-        if not (summary.scores.original.tp or summary.scores.original.fp):
-            rows[name]["precision"] = Cell(None)
-    for key in columns:
-        values = {name: it for name, row in rows.items() if (it := row[key].value) is not None}
-        if len(values) > 1:
+    rows = {name: _figures(runs, subset, columns) for name, runs in systems.items()}
+    for name, key in product(barely_editing(systems, subset), STABILITY & columns.keys()):
+        rows[name][key] = replace(rows[name][key], is_idle=True)
+    for key in columns.keys() - UNRANKED:
+        cells = {name: row[key] for name, row in rows.items() if not row[key].is_idle}
+        values = {name: cell.value for name, cell in cells.items() if cell.value is not None}
+        if len(values) > 1 and (key in STABILITY or any(values.values())):
             best = (min if key in LOWER_IS_BETTER else max)(values, key=values.__getitem__)
             others = [name for name in values if name != best]
             corrected = holm([p_values(*sorted((best, name))).get(key, 1) for name in others])
@@ -123,42 +185,113 @@ def holm(p_values: Sequence[float]) -> list[float]:
     return corrected
 
 
-def breakdown_grids(reports: Mapping[str, Report], by_subset: bool) -> Iterator[Grid]:
-    """Only the buckets that the first report's `breakdowns` have are shown."""
-    first = next(iter(reports.values()))
+def other_grids(systems: Systems, in_full: bool) -> Iterator[Grid]:
+    """The runs if a system has several, the causes if there are variants, and the error types."""
+    first = first_of(systems)
+    if repeated := {name: runs for name, runs in systems.items() if len(runs) > 1}:
+        rows = {
+            name: {"runs": Cell(len(runs)), "noise": Cell(noise(runs))}
+            for name, runs in repeated.items()
+        }
+        caption = "Noise is the percentage of originals that two runs answer differently."
+        caption = " ".join([caption, *noise_remarks(repeated)])
+        yield Grid("runs", "Runs", caption, {"runs": "Runs", "noise": "Noise"}, {ALL: rows})
+    if first.overall.causes:
+        yield _causes(systems)
+    # Unless the reports are in full, a type that one lacks may be withheld, and not zero.
+    types = [set(run.error_types) for runs in systems.values() for run in runs]
+    if labels := sorted(set.union(*types) if in_full else set.intersection(*types)):
+        yield _error_types(systems, labels)
+
+
+def _causes(systems: Systems) -> Grid:
+    first = first_of(systems)
+    columns = {str(cause): name for cause, name in CAUSE_NAMES.items()}
+    if any(runs[0].overall.flips for runs in systems.values()):
+        columns |= {effect.value: f"{effect.capitalize()} flip" for effect in Effect}
+
+    def row(runs: Runs, subset: str | None, is_idle: bool) -> dict[str, Cell]:
+        summaries = [_summary(run, subset) for run in runs]
+        counts = [{**(it.causes or {}), **(it.flips or {})} for it in summaries]
+        cells = {key: _mean([it.get(key) for it in counts]) for key in columns}
+        return {key: replace(cell, is_idle=is_idle) for key, cell in cells.items()}
+
+    blocks = {}
+    for label, subset in _scopes(first):
+        idle = barely_editing(systems, subset)
+        blocks[label] = {name: row(runs, subset, name in idle) for name, runs in systems.items()}
+    caption = f"Inconsistent variants by cause. {CAUSES_HELP}"
+    return Grid("causes", "Causes of instability", caption, columns, blocks)
+
+
+def _error_types(systems: Systems, labels: Sequence[str]) -> Grid:
+    beta = first_of(systems).settings.beta
+    columns = {"tp": "TP", "fp": "FP", "fn": "FN", "precision": "P", "recall": "R"}
+    columns |= {"f": f"F{beta:g}"}
+
+    def row(runs: Runs, label: str) -> dict[str, Cell]:
+        counts = [run.error_types.get(label, Counts()) for run in runs]
+        figures: list[dict[str, float | None]] = [{**it.as_dict(beta)} for it in counts]
+        for it, shown in zip(counts, figures, strict=True):
+            shown |= {} if it.tp or it.fp else {"precision": None}
+            shown |= {} if it.tp or it.fn else {"recall": None, "f": None}
+        return {key: _mean([it[key] for it in figures]) for key in columns}
+
+    blocks = {it: {name: row(runs, it) for name, runs in systems.items()} for it in labels}
+    caption = "Edits on the originals by error type. A false positive has the type of its own edit."
+    return Grid("edits-by-type", "Edits by error type", caption, columns, blocks, blocks_are="Type")
+
+
+def breakdown_grids(systems: Systems, in_full: bool) -> Iterator[Grid]:
+    """Only the buckets that the first report's `breakdowns` have are shown.
+
+    `in_full` adds each breakdown by subset, and over active variants. Those groups may be small.
+    """
+    first = first_of(systems)
     *subsets, whole = _scopes(first)
-    for name, buckets in first.breakdowns.items():
-        if not (labels := [bucket.label for bucket in buckets]):
+    idle = {subset: barely_editing(systems, subset) for _, subset in (*subsets, whole)}
+    forms = [("", "", "strict_p_crs", [whole])]
+    if in_full:
+        forms += [
+            ("-active", ", over active variants", "active_p_crs", [whole]),
+            ("-by-subset", ", by subset", "strict_p_crs", subsets),
+            ("-active-by-subset", ", over active variants, by subset", "active_p_crs", subsets),
+        ]
+    for (name, buckets), (suffix, more, measure, scopes) in product(
+        first.breakdowns.items(), forms
+    ):
+        if not (buckets and scopes):
             continue
-        title = BREAKDOWNS[name]
-        caption = f"{title}: strict P-CRS, with 95% intervals."
-        for suffix, scopes in (("", [whole]), ("-by-subset", subsets if by_subset else [])):
-            blocks = {
-                label: {
-                    system: _buckets(report, _of(report, subset), name, labels)
-                    for system, report in reports.items()
-                }
-                for label, subset in scopes
+        columns = {bucket.label: bucket.label for bucket in buckets}
+        blocks = {
+            label: {
+                system: _buckets(runs, subset, name, list(columns), measure, system in idle[subset])
+                for system, runs in systems.items()
             }
-            if blocks:
-                columns = dict(zip(labels, labels, strict=True))
-                heading = f"{title}, by subset" if suffix else title
-                yield Grid(name + suffix, heading, caption, columns, blocks, shows_intervals=True)
+            for label, subset in scopes
+        }
+        caption = f"{BREAKDOWNS[name]}: {figure_names(1)[measure]}, with 95% intervals."
+        if measure == "active_p_crs":
+            caption += " A variant is active if the system edits it or its original."
+        yield Grid(name + suffix, BREAKDOWNS[name] + more, caption, columns, blocks, measure)
 
 
 def _buckets(
-    report: Report, results: Sequence[CaseResult], name: str, labels: Sequence[str]
+    runs: Runs, subset: str | None, name: str, labels: Sequence[str], measure: str, is_idle: bool
 ) -> dict[str, Cell]:
+    """A case's variants are pooled over the runs."""
     places = {label: at for at, label in enumerate(labels)}
-    consistent, variants = np.zeros((2, len(results), len(labels)))
-    for row, result in enumerate(results):
-        for variant in result.variants:
+    cases = [cases_of(run, subset) for run in runs]
+    consistent, variants = np.zeros((2, len(cases[0]), len(labels)))
+    for row, result in (pair for results in cases for pair in enumerate(results)):
+        takes_all = measure != "active_p_crs" or result.original.edit_count
+        for variant in (it for it in result.variants if takes_all or it.edit_count):
             for label in places.keys() & variant.traits.get(name, ()):
-                variants[row, places[label]] += 1
-                consistent[row, places[label]] += variant.is_consistent
-    bounds = share_intervals(consistent, variants, report.resamples, report.seed)
-    totals = zip(labels, consistent.sum(axis=0), variants.sum(axis=0), bounds, strict=True)
+                variants[row, places[label]] += 1 / len(runs)
+                consistent[row, places[label]] += variant.is_consistent / len(runs)
+    bounds = share_intervals(consistent, variants, runs[0].resamples, runs[0].seed)
+    totals = zip(labels, consistent.sum(0).tolist(), variants.sum(0).tolist(), bounds, strict=True)
     return {
-        label: Cell(percent(int(part), int(whole)) if whole else None, interval, int(whole))
-        for label, part, whole, interval in totals
+        label: Cell(percent(part, whole) if whole else None, ends, round(whole), is_idle=is_idle)
+        for label, part, whole, ends in totals
     }

@@ -21,18 +21,23 @@ _LATEX = str.maketrans(
         "|": r"\textbar{}",
         "–": "--",
         "†": r"$\dagger$",
+        "‡": r"$\ddagger$",
+        "±": r"$\pm$",
+        "→": r"$\rightarrow$",
+        "“": "``",
+        "”": "''",
         "Δ": r"$\Delta$",
     }
 )
 
 
 class Marked(NamedTuple):
-    """A cell with emphasis. `dagger` adds †, and `aside` follows in small print."""
+    """A cell with emphasis. `mark` is a sign such as †, and `aside` follows in small print."""
 
     text: str
     bold: bool = False
     italic: bool = False
-    dagger: bool = False
+    mark: str = ""
     aside: str = ""
 
 
@@ -66,16 +71,28 @@ def markdown_table(table: Table) -> str:
     return "\n".join([header, rule, *rows])
 
 
-def latex_table(table: Table) -> str:
-    """It needs the package booktabs."""
+def latex_table(table: Table, columns: str = "") -> str:
+    """It needs the package booktabs. `columns` replaces the usual ones of `tabular`."""
     header, *rows = (
         " & ".join(map(_latex_cell, row)) + r" \\" for row in (table.header, *table.rows)
     )
-    columns = ("l" * table.labels).ljust(len(table.header), "r")
+    columns = columns or ("l" * table.labels).ljust(len(table.header), "r")
     lines = [rf"\begin{{tabular}}{{{columns}}}", r"\toprule", header]
     for index, row in enumerate(rows):
         lines += [r"\midrule", row] if index in table.rules else [row]
     return "\n".join([*lines, r"\bottomrule", r"\end{tabular}"])
+
+
+def latex_float(tabular: str, caption: str, label: str) -> list[str]:
+    """The lines of a table across a paper's page. An empty `label` is left out."""
+    return [
+        r"\begin{table*}[tp]",
+        r"\centering\footnotesize\setlength{\tabcolsep}{3pt}",
+        tabular,
+        rf"\caption{{{latex_text(caption)}}}",
+        *([rf"\label{{tab:{label}}}"] if label else []),
+        r"\end{table*}",
+    ]
 
 
 def csv_table(table: Table) -> bytes:
@@ -98,7 +115,7 @@ def _marked(cell: object) -> Marked:
 def _markdown_cell(value: object) -> str:
     cell = _marked(value)
     stars = "**" * cell.bold + "*" * cell.italic
-    text = f"{stars}{markdown_text(cell.text)}{stars}" + "†" * cell.dagger
+    text = f"{stars}{markdown_text(cell.text)}{stars}{cell.mark}"
     return f"{text} ({markdown_text(cell.aside)})" if cell.aside else text
 
 
@@ -109,6 +126,8 @@ def _latex_cell(value: object) -> str:
         text = rf"\textbf{{{text}}}"
     if cell.italic:
         text = rf"\textit{{{text}}}"
-    if cell.dagger:
-        text += r"\rlap{$^\dagger$}"
-    return rf"{text} {{\tiny {latex_text(cell.aside)}}}" if cell.aside else text
+    if cell.mark:
+        text += rf"\rlap{{\textsuperscript{{{latex_text(cell.mark)}}}}}"
+    if cell.aside:
+        text += rf" \raisebox{{0.6ex}}{{\tiny {latex_text(cell.aside)}}}"
+    return text

@@ -3,12 +3,15 @@
 import csv
 import json
 import subprocess
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
+from spanlock.cases import Approval, Origin, Provenance
 from spanlock.formats.jsonl import write_jsonl
 from spanlock.reporting.grids import holm
+from spanlock.reporting.runs import barely_editing
 from spanlock.scoring import Benchmark
 from tests.services.programs import ROOT, find, missing
 
@@ -24,9 +27,21 @@ def files(spanlock, tmp_path, cases, sources, targets, wavering):
 
 
 @pytest.fixture
-def out(spanlock, files):
+def out(spanlock, files, cases):
+    """A report on variants that nobody reviewed."""
+    made = Provenance(Origin.SYNTHETIC, Approval.UNREVIEWED)
+    marked = (
+        replace(case, variants=tuple(replace(it, provenance=made) for it in case.variants))
+        for case in cases
+    )
+    Path("cases.jsonl").write_bytes(b"".join(write_jsonl(marked)))
     assert spanlock("report", "cases.jsonl", *files, "-o", "out/paper").exit_code == 0
     return Path("out/paper")
+
+
+@pytest.fixture
+def _no_figures(monkeypatch):
+    monkeypatch.setattr("spanlock.reporting.figures.figures", lambda *grids: ())
 
 
 def rows_of(path):
@@ -34,7 +49,11 @@ def rows_of(path):
 
 
 def test_the_tables_hold_the_scorer_s_figures_with_the_best_and_the_worse_marked(spanlock, out):
-    score = json.loads(spanlock("score", "cases.jsonl", "b.txt", "--json", "--explain").stdout)
+    def of_second(name):
+        return [it for it in rows_of(out / f"{name}.csv") if it["system"] == NAMES[1]]
+
+    options = ["--json", "--explain", "--gleu", "--types", "2"]
+    score = json.loads(spanlock("score", "cases.jsonl", "b.txt", *options).stdout)
     rows = {(row["system"], row["subset"]): row for row in rows_of(out / "main.csv")}
     for subset, figures in {"All": score, **score["subsets"]}.items():
         row = rows[NAMES[1], subset]
@@ -43,13 +62,54 @@ def test_the_tables_hold_the_scorer_s_figures_with_the_best_and_the_worse_marked
         assert int(row["active_variants"]) == figures["active_variants"]
     best, _, idle = (line for line in (out / "main.md").read_text().splitlines() if "| All" in line)
     assert "†" not in best
-    assert "| All | idle | – | 0.00† | 0.00† |" in idle
-    buckets = [it for it in rows_of(out / "distance.csv") if it["system"] == NAMES[1]]
+    assert "| **100.00** (" in best.split("|", 11)[-1]
+    assert ("| All | idle | – | 0.00† (" in idle, "**" in idle, idle.count("‡")) == (True, False, 5)
+    whole = rows[NAMES[1], "All"]
+    assert (float(whole["gleu"]), whole["edit_rate"]) == (score["gleu"], "85.42")
+    (causes,) = (it for it in of_second("causes") if it["subset"] == "All")
+    assert [causes[key] for key in ("flip", "harmful", "new_word")] == ["1", "1", "0"]
+    assert {it["type"]: int(it["tp"]) for it in of_second("edits-by-type")} == {
+        name: counts["tp"] for name, counts in score["error_types"].items()
+    }
+    (example,) = rows_of(out / "examples.csv")
+    assert (example["cause"], example["variant"]) == ("Flip", "My sister go to work by bus .")
+    assert [(int(it["variants"]), it["active_p_crs"]) for it in of_second("action-active")] == [
+        (35, "97.14")
+    ]
+    buckets = of_second("distance")
     assert [(it["bucket"], float(it["strict_p_crs"])) for it in buckets] == [
         (it["label"], it["strict_p_crs"]) for it in score["breakdowns"]["distance"]
     ]
     assert all(float(it["low"]) <= float(it["strict_p_crs"]) <= float(it["high"]) for it in buckets)
     assert score["signature"] in (out / "index.html").read_text()
+    # A PDF's description is in UTF-16.
+    contents = {it.name: it.read_bytes().replace(b"\0", b"") for it in out.iterdir()}
+    assert [name for name, it in contents.items() if b"40 synthetic" not in it] == []
+
+
+@pytest.mark.usefixtures("_no_figures")
+def test_runs_of_one_system_give_their_mean_spread_and_noise(spanlock, files, sources, targets):
+    for name, skipped in {"one": range(0, 48, 7), "two": range(6, 48, 12)}.items():
+        lines = [sources[at] if at in skipped else it for at, it in enumerate(targets)]
+        Path(f"{name}.txt").write_text("\n".join(lines))
+    told = spanlock(
+        "report", "cases.jsonl", "x=one.txt", "x=two.txt", "y=b.txt", "-o", "out"
+    ).stderr
+    assert "x: Noise could explain the instability" in told
+    (runs,) = rows_of(Path("out/runs.csv"))
+    assert (runs["system"], runs["runs"], runs["noise"]) == ("x", "2", "50.00")
+    *_, x, y = rows_of(Path("out/main.csv"))
+    assert (x["recall"], x["recall_sd"], y["recall_sd"]) == ("62.50", "17.68", "")
+
+
+def test_a_system_barely_edits_beside_the_references_and_the_others(files, sources, targets):
+    benchmark = Benchmark("cases.jsonl")
+    wild = [f"Well , {it.replace(' ', ' so ', 1)} Yes" for it in targets]
+    lines = {"idle": sources, "few": targets[:6] + sources[6:], "right": targets, "wild": wild}
+    systems = {name: [benchmark.score(it, resamples=0)] for name, it in lines.items()}
+    assert barely_editing(systems, None) == barely_editing(systems, "news") == {"idle", "few"}
+    assert barely_editing({name: systems[name] for name in ("idle", "few")}, None) == {"idle"}
+    assert barely_editing({"idle": systems["idle"]}, None) == {"idle"}
 
 
 def test_holm_s_correction():
@@ -58,12 +118,11 @@ def test_holm_s_correction():
 
 @pytest.mark.extras
 def test_the_latex_compiles_with_its_figures_whatever_the_systems_are_called(spanlock, out):
-    pytest.importorskip("matplotlib")
     program = find("pdflatex") or missing("pdflatex")
     (out / "stats.tex").write_text(spanlock("stats", "cases.jsonl", "--latex").stdout)
     parts = [rf"\input{{{path.name}}}\clearpage" for path in out.glob("*.tex")]
     figures = [rf"\includegraphics{{{path.name}}}\par" for path in out.glob("*.pdf")]
-    assert (len(parts), len(figures)) == (12, 7)
+    assert (len(parts), len(figures)) == (25, 12)
     head = r"\documentclass{article}\usepackage{booktabs,graphicx}\begin{document}"
     (out / "paper.tex").write_text("\n".join([head, *parts, *figures, r"\end{document}"]))
     command = [program, "-interaction=nonstopmode", "-halt-on-error", "paper.tex"]
@@ -74,7 +133,8 @@ def test_the_latex_compiles_with_its_figures_whatever_the_systems_are_called(spa
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["report", "cases.jsonl", "x=a.txt", "x=b.txt", "-o", "out"], "two systems are named x"),
+        (["report", "cases.jsonl", "a.txt", "a=b.txt", "-o", "out"], "two files are named a"),
+        (["report", "cases.jsonl", "x=a.txt", "x=./a.txt", "-o", "out"], "the run a.txt twice"),
         (["report", "cases.jsonl", "x=z.txt", "-o", "out"], "there is no file z.txt"),
         (["score", "a.txt", "cases.jsonl"], "seem to be swapped"),
         (["compare", "a.txt", "b.txt", "cases.jsonl"], "seem to be swapped"),
@@ -114,6 +174,7 @@ def test_the_manual_s_notebook_runs_and_shows_marked_up_sentences():
     assert "<mark>cousin</mark>" in outputs[1]["text/html"]
 
 
+@pytest.mark.usefixtures("_no_figures")
 def test_a_note_on_the_predictions_is_in_every_output(spanlock, files, targets):
     Path("a.txt").write_text("\n".join(f"Corrected: {text}" for text in targets))
     spanlock("report", "cases.jsonl", "a.txt", "-o", "out")

@@ -1,5 +1,7 @@
 """The leaderboard's bundle, its hardest cases, and the explorer's filters."""
 
+import csv
+import re
 from io import BytesIO
 from zipfile import ZipFile
 
@@ -10,11 +12,6 @@ from tests.server.evaluation.bench import CASES, brittle, make_release, perfect,
 from tests.server.lab import api, browser, codes, run_jobs
 
 
-@pytest.fixture(autouse=True)
-def _without_figures(monkeypatch):
-    monkeypatch.setattr("spanlock.reporting.bundle.can_plot", lambda: False)
-
-
 def bundle(who, release, *entries):
     path = f"/api/v1/releases/{release.pk}/bundle/"
     ticked = {"entries": [entry.pk for entry in entries]}
@@ -22,28 +19,32 @@ def bundle(who, release, *entries):
     assert codes(api(who).get(path)) == ["not_ready"]
     run_jobs()
     archive = ZipFile(BytesIO(api(who).get(path).getvalue()))
-    return {name: archive.read(name).decode() for name in archive.namelist()}
+    return {name: archive.read(name).decode(errors="replace") for name in archive.namelist()}
 
 
 def test_the_bundle_has_the_ticked_entries_and_no_private_one(lab, release, rival):
     entries = [scored(lab.researcher, release, system) for system in (perfect, brittle)]
     private = scored(rival, release, is_published=False)
     files = bundle(lab.researcher, release, *entries)
-    assert "| verbs | brittle | **100.00** |" in files["main.md"]
-    assert "action-by-subset.tex" in files
+    assert "| verbs | brittle | **100.00** (" in files["main.md"]
+    assert list(csv.DictReader(files["main.csv"].splitlines()))[-1]["gleu"] == "100.00"
+    assert {"action-by-subset.tex", "causes.tex", "edits-by-type.csv", "stability.pdf"} < set(files)
+    assert "very old friend" in files["examples.md"]
     asked = api(lab.researcher).post(
         f"/api/v1/releases/{release.pk}/bundle/", {"entries": [private.pk]}
     )
     assert codes(asked) == ["not_ready"]
 
 
-def test_a_hidden_release_s_bundle_has_no_sentence_and_no_small_group(lab):
+def test_a_hidden_release_s_bundle_has_no_sentence_and_no_small_group(lab, monkeypatch):
+    monkeypatch.setattr("spanlock.reporting.figures.figures", lambda *grids: ())
     release = make_release(lab.project, CASES[:7], hides_targets=True)
-    entry = scored(lab.researcher, release, cases=CASES[:7])
+    entry = scored(lab.researcher, release, brittle, cases=CASES[:7])
     files = bundle(lab.researcher, release, entry)
-    assert [
-        word for word in ("articles", "DET", "library", "-by-subset") if word in str(files)
-    ] == []
+    texts = str([*files, *(it for name, it in files.items() if name.endswith((".md", ".csv")))])
+    texts += re.sub(r"base64,[^>]*", "", files["index.html"])
+    secrets = ("articles", "DET", "library", "friend", "goes", "-by-subset", "-active", "examples")
+    assert [word for word in secrets if word in texts] == []
     assert "articles" in bundle(lab.admin, release, entry)["main.md"]
 
 

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 from dataclasses import replace
 from importlib import import_module
 from io import BytesIO
@@ -171,7 +172,7 @@ def test_cases_comparisons_and_the_hardest_cases_keep_to_one_split(lab, release)
 
 
 def test_a_bundle_names_its_entries_and_its_split(lab, release, monkeypatch):
-    monkeypatch.setattr("spanlock.reporting.bundle.can_plot", lambda: False)
+    monkeypatch.setattr("spanlock.reporting.figures.figures", lambda *grids: ())
     ticked = [
         scored(lab.researcher, release, it, cases=SPLIT_CASES).pk for it in (memoriser, perfect)
     ]
@@ -184,7 +185,7 @@ def test_a_bundle_names_its_entries_and_its_split(lab, release, monkeypatch):
             assert f"on the {split or 'test'} split" in page.text
         archive = ZipFile(BytesIO(get(lab.researcher, f"releases/{release.pk}/bundle/").getvalue()))
         table = archive.read("main.md").decode()
-        assert f"| All | memoriser | **100.00** | {recall}" in table
+        assert f"| All | memoriser | **100.00** | {recall}" in re.sub(r" \(.*?\)", "", table)
         assert f"All figures are on the {split or 'test'} split." in table
 
 

@@ -5,13 +5,16 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from io import BytesIO
+from itertools import islice
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 
+from spanlock.cases import Pair
 from spanlock.errors import SpanlockError
 from spanlock.reporting.bundle import bundle
+from spanlock.scoring.gleu import corpus_gleu
 from spanlock_server.errors import ConflictError, RefusedError
 from spanlock_server.evaluation import selectors, splits
 from spanlock_server.evaluation.models import Submission
@@ -81,21 +84,33 @@ def _chosen(
     return {it.name if counts[it.name] == 1 else f"{it.name} (#{it.pk})": it for it in found}
 
 
+def _originals(release: Release, split: str) -> list[Pair]:
+    """In the tokens that are scored. Stored results keep one reference, and GLEU needs them all."""
+    given = [case.original for case in splits.cases(release, split).values()]
+    texts = [text for pair in given for text in (pair.source, *pair.targets)]
+    tokenized, pairs = iter(release.language.retokenize(texts)), []
+    for pair in given:
+        source, target, *others = islice(tokenized, 1 + len(pair.targets))
+        pairs.append(Pair(source, target, other_targets=tuple(others)))
+    return pairs
+
+
 def make(run: Run, member_id: int, release_id: int, entries: list[int], split: str = "") -> None:
-    """The job. It shows only the subsets and buckets that the member may see on the pages."""
+    """The job. It shows only the sentences and groups that the member may see on the pages."""
     actor, release = Member.objects.get(pk=member_id), Release.objects.get(pk=release_id)
     split = splits.chosen(release, split)
     chosen = _chosen(actor, release, entries, split)
     if len(chosen) != len(set(entries)) or selectors.why_withheld(actor, release, split):
         raise SpanlockError("A submission has changed meanwhile. Tick them again.")
-    reports = {}
+    reports, originals = {}, _originals(release, split)
     for done, (name, entry) in enumerate(chosen.items()):
         run.progress(done, len(chosen) + 1)
         results = tuple(outcome.result for outcome in entry.outcomes.filter(split=split))
         scores = selectors.scores(actor, entry, split)
-        reports[name] = replace(report_of(scores or {}), results=results)
+        gleu = corpus_gleu(originals, [result.original.prediction for result in results])
+        reports[name] = [replace(report_of(scores or {}), results=results, gleu=gleu)]
     sees = sees_targets(actor, release)
-    files = bundle(reports, f"Systems on {release}", by_subset=sees, split=split)
+    files = bundle(reports, f"Systems on {release}", in_full=sees, split=split)
     with ZipFile(packed := BytesIO(), "w", ZIP_DEFLATED) as archive:
         for name, file in files.items():
             archive.writestr(name, file)

@@ -1,0 +1,78 @@
+"""A report's systems, each with one run or several, and what can make their stability mislead."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import combinations
+from statistics import fmean
+
+from spanlock.sampling_error import Estimate
+from spanlock.scoring import CaseResult, Report
+from spanlock.scoring.counts import percent
+from spanlock.scoring.rates import FAR_APART, edit_rate
+
+Runs = Sequence[Report]
+Systems = Mapping[str, Runs]
+
+
+def first_of(systems: Systems) -> Report:
+    return next(iter(systems.values()))[0]
+
+
+def cases_of(report: Report, subset: str | None) -> list[CaseResult]:
+    """None is the whole benchmark."""
+    return [result for result in report.results if subset in (None, result.subset)]
+
+
+def _rates(systems: Systems, subset: str | None) -> dict[str, float]:
+    return {
+        name: fmean(edit_rate(cases_of(run, subset)) for run in runs)
+        for name, runs in systems.items()
+    }
+
+
+def barely_editing(systems: Systems, subset: str | None) -> set[str]:
+    """The systems that edit too little, on `subset` or on the whole, to be ranked for stability.
+
+    Such a system makes at most a twentieth of the references' edits; or at most a third of them,
+    and at most half of another system's. So one that edits far too much shuts out no sound one.
+    """
+    originals = [result.original for result in cases_of(first_of(systems), subset)]
+    wanted = 100 * fmean(sum(it.is_corrected for it in each.reference) for each in originals)
+    rates = _rates(systems, subset)
+    limit = max(wanted / 20, min(wanted / 3, max(rates.values()) / 2))
+    found = {name for name, rate in rates.items() if rate <= limit}
+    return found if subset is None else found | barely_editing(systems, None)
+
+
+def noise(runs: Runs) -> float:
+    """The percentage of originals that two of the `runs` answer differently: the mean of pairs."""
+    answers = [[result.original.prediction for result in run.results] for run in runs]
+    return percent(fmean(fmean(map(str.__ne__, *pair)) for pair in combinations(answers, 2)))
+
+
+def remarks(systems: Systems) -> Iterator[str]:
+    """Where noise, or the rate of edits, may explain the stability."""
+    if not first_of(systems).overall.scores.robustness:
+        return
+    yield from noise_remarks(systems)
+    rates = _rates(systems, None)
+    if max(rates.values()) > FAR_APART * min(rates.values()):
+        listed = ", ".join(f"{name} {rate:.1f}" for name, rate in rates.items())
+        yield (
+            "The systems edit at very different rates, and editing less raises stability by itself."
+            f" Edits in 100 sentences: {listed}."
+        )
+
+
+def noise_remarks(systems: Systems) -> Iterator[str]:
+    """By noise alone, a variant differs from its original as often as a second answer does."""
+    for name, runs in systems.items():
+        unstable = 100 - fmean(it.overall.scores.figures().get("strict_p_crs", 100) for it in runs)
+        if len(runs) > 1 and unstable and (share := noise(runs)):
+            cases = runs[0].overall.scores.cases
+            noisy, seen = (Estimate(round(it * cases / 100), cases) for it in (share, unstable))
+            is_enough = noisy.interval[1] >= seen.interval[0]
+            yield (
+                f"{name}: Noise {'could explain' if is_enough else 'explains only part of'} the"
+                f" instability. Two runs answer {share:.1f}% of the originals differently, and"
+                f" {unstable:.1f}% of the variants are inconsistent."
+            )
