@@ -23,7 +23,8 @@ CAUSE_NAMES: dict[str, str] = {
 CAUSES_HELP = (
     "Flip: a correction came, went or changed on words that both sentences share. New word: the"
     " system edited words that the variant brought in. Replaced word: the variant changed a word"
-    " that the system had edited. Only a flip can be an effect of context."
+    " that the system had edited. Only a flip can be an effect of context. A faulty variant, such"
+    " as one with a misspelt word, counts too: read the examples."
 )
 FIXES_SHOWN = 10
 WORDS_AROUND = 3

@@ -10,7 +10,7 @@ weight is exponential. For a share of cases, that is close to Clopper and Pearso
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
-from math import ceil, floor
+from math import ceil, floor, inf
 
 import numpy as np
 from numpy.typing import NDArray
@@ -147,7 +147,10 @@ def compare_tallies(
         as_large = resamples - int(np.sum(np.abs(chance[name]) < np.abs(gap) - 1e-9))
         before, after = shown[0][name], shown[1][name]
         p_value = (as_large + 1) / (resamples + 1)
-        bounds = _bounds(spread[name], min(it[name] for it in evidence), least=-100)
+        # Where the test finds a difference, enough cases differ for the plain bootstrap.
+        bounds = _bounds(spread[name], inf)
+        if p_value >= 1 - LEVEL / 100 or bounds[0] == bounds[1]:
+            bounds = _bounds(spread[name], min(it[name] for it in evidence), least=-100)
         differences[name] = Difference(before, after, round(after - before, 2), *bounds, p_value)
     return differences
 
