@@ -28,7 +28,7 @@ from spanlock.cli.scoring_options import (
     "--gate",
     "is_gated",
     is_flag=True,
-    help="Exit with 3 if B is significantly less stable than A, or has largely stopped correcting.",
+    help="Exit with 3 if B is less stable than A, raises more false alarms, or corrects worse.",
 )
 @min_strict_crs_option
 @scoring_options
@@ -77,11 +77,15 @@ def command(
             " For text without references, use `spanlock probe`."
         )
     warn(warnings)
-    verdict = gate(second.results, first.results, differences, min_strict_crs) if is_gated else None
+    verdict = None
+    if is_gated:
+        verdict = gate(second.results, first.results, min_strict_crs, settings=first.settings)
     if options["as_json"]:
         data = {
             "cases": first.overall.scores.cases,
             "figures": {name: each.as_dict() for name, each in differences.items()},
+            "causes": {"first": first.overall.causes, "second": second.overall.causes},
+            "flips": {"first": first.overall.flips, "second": second.overall.flips},
             "bootstrap": resampling,
             "signature": first.signature,
             "warnings": warnings,

@@ -3,6 +3,8 @@
 # ruff: noqa: PLC0415 - the scorer is imported when the command runs, so that `--help` is quick.
 
 import json
+import re
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +15,7 @@ from spanlock.cli.reading import noting, reading_options
 from spanlock.cli.scoring_options import EXISTING, end_with, min_strict_crs_option, prepare
 from spanlock.cli.system_options import running, say, system_options
 from spanlock.cli.variant_options import Making, variant_options
-from spanlock.files.writing import write_text
+from spanlock.files.writing import is_replaced, write_text
 from spanlock.formats.corpus.sentences import CorpusOptions
 from spanlock.languages import get_language
 
@@ -23,15 +25,28 @@ if TYPE_CHECKING:
 FILE = click.Path(dir_okay=False, writable=True, path_type=Path)
 
 
+def _clear_junit(context: click.Context, option: click.Parameter, path: Path | None) -> Path | None:
+    """Remove an earlier JUnit file first of all, since even a wrong argument may end the run."""
+    if path and is_replaced(path) and re.match(rb"(<\?xml.*?>)?\s*<testsuite", path.read_bytes()):
+        path.resolve().unlink()
+    return path
+
+
 @click.command("probe")
 @click.argument("paths", metavar="SENTENCES...", type=EXISTING, nargs=-1, required=True)
 @click.option("--system", required=True, metavar="SPEC", help="The corrector, as for predict.")
-@click.option("--baseline", metavar="SPEC", help="Fail if the system is less stable than this one.")
+@click.option("--baseline", metavar="SPEC", help="Fail if the system is worse than this one.")
 @min_strict_crs_option
 @click.option("--json", "as_json", is_flag=True, help="Write JSON instead of tables.")
 @click.option("--html", type=FILE, help="Also write the report as a page.")
 @click.option("--markdown", type=FILE, help="Also write it for a pull request.")
-@click.option("--junit", type=FILE, help="Also write the gate as JUnit XML.")
+@click.option(
+    "--junit",
+    type=FILE,
+    is_eager=True,
+    callback=_clear_junit,
+    help="Also write the gate as JUnit XML.",
+)
 @click.option(
     "--save",
     type=FILE,
@@ -57,8 +72,8 @@ def command(
 
     SENTENCES is one sentence a line, a corpus or a benchmark; references are optional. What the
     references or the systems correct is locked, and variants change other words. The exit status
-    is 3 if the system is under the minimum, is significantly less stable than the baseline, or has
-    largely stopped correcting.
+    is 3 if the system is under the minimum or has largely stopped correcting; or if, beside the
+    baseline, it is less stable, raises more false alarms or corrects worse.
     """
     from spanlock.formats.reading import Need, read
     from spanlock.probing import output, saving
@@ -69,6 +84,9 @@ def command(
     for name, path in files.items():
         if path:
             check_output(path, *paths, name=f"--{name}")
+            # A run that does not finish must not leave an earlier run's verdict.
+            if name != "save" and is_replaced(path):
+                path.resolve().unlink()
     specs = [system, *filter(None, [baseline])]
     making = Making.of(given, specs)
     prepare(1)
@@ -82,11 +100,15 @@ def command(
     with running() as monitor:
         tested = making.corrector(system, spoken, monitor, None)
         before = making.corrector(baseline, spoken, monitor, None) if baseline else None
+        is_stale = False
         if before and (known := saving.answers(text.sentences, settings)):
-            say(f"Using the baseline's {len(known):,} saved answers.")
-            before.remember(known)
+            is_stale = saving.are_stale(known, before)
+            if not is_stale:
+                say(f"Using the baseline's {len(known):,} saved answers. A sample still agrees.")
+                before.remember(known)
         recipe = making.recipe(spoken, monitor, None)
         probe = run(text, [tested, *filter(None, [before])], recipe, min_strict_crs)
+        probe = replace(probe, were_answers_stale=is_stale)
         for line in recipe.summary():
             say(line)
         if files["save"]:
@@ -107,7 +129,7 @@ def _print(probe: "Probe", shown: int) -> None:
 
     terminal = Terminal()
     terminal.line(output.heading(probe))
-    for table in (output.figures_table(probe), *output.breakdown_tables(probe)):
+    for table in (*output.main_tables(probe), *output.breakdown_tables(probe)):
         terminal.table(table)
     if unstable := probe.unstable:
         new = len(probe.newly_unstable)

@@ -24,7 +24,14 @@ def heading(probe: Probe) -> str:
     return f"{probe.system.name}{against}: {probe.cases:,} cases, {variants:,} variants"
 
 
-def figures_table(probe: Probe) -> Table:
+def main_tables(probe: Probe) -> Iterator[Table]:
+    """The figures, why variants were inconsistent, and what to fix."""
+    yield _figures_table(probe)
+    subjects = {"System": probe.system, "Baseline": probe.baseline}
+    yield display.causes_table({name: it.report.overall for name, it in subjects.items() if it})
+
+
+def _figures_table(probe: Probe) -> Table:
     subjects = [probe.system, *filter(None, [probe.baseline])]
     names = display.figure_names(0.5)
     rows = []
@@ -37,6 +44,7 @@ def figures_table(probe: Probe) -> Table:
     rows.append(
         ["Edits in 100 sentences", *(f"{edit_rate(it.results):.1f}" for it in subjects), ""]
     )
+    rows.append(["Noise", f"{probe.noise:.2f}", "–", ""])
     header = ["", "System", "Baseline", "Difference"] if probe.baseline else ["", "System"]
     return Table("Figures, with 95% intervals", header, [row[: len(header)] for row in rows])
 
@@ -66,7 +74,7 @@ def html(probe: Probe) -> str:
         "probe.html",
         title=f"Probe of {heading(probe)}",
         probe=probe,
-        figures=figures_table(probe),
+        tables=list(main_tables(probe)),
         breakdowns=list(breakdown_tables(probe)),
         language=_language(probe),
     )
@@ -76,7 +84,7 @@ def markdown(probe: Probe) -> str:
     parts = [
         f"## Probe of {markup.markdown_text(heading(probe))}",
         f"**{markup.markdown_text(probe.reason)}**",
-        markup.markdown_table(figures_table(probe)),
+        *(f"### {it.title}\n\n{markup.markdown_table(it)}" for it in main_tables(probe)),
     ]
     if unstable := probe.unstable:
         new = len(probe.newly_unstable)
@@ -106,18 +114,24 @@ def junit(probe: Probe) -> str:
     conditions = probe.gate.conditions
     counts = {
         "tests": str(len(conditions)),
-        "failures": str(sum(not it.passed for it in conditions)),
+        "failures": str(sum(it.passed is False for it in conditions)),
     }
     root = Element("testsuites", counts)
     suite = SubElement(root, "testsuite", counts, name="spanlock probe", errors="0")
+    suite.set("skipped", str(sum(it.passed is None for it in conditions)))
     properties = SubElement(suite, "properties")
     for name, (value, _) in probe.system.figures.items():
         SubElement(properties, "property", name=name, value=f"{value:.2f}")
+    for name, value in (*probe.causes.items(), ("noise", probe.noise)):
+        SubElement(properties, "property", name=name, value=str(value))
     for condition in conditions:
         case = SubElement(suite, "testcase", name=condition.name, classname="spanlock.probe")
-        if not condition.passed:
+        if condition.passed is None:
+            SubElement(case, "skipped", message=f"Not judged: {condition.detail}")
+        elif not condition.passed:
             SubElement(case, "failure", message=condition.detail).text = markdown(probe)
         SubElement(case, "system-out").text = condition.detail
+    SubElement(suite, "system-out").text = "\n".join([probe.reason, *probe.notes])
     indent(root)
     text = _NOT_IN_XML.sub("\ufffd", tostring(root, encoding="unicode"))
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{text}\n'

@@ -7,6 +7,7 @@ from typing import Any
 
 from spanlock.formats.corpus.sentences import Sentence
 from spanlock.scoring import CaseResult, Report
+from spanlock.scoring.causes import count_causes, count_flips
 from spanlock.scoring.gate import Gate
 from spanlock.scoring.rates import edit_rate
 from spanlock.scoring.report import Summary, build_report
@@ -38,6 +39,8 @@ class Subject:
         pairs = zip(report.results, referenced, strict=True)
         results = tuple(it if has_one else it.without_targets() for it, has_one in pairs)
         accuracy = build_report(known, report.settings).overall if known else None
+        flips = count_flips(list(compress(results, referenced)))
+        report = replace(report, overall=replace(report.overall, flips=flips), results=results)
         return cls(name, report, accuracy, results)
 
     @property
@@ -60,6 +63,8 @@ class Subject:
         return {
             "name": self.name,
             **{name: figures[name][0] if name in figures else None for name in STABILITY},
+            "causes": self.report.overall.causes,
+            "flips": self.report.overall.flips,
             "active_variants": self.active_variants,
             "edits_in_100_sentences": edit_rate(self.results),
             **({"original": self.accuracy.as_dict()["original"]} if self.accuracy else {}),
@@ -76,19 +81,30 @@ class Subject:
 
 @dataclass(frozen=True, slots=True)
 class Probe:
-    """`set_aside` counts the variants that were no fair test, and are in no figure."""
+    """`noise` is the percentage of originals that the system answered differently a second time."""
 
     system: Subject
     baseline: Subject | None
     differences: Comparison | None = field(repr=False)
     gate: Gate
     sentences: Sequence[Sentence] = field(repr=False)
-    set_aside: int
+    noise: float
     is_synthetic: bool
+    were_answers_stale: bool = False
 
     @property
     def passed(self) -> bool:
+        """Whether no condition failed. `verdict` tells "passed" from "not judged"."""
         return self.gate.passed
+
+    @property
+    def verdict(self) -> str:
+        return self.gate.verdict
+
+    @property
+    def causes(self) -> dict[str, int]:
+        """How many of the system's inconsistent variants have each cause."""
+        return count_causes(self.system.results)
 
     @property
     def reason(self) -> str:
@@ -124,10 +140,10 @@ class Probe:
         notes = [CAVEAT] if self.is_synthetic else []
         if bare := len(self.sentences) - self.cases:
             notes.append(f"Sentences that got no variant, and count for no stability: {bare:,}.")
-        if self.set_aside:
+        if self.were_answers_stale:
             notes.append(
-                f"Variants set aside: {self.set_aside:,}. A system edited their new words, which"
-                " may be wrong, or gave the expected output in other edits."
+                "The baseline no longer gives its saved answers, so it was asked again for all."
+                " Renew them with --save."
             )
         return [*notes, *(self.differences.warnings if self.differences else ())]
 
@@ -137,13 +153,14 @@ class Probe:
         differences = self.differences or Comparison()
         return {
             "passed": self.passed,
+            "verdict": self.verdict,
             "reason": self.reason,
             "conditions": [asdict(condition) for condition in self.gate.conditions],
             "sentences": len(self.sentences),
             "references": accuracy.scores.cases if accuracy else 0,
             "cases": self.cases,
             "variants": self.system.report.overall.scores.variants,
-            "set_aside": self.set_aside,
+            "noise": self.noise,
             **self.system.as_dict(),
             "baseline": self.baseline and self.baseline.as_dict(),
             "differences": {k: it.as_dict() for k, it in differences.items() if k in STABILITY},

@@ -1,6 +1,6 @@
 """Lock what anyone would correct, make variants around it, and score the systems on them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from spanlock.cases import MACHINES, Approval, Variant
@@ -10,17 +10,19 @@ from spanlock.formats.corpus.sampling import with_locks
 from spanlock.formats.corpus.sentences import Sentence
 from spanlock.languages import get_language
 from spanlock.locks import Lock, shifted, touched, with_marks
-from spanlock.perturbations import perturbed
+from spanlock.probing import controls
+from spanlock.probing.noise import Noise
 from spanlock.probing.result import Probe, Subject
 from spanlock.probing.text import Text, has_reference
 from spanlock.scoring import CaseResult, Settings, compare, score
-from spanlock.scoring.consistency import landed
-from spanlock.scoring.gate import Condition, Gate, gate
+from spanlock.scoring.causes import Cause, changes_of
+from spanlock.scoring.gate import gate
 from spanlock.scoring.report import build_report
-from spanlock.scoring.results import SampleResult
+from spanlock.scoring.results import Change, SampleResult
 from spanlock.scoring.settings import Respace, Tokenize
 from spanlock.synthetic.correctors import Corrector
 from spanlock.synthetic.recipes import Recipe
+from spanlock.synthetic.rules import by_rules, with_an_aside
 from spanlock.synthetic.writer import Writer
 
 
@@ -41,40 +43,34 @@ def run(
         score(cases, it.outputs(sources), settings=settings, explain=True, resamples=0).results
         for it in correctors
     ]
-    results = list(zip(*map(_fair, sentences, zip(*scored, strict=True)), strict=True))
-    if not any(result.variants for result in results[0]):
-        raise SpanlockError(
-            "No sentence has a variant that leaves its errors and the systems' edits alone. Give"
-            " longer sentences, and check that each system answers with the corrected sentence."
-        )
     referenced = list(map(has_reference, sentences))
-    subjects = [
-        Subject.of(it.name, build_report(found, settings), referenced)
-        for it, found in zip(correctors, results, strict=True)
-    ]
-    system, *others = subjects
-    before = others[0].results if others else ()
+    subjects = []
+    for at, corrector in enumerate(correctors):
+        others = scored[1 - at] if scored[1:] else [None] * len(cases)
+        results = list(map(_excused, sentences, scored[at], others))
+        subjects.append(Subject.of(corrector.name, build_report(results, settings), referenced))
+    system, baseline = subjects[0], subjects[1] if subjects[1:] else None
+    before = baseline.results if baseline else ()
     names = ("the baseline", "the system")
-    differences = compare(before, system.results, names=names) if others else None
-    set_aside = len(sources) - sum(len(result.samples) for result in system.results)
-    conditions = gate(system.results, before, differences, min_strict_crs).conditions
+    is_controlled = baseline and get_language(text.language).is_english and not all(referenced)
+    verdict = gate(
+        system.results,
+        before,
+        min_strict_crs,
+        settings=settings,
+        referenced=referenced,
+        controls=controls.results(*correctors) if is_controlled else (),
+    )
+    noise = Noise.of(correctors[0], [sentence.source for sentence in sentences])
     return Probe(
         system,
-        others[0] if others else None,
-        differences,
-        Gate((*conditions, *_too_few_left(sentences, set_aside))),
+        baseline,
+        compare(before, system.results, names=names) if baseline else None,
+        replace(verdict, remark=noise.remark(system.results)),
         sentences,
-        set_aside=set_aside,
+        noise=noise.percentage,
         is_synthetic=not is_peoples,
     )
-
-
-def _too_few_left(sentences: Sequence[Sentence], set_aside: int) -> Iterator[Condition]:
-    """A system that spoils most new words would look stable. But a search seeks such words out."""
-    made = [variant.provenance for sentence in sentences for variant in sentence.variants]
-    if 2 * set_aside > len(made) and not any(it and it.against for it in made):
-        detail = f"A system edits the new words of most variants: {set_aside:,} of {len(made):,}."
-        yield Condition("fair", False, detail)
 
 
 def _with_variants(text: Text, correctors: Sequence[Corrector], recipe: Recipe) -> list[Sentence]:
@@ -83,11 +79,22 @@ def _with_variants(text: Text, correctors: Sequence[Corrector], recipe: Recipe) 
     edits = zip(*(it.edits(sources, typed=True) for it in correctors), strict=True)
     sentences = list(map(_locked, with_locks(text.sentences), edits))
     if any(sentence.variants for sentence in sentences):
-        return [replace(it, variants=tuple(_still_sound(it))) for it in sentences]
+        return sentences
     language = get_language(text.language)
     if not (language.is_english or isinstance(recipe.method, Writer)):
         raise SpanlockError(f"The rules write only English. {language.name} text needs a writer.")
-    return list(recipe.make(sentences))
+    if recipe.method is by_rules:
+        recipe = replace(recipe, method=with_an_aside)
+    sentences = list(recipe.make(sentences))
+    if any(sentence.variants for sentence in sentences):
+        return sentences
+    if correctors[1:]:
+        # A system that rewrites every word can still be judged, on the baseline's variants.
+        return _with_variants(text, correctors[1:], recipe)
+    raise SpanlockError(
+        "No sentence has a variant that leaves its errors and the systems' edits alone. Give"
+        " longer sentences, and check that each system answers with the corrected sentence."
+    )
 
 
 def _locked(sentence: Sentence, edits: Sequence[tuple[Lock, ...]]) -> Sentence:
@@ -108,39 +115,28 @@ def _is_made(sentence: Sentence, variant: Variant) -> bool:
     return is_unchecked or not has_reference(sentence)
 
 
-def _still_sound(sentence: Sentence) -> Iterator[Variant]:
-    """Saved variants were made around other systems' edits."""
-    locks = sentence.locks or ()
-    for variant in sentence.variants:
-        if not _is_made(sentence, variant) or (edits := variant.perturbation) is None:
-            yield variant
-        elif not any(touched(edit, locks) for edit in edits):
-            yield perturbed(sentence, locks, edits, variant.provenance)
-
-
-def _fair(sentence: Sentence, results: Sequence[CaseResult]) -> list[CaseResult]:
-    """Each system's result, less the made variants that are no fair test of one of them."""
-    kept = [
-        at
-        for at, variant in enumerate(sentence.variants)
-        if not _is_made(sentence, variant)
-        or not any(_is_unfair(result.original, result.variants[at]) for result in results)
+def _excused(sentence: Sentence, result: CaseResult, other: CaseResult | None) -> CaseResult:
+    """`result` without the changes on made variants that are not the system's doing."""
+    variants = [
+        replace(it, changes=_own_changes(result.original, it, other and other.variants[at]))
+        if it.changes and _is_made(sentence, sentence.variants[at])
+        else it
+        for at, it in enumerate(result.variants)
     ]
-    return [replace(it, samples=(it.original, *(it.variants[at] for at in kept))) for it in results]
+    return replace(result, samples=(result.original, *variants))
 
 
-def _is_unfair(original: SampleResult, variant: SampleResult) -> bool:
-    """Whether the corrections differ for a reason that says nothing about context.
+def _own_changes(
+    original: SampleResult, variant: SampleResult, other: SampleResult | None
+) -> tuple[Change, ...]:
+    """None, if the output is as expected and ERRANT only divides it into other edits.
 
-    Either the system edits the new words, which may well be wrong; or its output is as expected,
-    and ERRANT only divides it into other edits.
+    An edit on new words that the `other` system makes too most likely mends the variant.
     """
-    if variant.is_consistent:
-        return False
-    if any(touched(edit, original.edits) for edit in variant.perturbation):
-        return True
-    new_words = [span for span in landed(variant.perturbation) if not span.is_gap]
-    if any(touched(span, variant.edits) for span in new_words):
-        return True
-    expected = [lock.edit for lock in shifted(original.edits, variant.perturbation)]
-    return " ".join(apply(variant.source.split(), expected)) == variant.prediction
+    if not any(touched(edit, original.edits) for edit in variant.perturbation):
+        expected = [lock.edit for lock in shifted(original.edits, variant.perturbation)]
+        if " ".join(apply(variant.source.split(), expected)) == variant.prediction:
+            return ()
+    theirs = {lock.edit for lock in other.edits} if other else set()
+    shared = [it for it in changes_of(variant, Cause.NEW_WORD) if it.after in theirs]
+    return tuple(change for change in variant.changes if change not in shared)

@@ -1,11 +1,12 @@
 """A probe's variants as a JSONL benchmark, which also holds the baseline's answers."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
+from random import Random
 
 from spanlock.cases import Case
 from spanlock.edits import Span
@@ -13,15 +14,27 @@ from spanlock.files.writing import write_atomically
 from spanlock.formats.corpus.sentences import Sentence
 from spanlock.formats.jsonl import write_jsonl
 from spanlock.locks import with_marks
+from spanlock.probing import controls
 from spanlock.probing.result import Probe
 from spanlock.probing.text import has_reference
 from spanlock.synthetic.correctors import Corrector
+
+LARGEST_SAMPLE = 100
 
 
 def save(path: Path, probe: Probe, baseline: Corrector | None = None, settings: str = "") -> None:
     """`settings` are all that the `baseline`'s answers depend on. Only their hash is stored."""
     with write_atomically(path) as file:
         file.writelines(write_jsonl(_cases(probe.sentences, baseline, _key(settings))))
+
+
+def are_stale(saved: Mapping[str, str], baseline: Corrector) -> bool:
+    """Whether the `baseline` now answers a sample differently. Half of it are corrections."""
+    edited = [source for source, answer in saved.items() if answer != source]
+    left = [source for source, answer in saved.items() if answer == source]
+    size, rng = min(len(saved) // 10 + 1, LARGEST_SAMPLE // 2), Random(0)
+    sample = [it for group in (edited, left) for it in rng.sample(group, min(size, len(group)))]
+    return baseline.ask(sample) != [saved[source] for source in sample]
 
 
 def answers(sentences: Iterable[Sentence], settings: str) -> dict[str, str]:
@@ -39,7 +52,7 @@ def _key(settings: str) -> str:
 
 
 def _cases(sentences: Iterable[Sentence], baseline: Corrector | None, key: str) -> Iterator[Case]:
-    for sentence in sentences:
+    for at, sentence in enumerate(sentences):
         case = replace(sentence.case, id=sentence.id or str(sentence.line))
         if not has_reference(sentence):
             # A system's corrections stood in for the reference. They are kept only as marks.
@@ -52,7 +65,8 @@ def _cases(sentences: Iterable[Sentence], baseline: Corrector | None, key: str) 
             )
         if baseline:
             sources = [sample.source for sample in case.samples]
-            answered = dict(zip(sources, baseline.outputs(sources), strict=True))
+            # The first case also holds the answers on the control sentences.
+            answered = baseline.known(sources if at else [*sources, *controls.sentences()])
             case = replace(
                 case, extra={**case.extra, key: json.dumps(answered, ensure_ascii=False)}
             )

@@ -1,80 +1,238 @@
-"""Whether a system is stable enough to ship, and why."""
+"""Whether a system is good enough to ship in place of its baseline, and why."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from spanlock.scoring.counts import percent
-from spanlock.scoring.resampling import Difference
-from spanlock.scoring.results import CaseResult
+from spanlock.edits import Edit
+from spanlock.languages import Language, get_language
+from spanlock.scoring.causes import Cause, cause_of, changes_of
+from spanlock.scoring.counts import Counts, percent, total
+from spanlock.scoring.results import CaseResult, SampleResult
+from spanlock.scoring.settings import DEFAULTS, Settings
+from spanlock.scoring.significance import SIGNIFICANT, chance_of_rise
 
-SIGNIFICANT = 0.05
+# The share of the baseline's corrections that is a large loss. And the share that a system must
+# keep, for corrections elsewhere to make up for the others when no reference vouches for them.
+LARGE_LOSS, FEWEST_KEPT = 0.2, 0.15
 # A system has largely stopped correcting under this share of the baseline's edits or, without a
 # baseline, of the references'. Fewer edits than `FEWEST_EDITS` are too few to tell.
 OF_THE_BASELINE, OF_THE_REFERENCES = 0.5, 0.02
 FEWEST_EDITS = 3
+# A word under this Zipf frequency counts as no word: "reallys", "becauses".
+RAREST_WORD = 1.5
+
+Results = Sequence[CaseResult]
+# What the system and the baseline did on one case.
+Both = tuple[CaseResult, CaseResult]
 
 
 @dataclass(frozen=True, slots=True)
 class Condition:
+    """`passed` is None if there was nothing to judge by."""
+
     name: str
-    passed: bool
+    passed: bool | None
     detail: str
 
 
 @dataclass(frozen=True, slots=True)
 class Gate:
+    """`remark` is said after the conditions, whatever the verdict."""
+
     conditions: tuple[Condition, ...]
+    remark: str = ""
 
     @property
     def passed(self) -> bool:
-        return all(condition.passed for condition in self.conditions)
+        """Whether no condition failed."""
+        return all(condition.passed is not False for condition in self.conditions)
+
+    @property
+    def verdict(self) -> str:
+        if not self.passed:
+            return "failed"
+        return "passed" if all(it.passed for it in self.conditions) else "not judged"
 
     @property
     def reason(self) -> str:
         """One line: the conditions that failed, or all of them."""
-        details = (it.detail for it in self.conditions if it.passed == self.passed)
-        return f"{'Passed' if self.passed else 'Failed'}: {' '.join(details)}"
+        details = (it.detail for it in self.conditions if self.passed or it.passed is False)
+        return " ".join([f"{self.verdict.capitalize()}:", *details, self.remark]).rstrip()
 
 
 def gate(
-    system: Sequence[CaseResult],
-    baseline: Sequence[CaseResult] = (),
-    differences: Mapping[str, Difference] | None = None,
+    system: Results,
+    baseline: Results = (),
     min_strict_crs: float | None = None,
+    *,
+    settings: Settings = DEFAULTS,
+    referenced: Sequence[bool] | None = None,
+    controls: Sequence[Both] = (),
 ) -> Gate:
-    """`differences` are the system's from the `baseline`, as `compare` gives them."""
-    return Gate((*_stability(system, differences, min_strict_crs), _activity(system, baseline)))
+    """Judge the results of `system` against a `baseline`'s on the same cases, or a minimum.
+
+    `settings` are those of the scores. `referenced` says which cases have a reference. By default
+    all do, unless no target corrects anything. `controls` are both systems' results on further
+    sentences that are known to be correct.
+    """
+    conditions = [*_minimum(system, min_strict_crs)]
+    if baseline:
+        if referenced is None:
+            referenced = [any(it.original.reference for it in system)] * len(system)
+        pairs = list(zip(system, baseline, strict=True))
+        known = [pair for pair, has_one in zip(pairs, referenced, strict=True) if has_one]
+        unknown = [pair for pair, has_one in zip(pairs, referenced, strict=True) if not has_one]
+        language = get_language(settings.language)
+        conditions += [_stability(pairs), _false_alarms(pairs, controls, language)]
+        conditions += [*_accuracy(known, settings.beta), *_kept(unknown)]
+    elif not conditions:
+        detail = f"Strict CRS is {_strict_crs(system):.2f}, but there is no baseline or minimum."
+        conditions.append(Condition("stability", None, detail))
+    return Gate((*conditions, _activity(system, baseline)))
 
 
-def _stability(
-    system: Sequence[CaseResult], differences: Mapping[str, Difference] | None, least: float | None
-) -> Iterator[Condition]:
-    varied = [result for result in system if result.variants]
-    figure = percent(sum(result.is_consistent for result in varied), len(varied))
+def _strict_crs(results: Results) -> float:
+    varied = [result for result in results if result.variants]
+    return percent(sum(result.is_consistent for result in varied), len(varied))
+
+
+def _minimum(system: Results, least: float | None) -> Iterator[Condition]:
     if least is not None:
+        figure = _strict_crs(system)
         relation = "under" if figure < least else "at least"
         detail = f"Strict CRS is {figure:.2f}, {relation} the minimum of {least:g}."
         yield Condition("minimum", figure >= least, detail)
-    if differences:
-        gap = differences["strict_crs"]
-        is_worse = gap.difference < 0 and gap.p_value < SIGNIFICANT
-        relation = "not significantly below"
-        if gap.p_value < SIGNIFICANT:
-            relation = f"significantly {'below' if is_worse else 'above'}"
+
+
+def _stability(pairs: Sequence[Both]) -> Condition:
+    """A replaced word says nothing about context, and is likelier the more a system corrects."""
+
+    def faults(result: CaseResult) -> int:
+        return sum(cause_of(it) in (Cause.FLIP, Cause.NEW_WORD) for it in result.variants)
+
+    now, before = ([faults(it) for it in side] for side in zip(*pairs, strict=True))
+    by_case = [bool(new) - bool(old) for new, old in zip(now, before, strict=True)]
+    worse, better = chance_of_rise(by_case), chance_of_rise([-it for it in by_case])
+    relation = "significantly above" if better < SIGNIFICANT else "not significantly below"
+    if worse < SIGNIFICANT:
+        relation = "significantly below"
+    figure, expected = map(_strict_crs, zip(*pairs, strict=True))
+    detail = f"Strict CRS is {figure:.2f}, {relation} the baseline's {expected:.2f}"
+    if any(cause_of(it) is Cause.REPLACED_WORD for a, b in pairs for it in a.variants + b.variants):
+        detail += " once replaced words are left out"
+    # Where most cases are unstable already, only the number of variants can still rise.
+    by_variant = chance_of_rise([new - old for new, old in zip(now, before, strict=True)])
+    if by_variant < SIGNIFICANT <= worse:
         detail = (
-            f"Strict CRS is {figure:.2f}, {relation} the baseline's {gap.first:.2f}"
-            f" (p = {gap.p_value:.2g})."
+            f"Significantly more variants are inconsistent: {sum(now):,} against the baseline's"
+            f" {sum(before):,} (p = {by_variant:.2g})."
         )
-        yield Condition("baseline", not is_worse, detail)
+        return Condition("baseline", False, detail)
+    p_value = better if better < SIGNIFICANT else worse
+    return Condition("baseline", worse >= SIGNIFICANT, f"{detail} (p = {p_value:.2g}).")
 
 
-def _activity(system: Sequence[CaseResult], baseline: Sequence[CaseResult]) -> Condition:
+def _false_alarms(pairs: Sequence[Both], controls: Sequence[Both], language: Language) -> Condition:
+    alarms = [[Counter(_sure_alarms(it, language)) for it in pair] for pair in pairs]
+    for pair in controls:
+        originals = (result.original for result in pair)
+        alarms.append([Counter(_shown(it, lock.edit) for lock in it.edits) for it in originals])
+    now, before = zip(*alarms, strict=True)
+    chance = chance_of_rise([a.total() - b.total() for a, b in zip(now, before, strict=True)])
+    found, expected = sum(now, Counter[str]()), sum(before, Counter[str]())
+    counts = f"{found.total():,} against the baseline's {expected.total():,} (p = {chance:.2g})"
+    if chance >= SIGNIFICANT:
+        return Condition("false alarms", True, f"False alarms: {counts}.")
+    examples = ", ".join(edit for edit, _ in (found - expected).most_common(3))
+    detail = f"Significantly more false alarms: {counts}, such as {examples}."
+    return Condition("false alarms", False, detail)
+
+
+def _sure_alarms(result: CaseResult, language: Language) -> Iterator[str]:
+    """Edits that need no reference to be doubted: on a variant's new words, or into no word."""
+    for variant in result.variants:
+        wanted = {lock.edit for lock in variant.reference}
+        for change in changes_of(variant, Cause.NEW_WORD):
+            if change.after and change.after not in wanted:
+                yield _shown(variant, change.after)
+    original = result.original
+    tokens, wanted = original.source.lower().split(), {lock.edit for lock in original.reference}
+    for lock in original.edits:
+        words = [it for it in lock.correction.lower().split() if it.isalpha() and it not in tokens]
+        frequency = language.frequency(words) if words else None
+        if frequency is not None and frequency < RAREST_WORD and lock.edit not in wanted:
+            yield _shown(original, lock.edit)
+
+
+def _shown(sample: SampleResult, edit: Edit) -> str:
+    return f"“{' '.join(sample.source.split()[edit.start : edit.end])}” → “{edit.text}”"
+
+
+def _accuracy(pairs: Sequence[Both], beta: float) -> Iterator[Condition]:
+    """With references. A system whose F is higher may trade precision and recall as it likes."""
+    if not pairs:
+        return
+    counts = [(new.original.counts, old.original.counts) for new, old in pairs]
+    now, before = map(total, zip(*counts, strict=True))
+    f, expected = now.f(beta), before.f(beta)
+
+    def surplus(it: Counts) -> float:
+        """These sum to less than zero exactly if F is under the baseline's."""
+        return (1 + beta**2) * (1 - expected) * it.tp - expected * (it.fp + beta**2 * it.fn)
+
+    lower = chance_of_rise([surplus(old) - surplus(new) for new, old in counts])
+    wrong = chance_of_rise([new.fp - old.fp for new, old in counts])
+    lost = chance_of_rise([old.tp - new.tp for new, old in counts])
+    figures = f"F{beta:g} is {percent(f):.2f}, {{}} the baseline's {percent(expected):.2f}"
+    if lower < SIGNIFICANT:
+        detail = f"{figures.format('significantly below')} (p = {lower:.2g})."
+    elif f <= expected and wrong < SIGNIFICANT:
+        detail = (
+            f"Significantly more edits are wrong: {now.fp:,} against the baseline's {before.fp:,}"
+            f" (p = {wrong:.2g}), and F{beta:g} is no higher."
+        )
+    elif f <= expected and lost < SIGNIFICANT and now.tp < (1 - LARGE_LOSS) * before.tp:
+        detail = (
+            f"Significantly fewer edits are right: {now.tp:,} against the baseline's {before.tp:,}"
+            f" (p = {lost:.2g}), and F{beta:g} is no higher."
+        )
+    else:
+        yield Condition("accuracy", True, f"{figures.format('not significantly below')}.")
+        return
+    yield Condition("accuracy", False, detail)
+
+
+def _kept(pairs: Sequence[Both]) -> Iterator[Condition]:
+    """Without references. Another correction in the baseline's place counts as half a loss."""
+    losses, kept, expected = [], 0, 0
+    for new, old in pairs:
+        made, wanted = ({it.edit for it in side.original.edits} for side in (new, old))
+        changed = sum(any(map(edit.collides, made)) for edit in wanted - made)
+        gained = sum(not any(map(edit.collides, wanted)) for edit in made)
+        losses.append((len(wanted - made), changed / 2 + gained))
+        kept, expected = kept + len(wanted & made), expected + len(wanted)
+    if not expected:
+        return
+    is_alike = kept >= FEWEST_KEPT * expected
+    net = [lost - made_up * is_alike for lost, made_up in losses]
+    detail = f"It keeps {kept:,} of the baseline's {expected:,} corrections"
+    if sum(net) > LARGE_LOSS * expected and chance_of_rise(net) < SIGNIFICANT:
+        detail += (
+            f", a net loss of {sum(net) / expected:.0%}. If those were wrong, give references."
+        )
+        yield Condition("keeps corrections", False, detail)
+    else:
+        yield Condition("keeps corrections", True, f"{detail}.")
+
+
+def _activity(system: Results, baseline: Results) -> Condition:
     """A system that edits nothing is perfectly stable."""
     edits, right = _edits(system)
     if baseline:
         expected, expected_right = _edits(baseline)
         # Dropping wrong edits is no loss, where the references show that the right ones stay.
-        keeps_right_ones = expected_right and right >= OF_THE_BASELINE * expected_right
+        keeps_right_ones = right and right >= OF_THE_BASELINE * expected_right
         has_stopped = edits < OF_THE_BASELINE * expected and not keeps_right_ones
         beside = f", and the baseline {expected:,}"
     else:
@@ -87,7 +245,7 @@ def _activity(system: Sequence[CaseResult], baseline: Sequence[CaseResult]) -> C
     return Condition("corrects", True, f"The system makes {counts}")
 
 
-def _edits(results: Sequence[CaseResult]) -> tuple[int, int]:
+def _edits(results: Results) -> tuple[int, int]:
     """On the originals: all edits, and the right ones."""
     originals = [result.original for result in results]
     return sum(it.edit_count for it in originals), sum(it.counts.tp for it in originals)

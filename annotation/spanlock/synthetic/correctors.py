@@ -35,24 +35,30 @@ class Corrector:
         """Take `outputs`, by source, as answers that the system has given."""
         self._outputs |= outputs
 
+    def known(self, sources: Sequence[str]) -> dict[str, str]:
+        """The answers given so far to any of `sources`."""
+        return {source: self._outputs[source] for source in sources if source in self._outputs}
+
     def outputs(self, sources: Sequence[str]) -> list[str]:
         """The correction of each of the tokenised `sources`, spaced as its source is."""
         if new := [source for source in dict.fromkeys(sources) if source not in self._outputs]:
-            answers = predict(
-                self.system,
-                new,
-                raw_text=self.raw_text,
-                language=self.language,
-                journal=self.journal,
-                monitor=self.monitor,
-            )
-            for source, answer in zip(new, answers, strict=True):
-                self._outputs[source] = (
-                    " ".join(self.language.tokenize(answer.text))
-                    if self.language.by_character
-                    else respace(source, answer.text, self.language)
-                )
+            self._outputs.update(zip(new, self.ask(new), strict=True))
         return [self._outputs[source] for source in sources]
+
+    def ask(self, sources: Sequence[str]) -> list[str]:
+        """As `outputs`, but from the system itself, whatever it has answered before."""
+        answers = predict(
+            self.system,
+            sources,
+            raw_text=self.raw_text,
+            language=self.language,
+            journal=self.journal,
+            monitor=self.monitor,
+        )
+        if self.language.by_character:
+            return [" ".join(self.language.tokenize(answer.text)) for answer in answers]
+        pairs = zip(sources, answers, strict=True)
+        return [respace(source, answer.text, self.language) for source, answer in pairs]
 
     def edits(self, sources: Sequence[str], *, typed: bool = False) -> list[tuple[Lock, ...]]:
         pairs = zip(sources, self.outputs(sources), strict=True)

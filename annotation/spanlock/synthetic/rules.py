@@ -6,6 +6,7 @@ from random import Random
 from spacy.tokens import Token
 
 from spanlock.checks import lexicon
+from spanlock.edits import Edit
 from spanlock.synthetic import wordlists
 from spanlock.synthetic.original import Original, Perturbation, Word
 
@@ -107,6 +108,13 @@ def by_rules(original: Original, rng: Random) -> Iterator[Perturbation]:
                 for uses, option in enumerate(options)
             ]
     return (option for _, option in sorted(drawn, key=lambda item: item[0]))
+
+
+def with_an_aside(original: Original, rng: Random) -> Iterator[Perturbation]:
+    """An aside at the end, and then as `by_rules`, whose words are all common and plain."""
+    end = len(original.tokens) - (original.tokens[-1] in (".", "!", "?"))
+    yield (Edit(end, end, rng.choice(wordlists.ASIDES)),)
+    yield from by_rules(original, rng)
 
 
 def _is_optional_adjective(word: Word) -> bool:

@@ -167,3 +167,15 @@ STANCES = ("really", "actually", "certainly", "probably", "simply", "clearly", "
 DEGREES = ("very", "really", "quite", "rather", "fairly", "truly")
 # Remarks that fit at either end of most statements.
 REMARKS = ("of course", "in fact", "after all", "in my view", "to be honest", "in any case")
+# Asides for the end of a statement. Each holds several things that a corrector may stumble on:
+# brackets, digits, rare words, names, quotes, symbols, capitals and letters outside ASCII.
+ASIDES = (
+    "( see the marginalia on page 12 )",
+    "( according to the 2019 gazetteer )",
+    "( see the errata in Appendix 3 )",
+    '( as the " Lilliputian " anecdote of 1726 shows )',
+    "( as a perspicacious café owner told the BBC in 2008 )",
+    "[ see addendum 4 : the UNESCO compendium ]",
+    "( or so 75 % of the cognoscenti say )",
+    "( an amanuensis said so in 1893 ; her fiancé agreed )",
+)
