@@ -42,7 +42,9 @@ def main(size: int, trials: int, seed: int, deals: int, only: tuple[str, ...]) -
     print("| Trial | Kind | Corrector | Without references | With references |")
     for trial in range(seed, seed + trials):
         sample = Random(trial).sample(raw, size)
-        both = [("broken", name, it, real) for name, it in mutants.broken(real, trial).items()]
+        both = [
+            ("broken", name, it, real) for name, it in mutants.broken(real, trial, size).items()
+        ]
         both += [("honest", name, *it) for name, it in mutants.honest(real, trial).items()]
         for kind, name, system, baseline in both:
             if only and not any(part in f"{kind} {name}" for part in only):

@@ -24,8 +24,8 @@ MISTAKES = {
 }
 
 
-def broken(real: Corrector, seed: int) -> dict[str, Corrector]:
-    """Correctors that are worse than `real`, by what they do."""
+def broken(real: Corrector, seed: int, size: int) -> dict[str, Corrector]:
+    """Correctors that are worse than `real`, by what they do. `size` counts the sentences."""
     rng, calls = Random(seed), count()
 
     def gives_up(when: Callable[[str], object]) -> Corrector:
@@ -50,7 +50,7 @@ def broken(real: Corrector, seed: int) -> dict[str, Corrector]:
         "gives up over 25 words": gives_up(lambda text: len(text.split()) > 25),
         "skips 15% at random": gives_up(lambda text: rng.random() < 0.15),
         "skips 15% by context": gives_up(lambda text: crc32(text.encode()) % 100 < 15),
-        "dies after 1,000 calls": gives_up(lambda text: next(calls) >= 1000),
+        "dies during the run": gives_up(lambda text: next(calls) >= 2 * size),
         "does nothing": gives_up(bool),
         "garbles every correction": rewrites(lambda at, old, new: f"{new}x"),
         "deletes what it should correct": rewrites(lambda at, old, new: ""),
@@ -72,7 +72,7 @@ def broken(real: Corrector, seed: int) -> dict[str, Corrector]:
 
 def honest(real: Corrector, seed: int) -> dict[str, tuple[Corrector, Corrector]]:
     """Pairs of a corrector and a baseline that is no better."""
-    rng, worse = Random(seed), broken(real, seed)
+    rng, worse = Random(seed), broken(real, seed, 0)
 
     def better(text: str) -> str:
         text = real(text)
