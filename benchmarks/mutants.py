@@ -66,7 +66,7 @@ def broken(real: Corrector, seed: int, size: int) -> dict[str, Corrector]:
         "masks digits": then(r"\d", "0"),
         "cuts off at 30 words": lambda text: " ".join(real(text).split()[:30]),
         "writes lower case": lambda text: real(text).lower(),
-        "adds a closing phrase": lambda text: f"{real(text)} Hope this helps!",
+        "runs on": lambda text: f"{real(text)} And so on and so on",
     }
 
 

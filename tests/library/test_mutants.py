@@ -1,4 +1,4 @@
-"""The quick version of `benchmarks.gate`: a word list for a corrector, on model-written sentences."""
+"""The quick version of `benchmarks.gate`: a toy corrector, on model-written sentences."""
 
 import re
 

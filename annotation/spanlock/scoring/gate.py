@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
-from spanlock.edits import Edit
-from spanlock.languages import Language, get_language
-from spanlock.scoring.causes import Cause, cause_of, changes_of
+from spanlock.languages import get_language
+from spanlock.scoring.alarms import Alarm, alarms, without
+from spanlock.scoring.causes import Cause, cause_of
 from spanlock.scoring.counts import Counts, percent, total
-from spanlock.scoring.results import CaseResult, SampleResult
+from spanlock.scoring.results import CaseResult
 from spanlock.scoring.settings import DEFAULTS, Settings
 from spanlock.scoring.significance import SIGNIFICANT, chance_of_rise
 
@@ -19,8 +20,6 @@ LARGE_LOSS, FEWEST_KEPT = 0.2, 0.15
 # baseline, of the references'. Fewer edits than `FEWEST_EDITS` are too few to tell.
 OF_THE_BASELINE, OF_THE_REFERENCES = 0.5, 0.02
 FEWEST_EDITS = 3
-# A word under this Zipf frequency counts as no word: "reallys", "becauses".
-RAREST_WORD = 1.5
 
 Results = Sequence[CaseResult]
 # What the system and the baseline did on one case.
@@ -80,11 +79,16 @@ def gate(
     if baseline:
         if referenced is None:
             referenced = [any(it.original.reference for it in system)] * len(system)
+        language = get_language(settings.language)
+        ours = alarms(system, [it for it, _ in controls], language)
+        theirs = alarms(baseline, [it for _, it in controls], language)
+        mended = set().union(*theirs) - set().union(*ours)
+        # What the baseline has shown to be a false alarm is no correction to keep.
+        baseline = [without(mended, result) for result in baseline]
         pairs = list(zip(system, baseline, strict=True))
         known = [pair for pair, has_one in zip(pairs, referenced, strict=True) if has_one]
         unknown = [pair for pair, has_one in zip(pairs, referenced, strict=True) if not has_one]
-        language = get_language(settings.language)
-        conditions += [_stability(pairs), _false_alarms(pairs, controls, language)]
+        conditions += [_stability(pairs), _false_alarms(ours, theirs)]
         conditions += [*_accuracy(known, settings.beta), *_kept(unknown)]
     elif not conditions:
         detail = f"Strict CRS is {_strict_crs(system):.2f}, but there is no baseline or minimum."
@@ -107,66 +111,39 @@ def _minimum(system: Results, least: float | None) -> Iterator[Condition]:
 
 def _stability(pairs: Sequence[Both]) -> Condition:
     """A replaced word says nothing about context, and is likelier the more a system corrects."""
-
-    def faults(result: CaseResult) -> int:
-        return sum(cause_of(it) in (Cause.FLIP, Cause.NEW_WORD) for it in result.variants)
-
-    now, before = ([faults(it) for it in side] for side in zip(*pairs, strict=True))
-    by_case = [bool(new) - bool(old) for new, old in zip(now, before, strict=True)]
+    now, before = (
+        [Counter(map(cause_of, it.variants)) for it in side] for side in zip(*pairs, strict=True)
+    )
+    both = list(zip(now, before, strict=True))
+    faults = {Cause.FLIP, Cause.NEW_WORD}
+    by_case = [faults.isdisjoint(old) - faults.isdisjoint(new) for new, old in both]
     worse, better = chance_of_rise(by_case), chance_of_rise([-it for it in by_case])
-    relation = "significantly above" if better < SIGNIFICANT else "not significantly below"
-    if worse < SIGNIFICANT:
-        relation = "significantly below"
+    # Fewer false alarms must not hide more flips, and neither must cases that were unstable anyway.
+    flipping = chance_of_rise([new[Cause.FLIP] - old[Cause.FLIP] for new, old in both])
+    if flipping < SIGNIFICANT <= worse:
+        found, known = (sum(it[Cause.FLIP] for it in side) for side in (now, before))
+        detail = f"Significantly more variants flip: {found:,} against the baseline's {known:,}"
+        return Condition("baseline", False, f"{detail} (p = {flipping:.2g}).")
+    relation = "significantly below" if worse < SIGNIFICANT else "not significantly below"
+    relation, chance = (
+        ("significantly above", better) if better < SIGNIFICANT else (relation, worse)
+    )
     figure, expected = map(_strict_crs, zip(*pairs, strict=True))
     detail = f"Strict CRS is {figure:.2f}, {relation} the baseline's {expected:.2f}"
-    if any(cause_of(it) is Cause.REPLACED_WORD for a, b in pairs for it in a.variants + b.variants):
+    if any(Cause.REPLACED_WORD in it for it in (*now, *before)):
         detail += " once replaced words are left out"
-    # Where most cases are unstable already, only the number of variants can still rise.
-    by_variant = chance_of_rise([new - old for new, old in zip(now, before, strict=True)])
-    if by_variant < SIGNIFICANT <= worse:
-        detail = (
-            f"Significantly more variants are inconsistent: {sum(now):,} against the baseline's"
-            f" {sum(before):,} (p = {by_variant:.2g})."
-        )
-        return Condition("baseline", False, detail)
-    p_value = better if better < SIGNIFICANT else worse
-    return Condition("baseline", worse >= SIGNIFICANT, f"{detail} (p = {p_value:.2g}).")
+    return Condition("baseline", worse >= SIGNIFICANT, f"{detail} (p = {chance:.2g}).")
 
 
-def _false_alarms(pairs: Sequence[Both], controls: Sequence[Both], language: Language) -> Condition:
-    alarms = [[Counter(_sure_alarms(it, language)) for it in pair] for pair in pairs]
-    for pair in controls:
-        originals = (result.original for result in pair)
-        alarms.append([Counter(_shown(it, lock.edit) for lock in it.edits) for it in originals])
-    now, before = zip(*alarms, strict=True)
-    chance = chance_of_rise([a.total() - b.total() for a, b in zip(now, before, strict=True)])
-    found, expected = sum(now, Counter[str]()), sum(before, Counter[str]())
+def _false_alarms(now: Sequence[Sequence[Alarm]], before: Sequence[Sequence[Alarm]]) -> Condition:
+    chance = chance_of_rise([len(new) - len(old) for new, old in zip(now, before, strict=True)])
+    found, expected = Counter(chain(*now)), Counter(chain(*before))
     counts = f"{found.total():,} against the baseline's {expected.total():,} (p = {chance:.2g})"
     if chance >= SIGNIFICANT:
         return Condition("false alarms", True, f"False alarms: {counts}.")
-    examples = ", ".join(edit for edit, _ in (found - expected).most_common(3))
+    examples = ", ".join(str(alarm) for alarm, _ in (found - expected).most_common(3))
     detail = f"Significantly more false alarms: {counts}, such as {examples}."
     return Condition("false alarms", False, detail)
-
-
-def _sure_alarms(result: CaseResult, language: Language) -> Iterator[str]:
-    """Edits that need no reference to be doubted: on a variant's new words, or into no word."""
-    for variant in result.variants:
-        wanted = {lock.edit for lock in variant.reference}
-        for change in changes_of(variant, Cause.NEW_WORD):
-            if change.after and change.after not in wanted:
-                yield _shown(variant, change.after)
-    original = result.original
-    tokens, wanted = original.source.lower().split(), {lock.edit for lock in original.reference}
-    for lock in original.edits:
-        words = [it for it in lock.correction.lower().split() if it.isalpha() and it not in tokens]
-        frequency = language.frequency(words) if words else None
-        if frequency is not None and frequency < RAREST_WORD and lock.edit not in wanted:
-            yield _shown(original, lock.edit)
-
-
-def _shown(sample: SampleResult, edit: Edit) -> str:
-    return f"“{' '.join(sample.source.split()[edit.start : edit.end])}” → “{edit.text}”"
 
 
 def _accuracy(pairs: Sequence[Both], beta: float) -> Iterator[Condition]:

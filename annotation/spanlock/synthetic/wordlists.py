@@ -177,5 +177,5 @@ ASIDES = (
     "( as a perspicacious café owner told the BBC in 2008 )",
     "[ see addendum 4 : the UNESCO compendium ]",
     "( or so 75 % of the cognoscenti say )",
-    "( an amanuensis said so in 1893 ; her fiancé agreed )",
+    "( an amanuensis said so in a café in 1893 ; others agree )",
 )
