@@ -65,9 +65,9 @@ def command(
                 )
             )
     first, second = reports
-    warnings = [f"A: {each}" for each in first.warnings] + [
-        f"B: {each}" for each in second.warnings
-    ]
+    warnings = [first.caveat] if first.caveat else []
+    for name, report in zip("AB", reports, strict=True):
+        warnings += [f"{name}: {each}" for each in report.warnings if each != report.caveat]
     resampling = {"resamples": options["resamples"], "seed": options["seed"]}
     differences = compare(first.results, second.results, beta=settings.beta, **resampling)
     warnings += differences.warnings
@@ -93,6 +93,6 @@ def command(
         data |= {"passed": verdict.passed, "reason": verdict.reason} if verdict else {}
         click.echo(json.dumps(data, indent=2))
     else:
-        print_comparison(differences, [str(path) for path in paths], first, warnings)
+        print_comparison(differences, [str(path) for path in paths], reports, warnings)
     if verdict:
         end_with(verdict, options["as_json"])

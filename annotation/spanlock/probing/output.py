@@ -29,6 +29,7 @@ def main_tables(probe: Probe) -> Iterator[Table]:
     yield _figures_table(probe)
     subjects = {"System": probe.system, "Baseline": probe.baseline}
     yield display.causes_table({name: it.report.overall for name, it in subjects.items() if it})
+    yield from display.fix_tables(probe.system.report)
 
 
 def _figures_table(probe: Probe) -> Table:
@@ -59,12 +60,14 @@ def _figure(subject: Subject, key: str) -> str:
 def breakdown_tables(probe: Probe) -> Iterator[Table]:
     """Both systems have the same variants, and so the same buckets."""
     subjects = [probe.system, *filter(None, [probe.baseline])]
-    header = ["", "Variants", "Strict P-CRS", "Baseline's"][: 2 + len(subjects)]
+    header = ["", "Variants", "Strict P-CRS", "Active P-CRS"]
+    header += ["Baseline's strict", "Baseline's active"] if probe.baseline else []
     for name, title in BREAKDOWNS.items():
-        rows = [
-            [same[0].label, f"{same[0].variants:,}", *(f"{it.strict_p_crs:.2f}" for it in same)]
-            for same in zip(*(it.report.breakdowns[name] for it in subjects), strict=True)
-        ]
+        rows = []
+        for same in zip(*(it.report.breakdowns[name] for it in subjects), strict=True):
+            figures = (figure for it in same for figure in (it.strict_p_crs, it.active_p_crs))
+            cells = ("–" if figure is None else f"{figure:.2f}" for figure in figures)
+            rows.append([same[0].label, f"{same[0].variants:,}", *cells])
         if rows:
             yield Table(title, header, rows)
 

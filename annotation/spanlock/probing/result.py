@@ -7,7 +7,8 @@ from typing import Any
 
 from spanlock.formats.corpus.sentences import Sentence
 from spanlock.scoring import CaseResult, Report
-from spanlock.scoring.causes import count_causes, count_flips
+from spanlock.scoring.causes import count_causes, count_flips, with_causes
+from spanlock.scoring.fixes import false_alarms, flipping
 from spanlock.scoring.gate import Gate
 from spanlock.scoring.rates import edit_rate
 from spanlock.scoring.report import Summary, build_report
@@ -65,13 +66,15 @@ class Subject:
             **{name: figures[name][0] if name in figures else None for name in STABILITY},
             "causes": self.report.overall.causes,
             "flips": self.report.overall.flips,
+            "flipping": [fix.as_dict() for fix in flipping(self.results)],
+            "false_alarms": [fix.as_dict() for fix in false_alarms(self.results)],
             "active_variants": self.active_variants,
             "edits_in_100_sentences": edit_rate(self.results),
             **({"original": self.accuracy.as_dict()["original"]} if self.accuracy else {}),
             "intervals": {name: list(bounds) for name, (_, bounds) in figures.items() if bounds},
             "breakdowns": {
                 name: [
-                    {"label": it.label, "variants": it.variants, "strict_p_crs": it.strict_p_crs}
+                    {key: value for key, value in it.as_dict().items() if key != "p_crs"}
                     for it in buckets
                 ]
                 for name, buckets in self.report.breakdowns.items()
@@ -137,7 +140,9 @@ class Probe:
     @property
     def notes(self) -> list[str]:
         """What a reader must know to read the figures."""
+        report = self.system.report
         notes = [CAVEAT] if self.is_synthetic else []
+        notes += [it for it in report.warnings if not (self.is_synthetic and it == report.caveat)]
         if bare := len(self.sentences) - self.cases:
             notes.append(f"Sentences that got no variant, and count for no stability: {bare:,}.")
         if self.were_answers_stale:
@@ -165,7 +170,7 @@ class Probe:
             "baseline": self.baseline and self.baseline.as_dict(),
             "differences": {k: it.as_dict() for k, it in differences.items() if k in STABILITY},
             "unstable": [
-                result.as_dict() | {"is_new": at < new} for at, result in enumerate(self.unstable)
+                with_causes(result) | {"is_new": at < new} for at, result in enumerate(self.unstable)
             ],
             "notes": self.notes,
             "signature": self.system.report.signature,

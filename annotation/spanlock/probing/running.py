@@ -40,15 +40,16 @@ def run(
     cases = [replace(it.case, id=it.id or str(n)) for it, n in zip(sentences, numbers, strict=True)]
     sources = [sample.source for case in cases for sample in case.samples]
     scored = [
-        score(cases, it.outputs(sources), settings=settings, explain=True, resamples=0).results
+        score(cases, it.outputs(sources), settings=settings, explain=True, resamples=0)
         for it in correctors
     ]
     referenced = list(map(has_reference, sentences))
     subjects = []
     for at, corrector in enumerate(correctors):
-        others = scored[1 - at] if scored[1:] else [None] * len(cases)
-        results = list(map(_excused, sentences, scored[at], others))
-        subjects.append(Subject.of(corrector.name, build_report(results, settings), referenced))
+        others = scored[1 - at].results if scored[1:] else [None] * len(cases)
+        results = list(map(_excused, sentences, scored[at].results, others))
+        report = build_report(results, settings, warnings=scored[at].warnings)
+        subjects.append(Subject.of(corrector.name, report, referenced))
     system, baseline = subjects[0], subjects[1] if subjects[1:] else None
     before = baseline.results if baseline else ()
     names = ("the baseline", "the system")
