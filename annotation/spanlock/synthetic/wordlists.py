@@ -170,9 +170,9 @@ REMARKS = ("of course", "in fact", "after all", "in my view", "to be honest", "i
 # Asides for the end of a statement. Each holds several things that a corrector may stumble on:
 # brackets, digits, rare words, names, quotes, symbols, capitals and letters outside ASCII.
 ASIDES = (
-    "( see the marginalia on page 12 )",
-    "( according to the 2019 gazetteer )",
-    "( see the errata in Appendix 3 )",
+    "( see the marginalia on page 12 at www.example.com )",
+    "( according to a well-known gazetteer of 2019 )",
+    "( see the author 's errata in Appendix 3 , part 2 )",
     '( as the " Lilliputian " anecdote of 1726 shows )',
     "( as a perspicacious café owner told the BBC in 2008 )",
     "[ see addendum 4 : the UNESCO compendium ]",
