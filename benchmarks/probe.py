@@ -43,7 +43,8 @@ def main(specs: tuple[str, ...], every: int) -> None:
     sources = [sample.source for case in cases for sample in case.samples]
     rows = Rows([(case.original.source, None) for case in cases], "RobustGEC")
     text = Text.of(read(rows, CorpusOptions(), need=Need.ANY))
-    print(f"{len(cases)} cases.\n| System | People's | Probe's | Causes, people's | Causes, probe's | Own CPU s |")
+    print(f"{len(cases)} cases.")
+    print("| System | People's | Probe's | Causes, people's | Causes, probe's | Own CPU s |")
     figures = []
     for spec in specs:
         corrector = Corrector(timed := Timed(spec), name_of(spec))

@@ -54,9 +54,10 @@ def print_report(report: Report, unstable_shown: int) -> None:
 def print_comparison(
     differences: Mapping[str, Difference],
     names: list[str],
-    report: Report,
+    reports: Sequence[Report],
     warnings: Sequence[str] = (),
 ) -> None:
+    report, other = reports
     terminal, figures = Terminal(), display.figure_names(report.settings.beta)
     terminal.line(f"A: {names[0]}")
     terminal.line(f"B: {names[1]}")
@@ -74,6 +75,8 @@ def print_comparison(
     title = f"Paired test on {report.overall.scores.cases:,} cases"
     terminal.table(markup.Table(title, ["", "A", "B", "B − A", "95% interval", "p"], rows))
     terminal.line("* p < 0.05, two-sided, and not corrected for testing several figures.")
+    if report.overall.causes:
+        terminal.table(display.causes_table({"A": report.overall, "B": other.overall}))
     terminal.ending(warnings, report.signature)
 
 

@@ -170,7 +170,8 @@ class Probe:
             "baseline": self.baseline and self.baseline.as_dict(),
             "differences": {k: it.as_dict() for k, it in differences.items() if k in STABILITY},
             "unstable": [
-                with_causes(result) | {"is_new": at < new} for at, result in enumerate(self.unstable)
+                with_causes(result) | {"is_new": at < new}
+                for at, result in enumerate(self.unstable)
             ],
             "notes": self.notes,
             "signature": self.system.report.signature,

@@ -1,6 +1,6 @@
 """Lock what anyone would correct, make variants around it, and score the systems on them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from spanlock.cases import MACHINES, Approval, Variant
@@ -16,10 +16,11 @@ from spanlock.probing.result import Probe, Subject
 from spanlock.probing.text import Text, has_reference
 from spanlock.scoring import CaseResult, Settings, compare, score
 from spanlock.scoring.causes import Cause, changes_of
-from spanlock.scoring.gate import gate
+from spanlock.scoring.gate import Condition, Gate, gate
 from spanlock.scoring.report import build_report
 from spanlock.scoring.results import Change, SampleResult
 from spanlock.scoring.settings import Respace, Tokenize
+from spanlock.scoring.significance import SIGNIFICANT, chance_of_rise
 from spanlock.synthetic.correctors import Corrector
 from spanlock.synthetic.recipes import Recipe
 from spanlock.synthetic.rules import by_rules, with_an_aside
@@ -62,16 +63,36 @@ def run(
         referenced=referenced,
         controls=controls.results(*correctors) if is_controlled else (),
     )
-    noise = Noise.of(correctors[0], [sentence.source for sentence in sentences])
+    originals = [sentence.source for sentence in sentences]
+    extra = _extra_text(originals, correctors, subjects) if baseline else ()
+    noise = Noise.of(correctors[0], originals)
     return Probe(
         system,
         baseline,
         compare(before, system.results, names=names) if baseline else None,
-        replace(verdict, remark=noise.remark(system.results)),
+        Gate((*verdict.conditions, *extra), noise.remark(system.results)),
         sentences,
         noise=noise.percentage,
         is_synthetic=not is_peoples,
     )
+
+
+def _extra_text(
+    originals: Sequence[str], correctors: Sequence[Corrector], subjects: Sequence[Subject]
+) -> Iterator[Condition]:
+    """Scoring takes remarks and labels off an answer, but the corrector's users would get them."""
+
+    def were_cut(corrector: Corrector, subject: Subject) -> list[bool]:
+        scored = (result.original.prediction for result in subject.results)
+        pairs = zip(corrector.outputs(originals), scored, strict=True)
+        return [answer.replace(" ", "") != text.replace(" ", "") for answer, text in pairs]
+
+    now, before = map(were_cut, correctors, subjects)
+    if chance_of_rise([new - old for new, old in zip(now, before, strict=True)]) < SIGNIFICANT:
+        counts = f"{sum(now):,} against the baseline's {sum(before):,}"
+        yield Condition(
+            "extra text", False, f"More answers hold text beside the sentence: {counts}."
+        )
 
 
 def _with_variants(text: Text, correctors: Sequence[Corrector], recipe: Recipe) -> list[Sentence]:

@@ -186,7 +186,7 @@ def test_compare_has_the_same_gate(spanlock, tmp_path, cases, sources, targets):
 
 
 def test_compare_fails_a_stable_system_whose_edits_are_wrong(spanlock, tmp_path, cases, targets):
-    wrong = [f"So {sample.source}" for case in cases for sample in case.samples]
+    wrong = [sample.source.replace(" .", " !") for case in cases for sample in case.samples]
     (tmp_path / "cases.jsonl").write_bytes(b"".join(write_jsonl(cases)))
     (tmp_path / "a.txt").write_text("\n".join(targets))
     (tmp_path / "b.txt").write_text("\n".join(wrong))
