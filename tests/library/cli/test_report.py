@@ -104,7 +104,7 @@ def test_runs_of_one_system_give_their_mean_spread_and_noise(spanlock, files, so
 
 def test_a_system_barely_edits_beside_the_references_and_the_others(files, sources, targets):
     benchmark = Benchmark("cases.jsonl")
-    wild = [f"Well , {it.replace(' ', ' so ', 1)} Yes" for it in targets]
+    wild = [it.replace(" ", " so ", 3) for it in targets]
     lines = {"idle": sources, "few": targets[:6] + sources[6:], "right": targets, "wild": wild}
     systems = {name: [benchmark.score(it, resamples=0)] for name, it in lines.items()}
     assert barely_editing(systems, None) == barely_editing(systems, "news") == {"idle", "few"}
