@@ -1,18 +1,31 @@
 """How readers gather what is wrong with a file, so that one refusal can name it all."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from itertools import islice
+from typing import TypeVar
 
 from spanlock.errors import InputError, Problem
 
 MAX_PROBLEMS = 1_000
 
-# Readers take two: `refuse` for problems that reject the file, and `warn` for the rest.
+T = TypeVar("T")
+
+# One named `refuse` gets the problems that reject a file, and one named `warn` the rest.
 ProblemHandler = Callable[[Problem], None]
 
 
 def ignore(problem: Problem) -> None:
     """The handler for a caller who has no use for warnings."""
+
+
+def first(items: Iterable[T], most: int) -> list[T]:
+    """The start of a file, to guess from. It ends at a fault, which reading will report."""
+    start: list[T] = []
+    with suppress(InputError):
+        start += islice(items, most)
+    return start
 
 
 class Problems:

@@ -2,13 +2,12 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, islice
 from typing import Any, NamedTuple, TypeGuard
 
 from spanlock.errors import InputError
-from spanlock.files import limits
 from spanlock.files.inputs import InputFile
 from spanlock.files.text import Lines, is_storable
 
@@ -25,6 +24,9 @@ class Record(NamedTuple):
     value: Any
 
 
+Records = Callable[[], Iterator[Record]]  # Each call starts at the first.
+
+
 def looks_like_json(lines: Lines) -> bool:
     """Whether the text opens with a JSON object, or a list of them. A sentence hardly does."""
     return bool(_LOOKS_LIKE_JSON.match(lines.start()))
@@ -37,8 +39,7 @@ def read_records(lines: Lines) -> Iterator[Record]:
     """
     done = 0
     if not _ONE_LIST.match(lines.start()):
-        if lines.most_lines > limits.MAX_SENTENCES:
-            limits.check_count(lines.count(r"\{"), lines.file.name)
+        lines.check_count(r"\{")
         # JSON Lines is read a line at a time. From the first line that is no whole value, the
         # rest of the file is read at once.
         with suppress(InputError, ValueError, RecursionError):
@@ -48,9 +49,6 @@ def read_records(lines: Lines) -> Iterator[Record]:
                 done += 1
             return
     text = lines.read().split("\n", done)[-1]
-    if text.count("{") > limits.MAX_SENTENCES:
-        records = islice(_read_document(lines.file, text, done + 1), limits.MAX_SENTENCES + 1)
-        limits.check_count(sum(1 for _ in records), lines.file.name)
     yield from _read_document(lines.file, text, done + 1)
 
 

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import dropwhile, islice
@@ -12,7 +11,7 @@ from spanlock.files import delimited, limits, spreadsheets, workbooks
 from spanlock.files.delimited import Row
 from spanlock.files.inputs import InputFile, unpacked_name
 from spanlock.files.options import JsonOptions, option
-from spanlock.files.problems import ProblemHandler, quoted
+from spanlock.files.problems import ProblemHandler, first, quoted
 from spanlock.files.text import read_lines, tidy
 
 NO_HEADER = 0
@@ -189,12 +188,10 @@ def _filled(rows: _Rows) -> Iterator[Row]:
 
 def _first_rows(rows: _Rows, header_line: int | None) -> list[Row]:
     """As many as can be read: the wrong delimiter soon runs into quotes that make no sense."""
-    start: list[Row] = []
-    with suppress(InputError):
-        rest = _filled(rows)
-        start += islice(rest, _ROWS_TO_JUDGE)
-        if header_line:
-            start += islice(dropwhile(lambda row: row.line < header_line, rest), _ROWS_TO_JUDGE)
+    rest = _filled(rows)
+    start = first(rest, _ROWS_TO_JUDGE)
+    if header_line:
+        start += first(dropwhile(lambda row: row.line < header_line, rest), _ROWS_TO_JUDGE)
     return start
 
 

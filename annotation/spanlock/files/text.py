@@ -101,6 +101,11 @@ class Lines:
                 found += len(start.findall("\n" + block.removesuffix("\n").lstrip(BOM)))
         return found
 
+    def check_count(self, pattern: str) -> None:
+        """Refuse too many sentences at once. Each has a line that starts with `pattern`."""
+        if self.most_lines > limits.MAX_SENTENCES:
+            limits.check_count(self.count(pattern), self.file.name)
+
     def start(self) -> str:
         """Enough of the text to tell its format."""
         return self.read(_START_SIZE)

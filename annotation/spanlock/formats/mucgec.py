@@ -25,10 +25,10 @@ class Row(NamedTuple):
     is_unannotated: bool
 
 
-def looks_like_mucgec(lines: Lines, *, has_corrections: bool = True) -> bool:
+def looks_like_mucgec(lines: Lines) -> bool:
     """Whether most of the first lines are a number and Chinese text, and the very first is."""
     start = [line for line in lines.start().split("\n")[:_LINES_TO_JUDGE] if line.strip()]
-    fits = [bool(_LINE.match(line)) and line.count("\t") > has_corrections for line in start]
+    fits = [bool(_LINE.match(line)) and line.count("\t") > 1 for line in start]
     return bool(fits) and fits[0] and 2 * sum(fits) > len(fits)
 
 

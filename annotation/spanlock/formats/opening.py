@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from dataclasses import replace
+from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ from spanlock.errors import InputError, Problem
 from spanlock.files.inputs import InputFile, unpacked_name
 from spanlock.files.parquet import is_parquet, read_parquet
 from spanlock.files.problems import ProblemHandler
-from spanlock.files.records import Record, looks_like_json, read_records, unwrapped
+from spanlock.files.records import Record, Records, looks_like_json, read_records, unwrapped
 from spanlock.files.text import Lines, read_lines
 from spanlock.files.workbooks import is_workbook
 from spanlock.files.zips import is_zip, read_members
@@ -20,43 +20,27 @@ from spanlock.formats import folders, jsonl, m2, mucgec, para
 from spanlock.formats.corpus import alone
 from spanlock.formats.corpus.annotated import open_m2, open_mucgec
 from spanlock.formats.corpus.character_edits import is_edited_essay, open_edited_essays
-from spanlock.formats.corpus.columns import open_records, open_table
+from spanlock.formats.corpus.columns import open_records, open_rows, open_table
 from spanlock.formats.corpus.essays import looks_like_essays, open_essays
+from spanlock.formats.corpus.notes import Notes
 from spanlock.formats.corpus.parallel import open_parallel
+from spanlock.formats.corpus.records import from_lang8, looks_like_lang8
 from spanlock.formats.corpus.references import as_sentences
 from spanlock.formats.corpus.sentences import CorpusOptions, Format, Layout, Sentence
 
 _MARKUP = re.compile(r"\s*<(?:\?xml|!DOCTYPE|[\w:-]+(?: [^<>]*)?>\s*<[\w:-]+[ >])")
 _TOKEN = re.compile(r"[^\s\u3040-\u9fff]+|\S{1,4}")  # Five Chinese characters are a sentence.
-
-
-@dataclass(frozen=True)
-class _Given:
-    """One file, and what the user says about it."""
-
-    file: InputFile
-    options: CorpusOptions
-
-    @cached_property
-    def lines(self) -> Lines:
-        return read_lines(self.file, self.options.encoding)
-
-    def ends_in(self, *endings: str) -> bool:
-        return unpacked_name(self.file.name).endswith(endings)
-
-    @property
-    def is_said_to_be_a_table(self) -> bool:
-        options = self.options
-        said = (options.source_column, options.target_columns, options.delimiter)
-        return any(said) or options.header_line is not None
-
-
-class _Form(NamedTuple):
-    """`format` is the choice that forces this form. Without one, only its content tells it."""
-
-    format: Format | None
-    fits: Callable[[_Given], bool]
-    open: Callable[[_Given], Layout]
+_NOT_READ: dict[str, tuple[Callable[[Lines], object], str]] = {
+    "unsupported_format": (
+        lambda lines: _MARKUP.match(lines.start()),
+        "This is XML or SGML, which Spanlock does not read. Bring the corpus as M2, the form in"
+        " which NUCLE and the FCE are also released, or as a table of sources and targets.",
+    ),
+    "no_targets": (
+        looks_like_essays,
+        "These essays have no corrections. Give the file of corrections after them.",
+    ),
+}
 
 
 def open_files(files: Sequence[InputFile], options: CorpusOptions) -> Layout:
@@ -65,16 +49,43 @@ def open_files(files: Sequence[InputFile], options: CorpusOptions) -> Layout:
     if not files or (options.format and (options.format is Format.PARALLEL) != is_parallel):
         detail = "Give one file; or, for parallel text, the sources and then their corrections."
         raise InputError(Problem("wrong_file_count", detail))
+    if not is_parallel and (layout := _open_binary(files[0], options)):
+        return layout
+    texts = [read_lines(file, options.encoding) for file in files]
     if is_parallel:
-        texts = [read_lines(file, options.encoding) for file in files]
         opener = open_essays if any(map(looks_like_essays, texts)) else open_parallel
-        return opener(texts, options)
-    given = _Given(files[0], options)
-    for form in _FORMS:
-        is_chosen = form.format is options.format
-        if is_chosen if options.format and form.format else form.fits(given):
-            return form.open(given)
-    raise given.file.error("wrong_format", "This is not a Parquet file. Choose another format.")
+        layout = opener(texts, options)
+        layout = replace(layout, options=replace(options, format=Format.PARALLEL))
+    elif options.format is Format.PARQUET:
+        raise files[0].error("wrong_format", "This is not a Parquet file. Choose another format.")
+    else:
+        layout = _TEXTS[options.format or _format_of(texts[0], options)].open(texts[0], options)
+    return replace(layout, encodings=tuple(text.encoding for text in texts))
+
+
+def _open_binary(file: InputFile, options: CorpusOptions) -> Layout | None:
+    """These are told by their content, whatever format is chosen."""
+    if is_workbook(file):
+        return open_table(file, options)
+    if is_parquet(file):
+        options = replace(options, format=None)
+        return open_values(file, partial(read_parquet, file), options, Format.PARQUET)
+    return open_tree(read_members(file), file.name, options) if is_zip(file) else None
+
+
+def _format_of(lines: Lines, options: CorpusOptions) -> Format:
+    said = (options.source_column, options.target_columns, options.delimiter)
+    is_table = any(said) or options.header_line is not None
+    format = next(
+        format
+        for format, form in _TEXTS.items()
+        if not (is_table and format in (Format.MUCGEC, Format.LINES))
+        and (form.fits(lines) or unpacked_name(lines.file.name).endswith(form.endings))
+    )
+    for code, (fits, detail) in _NOT_READ.items():
+        if format in (Format.LINES, Format.TABLE) and fits(lines):
+            raise lines.file.error(code, detail)
+    return format
 
 
 def open_tree(tree: folders.Tree, name: str, options: CorpusOptions) -> Layout:
@@ -83,20 +94,20 @@ def open_tree(tree: folders.Tree, name: str, options: CorpusOptions) -> Layout:
         return open_files([inputs], replace(options, tokenized=True))
     options = replace(options, format=Format.BENCHMARK, tokenized=True)
     parts = [
-        (subset, _open_cases(_Given(file, options)))
+        (subset, _open_cases(read_lines(file, options.encoding), options))
         for subset, file in folders.files_of_cases(tree, name)
     ]
 
-    def read(refuse: ProblemHandler, warn: ProblemHandler) -> Iterator[Sentence]:
+    def read(refuse: ProblemHandler, notes: Notes) -> Iterator[Sentence]:
         for subset, layout in parts:
-            for number, it in enumerate(layout.read(refuse, warn), 1):
+            for number, it in enumerate(layout.read(refuse, notes), 1):
                 yield replace(it, subset=subset, id=f"{subset}-{number}") if subset else it
 
     return Layout(options, read, has_edits=True)
 
 
 def open_values(
-    file: InputFile, records: Callable[[], Iterator[Record]], options: CorpusOptions
+    file: InputFile, records: Records, options: CorpusOptions, format: Format = Format.JSON
 ) -> Layout:
     """The layout of the `records` of a JSON or Parquet `file`, or of rows in memory."""
     first = next((record.value for record in records()), None)
@@ -105,7 +116,7 @@ def open_values(
         return _benchmark(
             file, lambda refuse: jsonl.read_jsonl(records(), file.name, refuse), options
         )
-    options = replace(options, format=options.format or Format.JSON)
+    options = replace(options, format=options.format or format)
     if is_edited_essay(first) and not options.target_columns:
         return open_edited_essays(file, records, options)
     if isinstance(first, dict) and {"sentence", "error_flag", "operation"} <= set(first):
@@ -114,7 +125,7 @@ def open_values(
             " with its corrected sentences, in the columns “source” and “target”."
         )
         raise file.error("unsupported_format", detail)
-    return alone.unless_paired(partial(open_records, file, records), options)
+    return open_records(file, records, options)
 
 
 def _benchmark(
@@ -124,24 +135,22 @@ def _benchmark(
 ) -> Layout:
     return Layout(
         replace(options, format=Format.BENCHMARK, tokenized=True),
-        lambda refuse, warn: as_sentences(file, cases(refuse), options.annotator),
+        lambda refuse, _: as_sentences(file, cases(refuse), options.annotator),
         has_edits=True,
     )
 
 
-def _open_cases(given: _Given) -> Layout:
-    if looks_like_json(given.lines):
-        return _open_json(given)
-    if not para.looks_like_para(given.lines):
+def _open_cases(lines: Lines, options: CorpusOptions) -> Layout:
+    if looks_like_json(lines):
+        return _open_json(lines, options)
+    if not para.looks_like_para(lines):
         detail = "This is not a benchmark: neither a para.txt, which starts with O-S, nor JSONL."
-        raise given.file.error("not_a_benchmark", detail)
-    layout = _benchmark(given.file, partial(para.read_para, given.lines), given.options)
-    return replace(layout, encodings=(given.lines.encoding,))
+        raise lines.file.error("not_a_benchmark", detail)
+    return _benchmark(lines.file, partial(para.read_para, lines), options)
 
 
-def _open_json(given: _Given) -> Layout:
-    layout = open_values(given.file, partial(_json_records, given.lines), given.options)
-    return replace(layout, encodings=(given.lines.encoding,))
+def _open_json(lines: Lines, options: CorpusOptions) -> Layout:
+    return open_values(lines.file, partial(_json_records, lines), options)
 
 
 def _json_records(lines: Lines) -> Iterator[Record]:
@@ -154,66 +163,24 @@ def _json_records(lines: Lines) -> Iterator[Record]:
     return unwrapped(read_records(lines))
 
 
-def _open_parquet(given: _Given) -> Layout:
-    records = partial(read_parquet, given.file)
-    is_own = any(jsonl.is_case(record.value) for record in islice(records(), 1))
-    format = Format.BENCHMARK if is_own else Format.PARQUET
-    return open_values(given.file, records, replace(given.options, format=format))
+def _open_table(lines: Lines, options: CorpusOptions) -> Layout:
+    if not looks_like_lang8(lines):
+        return open_table(lines.file, options)
+    return open_rows(lines.file, partial(from_lang8, lines), replace(options, format=Format.TABLE))
 
 
-def _open_table(given: _Given) -> Layout:
-    return alone.unless_paired(partial(open_table, given.file), given.options)
+class _Form(NamedTuple):
+    fits: Callable[[Lines], bool]
+    open: Callable[[Lines, CorpusOptions], Layout]
+    endings: tuple[str, ...] = ()
 
 
-def _refuse(code: str, detail: str, given: _Given) -> Layout:
-    raise given.file.error(code, detail)
-
-
-_XML = (
-    "This is XML or SGML, which Spanlock does not read. Bring the corpus as M2, the form in which"
-    " NUCLE and the FCE are also released, or as a table of sources and targets."
-)
-_ESSAYS = "These essays have no corrections. Give the file of corrections after them."
-
-# The first that fits decides.
-_FORMS = (
-    _Form(None, lambda it: is_workbook(it.file), _open_table),
-    _Form(None, lambda it: is_parquet(it.file), _open_parquet),
-    _Form(
-        None,
-        lambda it: is_zip(it.file),
-        lambda it: open_tree(read_members(it.file), it.file.name, it.options),
-    ),
-    _Form(
-        Format.MUCGEC,
-        lambda it: not it.is_said_to_be_a_table and mucgec.looks_like_mucgec(it.lines),
-        lambda it: open_mucgec(it.lines, it.options),
-    ),
-    _Form(Format.BENCHMARK, lambda it: para.looks_like_para(it.lines), _open_cases),
-    _Form(
-        Format.JSON,
-        lambda it: looks_like_json(it.lines) or it.ends_in(".json", ".jsonl", ".ndjson"),
-        _open_json,
-    ),
-    _Form(
-        Format.M2,
-        lambda it: m2.looks_like_m2(it.lines) or it.ends_in(".m2"),
-        lambda it: open_m2(it.lines, it.options),
-    ),
-    _Form(
-        None,
-        lambda it: not it.options.format and bool(_MARKUP.match(it.lines.start())),
-        partial(_refuse, "unsupported_format", _XML),
-    ),
-    _Form(
-        None,
-        lambda it: not it.options.format and looks_like_essays(it.lines),
-        partial(_refuse, "no_targets", _ESSAYS),
-    ),
-    _Form(
-        Format.LINES,
-        lambda it: not it.is_said_to_be_a_table and alone.looks_like_lines(it.lines),
-        lambda it: alone.open_lines(it.lines, it.options),
-    ),
-    _Form(Format.TABLE, lambda it: True, _open_table),
-)
+# The first that fits a text, or has the ending of its name, decides.
+_TEXTS = {
+    Format.MUCGEC: _Form(mucgec.looks_like_mucgec, open_mucgec),
+    Format.BENCHMARK: _Form(para.looks_like_para, _open_cases),
+    Format.JSON: _Form(looks_like_json, _open_json, (".json", ".jsonl", ".ndjson")),
+    Format.M2: _Form(m2.looks_like_m2, open_m2, (".m2",)),
+    Format.LINES: _Form(alone.looks_like_lines, alone.open_lines),
+    Format.TABLE: _Form(lambda lines: True, _open_table),
+}

@@ -2,29 +2,28 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from enum import Enum, auto
-from itertools import islice
 from pathlib import Path
 
 from spanlock.cases import Case
 from spanlock.errors import InputError, Problem
 from spanlock.files import limits
 from spanlock.files.inputs import InputFile, input_file
-from spanlock.files.problems import ProblemHandler, Problems, ignore, quoted
+from spanlock.files.problems import ProblemHandler, Problems, first, ignore, quoted
 from spanlock.files.records import Record
 from spanlock.files.text import read_lines
 from spanlock.formats import folders, m2
 from spanlock.formats.corpus import rewritten
+from spanlock.formats.corpus.columns import check_columns
+from spanlock.formats.corpus.notes import Notes, Repeats
 from spanlock.formats.corpus.pairs import paired
-from spanlock.formats.corpus.references import for_each_target
+from spanlock.formats.corpus.references import check_annotator
 from spanlock.formats.corpus.sentences import CorpusOptions, EmptyTarget, Format, Layout, Sentence
-from spanlock.formats.corpus.tokenizing import seems_tokenized, tokenized
-from spanlock.formats.corpus.typography import composed_alike, typed_alike
-from spanlock.formats.corpus.warnings import CorpusWarnings, Notes
+from spanlock.formats.corpus.typography import typed_alike
 from spanlock.formats.corpus.wrappers import unwrap
 from spanlock.formats.opening import open_files, open_tree, open_values
+from spanlock.formats.spacing import seem_tokenized, tokenized
 from spanlock.languages import ENGLISH, Language, get_language
 from spanlock.languages.codes import is_code
 from spanlock.languages.detection import SENTENCES_TO_JUDGE, language_of, names, other_languages
@@ -33,7 +32,7 @@ GUESS = CorpusOptions()
 NO_VARIANTS = "The case has no variants. A benchmark needs at least one in each case."
 
 _MIXED_LANGUAGES = "This is in another language than the first. Keep one language to a file."
-_FOR_BUILDERS = ("repeated_sentence", "repeated_id", "header_as_sentence", "other_annotators")
+_FOR_BUILDERS = ("repeated_sentence", "repeated_id", "other_annotators")
 _PAIRS_TO_JUDGE = 1_000
 _DOCUMENT_HEADER = re.compile(r"# ?\d{4}")  # As in UA-GEC.
 
@@ -94,16 +93,15 @@ def read(
         layout = _m2_sources(files[0], layout)
     if not layout.has_targets or (is_target_optional and not layout.has_edits):
         layout = _with_absent_targets(layout, skip_blanks=need is Need.ANY)
-    sample: list[Sentence] = []
-    with suppress(InputError):  # Reading will run into it again, and report it.
-        size = SENTENCES_TO_JUDGE if layout.has_edits else _PAIRS_TO_JUDGE
-        sample += islice(layout.read(ignore, ignore), size)
+    size = SENTENCES_TO_JUDGE if layout.has_edits else _PAIRS_TO_JUDGE
+    sample = first(layout.read(ignore, Notes()), size)
     if not layout.has_edits:
         sample = list(unwrap(sample, Notes()))
     options = layout.options
     if options.tokenized is None:
         is_kept = need is Need.SOURCES and not layout.has_targets
-        options = replace(options, tokenized=is_kept or seems_tokenized(sample))
+        sides = [it.source for it in sample], [it.target for it in sample]
+        options = replace(options, tokenized=is_kept or all(map(seem_tokenized, sides)))
     if options.language is None:
         options = replace(options, language=_stated_language(sample))
     layout = replace(layout, options=options)
@@ -155,9 +153,8 @@ class Reading:
         self._require_what_is_needed()
         for notice in _notices(layout, self.files):
             self._note(notice)
-        notes = Notes()
-        warnings = CorpusWarnings(file.name, notes, layout.has_edits)
-        faults = count = 0
+        notes, sources, ids = Notes(), Repeats("sentence"), Repeats("id")
+        faults = count = error_free = 0
 
         def fault(problem: Problem) -> None:
             nonlocal faults
@@ -165,7 +162,7 @@ class Reading:
             limits.check_count(faults + count, file.name)
             refuse(problem)
 
-        sentences = layout.read(fault, self._note)
+        sentences = layout.read(fault, notes)
         if not self.every_line:
             sentences = _only_sentences(sentences, notes)
         if layout.has_targets and not layout.has_edits:
@@ -178,12 +175,19 @@ class Reading:
                 continue
             count += 1
             limits.check_count(faults + count, file.name)
-            warnings.add(finished)
+            error_free += finished.is_error_free
+            sources.add(finished.source, finished.line)
+            if finished.id:
+                ids.add((finished.subset, finished.id), finished.line)
             yield finished
         if not count and (not faults or layout.options.skip_faulty):
             raise file.error("empty_file", "The file holds no sentences that can be read.")
-        for warning in warnings:
-            self._note(warning)
+        if error_free == count > 2:
+            detail = "Every target equals its source, so there is no error to lock."
+            self._note(Problem("no_errors", detail, file.name))
+        for found in (notes, sources, ids):
+            for problem in found.problems(file.name):
+                self._note(problem)
 
     def _require_what_is_needed(self) -> None:
         layout, file = self.layout, self.files[0]
@@ -195,14 +199,12 @@ class Reading:
                 " JSONL or a table of cases."
             )
             raise file.error("not_a_benchmark", detail)
+        if layout.annotators and self.sample:
+            check_annotator(file, layout.options.annotator, layout.annotators)
         if layout.has_targets or self.need in (Need.SOURCES, Need.ANY):
             return
         if len(layout.columns) > 1:
-            detail = (
-                f"Which column holds the target? The file has {_listed(layout.columns)}."
-                " Choose, or name one column “target”."
-            )
-            raise file.error("columns_needed", detail, layout.options.header_line or None)
+            check_columns(file, layout.options, layout.columns, needs_targets=True)
         detail = (
             "This seems to be one sentence a line, with no corrections. Give the file of"
             " corrections after it; or, if it is a table, name its columns."
@@ -235,12 +237,10 @@ class Reading:
         _check(sentence, name)
         if not sentence.variants and sentence.locks is None:
             # Before tokenising, which splits `café.` only if its accent is composed.
-            sentence = for_each_target(composed_alike, sentence)
-            if (typed := for_each_target(typed_alike, sentence)) is not sentence:
-                notes.add("typography", sentence.line)
-            is_raw = not (layout.options.tokenized or layout.has_edits)
-            if is_raw or typed is not sentence:
-                sentence = for_each_target(tokenized, typed) if is_raw else typed
+            given, sentence = sentence, typed_alike(sentence, notes)
+            if not (layout.options.tokenized or layout.has_edits):
+                sentence = tokenized(sentence, get_language(sentence.language))
+            if sentence is not given:
                 _check(sentence, name)
         if sentence.rewrites:
             try:
@@ -282,7 +282,7 @@ def _opened(inputs: Inputs, options: CorpusOptions) -> tuple[list[InputFile], La
 def _m2_sources(file: InputFile, layout: Layout) -> Layout:
     """A scorer needs no targets, so a sentence counts even if its edits cannot be applied."""
 
-    def sources(refuse: ProblemHandler, warn: ProblemHandler) -> Iterator[Sentence]:
+    def sources(refuse: ProblemHandler, notes: Notes) -> Iterator[Sentence]:
         for block in m2.read_blocks(read_lines(file, layout.encodings[0]), refuse):
             yield Sentence(block.source, block.source, line=block.line)
 
@@ -290,18 +290,14 @@ def _m2_sources(file: InputFile, layout: Layout) -> Layout:
 
 
 def _with_absent_targets(layout: Layout, skip_blanks: bool) -> Layout:
-    def sentences(refuse: ProblemHandler, warn: ProblemHandler) -> Iterator[Sentence]:
-        for it in layout.read(refuse, warn):
+    def sentences(refuse: ProblemHandler, notes: Notes) -> Iterator[Sentence]:
+        for it in layout.read(refuse, notes):
             if layout.has_targets and it.targets != ("",):
                 yield it
             elif it.source or not skip_blanks:
                 yield replace(it, target=it.source, other_targets=(), has_target=False)
 
     return replace(layout, read=sentences)
-
-
-def _listed(columns: Sequence[str]) -> str:
-    return ", ".join(map(quoted, columns[:12])) + (" and more" if len(columns) > 12 else "")
 
 
 def _stated_language(sample: Sequence[Sentence]) -> str | None:

@@ -1,7 +1,7 @@
 """Text as files hold it: raw or tokenised, and without spaces in Chinese and Japanese."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
@@ -23,6 +23,17 @@ _SPLIT = re.compile(r" (?:[.,;!?،؛؟۔।]|n['’]t|['’]s)(?= |$)")
 def is_raw(text: str) -> bool:
     """Whether `text` has more that a tokeniser would split than that one has split."""
     return len(_RAW.findall(text)) > len(_SPLIT.findall(text))
+
+
+def seem_tokenized(texts: Sequence[str]) -> bool:
+    """Tokenised corpora have a stray full stop here and there; raw text has one in most lines."""
+    return sum(map(is_raw, texts)) * 20 <= len(texts)
+
+
+def tokenized(pair: P, language: Language) -> P:
+    """`pair`, which is raw text, with all its sides tokenised alike."""
+    tokens = {text: " ".join(language.tokenize(text)) for text in {pair.source, *pair.targets}}
+    return respaced(pair, tokens.__getitem__)
 
 
 def shown(case: Case) -> Case:

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from spanlock.files.inputs import InputFile
-from spanlock.formats.corpus.editable import EditableSample
 from spanlock.formats.corpus.forecast import Forecast, Taken
 from spanlock.formats.corpus.preview import Preview, preview_corpus
 from spanlock.formats.corpus.sampling import Selection, with_locks
@@ -68,15 +67,10 @@ def preview(corpus: Corpus, *, whole: bool = True) -> CorpusPreview:
         if survey and survey.state == Job.State.DONE:
             start = preview_corpus(files, recipe.reading, check=100)
             return _shown(corpus, *surveys.completed(start, survey))
-        forecast, sample = Forecast(recipe.selection), EditableSample()
-
-        def each(sentence: Sentence) -> None:
-            forecast.add(sentence)
-            sample.add(sentence)
-
-        reading = preview_corpus(files, recipe.reading, check=CHECKED, each=each)
+        forecast = Forecast(recipe.selection)
+        reading = preview_corpus(files, recipe.reading, check=CHECKED, each=forecast.add)
     if reading.is_complete:
-        reading = replace(reading, editable=sample.editable() if whole else None)
+        reading = replace(reading, editable=forecast.editable() if whole else None)
         return _shown(corpus, reading, forecast.taken() if whole else None)
     return replace(_shown(corpus, reading, None), is_pending=bool(survey and survey.is_pending))
 

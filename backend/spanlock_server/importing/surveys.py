@@ -7,8 +7,7 @@ from django.db.models import QuerySet
 
 from spanlock.errors import Problem
 from spanlock.files.inputs import InputFile
-from spanlock.formats.corpus.editable import Editable, EditableSample
-from spanlock.formats.corpus.forecast import Forecast, Taken
+from spanlock.formats.corpus.forecast import Editable, Forecast, Taken
 from spanlock.formats.corpus.preview import Preview, preview_corpus
 from spanlock.formats.corpus.sentences import Sentence
 from spanlock_server.corpora.models import Corpus
@@ -45,15 +44,14 @@ def read_whole(
     files: Sequence[InputFile], recipe: Recipe, progress: Callable[[], None] = lambda: None
 ) -> tuple[Preview, Taken | None]:
     """What the files hold; and, if they can be read to their end, how much `recipe` takes."""
-    forecast, sample = Forecast(recipe.selection), EditableSample()
+    forecast = Forecast(recipe.selection)
 
     def each(sentence: Sentence) -> None:
         forecast.add(sentence)
-        sample.add(sentence)
         progress()
 
     reading = preview_corpus(files, recipe.reading, check=None, each=each)
-    reading = replace(reading, editable=sample.editable())
+    reading = replace(reading, editable=forecast.editable())
     return reading, forecast.taken() if reading.is_complete else None
 
 

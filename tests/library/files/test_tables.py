@@ -102,7 +102,7 @@ def test_a_newline_inside_a_quoted_field_is_one_record(read, delimiter, quoting)
 )
 def test_quoted_cells_come_back_as_they_were_saved(dialect, texts):
     pairs = [(f"{text} b", f"{text} c") for text in texts]
-    content = saved([("src", "tgt"), *pairs], dialect[0], quoting=dialect[1]).encode()
+    content = saved([("sentence", "tgt"), *pairs], dialect[0], quoting=dialect[1]).encode()
     options = CorpusOptions(tokenized=True)
     found = reading.read([InputFile.from_bytes("corpus", content)], options)
     assert [(s.source.split(), s.target.split()) for s in found] == [

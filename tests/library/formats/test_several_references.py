@@ -116,7 +116,7 @@ def test_an_annotator_can_be_picked_from_a_benchmark(benchmark_file):
         ("buys", 0),
         ("bicycles", 0),
     }
-    with pytest.raises(InputError, match="no reference 3"):
+    with pytest.raises(InputError, match="no annotator 3, only 0, 1, 2"):
         read(benchmark_file, annotator=3)
 
 

@@ -1,15 +1,15 @@
-"""Sentences without corrections: plain lines, or a table with no column of targets."""
+"""Sentences without corrections, one a line."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
 from spanlock.files.inputs import unpacked_name
 from spanlock.files.problems import ProblemHandler
-from spanlock.files.tables import NO_HEADER
 from spanlock.files.text import Lines, tidy
-from spanlock.formats.corpus.columns import has_target_column
+from spanlock.formats.corpus.columns import SENTENCE, has_target_column
+from spanlock.formats.corpus.notes import Notes
 from spanlock.formats.corpus.sentences import CorpusOptions, Format, Layout, Sentence
 
 _LINES_TO_JUDGE = 50
@@ -17,7 +17,6 @@ _LINES_TO_JUDGE = 50
 _WITH_ID = re.compile(r"(?a:[\w.:-]*\d[\w.:-]*\t|(?=\S*_)[\w.:-]*\d[\w.:-]* )[^\t]+")
 # In a sentence, a space follows a comma, except within a number.
 _DELIMITER = re.compile(r"\t|[,;|](?![\s\d]|$)|^\d+[,;|]")
-_SENTENCE = re.compile(r".*(?:[.!?]$|[\u3040-\u9fff]{5})|(?:\S+ ){3}")
 
 
 def looks_like_lines(lines: Lines) -> bool:
@@ -30,7 +29,7 @@ def looks_like_lines(lines: Lines) -> bool:
     if _is_named_like_a_table(lines):
         if any(line[0] == '"' or _DELIMITER.search(line) for line in start):
             return False
-        return _has_heading(lines) or any(map(_SENTENCE.match, start[:1]))
+        return _has_heading(lines) or any(map(SENTENCE.match, start[:1]))
     return 2 * sum(bool(_DELIMITER.search(line)) for line in start) <= len(start)
 
 
@@ -39,32 +38,12 @@ def open_lines(lines: Lines, options: CorpusOptions) -> Layout:
     has_ids = _have_ids(_start(lines))
     skipped = options.format is None and _has_heading(lines)
 
-    def read(refuse: ProblemHandler, warn: ProblemHandler) -> Iterator[Sentence]:
+    def read(refuse: ProblemHandler, notes: Notes) -> Iterator[Sentence]:
         for number, line in islice(enumerate(lines, 1), skipped, None):
             id, _, source = line.partition(" ") if has_ids else ("", "", line)
             yield Sentence(source, source, id=id, line=number)
 
-    options = replace(options, format=Format.LINES)
-    return Layout(options, read, (lines.encoding,), has_targets=False)
-
-
-def unless_paired(open_with: Callable[[CorpusOptions], Layout], options: CorpusOptions) -> Layout:
-    """The table that `open_with` opens; or, if no column may hold targets, its sources alone."""
-    layout = open_with(options)
-    found, columns = layout.options, layout.columns
-    if layout.has_edits or found.target_columns or has_target_column(columns):
-        return layout
-    source = found.source_column
-    if not source and len(columns) == 1:
-        source = columns[0]
-        if options.header_line is None and found.header_line and _SENTENCE.match(source):
-            source, options = "column 1", replace(options, header_line=NO_HEADER)
-    if not source or options.source_column not in (None, *columns):
-        return layout
-    sources = open_with(replace(options, source_column=source, target_columns=(source,)))
-    return replace(
-        sources, options=replace(sources.options, target_columns=None), has_targets=False
-    )
+    return Layout(replace(options, format=Format.LINES), read, has_targets=False)
 
 
 def _start(lines: Lines) -> list[str]:
@@ -87,4 +66,4 @@ def _have_ids(start: list[str]) -> bool:
 
 def _is_header(line: str) -> bool:
     names = [tidy(name) for name in re.split("[\t,;|]", line)]
-    return len(names) > 1 and has_target_column(names) and not any(map(_SENTENCE.match, names))
+    return len(names) > 1 and has_target_column(names) and not any(map(SENTENCE.match, names))

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
 
 from spanlock.errors import InputError, Problem
 from spanlock.files import limits
@@ -11,68 +10,51 @@ from spanlock.files.inputs import InputFile
 from spanlock.files.problems import ProblemHandler, ignore
 from spanlock.files.text import Lines
 from spanlock.formats import m2, mucgec
-from spanlock.formats.corpus.parallel import check_length
-from spanlock.formats.corpus.references import check_annotator, check_reference
+from spanlock.formats.corpus.notes import Notes
+from spanlock.formats.corpus.references import kept_targets
 from spanlock.formats.corpus.sentences import CorpusOptions, Format, Layout, Sentence
-from spanlock.formats.corpus.warnings import Notes
 
 
 def open_mucgec(lines: Lines, options: CorpusOptions) -> Layout:
     """A sentence with fewer references than the chosen one keeps its first."""
-    check_length(lines, r"\d")
-    most = max((len(row.corrections) for row in mucgec.read_rows(lines, ignore)), default=1)
 
-    def read(refuse: ProblemHandler, warn: ProblemHandler) -> Iterator[Sentence]:
-        check_reference(lines.file, chosen := options.annotator, most)
+    def read(refuse: ProblemHandler, notes: Notes) -> Iterator[Sentence]:
         for line, id, source, corrections, is_unannotated in mucgec.read_rows(lines, refuse):
             if is_unannotated:
                 yield Sentence(source, source, id=id, line=line, is_unannotated=True)
-            elif not corrections:
+            elif corrections:
+                target, *others = kept_targets(lines.file, line, corrections, options.annotator)
+                yield Sentence(source, target, id=id, line=line, other_targets=tuple(others))
+            else:
                 detail = f"The source has no correction. Add one, or {mucgec.NO_ERROR} for none."
                 refuse(Problem("missing_target", detail, lines.file.name, line))
-            else:
-                if chosen is not None:
-                    corrections = corrections[chosen : chosen + 1] or corrections[:1]
-                yield Sentence(
-                    source, corrections[0], id=id, line=line, other_targets=corrections[1:]
-                )
 
-    options = replace(options, format=Format.MUCGEC, tokenized=False)
+    lines.check_count(r"\d")
+    most = max((len(row.corrections) for row in mucgec.read_rows(lines, ignore)), default=1)
     annotators = tuple(range(min(most, limits.MAX_REFERENCES)))
-    return Layout(options, read, encodings=(lines.encoding,), annotators=annotators)
-
-
-def open_m2(lines: Lines, options: CorpusOptions) -> Layout:
-    check_length(lines, "S ")
-    annotators = m2.annotators(lines)
     return Layout(
-        replace(options, format=Format.M2, tokenized=True),
-        partial(_read_m2, lines, options.annotator, annotators),
-        encodings=(lines.encoding,),
-        annotators=annotators,
-        has_edits=True,
+        replace(options, format=Format.MUCGEC, tokenized=False), read, annotators=annotators
     )
 
 
-def _read_m2(
-    lines: Lines,
-    chosen: int | None,
-    annotators: Sequence[int],
-    refuse: ProblemHandler,
-    warn: ProblemHandler,
-) -> Iterator[Sentence]:
-    check_annotator(lines.file, chosen, annotators)
-    habits = _Habits(m2.read_blocks(lines, ignore), annotators[0])
-    notes = Notes()
-    for block in m2.read_blocks(lines, refuse):
-        if not block.annotations and habits.are_bare_blocks_rare:
-            notes.add("bare_sentence", block.line)
-        try:
-            yield _m2_sentence(block, habits.annotators_of(block, chosen), habits, lines.file)
-        except InputError as error:
-            refuse(error.problems[0])
-    for problem in notes.problems(lines.file.name):
-        warn(problem)
+def open_m2(lines: Lines, options: CorpusOptions) -> Layout:
+    """Each annotator gives a reference, unless `options` chooses one."""
+
+    def read(refuse: ProblemHandler, notes: Notes) -> Iterator[Sentence]:
+        habits = _Habits(m2.read_blocks(lines, ignore), annotators[0])
+        for block in m2.read_blocks(lines, refuse):
+            if not block.annotations and habits.are_bare_blocks_rare:
+                notes.add("bare_sentence", block.line)
+            kept = habits.annotators_of(block, options.annotator)
+            try:
+                yield _m2_sentence(block, kept, habits, lines.file)
+            except InputError as error:
+                refuse(error.problems[0])
+
+    lines.check_count("S ")
+    annotators = m2.annotators(lines)
+    options = replace(options, format=Format.M2, tokenized=True)
+    return Layout(options, read, annotators=annotators, has_edits=True)
 
 
 class _Habits:

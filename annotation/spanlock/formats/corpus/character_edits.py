@@ -11,28 +11,27 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from itertools import accumulate, islice, pairwise
+from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
 from spanlock.edits import Span
 from spanlock.errors import InputError, Problem
 from spanlock.files import limits
 from spanlock.files.inputs import InputFile
-from spanlock.files.problems import ProblemHandler
-from spanlock.files.records import Record
+from spanlock.files.problems import ProblemHandler, first
+from spanlock.files.records import Records
 from spanlock.files.text import tidy
 from spanlock.formats.corpus.boundaries import sentence_ends
-from spanlock.formats.corpus.references import check_annotator, side_by_side
-from spanlock.formats.corpus.sentences import CorpusOptions, Format, Layout, Sentence
-from spanlock.formats.corpus.tokenizing import seems_tokenized
+from spanlock.formats.corpus.notes import Notes
+from spanlock.formats.corpus.references import side_by_side
+from spanlock.formats.corpus.sentences import CorpusOptions, Layout, Sentence
+from spanlock.formats.spacing import seem_tokenized
 from spanlock.languages import ENGLISH, get_language
 
 _ENDING = re.compile(r"s|es|d|ed|ing|ly|n['’]t")
 _SHAPE = "“edits” must read [[annotator, [[start, end, correction], …]], …]."
 
 _composed = partial(unicodedata.normalize, "NFC")
-
-Records = Callable[[], Iterator[Record]]
 
 
 class _Edit(NamedTuple):
@@ -53,46 +52,30 @@ def is_edited_essay(value: object) -> bool:
 
 def open_edited_essays(file: InputFile, records: Records, options: CorpusOptions) -> Layout:
     """Open the essays in `records`. `options` may choose the annotator."""
+
+    def read(refuse: ProblemHandler, notes: Notes) -> Iterator[Sentence]:
+        chosen = options.annotator
+        for line, value in records():
+            try:
+                found = _edits_by_annotator(value)
+                kept = sorted(found)[: limits.MAX_REFERENCES + 1] if chosen is None else [chosen]
+                groups = [_checked(value, found.get(annotator, [])) for annotator in kept or [0]]
+            except ValueError as error:
+                refuse(Problem("bad_essay", str(error), file.name, line))
+            else:
+                yield from side_by_side(*(list(_essay(value, it, split, line)) for it in groups))
+
     ids: set[int] = set()
     with suppress(InputError):  # Reading will run into it again, and report it.
         for _, value in records():
             with suppress(ValueError):
                 ids |= _edits_by_annotator(value).keys()
-    annotators = tuple(sorted(ids)) or (0,)
-    is_tokenized = options.tokenized
-    if is_tokenized is None:
-        texts: list[str] = []
-        with suppress(InputError):
-            texts += (
-                value["text"] for _, value in islice(records(), 200) if is_edited_essay(value)
-            )
-        is_tokenized = seems_tokenized(Sentence(tidy(text), "") for text in texts)
-    options = replace(options, format=options.format or Format.JSON, tokenized=is_tokenized)
+    if options.tokenized is None:
+        texts = [tidy(it["text"]) for _, it in first(records(), 200) if is_edited_essay(it)]
+        options = replace(options, tokenized=seem_tokenized(texts))
     language = get_language(options.language or ENGLISH.code)
-    split = str.split if is_tokenized and not language.by_character else language.tokenize
-    read = partial(_read, file, records, options.annotator, annotators, split)
-    return Layout(options, read, annotators=annotators, has_edits=True)
-
-
-def _read(
-    file: InputFile,
-    records: Records,
-    chosen: int | None,
-    annotators: Sequence[int],
-    split: Callable[[str], Sequence[str]],
-    refuse: ProblemHandler,
-    warn: ProblemHandler,
-) -> Iterator[Sentence]:
-    check_annotator(file, chosen, annotators)
-    for line, value in records():
-        try:
-            found = _edits_by_annotator(value)
-            kept = sorted(found)[: limits.MAX_REFERENCES + 1] if chosen is None else [chosen]
-            groups = [_checked(value, found.get(annotator, [])) for annotator in kept or [0]]
-        except ValueError as error:
-            refuse(Problem("bad_essay", str(error), file.name, line))
-            continue
-        yield from side_by_side(*(list(_essay(value, edits, split, line)) for edits in groups))
+    split = str.split if options.tokenized and not language.by_character else language.tokenize
+    return Layout(options, read, annotators=tuple(sorted(ids)) or (0,), has_edits=True)
 
 
 def _essay(
@@ -200,15 +183,15 @@ def _sentences(text: str, edits: list[_Edit]) -> Iterator[tuple[str, list[_Edit]
     # Offsets in the target are compared without white space.
     filled = _filled_before(target)
     target_ends = {filled[end] for end in (0, *sentence_ends(target), len(target))}
-    start = first = taken = growth = reach = 0
+    start = done = taken = growth = reach = 0
     for end in [*sentence_ends(text), len(text)]:
         while taken < len(edits) and ((edit := edits[taken]).start < end or edit.end <= end):
             taken, reach = taken + 1, max(reach, edit.end)
             growth += 0 if edit.text is None else len(edit.text) - (edit.end - edit.start)
         if end == len(text) or (reach <= end and filled[end + growth] in target_ends):
-            own = [_Edit(e.start - start, e.end - start, e.text) for e in edits[first:taken]]
+            own = [_Edit(e.start - start, e.end - start, e.text) for e in edits[done:taken]]
             yield text[start:end], own
-            start, first = end, taken
+            start, done = end, taken
 
 
 def _filled_before(text: str) -> list[int]:

@@ -3,24 +3,23 @@
 import json
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import asdict, replace
-from functools import partial
-from itertools import islice
 
 from spanlock.edits import Span
 from spanlock.errors import InputError, Problem
-from spanlock.files.inputs import InputFile, unpacked_name
-from spanlock.files.problems import ProblemHandler, ignore, quoted
+from spanlock.files.inputs import InputFile
+from spanlock.files.problems import ProblemHandler, first, ignore, quoted
+from spanlock.files.records import Records
 from spanlock.files.tables import NO_HEADER, Table, column_key, read_table
-from spanlock.files.text import is_storable, read_lines, tidy
+from spanlock.files.text import is_storable, tidy
 from spanlock.files.workbooks import cell_name
 from spanlock.formats.corpus import essays, rewritten, rows
 from spanlock.formats.corpus.cells import as_list, corrections_in, joined_if_tokens, what_is_wrong
-from spanlock.formats.corpus.records import LANG8_COLUMNS, from_chats, from_lang8, looks_like_lang8
-from spanlock.formats.corpus.references import as_sentences, check_reference, kept_targets, several
+from spanlock.formats.corpus.notes import Notes
+from spanlock.formats.corpus.records import from_chats
+from spanlock.formats.corpus.references import as_sentences, kept_targets, several
 from spanlock.formats.corpus.sentences import CorpusOptions, Format, Layout, Sentence
-from spanlock.formats.corpus.warnings import Notes, resemble
+from spanlock.formats.corpus.slips import resemble
 from spanlock.formats.corpus.wrappers import on_both_sides, unwrap
 from spanlock.formats.jsonl import OTHER_TARGETS
 
@@ -38,12 +37,13 @@ _TARGET = (
 _ID = ("id", "(?:sentence|sent|case)id|uid")
 _SUBSET = ("subset", "corpus|dataset")
 _SPLIT = (rows.SPLIT, "datasplit|partition")
+SENTENCE = re.compile(r".*(?:[.!?]$|[\u3040-\u9fff]{5})|(?:\S+ ){3}")  # And no column's name.
 _CHARACTERS = re.compile("[\u3040-\u9fff]{5}")  # A sentence of Chinese or Japanese has no spaces.
 _RECORDS_TO_JUDGE = 200
 _ESSAYS_TO_JUDGE = 30
 
 Record = Mapping[str, object]
-_Records = Callable[[ProblemHandler], Iterator[tuple[int, Record]]]
+_Rows = Callable[[ProblemHandler], Iterator[tuple[int, Record]]]
 
 
 def open_table(file: InputFile, options: CorpusOptions) -> Layout:
@@ -55,73 +55,45 @@ def open_table(file: InputFile, options: CorpusOptions) -> Layout:
         return name in given or bool(re.fullmatch("|".join(names), column_key(name)))
 
     table = read_table(file, is_known, options)
-    if not table.sheets and looks_like_lang8(lines := read_lines(file, table.options.encoding)):
-        options = replace(options, format=Format.TABLE)
-        layout = _layout(file, options, LANG8_COLUMNS, partial(from_lang8, lines))
-        return replace(layout, encodings=(lines.encoding,))
-    if options.header_line is None and _starts_with_a_pair(table):
+    if options.header_line is None and _starts_with_sentences(table):
         table = read_table(file, is_known, replace(table.options, header_line=NO_HEADER))
     if table.options.header_line == NO_HEADER and len(table.columns) == 2 and given == {None}:
         options = replace(options, source_column="column 1", target_columns=("column 2",))
     options = replace(options, format=Format.TABLE, **asdict(table.options))
-    if options.source_column is None and _is_plain_text(table):
-        detail = (
-            "This seems to be one sentence a line, with no corrections. Give the file of"
-            " corrections after it; or, if it is a table, name its columns."
-        )
-        raise file.error("no_targets", detail)
-    if rows.is_table_of_cases(table.columns):
-        read = partial(_read_cases, table, options.annotator)
-        options = replace(options, tokenized=True)
-        layout = Layout(options, read, columns=table.columns, has_edits=True)
-    else:
+    if not rows.is_table_of_cases(table.columns):
         table.check_length()
-        layout = _layout(file, options, table.columns, table.records)
-    encodings = (options.encoding,) if options.encoding else ()
-    return replace(layout, encodings=encodings, sheets=table.sheets)
-
-
-def _read_cases(
-    table: Table, chosen: int | None, refuse: ProblemHandler, warn: ProblemHandler
-) -> Iterator[Sentence]:
-    return as_sentences(table.file, rows.read_cases(table, refuse), chosen)
-
-
-def _is_plain_text(table: Table) -> bool:
-    name = unpacked_name(table.file.name)
-    if table.sheets or name.endswith((".csv", ".tsv")) or _matches(_SOURCE, table.columns):
-        return False
-    return len(table.columns) == 1 or (
-        table.options.delimiter != "\t" and any(column.count(" ") > 3 for column in table.columns)
+        return replace(open_rows(file, table.records, options, table.columns), sheets=table.sheets)
+    return Layout(
+        replace(options, tokenized=True),
+        lambda refuse, _: as_sentences(file, rows.read_cases(table, refuse), options.annotator),
+        columns=table.columns,
+        sheets=table.sheets,
+        has_edits=True,
     )
 
 
-def _starts_with_a_pair(table: Table) -> bool:
-    """Whether the row taken for the header is a sentence and its correction."""
-    first = next(row.cells for row in table.all_rows() if row.line == table.options.header_line)
-    sentences = [cell for cell in first if len(cell.split()) > 2 or _CHARACTERS.search(cell)]
-    is_named = _matches(_SOURCE, table.columns) or _matches(_TARGET, table.columns)
-    return len(sentences) > 1 and resemble(*sentences[:2]) and not is_named
+def _starts_with_sentences(table: Table) -> bool:
+    """Whether the row taken for the header is a sentence, alone or beside its correction."""
+    if _matches(_SOURCE, table.columns) or _matches(_TARGET, table.columns):
+        return False
+    if len(table.columns) == 1:
+        return bool(SENTENCE.match(table.columns[0]))
+    sentences = [it for it in table.columns if len(it.split()) > 2 or _CHARACTERS.search(it)]
+    return len(sentences) > 1 and resemble(*sentences[:2])
 
 
-def open_records(
-    file: InputFile, values: Callable[[], Iterator[tuple[int, object]]], options: CorpusOptions
-) -> Layout:
+def open_records(file: InputFile, values: Records, options: CorpusOptions) -> Layout:
     """Open the records of a JSON or Parquet file, guessing fields that `options` does not name."""
-    records = partial(_records, file, values)
-    columns = {name: None for record in _first(records) for name in record}
-    return _layout(file, options, tuple(columns), records)
 
+    def records(refuse: ProblemHandler) -> Iterator[tuple[int, Record]]:
+        for line, value in from_chats(values()):
+            if isinstance(value, dict):
+                yield line, dict(_flattened(value))
+            else:
+                detail = 'A record must be an object, such as {"source": "…", "target": "…"}.'
+                refuse(Problem("not_a_record", detail, file.name, line))
 
-def _records(
-    file: InputFile, values: Callable[[], Iterator[tuple[int, object]]], refuse: ProblemHandler
-) -> Iterator[tuple[int, Record]]:
-    for line, value in from_chats(values()):
-        if isinstance(value, dict):
-            yield line, dict(_flattened(value))
-        else:
-            detail = 'A record must be an object, such as {"source": "…", "target": "…"}.'
-            refuse(Problem("not_a_record", detail, file.name, line))
+    return open_rows(file, records, options)
 
 
 def _flattened(record: Record, prefix: str = "") -> Iterator[tuple[str, object]]:
@@ -133,59 +105,56 @@ def _flattened(record: Record, prefix: str = "") -> Iterator[tuple[str, object]]
             yield prefix + key, value
 
 
-def _first(records: _Records) -> list[Record]:
-    start = []
-    with suppress(InputError):  # Reading will run into it again, and report it.
-        for _, record in islice(records(ignore), _RECORDS_TO_JUDGE):
-            start.append(record)
-    return start
-
-
-def _layout(
-    file: InputFile, options: CorpusOptions, columns: tuple[str, ...], records: _Records
+def open_rows(
+    file: InputFile, records: _Rows, options: CorpusOptions, columns: tuple[str, ...] = ()
 ) -> Layout:
+    """Open `records`, each with its line. Unless `columns` are given, the first records tell them.
+
+    Where no column may hold targets, each source is its own target.
+    """
+    start = [record for _, record in first(records(ignore), _RECORDS_TO_JUDGE)]
+    columns = columns or tuple({name: None for record in start for name in record})
     options = _guessed(options, columns)
-    sizes = (len(_references(it, options)) + len(_others(it, options)) for it in _first(records))
-    count = max(sizes, default=1)
-    read = partial(_read, file, options, columns, records, count)
+    source, split = options.source_column or "", next(iter(_matches(_SPLIT, columns)), rows.SPLIT)
+    has_targets = bool(options.target_columns or has_target_column(columns) or not source)
+
+    def cells(refuse: ProblemHandler) -> Iterator[Sentence]:
+        if columns:
+            check_columns(file, options, columns, needs_targets=has_targets)
+        for line, record in records(refuse):
+            try:
+                _check_cells(file, line, record, options, columns)
+                yield _sentence(file, line, record, options, split)
+            except InputError as error:
+                refuse(error.problems[0])
+
+    def read(refuse: ProblemHandler, notes: Notes) -> Iterator[Sentence]:
+        if has_essays:
+            for essay in unwrap(cells(refuse), notes):
+                notes.add("essay", essay.line)
+                yield from essays.split(essay, file.name, refuse)
+        else:
+            sentences = map(_on_one_line, cells(refuse))
+            yield from rewritten.gathered(sentences, variants) if variants else sentences
+
     free = [name for name in columns if name not in _used(options)]
-    names = rewritten.columns_among(free, _first(records), options.source_column or "")
-    if not names and _holds_essays(read, options.source_column or ""):
-        read = partial(_read_essays, read, file)
-    else:
-        read = partial(_read_sentences, read)
-    if names:
-        read = partial(rewritten.read, read, names)
-    return Layout(options, read, columns=columns, annotators=tuple(range(count)))
+    variants = rewritten.columns_among(free, start, source)
+    has_essays = not variants and _are_essays(first(cells(ignore), _ESSAYS_TO_JUDGE), source)
+    count = max([1, *(len(_references(it, options) + _others(it, options)) for it in start)])
+    annotators = tuple(range(count))
+    return Layout(options, read, columns=columns, annotators=annotators, has_targets=has_targets)
 
 
-def _holds_essays(read: rewritten.Read, column: str) -> bool:
+def _are_essays(sample: Sequence[Sentence], column: str) -> bool:
     """A row of a corpus of sentences may have two, but most rows do not have three."""
-    if re.search("sent(?:ence)?s?$", column_key(column)):
+    if re.search("sent(?:ence)?s?$", key := column_key(column)):
         return False
-    sample: list[Sentence] = []
-    with suppress(InputError):
-        sample += islice(read(ignore, ignore), _ESSAYS_TO_JUDGE)
-    return essays.are_essays(unwrap(sample, Notes()), 2 if "essay" in column_key(column) else 3)
+    return essays.are_essays(unwrap(sample, Notes()), 2 if "essay" in key else 3)
 
 
-def _read_essays(
-    read: rewritten.Read, file: InputFile, refuse: ProblemHandler, warn: ProblemHandler
-) -> Iterator[Sentence]:
-    notes = Notes()
-    for essay in unwrap(read(refuse, warn), notes):
-        notes.add("essay", essay.line)
-        yield from essays.split(essay, file.name, refuse)
-    for note in notes.problems(file.name):
-        warn(note)
-
-
-def _read_sentences(
-    read: rewritten.Read, refuse: ProblemHandler, warn: ProblemHandler
-) -> Iterator[Sentence]:
-    for sentence in read(refuse, warn):
-        has_breaks = "\n" in "".join((sentence.source, *sentence.targets))
-        yield on_both_sides(tidy, sentence) if has_breaks else sentence
+def _on_one_line(sentence: Sentence) -> Sentence:
+    has_breaks = "\n" in "".join((sentence.source, *sentence.targets))
+    return on_both_sides(tidy, sentence) if has_breaks else sentence
 
 
 def _guessed(options: CorpusOptions, columns: Sequence[str]) -> CorpusOptions:
@@ -199,9 +168,10 @@ def _guessed(options: CorpusOptions, columns: Sequence[str]) -> CorpusOptions:
     targets = _matches(_TARGET, free)
     # `ref0` and `ref1` are two references; `target` and `correction` are a question.
     are_alike = len({column_key(name).rstrip("0123456789") for name in targets}) == 1
+    lone = columns[0] if len(columns) == 1 and free and not targets else None
     return replace(
         options,
-        source_column=only(options.source_column, _SOURCE),
+        source_column=only(options.source_column, _SOURCE) or lone,
         target_columns=options.target_columns or (tuple(targets) if are_alike else None),
         id_column=only(options.id_column, _ID),
         subset_column=only(options.subset_column, _SUBSET),
@@ -222,33 +192,15 @@ def _matches(names: Sequence[str], columns: Sequence[str]) -> list[str]:
     return next(filter(None, tiers), [])
 
 
-def _read(
-    file: InputFile,
-    options: CorpusOptions,
-    columns: Sequence[str],
-    records: _Records,
-    references: int,
-    refuse: ProblemHandler,
-    warn: ProblemHandler,
-) -> Iterator[Sentence]:
-    if columns:
-        _check_columns(file, options, columns)
-        check_reference(file, options.annotator, references)
-    split = next(iter(_matches(_SPLIT, columns)), rows.SPLIT)
-    for line, record in records(refuse):
-        try:
-            _check_cells(file, line, record, options, columns)
-            yield _sentence(file, line, record, options, split)
-        except InputError as error:
-            refuse(error.problems[0])
-
-
-def _check_columns(file: InputFile, options: CorpusOptions, columns: Sequence[str]) -> None:
+def check_columns(
+    file: InputFile, options: CorpusOptions, columns: Sequence[str], *, needs_targets: bool
+) -> None:
+    """Refuse `file` if `options` names a column that is not among `columns`, or lacks one."""
     listed = ", ".join(map(quoted, columns[:12])) + (" and more" if len(columns) > 12 else "")
     for name in _used(options):
         if name not in columns:
             raise file.error("unknown_column", f"There is no column {quoted(name)}, only {listed}.")
-    roles = {"source": options.source_column, "target": options.target_columns}
+    roles = {"source": options.source_column, "target": options.target_columns or not needs_targets}
     if missing := [role for role, column in roles.items() if not column]:
         detail = (
             f"Which column holds the {' and which the '.join(missing)}? The file has {listed}."
@@ -306,7 +258,8 @@ def _check_cells(
 def _sentence(
     file: InputFile, line: int, record: Record, options: CorpusOptions, split: str
 ) -> Sentence:
-    source, references = _source(record, options), _references(record, options)
+    source = _source(record, options)
+    references = _references(record, options) if options.target_columns else [source]
     # JSON and Parquet have null, or no key, for an empty cell.
     has_keys = all(name in record for name in options.target_columns or ())
     if references == [None] and (has_keys or options.empty_target):

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
 from functools import partial
 from itertools import pairwise
 
@@ -11,16 +10,11 @@ from spanlock.files import limits
 from spanlock.files.problems import ProblemHandler, quoted
 from spanlock.files.text import Lines, tidy
 from spanlock.formats.corpus.boundaries import aligned, sentence_ends
-from spanlock.formats.corpus.references import check_reference, side_by_side
-from spanlock.formats.corpus.sentences import CorpusOptions, Format, Layout, Sentence
+from spanlock.formats.corpus.notes import Notes
+from spanlock.formats.corpus.references import side_by_side
+from spanlock.formats.corpus.sentences import CorpusOptions, Layout, Sentence
 
 _HEADER = re.compile(r"#{1,6} ?(?:essay|doc|document|text)[ _-]?id ?[=:] ?(.+)", re.IGNORECASE)
-
-
-@dataclass(frozen=True, slots=True)
-class _Essay:
-    line: int  # Of its header.
-    text: str
 
 
 def looks_like_essays(lines: Lines) -> bool:
@@ -30,34 +24,27 @@ def looks_like_essays(lines: Lines) -> bool:
 
 def open_essays(texts: Sequence[Lines], options: CorpusOptions) -> Layout:
     """Open a file of essays and the files of their corrections, which are matched by id."""
-    return Layout(
-        replace(options, format=Format.PARALLEL),
-        partial(_read, texts, options.annotator),
-        encodings=tuple(text.encoding for text in texts),
-        annotators=tuple(range(len(texts) - 1)),
-    )
+    annotators = tuple(range(len(texts) - 1))
+    return Layout(options, partial(_read, texts, options.annotator), annotators=annotators)
 
 
 def _read(
-    texts: Sequence[Lines], chosen: int | None, refuse: ProblemHandler, warn: ProblemHandler
+    texts: Sequence[Lines], chosen: int | None, refuse: ProblemHandler, notes: Notes
 ) -> Iterator[Sentence]:
     file = texts[0].file
-    check_reference(file, chosen, len(texts) - 1)
     sources, *references = map(_essays, texts)
     for text, essays in zip(texts[1:], references, strict=True):
         if unknown := next((id for id in essays if id not in sources), None):
             detail = f"The essay {quoted(unknown)} is not in {file.name}. Is its header lost?"
-            raise text.file.error("unknown_essay", detail, essays[unknown].line)
-    for id, source in sources.items():
+            raise text.file.error("unknown_essay", detail, essays[unknown][0])
+    for id, (line, source) in sources.items():
         ranked = references if chosen is None else (references[chosen], *references)
-        found = [essays[id].text for essays in ranked if id in essays]
+        found = [essays[id][1] for essays in ranked if id in essays]
         if not found:
             detail = f"The essay {quoted(id)} has no correction. Add it, or remove the essay."
-            raise file.error("missing_essay", detail, source.line)
+            raise file.error("missing_essay", detail, line)
         target, *others = [*filter(str.strip, found)][: None if chosen is None else 1] or [""]
-        essay = Sentence(
-            source.text, target, other_targets=tuple(others), id=id, line=source.line + 1
-        )
+        essay = Sentence(source, target, other_targets=tuple(others), id=id, line=line + 1)
         yield from split(essay, file.name, refuse, has_lines=True)
 
 
@@ -77,9 +64,7 @@ def split(
 
     If the essay `has_lines` of its own in `file`, a sentence gets the one on which it starts.
     """
-    if excess := next(
-        filter(None, map(limits.essay_too_long, [essay.source, *essay.targets])), None
-    ):
+    if excess := limits.essay_too_long(max(essay.source, *essay.targets, key=len)):
         refuse(Problem("essay_too_long", excess, file, essay.line))
     else:
         yield from side_by_side(*(list(_sentences(essay, it, has_lines)) for it in essay.targets))
@@ -105,7 +90,8 @@ def _sentences(essay: Sentence, target: str, has_lines: bool) -> Iterator[Senten
         line += part.count("\n")
 
 
-def _essays(lines: Lines) -> dict[str, _Essay]:
+def _essays(lines: Lines) -> dict[str, tuple[int, str]]:
+    """The line of each essay's header, and its text, by id."""
     found: dict[str, tuple[int, list[str]]] = {}
     body: list[str] | None = None
     for number, line in enumerate(lines, 1):
@@ -119,4 +105,4 @@ def _essays(lines: Lines) -> dict[str, _Essay]:
         elif line:
             detail = "This text is in no essay. Put a line “### essay_id = …” above it."
             raise lines.file.error("missing_header", detail, number)
-    return {id: _Essay(line, "\n".join(body).rstrip()) for id, (line, body) in found.items()}
+    return {id: (line, "\n".join(body).rstrip()) for id, (line, body) in found.items()}

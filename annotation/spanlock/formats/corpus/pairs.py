@@ -12,9 +12,9 @@ from rapidfuzz.fuzz import ratio
 from spanlock.errors import Problem
 from spanlock.files.inputs import InputFile
 from spanlock.files.problems import ProblemHandler
+from spanlock.formats.corpus.notes import Notes
 from spanlock.formats.corpus.sentences import EmptyTarget, Format, Layout, Sentence
-from spanlock.formats.corpus.slips import without_slips
-from spanlock.formats.corpus.warnings import Notes, resemble
+from spanlock.formats.corpus.slips import resemble, without_slips
 from spanlock.formats.corpus.wrappers import on_both_sides, unwrap
 
 _REFERENCES_TO_ALIGN = 20
@@ -49,7 +49,17 @@ def paired(
         # Tokenisers split `café-bar` only if its accent is composed.
         if not layout.options.tokenized and not sentence.source.isascii():
             sentence = on_both_sides(partial(unicodedata.normalize, "NFC"), sentence)
+        if sentence.target and _is_rewritten(sentence):
+            notes.add("unlike_target", sentence.line)
         yield replace(sentence, references=()) if sentence.references else sentence
+
+
+def _is_rewritten(sentence: Sentence) -> bool:
+    source, target = sentence.source.lower(), sentence.target.lower()
+    if "essay" not in sentence.extra:
+        return ratio(source, target) < 60
+    # Aligning makes the best of two essays that don't match, and so could hide that they don't.
+    return ratio(source, target) < 75 or abs(source.count(" ") - target.count(" ")) > 5
 
 
 def _unescaped(text: str) -> str:

@@ -1,18 +1,17 @@
 """Parallel text: a file of sources, and one or more files of references, line for line."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import partial
 from itertools import islice
 
-from spanlock.errors import InputError, Problem
-from spanlock.files import limits
+from spanlock.errors import InputError
 from spanlock.files.problems import ProblemHandler
 from spanlock.files.records import looks_like_json
 from spanlock.files.text import Lines, tidy
 from spanlock.formats.corpus.cells import corrections_in, what_is_wrong
-from spanlock.formats.corpus.references import check_reference, kept_targets, several
-from spanlock.formats.corpus.sentences import CorpusOptions, Format, Layout, Sentence
+from spanlock.formats.corpus.notes import Notes
+from spanlock.formats.corpus.references import kept_targets, several
+from spanlock.formats.corpus.sentences import CorpusOptions, Layout, Sentence
 from spanlock.formats.corpus.slips import first_misfit
 from spanlock.formats.m2 import looks_like_m2
 from spanlock.formats.para import looks_like_para
@@ -20,7 +19,7 @@ from spanlock.formats.para import looks_like_para
 
 def open_parallel(texts: Sequence[Lines], options: CorpusOptions) -> Layout:
     """Open `texts` as parallel text, sources first. `options` may choose the reference."""
-    check_length(texts[0], r"[^\S\n]*\S")
+    texts[0].check_count(r"[^\S\n]*\S")
     for text in texts if options.format is None else ():
         if looks_like_m2(text) or looks_like_para(text) or looks_like_json(text):
             detail = (
@@ -28,24 +27,19 @@ def open_parallel(texts: Sequence[Lines], options: CorpusOptions) -> Layout:
                 " the sources, then their corrections. Give it by itself."
             )
             raise text.file.error("not_parallel", detail)
-    return Layout(
-        replace(options, format=Format.PARALLEL),
-        partial(_read, texts, options.annotator),
-        encodings=tuple(text.encoding for text in texts),
-        annotators=tuple(range(len(texts) - 1)),
-    )
+    annotators = tuple(range(len(texts) - 1))
+    return Layout(options, partial(_read, texts, options.annotator), annotators=annotators)
 
 
 def _read(
-    texts: Sequence[Lines], annotator: int | None, refuse: ProblemHandler, warn: ProblemHandler
+    texts: Sequence[Lines], annotator: int | None, refuse: ProblemHandler, notes: Notes
 ) -> Iterator[Sentence]:
     file = texts[0].file
-    check_reference(file, annotator, len(texts) - 1)
     count = _common_length(texts)
     rows = zip(*(islice(map(tidy, text.raw()), count) for text in texts), strict=True)
     for line, (source, *references) in enumerate(rows, 1):
         if not source and not any(references):
-            warn(Problem("blank_line", "The line is blank in every file.", file.name, line))
+            notes.add("blank_line", line)
             continue
         try:
             for text, cell in zip(texts, (source, *references), strict=True):
@@ -87,9 +81,3 @@ def _lengths(text: Lines) -> tuple[int, int]:
     for number, line in enumerate(text.raw(), 1):
         last_filled = number if line.strip() else last_filled
     return last_filled, number
-
-
-def check_length(lines: Lines, pattern: str) -> None:
-    """Refuse too many sentences before reading any. Each has a line that `pattern` starts."""
-    if lines.most_lines > limits.MAX_SENTENCES:
-        limits.check_count(lines.count(pattern), lines.file.name)

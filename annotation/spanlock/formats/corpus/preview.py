@@ -7,7 +7,7 @@ from itertools import islice
 from spanlock.errors import InputError, Problem
 from spanlock.files.inputs import InputFile
 from spanlock.files.problems import Tally
-from spanlock.formats.corpus.editable import Editable
+from spanlock.formats.corpus.forecast import Editable
 from spanlock.formats.corpus.sentences import CorpusOptions, Sentence
 from spanlock.formats.reading import GUESS, read
 from spanlock.languages import Language

@@ -17,8 +17,6 @@ _SIDES = {
 # The number of corrections, the entry's number and address, and the sentence's number.
 _LANG8 = re.compile(r"\s*(\d+)\t(\d+)\t(\w+://\S+)\t(\d+)\t(.*)")
 
-LANG8_COLUMNS = ("id", "source", "target", "url")
-
 
 def from_chats(values: Iterable[tuple[int, Any]]) -> Iterator[tuple[int, object]]:
     """A record for each exchange of a chat. Other `values`, given with their lines, stay."""

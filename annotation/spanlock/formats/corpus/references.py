@@ -1,6 +1,6 @@
 """Which of a sentence's corrections a reader keeps: all, unless an annotator is chosen."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate
 
@@ -15,15 +15,8 @@ def several(references: Sequence[str]) -> tuple[str, ...]:
     return tuple(references) if len(references) > 1 else ()
 
 
-def check_reference(file: InputFile, chosen: int | None, count: int) -> None:
-    """Refuse `file` if reference `chosen`, counted from 0, is not among its `count` references."""
-    if chosen and not 0 <= chosen < count:
-        detail = f"There is no reference {chosen}: there are {count}, counted from 0."
-        raise file.error("unknown_annotator", detail)
-
-
 def check_annotator(file: InputFile, chosen: int | None, annotators: Sequence[int]) -> None:
-    """Refuse `file` if `chosen` is not the id of one of its `annotators`."""
+    """Refuse `file` if `chosen` is not among its `annotators`: ids, or references from 0."""
     if chosen is not None and chosen not in annotators:
         detail = f"There is no annotator {chosen}, only {', '.join(map(str, annotators[:20]))}."
         raise file.error("unknown_annotator", detail)
@@ -53,7 +46,7 @@ def as_sentences(
         kept = case if chosen is None else with_one_reference(case, chosen)
         yield Sentence.from_case(kept, line, file.name)
     if most > 1:
-        check_reference(file, chosen, most)
+        check_annotator(file, chosen, range(most))
 
 
 def with_one_reference(case: Case, chosen: int) -> Case:
@@ -67,13 +60,6 @@ def with_one_reference(case: Case, chosen: int) -> Case:
         variants=tuple(replace(v, target=v.targets[at], other_targets=()) for v in case.variants),
         locks=case.locks and joined([of_reference(case.locks, at)]),
     )
-
-
-def for_each_target(change: Callable[[Sentence], Sentence], sentence: Sentence) -> Sentence:
-    """`change`, which knows one target, made to them all. The same object if nothing changes."""
-    changed = change(sentence)
-    others = tuple([change(replace(sentence, target=it)).target for it in sentence.other_targets])
-    return changed if others == changed.other_targets else replace(changed, other_targets=others)
 
 
 def side_by_side(first: Sequence[Sentence], *others: Sequence[Sentence]) -> Iterator[Sentence]:

@@ -1,11 +1,10 @@
 """Tables with variants as plain sentences: a column for each, a list in one, or a row for each."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from spanlock.files.problems import ProblemHandler
 from spanlock.files.tables import column_key
 from spanlock.files.text import tidy
 from spanlock.formats.corpus.cells import as_list
@@ -15,8 +14,6 @@ from spanlock.formats.plain_variants import derived
 from spanlock.languages import get_language
 
 _NAME = re.compile(r"(?:variant|rewrite|rewritten|perturbed)(?:source|src|sentence|text)?s?\d*")
-
-Read = Callable[[ProblemHandler, ProblemHandler], Iterator[Sentence]]
 
 
 def columns_among(
@@ -28,11 +25,9 @@ def columns_among(
     return named if any(len(cell) > max(len(text) / 2, 8) for cell, text in cells) else []
 
 
-def read(
-    sentences: Read, columns: Sequence[str], refuse: ProblemHandler, warn: ProblemHandler
-) -> Iterator[Sentence]:
+def gathered(sentences: Iterable[Sentence], columns: Sequence[str]) -> Iterator[Sentence]:
     """`sentences` with these `columns` as their `rewrites`. Rows of one original become one."""
-    for _, alike in groupby(sentences(refuse, warn), key=lambda it: (it.source, it.targets)):
+    for _, alike in groupby(sentences, key=lambda it: (it.source, it.targets)):
         rows = list(alike)
         cells = (row.extra.get(name, "") for row in rows for name in columns)
         texts = (text for cell in cells for text in as_list(cell) or cell.splitlines())

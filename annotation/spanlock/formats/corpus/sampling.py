@@ -1,7 +1,5 @@
 """Which of a corpus's sentences to take: filters, then a seeded sample."""
 
-import pickle
-from array import array
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -10,14 +8,13 @@ from functools import partial
 from itertools import groupby, islice, tee
 from math import floor
 from random import Random
-from tempfile import TemporaryFile
-from typing import IO
 
 import numpy as np
 from numpy.typing import NDArray
 
 from spanlock.cases import Pair
 from spanlock.files.options import JsonOptions, OptionError, option
+from spanlock.files.shelf import Shelf
 from spanlock.formats.corpus.sentences import Sentence
 from spanlock.languages import Language, get_language
 from spanlock.locks import categories, places, with_marks
@@ -86,21 +83,6 @@ class Selection(JsonOptions):
         return is_within and (has_type or not self.error_types)
 
 
-class Reservoir:
-    """A seeded sample of at most `size` of the `count` sentences that were added."""
-
-    def __init__(self, size: int) -> None:
-        self.sentences: list[Sentence] = []
-        self.count, self._size, self._random = 0, size, Random(0)
-
-    def add(self, sentence: Sentence) -> None:
-        self.count += 1
-        if len(self.sentences) < self._size:
-            self.sentences.append(sentence)
-        elif (index := floor(self._random.random() * self.count)) < self._size:
-            self.sentences[index] = sentence
-
-
 def _within(count: int, least: int, most: int | None) -> bool:
     return least <= count and (most is None or count <= most)
 
@@ -139,19 +121,18 @@ def select(
             filter(selection.accepts_errors, lock(fitting)) if selection.needs_locks else fitting
         )
         return
-    with TemporaryFile() as file:
-        shelf = _Shelf(file)
+    with Shelf[Sentence]() as shelf:
         flags = bytearray()
         for sentence in fitting:
             shelf.put(sentence)
-            flags.append({sentence.source} == set(sentence.targets) and not sentence.marks)
+            flags.append(sentence.is_error_free)
         is_free = np.frombuffer(flags, bool)
         # `random()` is the one method whose values Python keeps from version to version.
         rng = Random(selection.seed)
         order = np.argsort(np.fromiter((rng.random() for _ in is_free), float), kind="stable")
 
         def draw(indices: Indices, most: int | None) -> Indices:
-            """The first that pass the filters. They go back on the shelf with their locks."""
+            """The first that pass the filters. They go on the shelf again, with their locks."""
             if not selection.needs_locks:
                 return indices[:most]
             locked = zip(indices, lock(map(shelf.get, indices)), strict=True)
@@ -166,7 +147,7 @@ def select(
             chosen = draw(order, selection.size)
         else:
             free, others = order[is_free[order]], order[~is_free[order]]
-            chosen = _mixed(free, partial(draw, others), selection.error_free_share, selection.size)
+            chosen = mixed(free, partial(draw, others), selection.error_free_share, selection.size)
         yield from map(shelf.get, np.sort(chosen))
 
 
@@ -189,7 +170,7 @@ def _balanced(kinds: Mapping[int, Collection[str]], size: int) -> list[int]:
     return [*chosen, *(index for index in kinds if not kinds[index])][:size]
 
 
-def _mixed(
+def mixed(
     free: Indices, draw_others: Callable[[int | None], Indices], share: float, size: int | None
 ) -> Indices:
     """As many sentences as the size allows, of which the error-free make up at most `share`."""
@@ -200,27 +181,3 @@ def _mixed(
     if exact < 1:
         free = free[: floor(len(others) * exact / (1 - exact))]
     return np.concatenate([free, others])
-
-
-class _Shelf:
-    """Sentences by number in a temporary file, so that a large corpus takes little memory."""
-
-    def __init__(self, file: IO[bytes]) -> None:
-        self._file = file
-        self._offsets = array("q")
-        self._end = 0
-
-    def put(self, sentence: Sentence, index: int | None = None) -> int:
-        if index is None:
-            index = len(self._offsets)
-            self._offsets.append(self._end)
-        else:
-            self._offsets[index] = self._end
-            self._file.seek(self._end)
-        self._end += self._file.write(pickle.dumps(sentence))
-        return index
-
-    def get(self, index: int) -> Sentence:
-        self._file.seek(self._offsets[index])
-        sentence: Sentence = pickle.load(self._file)
-        return sentence

@@ -10,6 +10,7 @@ from spanlock.errors import SpanlockError
 from spanlock.files.options import OptionError, option
 from spanlock.files.problems import ProblemHandler
 from spanlock.files.tables import TableOptions
+from spanlock.formats.corpus.notes import Notes
 from spanlock.formats.spacing import in_language, respaced
 from spanlock.languages import ENGLISH, Language, get_language
 from spanlock.locks import Lock
@@ -149,6 +150,10 @@ class Sentence(Pair):
             self.language,
         )
 
+    @property
+    def is_error_free(self) -> bool:
+        return {self.source} == set(self.targets) and not self.marks
+
     def in_language(self, language: Language) -> "Sentence":
         """As `spacing.in_language`. Marks count tokens too."""
         if not language.by_character:
@@ -163,16 +168,19 @@ class Sentence(Pair):
         )
 
 
+Read = Callable[[ProblemHandler, Notes], Iterator[Sentence]]
+
+
 @dataclass(frozen=True, slots=True)
 class Layout:
     """A corpus, opened. `options` has the guesses filled in, and `encodings` one name a text file.
 
-    `read` takes a handler for problems and one for warnings. Its sentences are not yet tokenised,
+    `read` takes a handler for problems, and notes to add to. Its sentences are not yet tokenised,
     unless the file `has_edits`: then a target is made from its source, and cannot be another's.
     """
 
     options: CorpusOptions
-    read: Callable[[ProblemHandler, ProblemHandler], Iterator[Sentence]]
+    read: Read
     encodings: tuple[str, ...] = ()
     columns: tuple[str, ...] = ()
     sheets: tuple[str, ...] = ()

@@ -3,6 +3,7 @@
 A corpus's references and a system's predictions are judged alike.
 """
 
+import re
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, repeat
@@ -13,9 +14,10 @@ from rapidfuzz.process import extractOne
 
 from spanlock.errors import Problem
 from spanlock.files.problems import ProblemHandler
+from spanlock.formats.corpus.notes import Notes
 from spanlock.formats.corpus.sentences import Sentence
-from spanlock.formats.corpus.warnings import Notes, resemble
 
+_WORDS = re.compile(r"[\u3040-\u9fff]|\w+")
 # Likeness is that of the characters, from 0 to 100. Unrelated English sentences have about 40.
 _SURELY_OWN = 90
 _ALIKE = 70
@@ -27,6 +29,12 @@ _REACH = 6  # Sentences on either side.
 _SOUGHT = 20  # Targets of a longer stretch whose sources are looked for in all of it.
 _SHORTEST = 8  # Characters. “Yes .” and “Hi !” fit anywhere.
 _LONGEST_WAIT = 1_000  # Sentences that are held back while it is unclear whether they slipped.
+
+
+def resemble(source: str, target: str) -> bool:
+    """Whether the two share enough words to be a sentence and its correction."""
+    ours, theirs = (set(_WORDS.findall(text.lower())) for text in (source, target))
+    return 3 * len(ours & theirs) >= max(len(ours), len(theirs))
 
 
 def without_slips(
@@ -145,32 +153,29 @@ class _Stretch:
 
 def first_slip(sources: Iterable[str], targets: Iterable[str]) -> int | None:
     """Where the `targets` first slip against their `sources`, counted from 0, if they do."""
-    pairs = enumerate(zip(sources, targets, strict=False), 1)
-    sentences = (Sentence(source, target, line=line) for line, (source, target) in pairs)
-    slips: list[Problem] = []
-    for _ in without_slips(sentences, 0, "", slips.append, Notes()):
-        if slips:
-            break
-    return (slips[0].line or 1) - 1 if slips else None
+    line = _line_of_slip(sources, targets, Notes())
+    return line and line - 1
 
 
 def first_misfit(sources: Iterable[str], targets: Iterable[str]) -> int:
-    """The line where two files of unequal length part: at the latest, after the shorter one."""
-    line = run = 0
-    unlike: list[int] = []
+    """The line where two texts of unequal length part: at the latest, after the shorter one.
 
-    def pairs() -> Iterator[Sentence]:
-        nonlocal line, run
-        for line, (source, target) in enumerate(zip(sources, targets, strict=False), 1):
-            run = 0 if resemble(source, target) else run + 1
-            if run == 3 and not unlike:
-                unlike.append(line - 2)
-            yield Sentence(source, target, line=line)
-
-    slips: list[Problem] = []
+    Each is read twice.
+    """
     notes = Notes()
-    for _ in without_slips(pairs(), 0, "", slips.append, notes):
+    if line := _line_of_slip(sources, targets, notes):
+        return line
+    if misplaced := notes.lines("misplaced_target"):
+        return misplaced[0]
+    fits = bytes(map(resemble, sources, targets))
+    return fits.find(bytes([False] * 3)) + 1 or len(fits) + 1
+
+
+def _line_of_slip(sources: Iterable[str], targets: Iterable[str], notes: Notes) -> int | None:
+    pairs = enumerate(zip(sources, targets, strict=False), 1)
+    sentences = (Sentence(source, target, line=line) for line, (source, target) in pairs)
+    slips: list[Problem] = []
+    for _ in without_slips(sentences, 0, "", slips.append, notes):
         if slips:
             break
-    signs = [*(slip.line or 1 for slip in slips), *notes.lines("misplaced_target"), *unlike]
-    return signs[0] if signs else line + 1
+    return slips[0].line if slips else None

@@ -7,6 +7,7 @@ from rapidfuzz.distance import Levenshtein
 
 from spanlock.files.text import tidy
 from spanlock.formats.characters import INVISIBLE, composed_like
+from spanlock.formats.corpus.notes import Notes
 from spanlock.formats.corpus.sentences import Sentence
 
 _STRAIGHT = str.maketrans("‘’‚‛ʼ“”„‟", "'''''\"\"\"\"")
@@ -16,32 +17,27 @@ _CHARACTER = re.compile(f"[{_FORMATTING}]*.[{_FORMATTING}]*")
 _IS_FORMATTING = re.compile(f"[{_FORMATTING}]")
 
 
-def typed_alike(sentence: Sentence) -> Sentence:
-    """`sentence` without zero-width spaces, its target with the source's style of quotation marks.
-
-    It is the same object if nothing had to change.
-    """
-    source, target = sentence.source, sentence.target
-    if source.isascii() and target.isascii():
+def typed_alike(sentence: Sentence, notes: Notes) -> Sentence:
+    """`sentence` without zero-width spaces, its targets with the source's accents and quotes."""
+    if sentence.source.isascii() and all(map(str.isascii, sentence.targets)):
         return sentence
-    if not sentence.marks:  # They count the source's tokens, of which one may be invisible.
-        source, target = (tidy(INVISIBLE.sub("", text)) for text in (source, target))
-    if source != target and (_plain(source) != source or _plain(target) != target):
-        ours, theirs = _CHARACTER.findall(source), _CHARACTER.findall(target)
-        steps = Levenshtein.opcodes([*map(_plain, ours)], [*map(_plain, theirs)])
-        for step in steps:
-            if step.tag == "equal":
-                theirs[step.dest_start : step.dest_end] = ours[step.src_start : step.src_end]
-        target = "".join(theirs)
-    if (source, target) == (sentence.source, sentence.target):
-        return sentence
-    return replace(sentence, source=source, target=target)
+    texts = [sentence.source, *(composed_like(it, sentence.source) for it in sentence.targets)]
+    # Marks count the source's tokens, of which one may be invisible.
+    source, *targets = texts if sentence.marks else [tidy(INVISIBLE.sub("", it)) for it in texts]
+    target, *others = (_typed_like(it, source) for it in targets)
+    if [source, target, *others] != texts:
+        notes.add("typography", sentence.line)
+    return replace(sentence, source=source, target=target, other_targets=tuple(others))
 
 
-def composed_alike(sentence: Sentence) -> Sentence:
-    """An accent composed on one side only is no error, so the target takes the source's form."""
-    target = composed_like(sentence.target, sentence.source)
-    return sentence if target == sentence.target else replace(sentence, target=target)
+def _typed_like(target: str, source: str) -> str:
+    if source == target or (_plain(source) == source and _plain(target) == target):
+        return target
+    ours, theirs = _CHARACTER.findall(source), _CHARACTER.findall(target)
+    for step in Levenshtein.opcodes([*map(_plain, ours)], [*map(_plain, theirs)]):
+        if step.tag == "equal":
+            theirs[step.dest_start : step.dest_end] = ours[step.src_start : step.src_end]
+    return "".join(theirs)
 
 
 def _plain(text: str) -> str:

@@ -14,8 +14,8 @@ from itertools import chain, islice
 from rapidfuzz.distance import Levenshtein
 from rapidfuzz.fuzz import ratio
 
+from spanlock.formats.corpus.notes import Notes
 from spanlock.formats.corpus.sentences import Sentence
-from spanlock.formats.corpus.warnings import Notes
 
 _SENTENCES_TO_JUDGE = 1_000
 _NEARLY_ALL = 0.8
