@@ -1,17 +1,15 @@
 """From the sentences of any reader to the bytes of any writer."""
 
-import pickle
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from enum import StrEnum
 from importlib.metadata import version
-from tempfile import TemporaryFile
-from typing import IO
 
 from spanlock.cases import Case
 from spanlock.errors import InputError, Problem
 from spanlock.files import spreadsheets
 from spanlock.files.problems import ProblemHandler, quoted
+from spanlock.files.shelf import Shelf
 from spanlock.formats import jsonl, m2, para
 from spanlock.formats.corpus import rows
 from spanlock.formats.corpus.sampling import Locker
@@ -65,8 +63,8 @@ def convert(
     warn: ProblemHandler,
 ) -> Iterator[bytes]:
     """All input is read before anything is written: a table's columns depend on every row."""
-    with TemporaryFile() as file:
-        corpus = _Corpus(file, sentences, splits)
+    with Shelf[Sentence]() as shelf:
+        corpus = _Corpus(shelf, sentences, splits)
         check_references(corpus, form)
         if splits and form in _WITHOUT_SPLITS:
             detail = f"The format {form} cannot store splits. Write JSONL, a table or a release."
@@ -173,21 +171,20 @@ class _Corpus:
     """Sentences kept in a temporary file, and what they turned out to have."""
 
     def __init__(
-        self, file: IO[bytes], sentences: Iterable[Sentence], splits: Splits | None
+        self, shelf: Shelf[Sentence], sentences: Iterable[Sentence], splits: Splits | None
     ) -> None:
-        self._file, self._count = file, 0
+        self._shelf = shelf
         self._splits: list[str] = []
         self.is_benchmark = self.has_names = False
         self.language = ENGLISH
         names = dict.fromkeys([rows.SPLIT] if splits else [])
         for sentence in sentences:
-            pickle.dump(sentence, file)
-            self._count += 1
+            shelf.put(sentence)
             self.language = get_language(sentence.language)
             self.is_benchmark |= bool(sentence.variants)
             self.has_names |= bool(sentence.variants) and sentence.case.has_names
             names |= rows.pair_fields(sentence)
-        if not self._count:
+        if "target" not in names:
             raise InputError(Problem("nothing_selected", "No sentence passes the filters."))
         usual = [name for name in rows.PAIR_COLUMNS if name in names]
         self.columns = usual + [name for name in names if name not in usual]
@@ -198,7 +195,5 @@ class _Corpus:
             self._splits = assign_splits((sentence.case for sentence in self), splits)
 
     def __iter__(self) -> Iterator[Sentence]:
-        self._file.seek(0)
-        for index in range(self._count):
-            sentence: Sentence = pickle.load(self._file)
+        for index, sentence in enumerate(self._shelf):
             yield replace(sentence, split=self._splits[index]) if self._splits else sentence

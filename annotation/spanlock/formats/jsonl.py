@@ -11,7 +11,7 @@ source: see `plain_variants`.
 """
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -23,7 +23,7 @@ from spanlock.files.problems import ProblemHandler
 from spanlock.files.text import tidy
 from spanlock.formats.para import label
 from spanlock.formats.plain_variants import derived
-from spanlock.formats.spacing import is_raw, respaced, shown, stated
+from spanlock.formats.spacing import is_raw, shown, stated, tokenized
 from spanlock.languages import ENGLISH, Language, get_language
 from spanlock.locks import Lock, of_reference
 
@@ -49,13 +49,9 @@ def write_inputs_jsonl(cases: Iterable[Case]) -> Iterator[bytes]:
 
 def input_lines(case: Case, number: int) -> bytes:
     """The id and source of each sample of `case`. `number` names a case that has no id."""
-    place = _encode({"subset": case.subset, **stated(case.language)})[1:-1]
-    return _encoded(
-        "\n".join(
-            f'{{"id":{_encode(id)},{place},"source":{_encode(sample.source)}}}'
-            for id, sample in zip(sample_ids(case, number), shown(case).samples, strict=True)
-        )
-    )
+    place = {"subset": case.subset, **stated(case.language)}
+    samples = zip(sample_ids(case, number), shown(case).samples, strict=True)
+    return b"".join(json_line({"id": id, **place, "source": it.source}) for id, it in samples)
 
 
 def sample_ids(case: Case, number: int) -> list[str]:
@@ -65,10 +61,7 @@ def sample_ids(case: Case, number: int) -> list[str]:
 
 def json_line(value: object) -> bytes:
     """`value` as one line of JSON, in UTF-8."""
-    return _encoded(_encode(value))
-
-
-def _encoded(line: str) -> bytes:
+    line = _encode(value)
     if not line.isascii():
         # JSON allows these in a string, but many readers of lines break at them.
         for character in "\x85\u2028\u2029":
@@ -131,37 +124,22 @@ def is_case(value: object) -> bool:
     return isinstance(value, Case)
 
 
-def read_jsonl(
-    records: Iterable[tuple[int, object]], file: str, refuse: ProblemHandler
-) -> Iterator[tuple[int, Case]]:
-    """Each valid case among the `records` of the file named `file`, with its line."""
-    for line, value in records:
-        try:
-            case = value if isinstance(value, Case) else from_json(value)
-        except ValueError as error:
-            refuse(Problem("bad_case", str(error), file, line))
-        else:
-            yield line, case
-
-
 def from_json(value: object) -> Case:
     """The inverse of `to_json`. A ValueError says, in words for the user, what is wrong."""
     if (version := _get(value, "format_version", int, FORMAT_VERSION)) > FORMAT_VERSION:
         raise ValueError(f"The case has format version {version}. Upgrade Spanlock to read it.")
-    language = language_of(value)
+    language = _language(value)
     if language.by_character:
         value = _in_tokens(value, language)
     original = Pair(*_texts(value), other_targets=_other_targets(value))
     given, stored = _get(value, "variants", list), _get(value, "locks", list, None)
     is_plain = any(map(_is_plain, given))
     if is_plain and stored is None and is_raw(original.source) and not language.by_character:
-        original = respaced(original, lambda text: " ".join(language.tokenize(text)))
+        original = tokenized(original, language)
     length = original.source.count(" ") + 1
     locks = None if stored is None else _locks(stored, length) + _other_locks(value, original)
     if is_plain and locks is None:
-        if excess := next(
-            filter(None, map(limits.too_long, (original.source, *original.targets))), ""
-        ):
+        for excess in filter(None, map(limits.too_long, (original.source, *original.targets))):
             raise ValueError(excess)
         (locks,) = language.extract([original])
     variants = tuple(
@@ -187,7 +165,23 @@ def from_json(value: object) -> Case:
     )
 
 
-def language_of(value: object) -> Language:
+def read_jsonl(
+    records: Iterable[tuple[int, Any]],
+    file: str,
+    refuse: ProblemHandler,
+    parse: Callable[[Any], Case] = from_json,
+) -> Iterator[tuple[int, Case]]:
+    """Each valid case that `parse` makes of the `records` of `file`, with its line."""
+    for line, value in records:
+        try:
+            case = value if isinstance(value, Case) else parse(value)
+        except ValueError as error:
+            refuse(Problem("bad_case", str(error), file, line))
+        else:
+            yield line, case
+
+
+def _language(value: object) -> Language:
     """The language that a record states. A ValueError says if there is no such code."""
     try:
         return get_language(_get(value, "language", str, "") or ENGLISH.code)
@@ -251,21 +245,20 @@ def _is_plain(value: object) -> bool:
 
 def _derived(value: Any, original: Pair, locks: tuple[Lock, ...], language: Language) -> Variant:
     record = {"source": value} if isinstance(value, str) else value
-    provenance = _get(record, "provenance", dict, None)
-    made = None if provenance is None else _provenance(provenance)
-    return derived(original, locks, tidy(_get(record, "source", str)), language, made)
+    source = tidy(_get(record, "source", str))
+    return derived(original, locks, source, language, _provenance(record))
 
 
 def _variant(value: object, length: int) -> Variant:
     edits = _get(value, "perturbation", list, None)
     if edits is not None:
         edits = tuple(Edit(*_span(edit, length), _get(edit, "text", str)) for edit in edits)
-    provenance = _get(value, "provenance", dict, None)
-    made = None if provenance is None else _provenance(provenance)
-    return Variant(*_texts(value), edits, made, other_targets=_other_targets(value))
+    return Variant(*_texts(value), edits, _provenance(value), other_targets=_other_targets(value))
 
 
-def _provenance(value: Json) -> Provenance:
+def _provenance(variant: object) -> Provenance | None:
+    if (value := _get(variant, "provenance", dict, None)) is None:
+        return None
     for key, choices in (("origin", Origin), ("approval", Approval)):
         if _get(value, key, str) not in list(choices):
             raise ValueError(f"“{key}” must be one of: {', '.join(choices)}.")

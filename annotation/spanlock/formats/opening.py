@@ -19,6 +19,7 @@ from spanlock.files.zips import is_zip, read_members
 from spanlock.formats import folders, jsonl, m2, mucgec, para
 from spanlock.formats.corpus import alone
 from spanlock.formats.corpus.annotated import open_m2, open_mucgec
+from spanlock.formats.corpus.cells import fence_in
 from spanlock.formats.corpus.character_edits import is_edited_essay, open_edited_essays
 from spanlock.formats.corpus.columns import open_records, open_rows, open_table
 from spanlock.formats.corpus.essays import looks_like_essays, open_essays
@@ -30,17 +31,6 @@ from spanlock.formats.corpus.sentences import CorpusOptions, Format, Layout, Sen
 
 _MARKUP = re.compile(r"\s*<(?:\?xml|!DOCTYPE|[\w:-]+(?: [^<>]*)?>\s*<[\w:-]+[ >])")
 _TOKEN = re.compile(r"[^\s\u3040-\u9fff]+|\S{1,4}")  # Five Chinese characters are a sentence.
-_NOT_READ: dict[str, tuple[Callable[[Lines], object], str]] = {
-    "unsupported_format": (
-        lambda lines: _MARKUP.match(lines.start()),
-        "This is XML or SGML, which Spanlock does not read. Bring the corpus as M2, the form in"
-        " which NUCLE and the FCE are also released, or as a table of sources and targets.",
-    ),
-    "no_targets": (
-        looks_like_essays,
-        "These essays have no corrections. Give the file of corrections after them.",
-    ),
-}
 
 
 def open_files(files: Sequence[InputFile], options: CorpusOptions) -> Layout:
@@ -82,10 +72,24 @@ def _format_of(lines: Lines, options: CorpusOptions) -> Format:
         if not (is_table and format in (Format.MUCGEC, Format.LINES))
         and (form.fits(lines) or unpacked_name(lines.file.name).endswith(form.endings))
     )
-    for code, (fits, detail) in _NOT_READ.items():
-        if format in (Format.LINES, Format.TABLE) and fits(lines):
-            raise lines.file.error(code, detail)
+    if format in (Format.LINES, Format.TABLE):
+        _refuse_other_forms(lines)
     return format
+
+
+def _refuse_other_forms(lines: Lines) -> None:
+    """Text that would pass for sentences or for a table, but is neither."""
+    if _MARKUP.match(start := lines.start()):
+        detail = (
+            "This is XML or SGML, which Spanlock does not read. Bring the corpus as M2, the form in"
+            " which NUCLE and the FCE are also released, or as a table of sources and targets."
+        )
+        raise lines.file.error("unsupported_format", detail)
+    if fence := fence_in(start.partition("\n")[0]):
+        raise lines.file.error("bad_cell", f"The line holds {fence}", 1)
+    if looks_like_essays(lines):
+        detail = "These essays have no corrections. Give the file of corrections after them."
+        raise lines.file.error("no_targets", detail)
 
 
 def open_tree(tree: folders.Tree, name: str, options: CorpusOptions) -> Layout:

@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
+from spanlock.errors import Problem
 from spanlock.files.inputs import unpacked_name
 from spanlock.files.problems import ProblemHandler
 from spanlock.files.text import Lines, tidy
+from spanlock.formats.corpus.cells import fence_in
 from spanlock.formats.corpus.columns import SENTENCE, has_target_column
 from spanlock.formats.corpus.notes import Notes
 from spanlock.formats.corpus.sentences import CorpusOptions, Format, Layout, Sentence
@@ -41,7 +43,10 @@ def open_lines(lines: Lines, options: CorpusOptions) -> Layout:
     def read(refuse: ProblemHandler, notes: Notes) -> Iterator[Sentence]:
         for number, line in islice(enumerate(lines, 1), skipped, None):
             id, _, source = line.partition(" ") if has_ids else ("", "", line)
-            yield Sentence(source, source, id=id, line=number)
+            if options.format is None and (fence := fence_in(source)):
+                refuse(Problem("bad_cell", f"The line holds {fence}", lines.file.name, number))
+            else:
+                yield Sentence(source, source, id=id, line=number)
 
     return Layout(replace(options, format=Format.LINES), read, has_targets=False)
 

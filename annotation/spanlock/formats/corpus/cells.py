@@ -27,6 +27,7 @@ _ERROR = re.compile(
 )
 # As in <del>go</del><ins>goes</ins>, where the text without its tags is neither side's.
 _BOTH_SIDES = re.compile(r"</(?:i|del|err|error)>\s*<(?:c|ins|cor|corr|correction)>")
+_FENCE = re.compile(r"^\s*(?:```|~~~)[\w+-]*\s*$", re.MULTILINE)
 _JOINT = re.compile(r"[#|\t\n;；]+| /+ |<sep>|\[SEP\]")
 
 
@@ -73,6 +74,13 @@ def joined_if_tokens(value: object, source: str = "") -> object:
     return text if is_closer or not source else value
 
 
+def fence_in(text: str) -> str | None:
+    """What to say of `text` if it has a line that opens or closes a block of code in Markdown."""
+    if ("```" in text or "~~~" in text) and (fence := _FENCE.search(text)):
+        return f"the Markdown fence {quoted(fence[0].strip())}. Remove it and its counterpart."
+    return None
+
+
 def what_is_wrong(cell: str) -> str | None:
     """What `cell` holds in place of a sentence, if anything, and the fix."""
     if isinstance(cell, Uncalculated):
@@ -88,4 +96,4 @@ def what_is_wrong(cell: str) -> str | None:
         return "an error and its correction in tags. Give the two sentences apart, without tags."
     if _OPENS_A_LIST.fullmatch(cell) and "]" not in cell:
         return "a list that is cut short. Complete it."
-    return None
+    return fence_in(cell)

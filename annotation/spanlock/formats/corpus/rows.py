@@ -4,16 +4,15 @@ import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import astuple
-from itertools import chain, islice
+from itertools import chain, compress, islice
 from typing import Any
 
-from spanlock.cases import NAME_LISTS, Case
-from spanlock.errors import Problem
+from spanlock.cases import NAME_LISTS, Case, Variant
 from spanlock.files.problems import ProblemHandler, quoted
 from spanlock.files.records import is_storable_json
 from spanlock.files.tables import Table
 from spanlock.formats.corpus.sentences import Sentence
-from spanlock.formats.jsonl import OTHER_LOCKS, OTHER_TARGETS, from_json
+from spanlock.formats.jsonl import OTHER_LOCKS, OTHER_TARGETS, from_json, read_jsonl
 from spanlock.formats.para import label
 from spanlock.formats.spacing import respaced, shown, stated
 from spanlock.languages import ENGLISH, get_language
@@ -24,12 +23,12 @@ SPLIT = "split"
 MARKS = "uncorrected"
 EXTRA = "extra."
 PAIR_COLUMNS = ("id", "subset", SPLIT, "source", "target", OTHER_TARGETS, MARKS)
-CASE_COLUMNS = (
+# The last five stand only in a table that needs them.
+_CASE_COLUMNS = (
     *("id", "subset", SPLIT, "sample", "source", "target", "locks", "perturbation"),
     *("origin", "approval", "author", "round", "assisted", "extra"),
+    *("language", OTHER_TARGETS, OTHER_LOCKS, *NAME_LISTS),
 )
-# They follow `CASE_COLUMNS` in a table where some case has several references.
-REFERENCE_COLUMNS = (OTHER_TARGETS, OTHER_LOCKS)
 
 _encode = json.JSONEncoder(ensure_ascii=False, check_circular=False, sort_keys=True).encode
 
@@ -64,66 +63,60 @@ def pair_rows(sentences: Iterable[Sentence], columns: Sequence[str]) -> Iterator
 def case_rows(
     cases: Iterable[Case], has_references: bool = False, has_names: bool = False
 ) -> Iterator[Sequence[str]]:
-    """The header, then a row for each original and each variant.
-
-    `has_references` says that some case has several, and `has_names` that some case
-    `has_names`. The header must know both beforehand.
-    """
+    """The header, then a row for each original and each variant. See `case_table`."""
     cases = iter(cases)
     first = list(islice(cases, 1))
-    yield header(first[0].language if first else ENGLISH.code, has_references, has_names)
-    for case in chain(first, cases):
-        rows = rows_of(case, has_references)
-        if has_names:
-            rows = ((*row, *more) for row, more in zip(rows, name_cells(case), strict=True))
-        yield from rows
+    rows = chain.from_iterable(map(rows_of, chain(first, cases)))
+    return case_table(rows, first[0].language if first else ENGLISH.code, has_references, has_names)
 
 
-def header(language: str, has_references: bool, has_names: bool) -> Sequence[str]:
-    """The columns of a table of cases. Another language than English has one for its code."""
-    optional = (*REFERENCE_COLUMNS * has_references, *NAME_LISTS * has_names)
-    return (*CASE_COLUMNS, *stated(language), *optional)
+def case_table(
+    rows: Iterable[Sequence[str]], language: str, has_references: bool, has_names: bool
+) -> Iterator[Sequence[str]]:
+    """The header and what `rows_of` gave, without the columns that no case needs.
+
+    `has_references` says that some case has several, and `has_names` that some case `has_names`.
+    """
+    needs = dict.fromkeys(NAME_LISTS, has_names) | {"language": language != ENGLISH.code}
+    needs |= {OTHER_TARGETS: has_references, OTHER_LOCKS: has_references}
+    kept = [needs.get(name, True) for name in _CASE_COLUMNS]
+    return (list(compress(row, kept)) for row in chain([_CASE_COLUMNS], rows))
 
 
-def name_cells(case: Case) -> list[list[str]]:
-    """For each of `rows_of(case)`, the cells of the last columns, `NAME_LISTS`."""
-    named = [variant.provenance.names if variant.provenance else {} for variant in case.variants]
-    return [[_listed(names.get(key, ())) for key in NAME_LISTS] for names in ({}, *named)]
-
-
-def rows_of(case: Case, has_references: bool = False) -> Iterator[Sequence[str]]:
-    """One row for the original of `case`, and one for each variant."""
+def rows_of(case: Case) -> Iterator[Sequence[str]]:
+    """One row for the original of `case`, and one for each variant, with every column."""
     case = shown(case)
-    firsts = ((*row, *stated(case.language).values()) for row in _rows_of_first_reference(case))
-    if not (has_references or case.original.other_targets):
-        yield from firsts
-        return
-    others = [astuple(lock) for lock in case.locks or () if lock.reference]
-    for row, sample in zip(firsts, case.samples, strict=True):
-        locks = _listed(others) if sample is case.original else ""
-        yield (*row, _listed(sample.other_targets), locks)
+    place = {"id": case.id, "subset": case.subset, SPLIT: case.split, "language": case.language}
+    for index, sample in enumerate(case.samples):
+        cells = _variant_cells(case.variants[index - 1]) if index else _original_cells(case)
+        cells |= place | {"sample": label(index), "source": sample.source, "target": sample.target}
+        cells[OTHER_TARGETS] = _listed(sample.other_targets)
+        yield [cells.get(name, "") for name in _CASE_COLUMNS]
+
+
+def _original_cells(case: Case) -> dict[str, str]:
+    cells = {"extra": _encode(dict(case.extra))} if case.extra else {}
+    if (locks := case.locks) is not None:
+        cells["locks"] = _encode(
+            [(x.start, x.end, x.correction, x.type) for x in of_reference(locks)]
+        )
+        cells[OTHER_LOCKS] = _listed([astuple(lock) for lock in locks if lock.reference])
+    return cells
+
+
+def _variant_cells(variant: Variant) -> dict[str, str]:
+    cells = {}
+    if (edits := variant.perturbation) is not None:
+        cells["perturbation"] = _encode([(edit.start, edit.end, edit.text) for edit in edits])
+    if by := variant.provenance:
+        cells |= {"origin": by.origin, "approval": by.approval, "author": by.author}
+        cells |= {"round": str(by.round), "assisted": str(by.assisted).lower()}
+        cells |= {key: _listed(names) for key, names in by.names.items()}
+    return cells
 
 
 def _listed(items: Sequence[object]) -> str:
     return _encode(items) if items else ""
-
-
-def _rows_of_first_reference(case: Case) -> Iterator[Sequence[str]]:
-    place = (case.id, case.subset, case.split)
-    locks = (
-        ""
-        if case.locks is None
-        else _encode([(x.start, x.end, x.correction, x.type) for x in of_reference(case.locks)])
-    )
-    extra = _encode(dict(case.extra)) if case.extra else ""
-    yield (*place, label(0), case.original.source, case.original.target, locks, *[""] * 6, extra)
-    for index, variant in enumerate(case.variants, 1):
-        edits, made = "", ["", "", "", "", ""]
-        if variant.perturbation is not None:
-            edits = _encode([(edit.start, edit.end, edit.text) for edit in variant.perturbation])
-        if by := variant.provenance:
-            made = [by.origin, by.approval, by.author, str(by.round), str(by.assisted).lower()]
-        yield (*place, label(index), variant.source, variant.target, "", edits, *made, "")
 
 
 def is_table_of_cases(columns: Sequence[str]) -> bool:
@@ -133,13 +126,8 @@ def is_table_of_cases(columns: Sequence[str]) -> bool:
 
 def read_cases(table: Table, refuse: ProblemHandler) -> Iterator[tuple[int, Case]]:
     """The inverse of `case_rows`: each valid case with its first line."""
-    for line, group in _groups(table, refuse):
-        try:
-            case = from_json(_case_json(group))
-        except ValueError as error:
-            refuse(Problem("bad_case", str(error), table.file.name, line))
-        else:
-            yield line, case
+    groups = _groups(table, refuse)
+    return read_jsonl(groups, table.file.name, refuse, lambda group: from_json(_case_json(group)))
 
 
 def _groups(table: Table, refuse: ProblemHandler) -> Iterator[tuple[int, list[Mapping[str, str]]]]:
@@ -166,7 +154,7 @@ def _case_json(group: Sequence[Mapping[str, str]]) -> dict[str, object]:
             )
     extra = _parsed(original, "extra", dict) or {}
     language = cell if is_code(cell := original.get("language", "")) else ENGLISH.code
-    known = header(language, has_references=True, has_names=False)
+    known = [name for name in _CASE_COLUMNS if name != "language" or stated(language)]
     extra |= {name: cell for name, cell in original.items() if cell and name not in known}
     lock_keys = ("start", "end", "correction", "type")
     return {

@@ -5,13 +5,13 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from hashlib import sha256
-from itertools import count, repeat
+from itertools import count
 from tempfile import TemporaryFile
 from typing import IO
 
 from spanlock.cases import Case
 from spanlock.errors import InputError, Problem
-from spanlock.files.spreadsheets import csv_line, write_csv
+from spanlock.files.spreadsheets import write_csv
 from spanlock.files.zips import Member, blocks, write_zip
 from spanlock.formats import jsonl, m2, para
 from spanlock.formats.corpus import rows
@@ -27,8 +27,6 @@ _EVERY_SUBSET = "default"  # What `datasets` calls the configuration that it loa
 _NO_SUBSET = "all"
 _NO_SPLIT = "test"
 _TABLE = "cases.csv"
-_QUOTED_OR_ROW_END = re.compile(rb'("[^"]*")|\r\n')
-_BLANK_CELLS = b'"",""\r\n'
 _RESERVED_ON_WINDOWS = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.IGNORECASE)
 
 
@@ -107,25 +105,15 @@ class _Contents:
         self.needs_parquet = self.has_references = self.has_names = False
         self.language = ENGLISH
         self._splits = _Names(_NO_SPLIT, keep="", taken={"all"})  # Reserved by `datasets`.
-        self._narrow_rows = 0  # Bytes of the table, before the first case with several references.
-        self._rows = 0
-        self._name_cells: dict[int, bytes] = {}  # By row, for the cases that have names.
 
     def read(self, path: str) -> Iterator[bytes]:
-        """A whole file. The table's header and width are known only after the last case."""
+        """A whole file. The table waits as JSON, as only the last case settles its columns."""
         pieces = self.spool.read(path)
         if path != _TABLE:
-            yield from pieces
-            return
-        yield from write_csv([rows.header(self.language.code, self.has_references, self.has_names)])
-        if self.has_references:
-            table = b"".join(pieces)
-            narrow, wide = table[: self._narrow_rows], table[self._narrow_rows :]
-            pieces = iter([_widened(narrow, repeat(_BLANK_CELLS)), wide])
-        if self.has_names:
-            cells = (self._name_cells.get(row, _BLANK_CELLS) for row in count())
-            pieces = iter([_widened(b"".join(pieces), cells)])
-        yield from pieces
+            return pieces
+        cells = (row for it in pieces for line in it.splitlines() for row in json.loads(line))
+        shape = self.language.code, self.has_references, self.has_names
+        return write_csv(rows.case_table(cells, *shape))
 
     def add(self, case: Case, number: int) -> bytes:
         """Returns the case's line of `cases.jsonl`."""
@@ -135,15 +123,11 @@ class _Contents:
         (line,), (block,) = jsonl.write_jsonl([case]), para.write_para([case])
         (inputs,) = para.write_inputs([case])
         self.has_references |= bool(case.original.other_targets)
-        if case.has_names:
-            self.has_names = True
-            self._name_cells.update(enumerate(map(csv_line, rows.name_cells(case)), self._rows))
-        self._rows += len(case.samples)
+        self.has_names |= case.has_names
         is_uneven = self.has_references or self.has_names
         self.needs_parquet = self.needs_parquet or is_uneven or parquet.has_date(line)
         add(f"{self._data_path(case.subset, case.split)}.jsonl", line)
-        add(_TABLE, table := b"".join(map(csv_line, rows.rows_of(case, self.has_references))))
-        self._narrow_rows += 0 if self.has_references else len(table)
+        add(_TABLE, jsonl.json_line(list(rows.rows_of(case))))
         add("input.txt", inputs)
         add("input.jsonl", jsonl.input_lines(case, number))
         for folder in [home, f"{home}/{self._splits[case.split]}"] if case.split else [home]:
@@ -181,11 +165,6 @@ class _Contents:
                     paths = configs.setdefault(name, {}).setdefault(self._splits[split], [])
                     paths.append(f"{self._data_path(subset, split)}.{ending}")
         return configs
-
-
-def _widened(table: bytes, endings: Iterator[bytes]) -> bytes:
-    """The CSV `table`, each row of which ends in the further cells that `endings` gives next."""
-    return _QUOTED_OR_ROW_END.sub(lambda found: found[1] or b"," + next(endings), table)
 
 
 class _Names(dict[str, str]):

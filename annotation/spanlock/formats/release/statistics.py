@@ -63,13 +63,10 @@ class Statistics:
                 self.rounds[made.round] += 1
                 self.assisted += made.assisted
                 if made.author:
-                    (self.writers if made.origin is Origin.MODEL else self.authors)[
-                        made.author
-                    ] += 1
-                for name in made.approvers:
-                    self.approvers[name] += 1
-                for name in made.against:
-                    self.against[name] += 1
+                    names = self.writers if made.origin is Origin.MODEL else self.authors
+                    names[made.author] += 1
+                self.approvers.update(made.approvers)
+                self.against.update(made.against)
 
     def __add__(self, other: "Statistics") -> "Statistics":
         return Statistics(*(getattr(self, f.name) + getattr(other, f.name) for f in fields(self)))

@@ -18,6 +18,7 @@ from spanlock_server.corpora.models import Corpus
 from spanlock_server.importing import discarding, previews, services
 from spanlock_server.importing.recipes import OPTIONS, Recipe
 from spanlock_server.jobs import uploads
+from spanlock_server.lengths import longest
 from spanlock_server.projects.models import Role
 
 _FIELDS = {
@@ -55,7 +56,9 @@ class ImportOptionsSerializer(Serializer):
 
 
 class CorpusChangeSerializer(ImportOptionsSerializer):
-    name = serializers.CharField(max_length=200, required=False, allow_blank=True)
+    name = serializers.CharField(
+        max_length=longest(Corpus, "name"), required=False, allow_blank=True
+    )
 
 
 class CorpusUploadSerializer(CorpusChangeSerializer):

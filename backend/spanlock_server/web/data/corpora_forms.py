@@ -12,6 +12,7 @@ from spanlock.languages import Language, get_language
 from spanlock_server.corpora.models import Corpus
 from spanlock_server.importing.previews import CorpusPreview
 from spanlock_server.importing.recipes import OPTIONS, SECTIONS, Recipe, reading_from
+from spanlock_server.lengths import longest
 from spanlock_server.projects.models import Project
 from spanlock_server.projects.services import has_sentences
 from spanlock_server.web.editing import EditForm
@@ -45,7 +46,7 @@ class UploadForm(forms.Form):
 
 
 class RenameForm(EditForm):
-    name = forms.CharField(max_length=200)
+    name = forms.CharField(max_length=longest(Corpus, "name"))
 
 
 def _choice(item: Option, choices: Mapping[Any, str], blank: str) -> forms.Field:
@@ -91,7 +92,9 @@ class ReadingForm(forms.Form):
 class RecipeForm(EditForm):
     """Offers only what applies to the file. An empty choice leaves the guess in force."""
 
-    name = forms.CharField(max_length=200, help_text="Also the subset, where the file names none.")
+    name = forms.CharField(
+        max_length=longest(Corpus, "name"), help_text="Also the subset, where the file names none."
+    )
 
     def __init__(self, data: Any, corpus: Corpus, preview: CorpusPreview) -> None:
         super().__init__(data, initial=_initial(corpus))
