@@ -21,7 +21,7 @@ from spanlock.files.inputs import InputFile
 from spanlock.files.problems import quoted
 
 ENCODINGS = (
-    *("UTF-8", "Windows-1252", "UTF-16", "UTF-16-LE", "UTF-16-BE"),
+    *("UTF-8", "Windows-1252", "UTF-16", "UTF-16-LE", "UTF-16-BE", "UTF-32"),
     *(f"Windows-{page}" for page in (1250, 1251, 1253, 1254, 1255, 1256, 1257, 1258)),
     *("ISO-8859-2", "ISO-8859-15", "KOI8-R", "Mac-Roman", "Shift-JIS", "GB18030", "Big5", "EUC-KR"),
 )

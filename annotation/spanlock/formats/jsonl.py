@@ -16,6 +16,7 @@ from dataclasses import replace
 from typing import Any
 
 from spanlock.cases import NAME_LISTS, Approval, Case, Origin, Pair, Provenance, Variant
+from spanlock.cleaned import places
 from spanlock.edits import Edit
 from spanlock.errors import Problem, SpanlockError
 from spanlock.files import limits
@@ -56,7 +57,7 @@ def input_lines(case: Case, number: int) -> bytes:
 
 def sample_ids(case: Case, number: int) -> list[str]:
     """`ID-O`, `ID-A1` and so on. A case without an id goes by its `number`, counted from 1."""
-    return [f"{case.id or number}-{label(index)}" for index in range(len(case.samples))]
+    return [f"{case.id or number}-{label(index)}" for index in places(case).numbers]
 
 
 def json_line(value: object) -> bytes:

@@ -28,8 +28,10 @@ from spanlock.formats.corpus.parallel import open_parallel
 from spanlock.formats.corpus.records import from_lang8, looks_like_lang8
 from spanlock.formats.corpus.references import as_sentences
 from spanlock.formats.corpus.sentences import CorpusOptions, Format, Layout, Sentence
+from spanlock.formats.corpus.slips import resemble
 
 _MARKUP = re.compile(r"\s*<(?:\?xml|!DOCTYPE|[\w:-]+(?: [^<>]*)?>\s*<[\w:-]+[ >])")
+_ARROW = re.compile(r" (?:-+>|=+>|→|\|\|\|) ")
 _TOKEN = re.compile(r"[^\s\u3040-\u9fff]+|\S{1,4}")  # Five Chinese characters are a sentence.
 
 
@@ -87,6 +89,10 @@ def _refuse_other_forms(lines: Lines) -> None:
         raise lines.file.error("unsupported_format", detail)
     if fence := fence_in(start.partition("\n")[0]):
         raise lines.file.error("bad_cell", f"The line holds {fence}", 1)
+    rows = [_ARROW.split(line) for line in start.split("\n")[:50] if line and "\t" not in line]
+    if 2 * sum(len(row) == 2 and resemble(*row) for row in rows) > max(len(rows), 1):
+        detail = "Each line seems to be a sentence and its correction. Put a tab between the two."
+        raise lines.file.error("unsupported_format", detail)
     if looks_like_essays(lines):
         detail = "These essays have no corrections. Give the file of corrections after them."
         raise lines.file.error("no_targets", detail)

@@ -17,7 +17,7 @@ from spanlock.formats import folders, m2
 from spanlock.formats.corpus import rewritten
 from spanlock.formats.corpus.columns import check_columns
 from spanlock.formats.corpus.notes import Notes, Repeats
-from spanlock.formats.corpus.pairs import paired
+from spanlock.formats.corpus.pairs import lacks_target, paired
 from spanlock.formats.corpus.references import check_annotator
 from spanlock.formats.corpus.sentences import CorpusOptions, EmptyTarget, Format, Layout, Sentence
 from spanlock.formats.corpus.typography import typed_alike
@@ -167,6 +167,8 @@ class Reading:
             sentences = _only_sentences(sentences, notes)
         if layout.has_targets and not layout.has_edits:
             sentences = paired(sentences, layout, self.files, fault, notes)
+        elif layout.columns and not layout.has_targets:
+            sentences = unwrap(sentences, notes)
         for sentence in self._in_one_language(sentences, fault):
             try:
                 finished = self._finished(sentence, notes)
@@ -292,7 +294,7 @@ def _m2_sources(file: InputFile, layout: Layout) -> Layout:
 def _with_absent_targets(layout: Layout, skip_blanks: bool) -> Layout:
     def sentences(refuse: ProblemHandler, notes: Notes) -> Iterator[Sentence]:
         for it in layout.read(refuse, notes):
-            if layout.has_targets and it.targets != ("",):
+            if layout.has_targets and not lacks_target(it):
                 yield it
             elif it.source or not skip_blanks:
                 yield replace(it, target=it.source, other_targets=(), has_target=False)
@@ -343,6 +345,8 @@ def _check(sentence: Sentence, file: str) -> None:
     ]
     if not sentence.source:
         code, detail = "empty_source", "The source is empty. Add it, or remove its whole line."
+        if others := [quoted(name) for name in sentence.extra]:
+            detail += f" If it is in {' or '.join(others[:3])}, say so with --source-column."
     elif excess := limits.too_many_references(len(sentence.targets)):
         code, detail = "too_many_references", excess
     elif excess := next(filter(None, map(limits.too_long, texts)), None):

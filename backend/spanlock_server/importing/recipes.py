@@ -1,5 +1,6 @@
 """An admin's choices for one import. The page, the API and the command are built from these."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
@@ -57,6 +58,18 @@ SECTIONS = {
     "Filter and sample": Selection.declared(),
 }
 OPTIONS = {item.name: item for section in SECTIONS.values() for item in section}
+_LABELS = {flag: item.label for item in OPTIONS.values() for flag in item.flags}
+
+
+def for_forms(message: object) -> str:
+    """A reader's `message` for a page, which has a field where a command has a flag."""
+
+    def field_for(flag: re.Match[str]) -> str:
+        if flag[1] not in _LABELS:
+            return flag[0]
+        return f"the field “{_LABELS[flag[1]]}”" + (f" set to{flag[2]}" if flag[2] else "")
+
+    return re.sub(r"(?<= )(--[a-z-]+)( \d+)?", field_for, str(message))
 
 
 @dataclass(frozen=True, slots=True)

@@ -203,7 +203,7 @@ def test_json_in_its_usual_shapes_reads_alike(read, content):
 
 
 def test_a_json_list_longer_than_any_line_limit_is_read(read):
-    records = [{"source": f"{'word ' * 100}{n}", "target": "b"} for n in range(3000)]
+    records = [dict.fromkeys(("source", "target"), f"{'word ' * 100}{n}") for n in range(3000)]
     assert [s.source for s in read(json.dumps(records))] == [r["source"] for r in records]
 
 

@@ -17,8 +17,8 @@ from spanlock.formats.corpus.sentences import CorpusOptions, Format, Layout, Sen
 _LINES_TO_JUDGE = 50
 # Before a mere space, a number may be the sentence's first word. `W011_T2` is not.
 _WITH_ID = re.compile(r"(?a:[\w.:-]*\d[\w.:-]*\t|(?=\S*_)[\w.:-]*\d[\w.:-]* )[^\t]+")
-# In a sentence, a space follows a comma, except within a number.
-_DELIMITER = re.compile(r"\t|[,;|](?![\s\d]|$)|^\d+[,;|]")
+# In a sentence, a space follows a comma, except within a number or a quotation.
+_DELIMITER = re.compile(r"""\t|[,;|](?![\s\d]|$|["”’'] )|^\d+[,;|]""")
 
 
 def looks_like_lines(lines: Lines) -> bool:
@@ -43,6 +43,8 @@ def open_lines(lines: Lines, options: CorpusOptions) -> Layout:
     def read(refuse: ProblemHandler, notes: Notes) -> Iterator[Sentence]:
         for number, line in islice(enumerate(lines, 1), skipped, None):
             id, _, source = line.partition(" ") if has_ids else ("", "", line)
+            if id:
+                notes.add("id_prefix", number)
             if options.format is None and (fence := fence_in(source)):
                 refuse(Problem("bad_cell", f"The line holds {fence}", lines.file.name, number))
             else:

@@ -45,6 +45,11 @@ def open_m2(lines: Lines, options: CorpusOptions) -> Layout:
         for block in m2.read_blocks(lines, refuse):
             if not block.annotations and habits.are_bare_blocks_rare:
                 notes.add("bare_sentence", block.line)
+            added = [
+                (x.start, x.correction, x.annotator) for x in block.annotations if x.start == x.end
+            ]
+            if len(set(added)) < len(added):
+                notes.add("repeated_edit", block.line)
             kept = habits.annotators_of(block, options.annotator)
             try:
                 yield _m2_sentence(block, kept, habits, lines.file)

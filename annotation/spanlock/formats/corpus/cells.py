@@ -25,8 +25,9 @@ _ERROR_NAMES = (
 _ERROR = re.compile(
     rf"#(?:N/[ADB]|NV|Н/Д|GETTING_DATA|[¡¿]?(?:{_ERROR_NAMES})[!?])|Err:\d{{3}}|nan|NaN|<NA>"
 )
-# As in <del>go</del><ins>goes</ins>, where the text without its tags is neither side's.
-_BOTH_SIDES = re.compile(r"</(?:i|del|err|error)>\s*<(?:c|ins|cor|corr|correction)>")
+# As in <del>go</del><ins>goes</ins> or {go=>goes:::…}, where the bare text is neither side's.
+_BOTH_SIDES = re.compile(r"</(?:i|del|err|error)>\s*<(?:c|ins|cor|corr|correction)>|=>[^{}]*:::")
+_OBJECT = re.compile(r'\{\s*"\w+"\s*:.*\}', re.DOTALL)
 _FENCE = re.compile(r"^\s*(?:```|~~~)[\w+-]*\s*$", re.MULTILINE)
 _JOINT = re.compile(r"[#|\t\n;；]+| /+ |<sep>|\[SEP\]")
 
@@ -81,8 +82,8 @@ def fence_in(text: str) -> str | None:
     return None
 
 
-def what_is_wrong(cell: str) -> str | None:
-    """What `cell` holds in place of a sentence, if anything, and the fix."""
+def what_is_wrong(cell: str, source: object) -> str | None:
+    """What `cell`, in the row of `source`, holds in place of a sentence, and the fix."""
     if isinstance(cell, Uncalculated):
         return (
             "a formula with no stored result. Open the workbook in a spreadsheet program and save"
@@ -94,6 +95,8 @@ def what_is_wrong(cell: str) -> str | None:
         return "bytes as Python prints them, b'…'. Decode the text before you save it."
     if _BOTH_SIDES.search(cell):
         return "an error and its correction in tags. Give the two sentences apart, without tags."
+    if _OBJECT.fullmatch(cell) and not _OBJECT.fullmatch(str(source)):
+        return "a JSON object. Put the sentence there by itself."
     if _OPENS_A_LIST.fullmatch(cell) and "]" not in cell:
         return "a list that is cut short. Complete it."
     return fence_in(cell)

@@ -118,10 +118,13 @@ def open_rows(
     source, split = options.source_column or "", next(iter(_matches(_SPLIT, columns)), rows.SPLIT)
     has_targets = bool(options.target_columns or has_target_column(columns) or not source)
 
-    def cells(refuse: ProblemHandler) -> Iterator[Sentence]:
+    def cells(refuse: ProblemHandler, notes: Notes) -> Iterator[Sentence]:
         if columns:
             check_columns(file, options, columns, needs_targets=has_targets)
         for line, record in records(refuse):
+            if record.get(source) == source and all(k == v for k, v in record.items() if v):
+                notes.add("repeated_header", line)  # As joining two files leaves it.
+                continue
             try:
                 _check_cells(file, line, record, options, columns)
                 yield _sentence(file, line, record, options, split)
@@ -130,16 +133,18 @@ def open_rows(
 
     def read(refuse: ProblemHandler, notes: Notes) -> Iterator[Sentence]:
         if has_essays:
-            for essay in unwrap(cells(refuse), notes):
+            for essay in unwrap(cells(refuse, notes), notes):
                 notes.add("essay", essay.line)
                 yield from essays.split(essay, file.name, refuse)
         else:
-            sentences = map(_on_one_line, cells(refuse))
+            sentences = map(_on_one_line, cells(refuse, notes))
             yield from rewritten.gathered(sentences, variants) if variants else sentences
 
     free = [name for name in columns if name not in _used(options)]
     variants = rewritten.columns_among(free, start, source)
-    has_essays = not variants and _are_essays(first(cells(ignore), _ESSAYS_TO_JUDGE), source)
+    has_essays = not variants and _are_essays(
+        first(cells(ignore, Notes()), _ESSAYS_TO_JUDGE), source
+    )
     count = max([1, *(len(_references(it, options) + _others(it, options)) for it in start)])
     annotators = tuple(range(count))
     return Layout(options, read, columns=columns, annotators=annotators, has_targets=has_targets)
@@ -248,8 +253,9 @@ def _others(record: Record, options: CorpusOptions) -> list[str]:
 def _check_cells(
     file: InputFile, line: int, record: Record, options: CorpusOptions, columns: Sequence[str]
 ) -> None:
+    source = record.get(options.source_column or "")
     for name in (options.source_column or "", *(options.target_columns or ())):
-        if isinstance(cell := record.get(name), str) and (wrong := what_is_wrong(cell)):
+        if isinstance(cell := record.get(name), str) and (wrong := what_is_wrong(cell, source)):
             is_table = options.format is Format.TABLE
             place = f"Cell {cell_name(columns.index(name), line)}" if is_table else quoted(name)
             raise file.error("bad_cell", f"{place} holds {wrong}", line)

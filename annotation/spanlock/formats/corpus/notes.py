@@ -12,8 +12,8 @@ _LINES_IN_A_NOTE = 10
 
 _NOTES = {
     "empty_target": (
-        "Empty targets: {}. Each may mean “no change” or “delete the sentence”. Say which with"
-        " --empty-target no-change, deletion or leave-out, or in the form."
+        "Empty targets, or placeholders such as “-”: {}. Each may mean “no change” or “delete the"
+        " sentence”. Say no-change, deletion or leave-out with --empty-target."
     ),
     "empty_no-change": "Empty targets, read as “no change”: {}.",
     "empty_deletion": "Empty targets, read as “delete the sentence”: {}.",
@@ -26,6 +26,8 @@ _NOTES = {
         " which are taken off: {}."
     ),
     "blank_line": "Lines that are blank in every file, which are left out: {}.",
+    "repeated_header": "Rows that repeat the header, which are left out: {}.",
+    "repeated_edit": "Sentences with the same insertion twice, which is made twice: {}.",
     "essay": "Essays, which are split into sentences: {}.",
     "typography": (
         "Sentences with zero-width characters, or with quotation marks that are curly on one side"

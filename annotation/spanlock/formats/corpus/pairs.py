@@ -19,6 +19,7 @@ from spanlock.formats.corpus.wrappers import on_both_sides, unwrap
 
 _REFERENCES_TO_ALIGN = 20
 _ENTITY = re.compile(r"&(?:quot|apos|amp|lt|gt|#39|#34|#x27|#91|#93|#124);")
+_PLACEHOLDER = re.compile(r"[-–—=]*|(?:no (?:changes?|errors?)|unchanged|same|n/a)\W*", re.I)
 _ENDS = (*".!?…。！？\"'”’»)",)
 
 
@@ -76,7 +77,7 @@ def _with_targets(
     """A lone empty target has the `meaning` that the user gave it. There is no safe default."""
     unexplained = Notes()
     for sentence in sentences:
-        if not sentence.source or sentence.targets != ("",):
+        if not sentence.source or not lacks_target(sentence):
             yield sentence
         elif meaning is None:
             unexplained.add("empty_target", sentence.line)
@@ -85,9 +86,15 @@ def _with_targets(
             if meaning == EmptyTarget.NO_CHANGE:
                 yield replace(sentence, target=sentence.source)
             elif meaning == EmptyTarget.DELETION:
-                yield sentence
+                yield replace(sentence, target="")
     for problem in unexplained.problems(file.name):
         refuse(problem)
+
+
+def lacks_target(sentence: Sentence) -> bool:
+    """A word such as “unchanged” is a target only of a source that is about as short."""
+    is_lone = not sentence.other_targets and bool(_PLACEHOLDER.fullmatch(sentence.target))
+    return is_lone and (not sentence.target or sentence.source.count(" ") > 2)
 
 
 def _related(sentences: Iterable[Sentence], file: InputFile) -> Iterator[Sentence]:

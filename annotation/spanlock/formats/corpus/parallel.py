@@ -43,7 +43,7 @@ def _read(
             continue
         try:
             for text, cell in zip(texts, (source, *references), strict=True):
-                if wrong := what_is_wrong(cell):
+                if wrong := what_is_wrong(cell, source):
                     raise text.file.error("bad_cell", f"The line holds {wrong}", line)
             if len(references) == 1:
                 references = [*map(tidy, corrections_in(references[0], source))]

@@ -8,8 +8,11 @@ from typing import Any
 from spanlock.errors import Problem
 from spanlock.files.problems import ProblemHandler
 from spanlock.files.text import Lines
+from spanlock.formats.corpus.slips import resemble
+from spanlock.formats.corpus.wrappers import TASK
 
-_CHATS = ("messages", "conversations", "conversation")
+_CHATS = ("messages", "conversations", "conversation", "contents")
+_CONTENTS = ("content", "value", "parts")
 _SIDES = {
     **dict.fromkeys(("user", "human"), "source"),
     **dict.fromkeys(("assistant", "gpt", "model"), "target"),
@@ -32,7 +35,15 @@ def from_chats(values: Iterable[tuple[int, Any]]) -> Iterator[tuple[int, object]
             # Where the metadata has a `source`, it is the name of a data set.
             rest = {f"chat_{k}" if k in ("source", "target") else k: v for k, v in rest.items()}
             pairs = [pair for _, pair in _exchanges((line, it) for it in value[key])] or [{}]
+            if len(pairs) > 1 and _is_briefing(pairs[0]):
+                del pairs[0]
             yield from ((line, rest | pair) for pair in pairs)
+
+
+def _is_briefing(pair: dict[str, object]) -> bool:
+    """Whether the user only sets the task, and the answer only agrees."""
+    asked, answer = str(pair.get("source")), str(pair.get("target"))
+    return bool(TASK.match(asked)) and ":" not in asked and not resemble(asked, answer)
 
 
 def _chat_key(record: dict[str, Any]) -> str | None:
@@ -44,7 +55,7 @@ def _chat_key(record: dict[str, Any]) -> str | None:
 
 def _is_message(value: object) -> bool:
     keys = value.keys() if isinstance(value, dict) else set()
-    return {"role", "content"} <= keys or {"from", "value"} <= keys
+    return bool(keys & {"role", "from"} and keys & set(_CONTENTS))
 
 
 def _exchanges(messages: Iterable[tuple[int, Any]]) -> Iterator[tuple[int, dict[str, object]]]:
@@ -57,7 +68,7 @@ def _exchanges(messages: Iterable[tuple[int, Any]]) -> Iterator[tuple[int, dict[
                 yield start, pair
                 pair = {}
             start = start if pair else line
-            pair[side] = _content(message.get("content", message.get("value")))
+            pair[side] = _content(next(message[key] for key in _CONTENTS if key in message))
     if pair:
         yield start, pair
 

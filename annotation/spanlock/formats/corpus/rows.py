@@ -67,7 +67,8 @@ def case_rows(
     cases = iter(cases)
     first = list(islice(cases, 1))
     rows = chain.from_iterable(map(rows_of, chain(first, cases)))
-    return case_table(rows, first[0].language if first else ENGLISH.code, has_references, has_names)
+    language = first[0].language if first else ENGLISH.code
+    yield from case_table(rows, language, has_references, has_names)
 
 
 def case_table(

@@ -133,7 +133,8 @@ class _Stretch:
         held = self._held
         if len(self._strays) < 2 and len(held) > _REACH:
             self._seek_afar()
-        if len(self._strays) < 2:
+        # Beside a doubled line a target is no stray, as the source that it fits has its own too.
+        if len(self._strays) < (1 if len(self._doubtful) > 1 else 2):
             for line in self._doubtful:
                 self._notes.add("misplaced_target", line)
         else:

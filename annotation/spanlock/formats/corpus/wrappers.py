@@ -21,13 +21,27 @@ _SENTENCES_TO_JUDGE = 1_000
 _NEARLY_ALL = 0.8
 _LONGEST = 600  # Characters of an instruction.
 
-_ID = re.compile(r"(\S*\d\S*)\s+(?=\S)")
+_ID = re.compile(r"([^\s|]*\d[^\s|]*)(?:\s+|\|)(?=\S)")
 _OWN_INSTRUCTION = re.compile(rf"[^:]{{2,{_LONGEST}}}:(?![\d/])\s*")
-_TASK = re.compile(r"(?:please )?(?:correct|fix|proofread|rewrite|edit|gec|grammar)\b", re.I)
-_QUOTED = re.compile(r'["“]\s*(.+?)\s*["”]', re.DOTALL)
-_WORD_END = re.compile(r"(?<=\S)(?=\s)|(?<=[:：>\]])")
+# It opens as an order, unlike “Correct me if I am wrong”, or it says what to correct.
+TASK = re.compile(
+    r"(?:please )?(?:correct|fix|proofread|rewrite|edit|gec|grammar)\b(?! (?:me|us)\b)"
+    r"|.{0,200}?(?:\b(?:correct|fix|proofread)\b|改正|纠正|修改)"
+    r".{0,30}?(?:\b(?:gramma|sentence|text|error|mistake)|句|错)",
+    re.IGNORECASE | re.DOTALL,
+)
+# Around the text of one side: quotation marks, the separators of fine-tuning, a model's comment.
+_FRAMES = (
+    r"(.+?)\s+(?:#{3,}|->)",
+    r"(.+?)\s+END",
+    r"(.+?)\s+(?:Explanation|Reason|Changes):.*",
+    r'["“]\s*(.+?)\s*["”]',
+)
+_MARKS = (r"\*\*([^*]*)\*\*", r"\[+([^][]*)\]+", r"\{+([^{}]*)\}+")  # Around an error.
+_THOUGHT = re.compile(r"\A<(think|thinking)>.*?</\1>\s*", re.DOTALL)
+_WORD_END = re.compile(r"(?<=\S)(?=\s)|(?<=[:：>\]。？])")
 _WORD_START = re.compile(r"(?<=\s)(?=\S)|(?=[<\[])")
-_TAG = re.compile(r"<(/?)([A-Za-z_]+)\d*(?: [^<>]*)?>")
+_TAG = re.compile(r"[<\[](/?)([A-Za-z_-]+)\d*(?:(?: [^<>]*)?>|\])")
 _ERROR_TAGS = {"e", "err", "error", "c", "cor", "corr", "correction", "ns"}
 
 _Step = Callable[[Sentence], Sentence]
@@ -49,15 +63,22 @@ def unwrap(sentences: Iterable[Sentence], notes: Notes) -> Iterator[Sentence]:
 
 def _steps(sample: list[Sentence]) -> Iterator[tuple[str, _Step]]:
     """From the outside in, as each wrapper may hide the next."""
-    for code, find in (
+    if sample and not any(it.has_target for it in sample):
+        if step := _find_task([(it.source, "") for it in sample]):
+            yield "instruction", step
+        return
+    finders: list[tuple[str, Callable[[_Pairs], _Step | None]]] = [
+        ("wrapper", _find_thoughts),
         ("error_tags", _find_tags),
         ("id_prefix", _find_ids),
         ("instruction", _find_instructions),
         ("wrapper", _find_ending),
-        ("wrapper", _find_quotes),
         ("wrapper", lambda pairs: _find_opening(_swapped(pairs))),
         ("wrapper", lambda pairs: _find_ending(_swapped(pairs))),
-    ):
+        *(("wrapper", partial(_find_frame, re.compile(frame, re.DOTALL))) for frame in _FRAMES),
+        *(("error_tags", partial(_find_marks, re.compile(mark))) for mark in _MARKS),
+    ]
+    for code, find in finders:
         pairs = [(it.source, it.target) for it in sample if it.source and it.target]
         if pairs and (step := find(pairs)):
             sample = list(map(step, sample))
@@ -93,7 +114,7 @@ def _gain(pairs: _Pairs, strip: Callable[[str], str]) -> int:
         removed = len(text) - len(bare)
         total += 2 * gain - removed
         # Some letters of what goes will match a correction's by chance.
-        extra += gain >= removed * (0.5 if _TASK.match(text) else 0.7)
+        extra += gain >= removed * (0.5 if TASK.match(text) else 0.7)
     return max(total, 1) if 2 * extra > len(changed) else 0
 
 
@@ -111,22 +132,33 @@ def _best(pairs: _Pairs, strips: Iterable[Callable[[str], str]]) -> _Step | None
     return partial(on_both_sides, max(gains, key=gains.__getitem__)) if gains else None
 
 
+def _openings(pairs: _Pairs) -> list[str]:
+    """Those that most sources may share, from the shortest."""
+    text = _middle([text for text, _ in pairs])
+    return [text[: end.start()] for end in _WORD_END.finditer(text, 0, _LONGEST)]
+
+
+def _without(opening: str, text: str) -> str:
+    return text.removeprefix(opening).lstrip()
+
+
 def _find_opening(pairs: _Pairs) -> _Step | None:
     """The same instruction or label: it ends in a colon or a bracket, or it names the task."""
-
-    def without(opening: str, text: str) -> str:
-        return text.removeprefix(opening).lstrip()
-
-    text = _middle([text for text, _ in pairs])
-    is_task = bool(_TASK.match(text))
-    openings = [text[: end.start()] for end in _WORD_END.finditer(text, 0, _LONGEST)]
-    closed = [opening for opening in openings if opening.endswith((":", "：", ">", "]"))]
-    if not (is_task or _are_several(pairs)):
+    if not _are_several(pairs):
         return None
-    step = _best(pairs, (partial(without, it) for it in closed))
-    if not step and is_task and _are_several(pairs):
-        step = _best(pairs, (partial(without, it) for it in openings))
-    return step
+    openings = _openings(pairs)
+    closed = (partial(_without, it) for it in openings if it.endswith((":", "：", ">", "]")))
+    task = TASK.match(_middle([text for text, _ in pairs]))
+    tasks = (partial(_without, it) for it in openings if task and len(it) >= task.end())
+    return _best(pairs, closed) or _best(pairs, tasks)
+
+
+def _find_task(pairs: _Pairs) -> _Step | None:
+    """An opening that names the task and ends in a colon, whatever else opens the targets."""
+    task = next((it for it in _openings(pairs) if it.endswith((":", "："))), "")
+    lone = sum(it.startswith(task) and ratio(task, other[: len(task)]) < 80 for it, other in pairs)
+    is_found = TASK.match(task) and lone >= _NEARLY_ALL * len(pairs)
+    return partial(on_both_sides, partial(_without, task)) if is_found else None
 
 
 def _find_ending(pairs: _Pairs) -> _Step | None:
@@ -156,18 +188,38 @@ def _find_instructions(pairs: _Pairs) -> _Step | None:
         is_text = ratio(source[:length], sentence.target[:length]) >= 80
         return sentence if is_text else replace(sentence, source=bare)
 
-    shared = _find_opening(pairs)
+    shared = _find_opening(pairs) or _find_task(pairs)
     return step if _are_several(pairs) and _gain(pairs, without) else shared
 
 
-def _find_quotes(pairs: _Pairs) -> _Step | None:
-    """Quotation marks around each source, as a prompt sets them."""
+def _find_frame(frame: re.Pattern[str], pairs: _Pairs) -> _Step | None:
+    """A `frame` around nearly every text of one side, and few of the other."""
 
     def without(text: str) -> str:
-        return found[1] if (found := _QUOTED.fullmatch(text)) else text
+        return found[1] if (found := frame.fullmatch(text)) else text
 
-    is_wrapped = _are_several(pairs) and _gain(pairs, without)
-    return (lambda it: replace(it, source=without(it.source))) if is_wrapped else None
+    ours, theirs = (sum(without(it) != it for it in side) for side in zip(*pairs, strict=True))
+    is_found = max(ours, theirs) >= _NEARLY_ALL * len(pairs) and 2 * min(ours, theirs) < len(pairs)
+    if not (is_found and _are_several(pairs)):
+        return None
+    if ours > theirs:
+        return lambda it: replace(it, source=without(it.source))
+    return lambda it: replace(on_both_sides(without, it), source=it.source)
+
+
+def _find_thoughts(pairs: _Pairs) -> _Step | None:
+    """What a model thought before it answered."""
+    is_found = any(_THOUGHT.match(target) for _, target in pairs)
+    return partial(on_both_sides, partial(_THOUGHT.sub, "")) if is_found else None
+
+
+def _find_marks(mark: re.Pattern[str], pairs: _Pairs) -> _Step | None:
+    """A `mark` around words that one side has in most changed pairs, and the other never."""
+    ours, theirs = (sum(bool(mark.search(it)) for it in side) for side in zip(*pairs, strict=True))
+    changed = sum(source != target for source, target in pairs)
+    if (ours and theirs) or not 2 * (ours + theirs) > changed > 1:
+        return None
+    return partial(on_both_sides, lambda text: re.sub(" +", " ", mark.sub(r"\1", text)).strip())
 
 
 def _find_ids(pairs: _Pairs) -> _Step | None:
@@ -190,7 +242,7 @@ def _find_ids(pairs: _Pairs) -> _Step | None:
         and (not all(map(str.isdecimal, ids)) or bool(ids & {"0", "1"}))
         # “2 dogs” and “3rd place” go on in lower case.
         and sum(not without(target)[0].islower() for _, target in pairs) >= _NEARLY_ALL * len(ids)
-        and all(source.split()[0] == target.split()[0] for source, target in pairs)
+        and all(target.startswith(source.removesuffix(without(source))) for source, target in pairs)
     )
     return step if on_both or (len(ids) > 1 and _gain(pairs, without)) else None
 
