@@ -16,9 +16,10 @@ from spanlock.files.text import read_lines
 from spanlock.formats import folders, m2
 from spanlock.formats.corpus import rewritten
 from spanlock.formats.corpus.columns import check_columns
-from spanlock.formats.corpus.notes import Notes, Repeats
+from spanlock.formats.corpus.notes import Notes
 from spanlock.formats.corpus.pairs import lacks_target, paired
 from spanlock.formats.corpus.references import check_annotator
+from spanlock.formats.corpus.repeats import Repeats
 from spanlock.formats.corpus.sentences import CorpusOptions, EmptyTarget, Format, Layout, Sentence
 from spanlock.formats.corpus.typography import typed_alike
 from spanlock.formats.corpus.wrappers import unwrap

@@ -77,6 +77,7 @@ def test_a_benchmark_goes_in_as_work_and_comes_out_as_a_release(manage, tmp_path
     assert manage("freeze_release lab --preview").splitlines() == [
         "        1  Go in",
         "        1  Left out. Not complete: to annotate",
+        "Nobody reviewed these variants.",
     ]
     pk = int(manage("freeze_release lab --name Ours --release-version 0.1"))
     manage(f"export_release lab para.txt --release {pk}")

@@ -1,10 +1,7 @@
-"""Notes on how a corpus was read: counts of what was taken off or left out, and repeats."""
+"""Notes on how a corpus was read: counts of what was taken off or left out."""
 
-from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-
-import numpy as np
 
 from spanlock.errors import Problem
 
@@ -12,8 +9,8 @@ _LINES_IN_A_NOTE = 10
 
 _NOTES = {
     "empty_target": (
-        "Empty targets, or placeholders such as “-”: {}. Each may mean “no change” or “delete the"
-        " sentence”. Say no-change, deletion or leave-out with --empty-target."
+        "Empty targets: {}. A placeholder such as “-” counts too. Each may mean “no change” or"
+        " “delete the sentence”. Say no-change, deletion or leave-out with --empty-target."
     ),
     "empty_no-change": "Empty targets, read as “no change”: {}.",
     "empty_deletion": "Empty targets, read as “delete the sentence”: {}.",
@@ -66,21 +63,3 @@ class Notes:
             listed = ", ".join(map(str, lines)) + (" and more" if count > _LINES_IN_A_NOTE else "")
             figure = f"{count:,} (line{'s' * (len(lines) > 1)} {listed})"
             yield Problem(code, _NOTES[code].format(figure), file, lines[0])
-
-
-class Repeats:
-    """Finds the sentences or the ids, as `name` says, that come twice. It keeps only hashes."""
-
-    def __init__(self, name: str) -> None:
-        self._name, self._hashes, self._lines = name, array("q"), array("I")
-
-    def add(self, key: object, line: int) -> None:
-        self._hashes.append(hash(key))
-        self._lines.append(line)
-
-    def problems(self, file: str) -> Iterator[Problem]:
-        _, first, kind = np.unique(self._hashes, return_index=True, return_inverse=True)
-        for index in np.flatnonzero(first[kind] != np.arange(len(kind))):
-            line = self._lines[first[kind[index]]]
-            detail = f"The same {self._name} is on line {line}. Both are read."
-            yield Problem(f"repeated_{self._name}", detail, file, self._lines[index])
