@@ -69,8 +69,13 @@ def command(
     for name, report in zip("AB", reports, strict=True):
         warnings += [f"{name}: {each}" for each in report.warnings if each != report.caveat]
     resampling = {"resamples": options["resamples"], "seed": options["seed"]}
-    differences = compare(first.results, second.results, beta=settings.beta, **resampling)
-    warnings += differences.warnings
+    by_metric = {
+        metric: compare(one.results, other.results, beta=settings.beta, **resampling)
+        for (metric, one), other in zip(
+            first.by_metric.items(), second.by_metric.values(), strict=True
+        )
+    }
+    warnings += next(iter(by_metric.values())).warnings
     if not any(result.original.reference for result in first.results):
         warnings.append(
             "The targets correct nothing, so the system that edits least gets the best F-score."
@@ -83,7 +88,12 @@ def command(
     if options["as_json"]:
         data = {
             "cases": first.overall.scores.cases,
-            "figures": {name: each.as_dict() for name, each in differences.items()},
+            **{
+                "maxmatch" if metric == "MaxMatch" else "figures": {
+                    name: each.as_dict() for name, each in differences.items()
+                }
+                for metric, differences in by_metric.items()
+            },
             "causes": {"first": first.overall.causes, "second": second.overall.causes},
             "flips": {"first": first.overall.flips, "second": second.overall.flips},
             "bootstrap": resampling,
@@ -93,6 +103,6 @@ def command(
         data |= {"passed": verdict.passed, "reason": verdict.reason} if verdict else {}
         click.echo(json.dumps(data, indent=2))
     else:
-        print_comparison(differences, [str(path) for path in paths], reports, warnings)
+        print_comparison(by_metric, [str(path) for path in paths], reports, warnings)
     if verdict:
         end_with(verdict, options["as_json"])

@@ -48,11 +48,11 @@ def print_report(report: Report, unstable_shown: int) -> None:
         terminal.line(f"\nUnstable cases: {len(unstable):,}. {hint}")
         for result in shown:
             terminal.case(result, get_language(report.settings.language))
-    terminal.ending(report.warnings, report.signature)
+    terminal.ending(report.warnings, *report.signatures)
 
 
 def print_comparison(
-    differences: Mapping[str, Difference],
+    by_metric: Mapping[str, Mapping[str, Difference]],
     names: list[str],
     reports: Sequence[Report],
     warnings: Sequence[str] = (),
@@ -63,13 +63,14 @@ def print_comparison(
     terminal.line(f"B: {names[1]}")
     rows = [
         [
-            figures[key],
+            f"{metric} {figures[key]}".strip(),
             f"{each.first:.2f}",
             f"{each.second:.2f}",
             f"{each.difference:+.2f}",
             f"{each.low:+.2f} to {each.high:+.2f}",
             f"{each.p_value:.2g}{' *' if each.p_value < 0.05 else '  '}",
         ]
+        for metric, differences in by_metric.items()
         for key, each in differences.items()
     ]
     title = f"Paired test on {report.overall.scores.cases:,} cases"
@@ -77,7 +78,7 @@ def print_comparison(
     terminal.line("* p < 0.05, two-sided, and not corrected for testing several figures.")
     if report.overall.causes:
         terminal.table(display.causes_table({"A": report.overall, "B": other.overall}))
-    terminal.ending(warnings, report.signature)
+    terminal.ending(warnings, *report.signatures)
 
 
 class Terminal:
@@ -89,10 +90,10 @@ class Terminal:
     def line(self, text: str) -> None:
         self._console.print("\n".join(map(_safe, text.split("\n"))), soft_wrap=True)
 
-    def ending(self, notes: Sequence[str], signature: str) -> None:
+    def ending(self, notes: Sequence[str], *signatures: str) -> None:
         for note in notes:
             self.line(f"\nNote: {note}")
-        self.line(f"\nSignature: {signature}")
+        self.line("".join(f"\nSignature: {signature}" for signature in signatures))
 
     def table(self, data: markup.Table) -> None:
         table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))

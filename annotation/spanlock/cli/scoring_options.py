@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 EXISTING = click.Path(exists=True, path_type=Path)
 GATE_FAILED = 3  # 1 and 2 mean bad input.
-SETTINGS = ("tokenize", "respace", "beta", "mode", "size", "ignore")
+SETTINGS = ("tokenize", "respace", "beta", "mode", "size", "ignore", "metric")
 
 jobs_option = click.option(
     "--jobs",
@@ -46,6 +46,11 @@ _OPTIONS = [
         "--respace",
         type=click.Choice(["auto", "always", "never"]),
         help="Space raw predictions like their sources.  [default: auto]",
+    ),
+    click.option(
+        "--metric",
+        type=click.Choice(["errant", "maxmatch"]),
+        help="For an M2 file, give only this figure.  [default: both]",
     ),
     click.option("--beta", type=float, help="The weight of recall in the F-score.  [default: 0.5]"),
     click.option(

@@ -65,6 +65,14 @@ class Block:
     annotations: tuple[Annotation, ...]
     line: int
 
+    def holds(self, edit: Annotation) -> bool:
+        """Whether the span of `edit` lies in the sentence."""
+        return 0 <= edit.start <= edit.end <= len(self.source.split())
+
+    @property
+    def is_unannotated(self) -> bool:
+        return {(it.type, it.start) for it in self.annotations} == {(CANNOT_BE_ANNOTATED, -1)}
+
 
 def looks_like_m2(lines: Lines) -> bool:
     """Whether `lines` starts as an M2 file does."""
@@ -142,7 +150,7 @@ def corrected(
     for edit in block.annotations:
         if edit.annotator != annotator or edit.is_noop:
             continue
-        if not 0 <= edit.start <= edit.end <= len(tokens):
+        if not block.holds(edit):
             detail = f"The span {edit.start} {edit.end} does not fit {len(tokens)} tokens."
             raise file.error("span_out_of_range", f"{detail} Fix its numbers.", edit.line)
         kind = edit.type.strip()

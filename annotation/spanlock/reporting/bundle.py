@@ -7,7 +7,7 @@ from importlib.metadata import version
 
 from spanlock.errors import SpanlockError
 from spanlock.reporting import examples, grids, writing
-from spanlock.reporting.display import fix_tables
+from spanlock.reporting.display import fix_tables, titled
 from spanlock.reporting.html import asset, render
 from spanlock.reporting.markup import markdown_text
 from spanlock.reporting.runs import Systems, first_of, remarks
@@ -26,18 +26,23 @@ def bundle(
 
     if len({run.signature for runs in systems.values() for run in runs}) != 1:
         raise SpanlockError("A report needs systems that were scored with one signature.")
-    first = first_of(systems)
+    first, on_predictions = first_of(systems), list(_on_predictions(systems))
+    (metric, systems), *other_metrics = _by_metric(systems).items()
     scope = f"All figures are on the {split} split." if split else ""
     note = f"{first.caveat} {scope}".strip()
-    main = replace(grids.main_grid(systems), note=note)
-    others = [replace(grid, note=note) for grid in grids.other_grids(systems, in_full)]
+    main, *others = (
+        replace(grid, note=note) for grid in _grids(metric, systems, in_full, suffix="")
+    )
+    for metric, theirs in other_metrics:
+        suffix = "-maxmatch" if first_of(theirs).maxmatch else "-errant"
+        others += [replace(grid, note=note) for grid in _grids(metric, theirs, in_full, suffix)]
     breakdowns = [replace(grid, note=note) for grid in grids.breakdown_grids(systems, in_full)]
     files = {}
     for grid in (main, *others, *breakdowns):
         files[f"{grid.name}.tex"] = writing.latex(grid).encode()
         files[f"{grid.name}.md"] = writing.markdown(grid).encode()
         files[f"{grid.name}.csv"] = writing.csv(grid)
-    more = [*remarks(systems), *_on_predictions(systems)]
+    more = [*remarks(systems), *on_predictions]
     files["main.tex"] += "".join(f"% Note: {' '.join(it.split())}\n" for it in more).encode()
     files["main.md"] += "".join(f"\nNote: {markdown_text(it)}\n" for it in more).encode()
     sentences = examples.examples(systems if in_full else {})
@@ -59,12 +64,31 @@ def bundle(
         fixes={name: list(fix_tables(runs[0])) for name, runs in systems.items() if in_full},
         figures=shown,
         notes=[*filter(None, [first.caveat]), *remarks(systems)],
-        on_predictions=list(_on_predictions(systems)),
+        on_predictions=on_predictions,
         method=f"{method(first)} {note}",
-        signature=first.signature,
+        signature=" and ".join(first.signatures),
         writing=writing,
     ).encode()
     return files
+
+
+def _by_metric(systems: Systems) -> dict[str, Systems]:
+    """The systems' reports by each metric, the leading one first. GLEU is the same for all."""
+    return {
+        metric: {
+            name: [replace(run.by_metric[metric], gleu=run.gleu) for run in runs]
+            for name, runs in systems.items()
+        }
+        for metric in first_of(systems).by_metric
+    }
+
+
+def _grids(metric: str, systems: Systems, in_full: bool, suffix: str) -> Iterator[grids.Grid]:
+    """The main table and the others. Each names its `metric`, and its file's name has `suffix`."""
+    for grid in (grids.main_grid(systems), *grids.other_grids(systems, in_full)):
+        caption = f"{metric}. {grid.caption}" if metric else grid.caption
+        title = titled(grid.title, metric)
+        yield replace(grid, name=grid.name + suffix, title=title, caption=caption)
 
 
 def notes(systems: Systems) -> list[str]:
@@ -83,6 +107,11 @@ def method(report: Report) -> str:
     """A paragraph for a paper."""
     scores, f = report.overall.scores, f"F{report.settings.beta:g}"
     edits = "ERRANT (Bryant et al., 2017)" if "errant:" in report.signature else "its own alignment"
+    if report.maxmatch:
+        maxmatch = "MaxMatch (Dahlmeier and Ng, 2012)"
+        edits = (
+            f"{edits} and, for the figures so named, with {maxmatch}" if report.beside else maxmatch
+        )
     text = (
         f"We scored {scores.cases:,} cases with Spanlock {version('spanlock')}, which finds edits"
         f" with {edits}. Precision, recall, {f} and GLEU (Napoles et al., 2016) are over the"

@@ -65,16 +65,16 @@ def figure_names(beta: float) -> dict[str, str]:
 
 def tables(report: Report) -> Iterator[Table]:
     """The counts, the figures with their intervals, the subsets and the error types."""
-    beta, data = report.settings.beta, report.as_dict()
+    beta = report.settings.beta
     names = figure_names(beta)
     header = ["TP", "FP", "FN", "Precision", "Recall", names["f"]]
-    rows = [[name, *_cells(data[key])] for key, name in _ROWS.items() if key in data]
+    rows = [[name, *_cells(counts)] for name, counts in _counts(report).items()]
     yield Table("Edits", ["", *header], rows)
 
-    figures = report.overall.scores.figures()
     rows = [
-        [names[key], f"{value:.2f}", _interval(report.overall, key)]
-        for key, value in figures.items()
+        [f"{metric} {names[key]}".strip(), f"{value:.2f}", _interval(each.overall, key)]
+        for metric, each in report.by_metric.items()
+        for key, value in each.overall.scores.figures().items()
     ]
     if robustness := report.overall.scores.robustness:
         if robustness.active_p_crs is None:
@@ -98,9 +98,30 @@ def tables(report: Report) -> Iterator[Table]:
         columns = ["", "Cases", *(names[key] for key in keys), "Active variants"]
         yield Table("By subset", columns, rows)
 
-    if report.error_types:
-        rows = [[name, *_cells(counts)] for name, counts in data["error_types"].items()]
-        yield Table("Edits by error type", ["", *header], rows)
+    for metric, each in report.by_metric.items() if report.error_types else ():
+        types = each.error_types.items()
+        if each.maxmatch and types:
+            rows = [[it, f"{n.tp:,}", f"{n.fn:,}", f"{100 * n.recall:.2f}"] for it, n in types]
+            yield Table(f"{metric} recall by error type", ["", "Found", "Missed", "Recall"], rows)
+        elif types:
+            rows = [[name, *_cells(counts.as_dict(beta))] for name, counts in types]
+            yield Table(titled("Edits by error type", metric), ["", *header], rows)
+
+
+def titled(title: str, metric: str) -> str:
+    """`title` with the name of the `metric`, if it has one."""
+    return f"{title} ({metric})" if metric else title
+
+
+def _counts(report: Report) -> dict[str, Mapping[str, Any]]:
+    """By the name of its row: the counts of each metric, or of the originals and the bounds."""
+    return {
+        metric or name: data[key]
+        for metric, each in report.by_metric.items()
+        if (data := each.overall.as_dict())
+        for key, name in _ROWS.items()
+        if key in data
+    }
 
 
 def causes_table(summaries: Mapping[str, Summary]) -> Table:
@@ -143,15 +164,14 @@ def _fix_row(fix: Fix, language: Language) -> list[str]:
 
 def bounds_chart(report: Report) -> dict[str, Any]:
     """The `data-chart` of precision, recall and F on the originals and at each bound."""
-    data, names = report.as_dict(), figure_names(report.settings.beta)
+    names = figure_names(report.settings.beta)
     keys = ("precision", "recall", "f")
     return {
         "type": "bar",
         "labels": [names[key] for key in keys],
         "series": [
-            {"name": name, "values": [data[row][key] for key in keys]}
-            for row, name in _ROWS.items()
-            if row in data
+            {"name": name, "values": [counts[key] for key in keys]}
+            for name, counts in _counts(report).items()
         ],
         "y": {"min": 0, "max": 100},
     }

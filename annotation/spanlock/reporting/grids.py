@@ -228,6 +228,10 @@ def _error_types(systems: Systems, labels: Sequence[str]) -> Grid:
     beta = first_of(systems).settings.beta
     columns = {"tp": "TP", "fp": "FP", "fn": "FN", "precision": "P", "recall": "R"}
     columns |= {"f": f"F{beta:g}"}
+    caption = "Edits on the originals by error type. A false positive has the type of its own edit."
+    if first_of(systems).maxmatch:
+        columns = {key: columns[key] for key in ("tp", "fn", "recall")}
+        caption = "Recall by the file's own error types. A false positive has no type."
 
     def row(runs: Runs, label: str) -> dict[str, Cell]:
         counts = [run.error_types.get(label, Counts()) for run in runs]
@@ -238,7 +242,6 @@ def _error_types(systems: Systems, labels: Sequence[str]) -> Grid:
         return {key: _mean([it[key] for it in figures]) for key in columns}
 
     blocks = {it: {name: row(runs, it) for name, runs in systems.items()} for it in labels}
-    caption = "Edits on the originals by error type. A false positive has the type of its own edit."
     return Grid("edits-by-type", "Edits by error type", caption, columns, blocks, blocks_are="Type")
 
 

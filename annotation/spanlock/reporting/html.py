@@ -8,11 +8,13 @@ from spanlock.scoring.report import Report
 
 
 def report_page(report: Report, title: str) -> str:
+    metric, leading = next(iter(report.by_metric.items()))
     return render(
         "report.html",
+        metric=metric,
         title=title,
         report=report,
-        figures=report.overall.scores.figures(),
+        figures=leading.overall.scores.figures(),
         names=display.figure_names(report.settings.beta),
         language=get_language(report.settings.language),
     )

@@ -12,7 +12,6 @@ from spanlock.files.inputs import input_file
 from spanlock.files.problems import Problems, Tally
 from spanlock.formats.corpus.references import check_annotator
 from spanlock.formats.corpus.sentences import CorpusOptions, Format, Sentence
-from spanlock.formats.m2 import NOOP, UNKNOWN, Block, read_m2
 from spanlock.formats.predictions.reading import (
     Predictions,
     given_predictions,
@@ -23,14 +22,14 @@ from spanlock.formats.reading import GUESS, NO_VARIANTS, Need, Reading, Rows, re
 from spanlock.languages import ENGLISH, get_language
 from spanlock.scoring import frames
 from spanlock.scoring.gleu import corpus_gleu
-from spanlock.scoring.m2 import of_annotator, references, surprises
+from spanlock.scoring.m2 import M2File
 from spanlock.scoring.report import Report
-from spanlock.scoring.scorer import Options, score, score_references
+from spanlock.scoring.scorer import Options, score
 from spanlock.scoring.settings import DEFAULTS, Settings, Tokenize
 
 _NOT_CHERRANT = (
-    "These figures come from Spanlock's own alignment by character. They are not ChERRANT's, so do"
-    " not set them beside published MuCGEC scores."
+    "Exact spans come from Spanlock's own alignment by character. The figures are not ChERRANT's,"
+    " so do not set them beside published MuCGEC scores."
 )
 
 
@@ -53,10 +52,10 @@ class Benchmark:
         notes = Tally(1)
         inputs = path if isinstance(path, Rows) else [Path(path), *map(Path, targets)]
         self._reading = reading = read(inputs, options, warn=notes, every_line=True)
-        self._blocks: list[Block] = []
-        if reading.layout.options.format is Format.M2:
-            self._blocks = _blocks(reading)
-        if self._blocks:
+        self._m2: M2File | None = None
+        if (found := reading.layout.options).format is Format.M2:
+            check_annotator(reading.files[0], found.annotator, reading.layout.annotators)
+            self._m2 = M2File(reading.files[0], found.encoding, found.annotator)
             reading = read(reading.files, options, need=Need.SOURCES, warn=notes, every_line=True)
         sentences = _all_or_no_variants(reading)
         self.cases = [sentence.case for sentence in sentences]
@@ -86,7 +85,7 @@ class Benchmark:
 
     def read(self, path: str | PathLike[str], *, column: str | None = None) -> Predictions:
         """The predictions in a file, or in a folder with one file a subset."""
-        path, has_targets = Path(path), not self._blocks
+        path, has_targets = Path(path), not self._m2
         if path.is_dir():
             return read_predictions_folder(path, self.cases, column=column, use_targets=has_targets)
         return read_predictions(
@@ -104,19 +103,19 @@ class Benchmark:
     ) -> Report:
         """As `spanlock.scoring.score`. A corpus has no variants to explain, only error types."""
         if not isinstance(predictions, Predictions):
-            predictions = given_predictions(predictions, self.cases, use_targets=not self._blocks)
+            predictions = given_predictions(predictions, self.cases, use_targets=not self._m2)
         settings = settings or self.defaults
         if settings.language == ENGLISH.code:
             settings = replace(settings, language=self.language.code)
-        warnings = [*self._notes, *predictions.warnings, *surprises(self._blocks)]
+        warnings = [*self._notes, *predictions.warnings]
         if explain and not any(case.variants for case in self.cases):
             tier = 2 if self.language.is_english else 3
             explain, options["type_tier"] = False, options.get("type_tier") or tier
-        if not self._blocks:
-            cases, lines = self.cases, predictions.lines
-            if any(self._unannotated) and len(lines) == len(cases):
-                scored = [not flag for flag in self._unannotated]
-                cases, lines = list(compress(cases, scored)), tuple(compress(lines, scored))
+        cases, lines = self.cases, predictions.lines
+        if any(self._unannotated) and len(lines) == len(cases):
+            scored = [not flag for flag in self._unannotated]
+            cases, lines = list(compress(cases, scored)), tuple(compress(lines, scored))
+        if not self._m2:
             return score(
                 cases,
                 lines,
@@ -126,33 +125,12 @@ class Benchmark:
                 warnings=warnings,
                 **options,
             )
-        sources = [block.source for block in self._blocks]
-        annotators = list(map(references, self._blocks))
-        report = score_references(
-            sources, annotators, predictions.lines, settings=settings, warnings=warnings, **options
-        )
+        report = self._m2.score(lines, settings, warnings, **options)
         if not gleu:
             return report
-        pairs = list(self._reading)
-        outputs = [result.original.prediction for result in report.results]
+        pairs = [sentence for sentence in self._reading if not sentence.is_unannotated]
+        outputs = [self.language.read(result.original.prediction) for result in report.results]
         return replace(report, gleu=corpus_gleu(pairs, outputs))
-
-
-def _blocks(reading: Reading) -> list[Block]:
-    """An M2 file's own edits. There are none where its targets must be aligned again.
-
-    That is so if the edits count words where scores count characters; or if all are of the type
-    UNK, which `errant_compare` passes over.
-    """
-    file, options = reading.files[0], reading.layout.options
-    check_annotator(file, options.annotator, reading.layout.annotators)
-    blocks = [of_annotator(it, options.annotator) for it in read_m2(file, options.encoding)]
-    if {edit.type for it in blocks for edit in it.annotations} - {NOOP} == {UNKNOWN}:
-        return []
-    language = reading.language()
-    if language.by_character and any(language.read(it.source) != it.source for it in blocks):
-        return []
-    return blocks
 
 
 def _all_or_no_variants(reading: Reading) -> list[Sentence]:

@@ -1,12 +1,23 @@
-"""Score against an M2 file, reading its edits as `errant_compare` does."""
+"""Score against an M2 file, by `errant_compare`'s rules and by MaxMatch."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from typing import Unpack
 
-from spanlock.formats.m2 import NONE, NOOP, Annotation, Block
+from spanlock.cases import Case, Pair
+from spanlock.errors import InputError, SpanlockError
+from spanlock.files.inputs import InputFile
+from spanlock.formats.m2 import NONE, UNKNOWN, Annotation, Block, corrected, read_m2
+from spanlock.languages import Language, get_language
 from spanlock.locks import Lock
+from spanlock.scoring.report import Report
+from spanlock.scoring.resampling import RESAMPLES, SEED
+from spanlock.scoring.scorer import Options, score, score_maxmatch, score_references
+from spanlock.scoring.settings import Metric, Settings
 
-# Where `errant_compare` takes an edit more literally than an import does.
+_ERRANT_TYPES = ("M:", "R:", "U:")
+# Where `errant_compare` takes an edit more literally than MaxMatch, or an import, does.
 _LITERAL: dict[str, Callable[[Annotation], bool]] = {
     f"have the correction {NONE}, which no deletion matches": lambda a: a.correction == NONE,
     "give alternatives with ||, which no correction matches": lambda a: "||" in a.correction,
@@ -14,39 +25,111 @@ _LITERAL: dict[str, Callable[[Annotation], bool]] = {
 }
 
 
-def references(block: Block) -> list[list[Lock]]:
+class M2File:
+    """The edits of `file` as they are written: those of every annotator, or of one `annotator`."""
+
+    def __init__(self, file: InputFile, encoding: str | None, annotator: int | None) -> None:
+        self._file = file
+        blocks = (block for block in read_m2(file, encoding) if not block.is_unannotated)
+        self._blocks = [
+            replace(
+                it, annotations=tuple(a for a in it.annotations if annotator in (None, a.annotator))
+            )
+            for it in blocks
+        ]
+        self._edits = [it for block in self._blocks for it in block.annotations if not it.is_noop]
+
+    def score(
+        self,
+        predictions: Sequence[str],
+        settings: Settings,
+        warnings: Sequence[str],
+        **options: Unpack[Options],
+    ) -> Report:
+        """By each metric that `settings` allow. `predictions` are for the annotated sentences."""
+        language, warnings = get_language(settings.language), [*warnings, *self._notes()]
+        if settings.metric is Metric.ERRANT or not settings.suits_maxmatch:
+            return self._by_spans(predictions, settings, warnings, options)
+        maxmatch = score_maxmatch(
+            self._blocks,
+            predictions,
+            settings=settings,
+            resamples=options.get("resamples", RESAMPLES),
+            seed=options.get("seed", SEED),
+            warnings=warnings,
+        )
+        if settings.metric is Metric.MAXMATCH:
+            return maxmatch
+        try:
+            language.versions()
+        except SpanlockError as error:
+            note = f"There is no figure by ERRANT, only by MaxMatch. {error}"
+            return replace(maxmatch, warnings=(*maxmatch.warnings, note))
+        report = self._by_spans(predictions, settings, warnings, options)
+        notes = tuple(dict.fromkeys([*report.warnings, *maxmatch.warnings]))
+        leads = not self._has_errant_types()
+        return replace(report, beside=maxmatch, maxmatch_leads=leads, warnings=notes)
+
+    def _has_errant_types(self) -> bool:
+        types = {edit.type for edit in self._edits} - {UNKNOWN}
+        return bool(types) and all(name.startswith(_ERRANT_TYPES) for name in types)
+
+    def _by_spans(
+        self, lines: Sequence[str], settings: Settings, warnings: Sequence[str], options: Options
+    ) -> Report:
+        language = get_language(settings.language)
+        sources = [block.source for block in self._blocks]
+        # Edits that count words say nothing of characters, so the targets are aligned again.
+        if language.by_character and any(language.read(it) != it for it in sources):
+            cases = [self._as_case(block, language) for block in self._blocks]
+            return score(cases, lines, settings=settings, warnings=warnings, **options)
+        notes = [*warnings, *self._surprises()]
+        given = list(map(_references, self._blocks))
+        return score_references(sources, given, lines, settings=settings, warnings=notes, **options)
+
+    def _as_case(self, block: Block, language: Language) -> Case:
+        sound = replace(block, annotations=tuple(filter(block.holds, block.annotations)))
+        targets = []
+        for annotator in sorted({edit.annotator for edit in block.annotations}):
+            with suppress(InputError):  # Overlapping edits make no target.
+                targets.append(corrected(sound, annotator, self._file)[0])
+        source, target, *others = map(language.read, [block.source, *(targets or [block.source])])
+        return Case(Pair(source, target, other_targets=tuple(others)), (), language=language.code)
+
+    def _notes(self) -> Iterator[str]:
+        """What bears on both metrics."""
+        edits = ((block, it) for block in self._blocks for it in block.annotations)
+        if lines := [it.line for block, it in edits if not (it.is_noop or block.holds(it))]:
+            yield (
+                "MaxMatch leaves out reference edits whose span does not fit their sentence, as the"
+                f" official scorer does: {_counted(lines)}."
+            )
+        present = [{edit.annotator for edit in block.annotations} for block in self._blocks]
+        everyone = set().union(*present)
+        pairs = zip(self._blocks, present, strict=True)
+        if lines := [block.line for block, some in pairs if some and some != everyone]:
+            yield (
+                "As in the field's scorers, an annotator without a line for a sentence is passed"
+                f" over, not taken to have changed nothing: {_counted(lines)}."
+            )
+
+    def _surprises(self) -> Iterator[str]:
+        """Each way in which exact spans may not score what the file's authors meant."""
+        for habit, shows in _LITERAL.items():
+            if lines := [edit.line for edit in self._edits if shows(edit)]:
+                yield f"As in errant_compare, reference edits {habit}: {_counted(lines)}."
+        if {edit.type for edit in self._edits} == {UNKNOWN}:
+            yield "errant_compare passes over edits of the type UNK, so only MaxMatch fits this file."
+
+
+def _references(block: Block) -> list[list[Lock]]:
     """The edits of each annotator who has a line in the block, exactly as they are written."""
     found: dict[int, list[Lock]] = {}
     for edit in block.annotations:
         edits = found.setdefault(edit.annotator, [])
-        if edit.type != NOOP:
+        if not edit.is_noop:
             edits.append(Lock(edit.start, edit.end, edit.correction, edit.type))
     return list(found.values())
-
-
-def of_annotator(block: Block, annotator: int | None) -> Block:
-    """`block` with the lines of `annotator` alone, if one is chosen."""
-    if annotator is None:
-        return block
-    return replace(
-        block, annotations=tuple(a for a in block.annotations if a.annotator == annotator)
-    )
-
-
-def surprises(blocks: Sequence[Block]) -> Iterator[str]:
-    """A warning for each way in which the score may not be what the file's authors meant."""
-    edits = [edit for block in blocks for edit in block.annotations if edit.type != NOOP]
-    for habit, shows in _LITERAL.items():
-        if lines := [edit.line for edit in edits if shows(edit)]:
-            yield f"As in errant_compare, reference edits {habit}: {_counted(lines)}."
-    present = [{edit.annotator for edit in block.annotations} for block in blocks]
-    everyone = set().union(*present)
-    lines = [b.line for b, some in zip(blocks, present, strict=True) if some and some != everyone]
-    if lines:
-        yield (
-            "As in errant_compare, an annotator without a line for a sentence is passed over,"
-            f" not taken to have changed nothing: {_counted(lines)}."
-        )
 
 
 def _counted(lines: Sequence[int]) -> str:

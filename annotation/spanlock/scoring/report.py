@@ -2,18 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
+from spanlock.languages import ENGLISH
 from spanlock.scoring import frames
 from spanlock.scoring.breakdowns import Bucket, breakdowns
 from spanlock.scoring.causes import count_causes, count_flips
-from spanlock.scoring.counts import Counts, count_by_type
+from spanlock.scoring.counts import Counts, count_by_type, percent
 from spanlock.scoring.metrics import Scores, summarise, tally
 from spanlock.scoring.provenance import caveat
 from spanlock.scoring.resampling import RESAMPLES, SEED, intervals
 from spanlock.scoring.results import CaseResult
-from spanlock.scoring.settings import Settings, signature
+from spanlock.scoring.settings import Metric, Settings, signature
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +39,11 @@ class Summary:
 
 @dataclass(frozen=True, slots=True)
 class Report:
-    """What `score` returns. `results` holds each case; the other fields sum them up."""
+    """What `score` returns. `results` holds each case; the other fields sum them up.
+
+    Against an M2 file, `maxmatch` is a second report, by MaxMatch, and `maxmatch_leads` says that
+    it is the file's own metric. If only MaxMatch was computed, this report is that one.
+    """
 
     settings: Settings
     signature: str
@@ -52,6 +57,23 @@ class Report:
     warnings: tuple[str, ...]
     results: tuple[CaseResult, ...] = field(repr=False)
     gleu: float | None = None
+    beside: "Report | None" = field(default=None, repr=False)
+    maxmatch_leads: bool = False
+
+    @property
+    def maxmatch(self) -> "Report | None":
+        return self if self.settings.metric is Metric.MAXMATCH else self.beside
+
+    @property
+    def by_metric(self) -> dict[str, "Report"]:
+        """This report and its `maxmatch`, by name, the leading one first. One alone has no name."""
+        if self.maxmatch is self:
+            return {"MaxMatch": self}
+        if not self.beside:
+            return {"": self}
+        name = "ERRANT" if self.settings.language == ENGLISH.code else "Exact spans"
+        both = [(name, replace(self, beside=None)), ("MaxMatch", self.beside)]
+        return dict(both[::-1] if self.maxmatch_leads else both)
 
     @property
     def unstable(self) -> list[CaseResult]:
@@ -72,6 +94,11 @@ class Report:
 
         return show_report(self)
 
+    @property
+    def signatures(self) -> list[str]:
+        """One for each metric."""
+        return [each.signature for each in self.by_metric.values()]
+
     def as_dict(self) -> dict[str, Any]:
         """The JSON of `spanlock score --json`. It holds no sentence."""
         data = self.overall.as_dict() | {
@@ -88,12 +115,26 @@ class Report:
                 name: [bucket.as_dict() for bucket in buckets]
                 for name, buckets in self.breakdowns.items()
             }
-        if self.error_types:
+        if self.maxmatch:
+            data["maxmatch"] = self.maxmatch.as_maxmatch()
+        if self.maxmatch is self:
+            del data["original"], data["intervals"]  # Those names are for errant_compare's figures.
+        elif self.error_types:
             data["error_types"] = {
                 name: counts.as_dict(self.settings.beta)
                 for name, counts in self.error_types.items()
             }
         return data
+
+    def as_maxmatch(self) -> dict[str, Any]:
+        """For a report by MaxMatch: what the JSON has under `maxmatch`."""
+        summary = self.overall.as_dict()
+        types = {
+            name: {"tp": it.tp, "fn": it.fn, "recall": percent(it.recall)}
+            for name, it in self.error_types.items()
+        }
+        details = {"intervals": summary["intervals"], "signature": self.signature}
+        return {**summary["original"], **details, "error_types": types}
 
 
 def build_report(

@@ -10,6 +10,7 @@ from spanlock.cleaned import lines_before
 from spanlock.edits import Edit
 from spanlock.errors import SpanlockError
 from spanlock.extraction.batch import Request
+from spanlock.formats.m2 import Block
 from spanlock.formats.predictions.checks import Prediction, notes
 from spanlock.formats.predictions.cleaning import alone
 from spanlock.languages import ENGLISH, get_language
@@ -18,12 +19,13 @@ from spanlock.scoring.breakdowns import with_traits
 from spanlock.scoring.consistency import changes, perturbation_of
 from spanlock.scoring.counts import Counts, best_reference
 from spanlock.scoring.gleu import corpus_gleu
+from spanlock.scoring.maxmatch import counting
 from spanlock.scoring.provenance import provenance_notes
 from spanlock.scoring.report import Report, build_report
 from spanlock.scoring.resampling import RESAMPLES, SEED
 from spanlock.scoring.respacing import is_raw, look_raw, respace
 from spanlock.scoring.results import CaseResult, Change, SampleResult
-from spanlock.scoring.settings import DEFAULTS, Respace, Settings, Tokenize
+from spanlock.scoring.settings import DEFAULTS, Metric, Respace, Settings, Tokenize
 
 Progress = Callable[[int, int], None]
 
@@ -69,6 +71,10 @@ def score(
     own. `progress` is called with the steps done and the steps in all. `gleu` adds the originals'
     GLEU. Of several references, each sentence gets the one that `errant_compare` would pick.
     """
+    if settings.metric is Metric.MAXMATCH:
+        raise SpanlockError(
+            "MaxMatch needs an M2 file. To make one, run: spanlock convert CORPUS gold.m2"
+        )
     if cases and settings.language == ENGLISH.code:
         settings = replace(settings, language=cases[0].language)
     language = get_language(settings.language)
@@ -121,6 +127,36 @@ def score(
         return report
     figure = corpus_gleu([it.pair for it in originals], [it.output for it in originals])
     return replace(report, gleu=figure)
+
+
+def score_maxmatch(
+    blocks: Sequence[Block],
+    predictions: Sequence[str],
+    *,
+    settings: Settings,
+    resamples: int = RESAMPLES,
+    seed: int = SEED,
+    warnings: Sequence[str] = (),
+) -> Report:
+    """Score against the annotators of an M2 file's `blocks`, as the M² scorer does."""
+    settings = replace(settings, metric=Metric.MAXMATCH)
+    language = get_language(settings.language)
+    outputs, respaced, told = _spaced([block.source for block in blocks], predictions, settings)
+    if language.by_character:
+        outputs, more = counting.divided_alike(blocks, outputs, language)
+        told += more
+    elif settings.tokenize is Tokenize.SPACY:
+        outputs = language.retokenize(outputs)
+    results = counting.results(blocks, outputs, settings.beta)
+    report = build_report(
+        results,
+        settings,
+        resamples=resamples,
+        seed=seed,
+        respaced=respaced,
+        warnings=[*warnings, *told],
+    )
+    return replace(report, error_types=counting.recall_by_type(results))
 
 
 def score_references(

@@ -7,8 +7,15 @@ from spanlock.errors import SpanlockError
 from spanlock.languages import ENGLISH, get_language
 
 # Raise this whenever a change to tokenising, respacing or a metric can move a figure.
-METRIC_VERSION = 1
+METRIC_VERSION, MAXMATCH_VERSION = 1, 1
 MAX_BETA = 1_000
+
+
+class Metric(StrEnum):
+    """How edits are matched: by their exact spans, as in `errant_compare`, or by MaxMatch."""
+
+    ERRANT = "errant"
+    MAXMATCH = "maxmatch"
 
 
 class Tokenize(StrEnum):
@@ -44,6 +51,7 @@ class Settings:
     """How to score. The defaults give the published figures. `ignore` lists error types.
 
     `language` is a BCP 47 code. Cases that carry another than English are scored in their own.
+    An M2 file is scored by both metrics, unless `metric` chooses one.
     """
 
     tokenize: Tokenize = Tokenize.SPACY
@@ -53,6 +61,7 @@ class Settings:
     size: Size = Size.ALL
     ignore: tuple[str, ...] = ()
     language: str = ENGLISH.code
+    metric: Metric | None = None
 
     def __post_init__(self) -> None:
         if not 0 < self.beta <= MAX_BETA:
@@ -60,6 +69,13 @@ class Settings:
         object.__setattr__(self, "language", get_language(self.language).code)
         for name, kind in _CHOICES.items():
             object.__setattr__(self, name, kind(getattr(self, name)))
+        object.__setattr__(self, "metric", self.metric and Metric(self.metric))
+        if self.metric is Metric.MAXMATCH and not self.suits_maxmatch:
+            raise SpanlockError("MaxMatch has no mode, size or ignored types. Leave those out.")
+
+    @property
+    def suits_maxmatch(self) -> bool:
+        return (self.mode, self.size, self.ignore) == (Mode.CORRECTION, Size.ALL, ())
 
     @property
     def needs_types(self) -> bool:
@@ -72,14 +88,18 @@ DEFAULTS = Settings()
 
 def signature(settings: Settings = DEFAULTS) -> str:
     """`settings` and the tools' versions as one line. Only scores with equal ones compare."""
-    fields = {
+    fields: dict[str, object] = {
         "metric": METRIC_VERSION,
         "tokenize": settings.tokenize,
         "respace": settings.respace,
         "beta": f"{settings.beta:g}",
-        "mode": settings.mode,
-        "size": settings.size,
-        "ignore": ",".join(sorted(set(settings.ignore))) or "none",
-        **get_language(settings.language).versions(),
     }
+    language = get_language(settings.language)
+    if settings.metric is Metric.MAXMATCH:
+        fields |= {"maxmatch": MAXMATCH_VERSION, "language": language.code}
+        fields |= language.versions() if settings.tokenize is Tokenize.SPACY else {}
+    else:
+        ignore = ",".join(sorted(set(settings.ignore))) or "none"
+        fields |= {"mode": settings.mode, "size": settings.size, "ignore": ignore}
+        fields |= language.versions()
     return "|".join(f"{name}:{value}" for name, value in fields.items())

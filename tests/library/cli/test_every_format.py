@@ -132,7 +132,7 @@ def test_formats_that_are_not_read_are_refused_by_name(spanlock, content, name):
 def test_an_m2_file_whose_corrections_are_all_unk_is_scored_by_them(spanlock):
     Path("a.m2").write_bytes(CORPORA["a.m2"]["a.m2"].replace(b"R:OTHER", b"UNK"))
     Path("good").write_bytes(lines(TARGETS))
-    scored = json.loads(output(spanlock("score", "a.m2", "good", "--json")))["original"]
+    scored = json.loads(output(spanlock("score", "a.m2", "good", "--json")))["maxmatch"]
     assert (scored["tp"], scored["f"]) == (3, 100)
 
 

@@ -80,8 +80,8 @@ def recall_by_type(scored: Sequence[CaseResult]) -> dict[str, Counts]:
 
 def divided_alike(
     blocks: Sequence[Block], predictions: Sequence[str], language: Language
-) -> list[str] | None:
-    """For a language without spaces: `predictions` in the file's words. None if they are already.
+) -> tuple[list[str], list[str]]:
+    """For a language without spaces: `predictions` in the file's words, and a note if need be.
 
     A word is the longest that the sentence or one of its gold edits has, or else a character.
     """
@@ -89,14 +89,18 @@ def divided_alike(
     given = sum(len(text.split()) for text in predictions)
     in_words = any(language.read(block.source) != block.source for block in blocks)
     if in_words and _ALIKE[0] * wanted <= given <= _ALIKE[1] * wanted:
-        return None
+        return list(predictions), []
     divided = []
     for block, text in zip(blocks, language.retokenize(predictions), strict=True):
         corrections = (edit.corrections for gold in annotators(block) for edit in gold)
         known = {*block.source.split(), *chain(*chain(*corrections))}
         is_unchanged = text.replace(" ", "") == block.source.replace(" ", "")
         divided.append(block.source if is_unchanged else " ".join(_words(text.split(), known)))
-    return divided
+    note = (
+        "For MaxMatch, the predictions were divided into the M2 file's words. Another word"
+        " segmenter may give slightly different counts."
+    )
+    return divided, [note] * in_words
 
 
 def _words(characters: Sequence[str], known: set[str]) -> Iterator[str]:
