@@ -118,3 +118,5 @@ def _figures(scores: Mapping[str, Any]) -> Iterator[str]:
             yield f"{label:<18}{figure:>7.2f}"
     if isinstance(count := scores.get("active_variants"), int):
         yield f"{'Active variants':<18}{count:>7,}"
+    for cause, count in (scores.get("causes") or {}).items():
+        yield f"{printable(cause):<18}{count:>7,}"

@@ -119,7 +119,7 @@ class M2File:
             if lines := [edit.line for edit in self._edits if shows(edit)]:
                 yield f"As in errant_compare, reference edits {habit}: {_counted(lines)}."
         if {edit.type for edit in self._edits} == {UNKNOWN}:
-            yield "errant_compare passes over edits of the type UNK, so only MaxMatch fits this file."
+            yield "errant_compare passes over UNK edits, so only MaxMatch fits this file."
 
 
 def _references(block: Block) -> list[list[Lock]]:

@@ -171,7 +171,7 @@ def test_an_m2_reference_gives_errant_compares_figures(ours, theirs, stock):
         for row in rows
     ]
     assert "crs" not in data
-    assert "-NONE-" in data["warnings"][0]
+    assert any("-NONE-" in note for note in data["warnings"])
 
 
 @pytest.fixture

@@ -101,8 +101,7 @@ def test_a_loop_and_an_unrelated_line_are_one_edit_each(tmp_path):
 
 
 def test_without_the_spacy_model_there_is_still_maxmatch(scored, monkeypatch, request):
-    caches = [it for it in (model.model_path, versions.versions) if hasattr(it, "cache_clear")]
-    for cache in caches:
+    for cache in (model.model_path, versions.versions):
         cache.cache_clear()
         request.addfinalizer(cache.cache_clear)
     monkeypatch.setenv(model.SETTING, "nowhere")
