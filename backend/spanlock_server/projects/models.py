@@ -13,6 +13,7 @@ from spanlock.languages import ENGLISH, Language, codes, get_language
 from spanlock_server.accounts.models import OneTimeLink, User
 from spanlock_server.audit.models import AppendOnly
 from spanlock_server.errors import NotWorkingError, RemovedError
+from spanlock_server.published import STAGED_MARK, Published
 
 MOST_VARIANTS_A_CASE = 10
 
@@ -31,6 +32,11 @@ class Role(models.TextChoices):
     ANNOTATOR = "annotator"
     REVIEWER = "reviewer"
     RESEARCHER = "researcher"
+
+
+class PublishedProjects(models.Manager["Project"]):
+    def get_queryset(self) -> models.QuerySet["Project"]:
+        return super().get_queryset().exclude(slug__startswith=STAGED_MARK)
 
 
 class Project(models.Model):
@@ -155,6 +161,8 @@ class Project(models.Model):
         default=list, blank=True, help_text="The names of the target systems that annotators see."
     )
 
+    objects = PublishedProjects()
+
     class Meta:
         ordering = ["name", "pk"]
 
@@ -225,6 +233,9 @@ class MemberQuerySet(models.QuerySet["Member"]):
         return self.with_role(role).filter(qualified, state=Member.State.ACTIVE)
 
 
+PublishedMembers = Published.from_queryset(MemberQuerySet)
+
+
 class Member(models.Model):
     """A person in a project: the actor of nearly every service. Removal keeps the row.
 
@@ -269,7 +280,7 @@ class Member(models.Model):
     )
     model_name = models.CharField(max_length=200, blank=True, db_default="", default="")
 
-    objects = MemberQuerySet.as_manager()
+    objects = PublishedMembers()
 
     class Meta:
         ordering = ["number"]

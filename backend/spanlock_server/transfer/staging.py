@@ -18,7 +18,8 @@ from spanlock_server.errors import ConflictError
 from spanlock_server.evaluation.models import Leaderboard
 from spanlock_server.jobs.models import Chunk, Job, Upload
 from spanlock_server.jobs.turns import Turns
-from spanlock_server.projects.models import Member, Project
+from spanlock_server.projects.models import Project
+from spanlock_server.published import STAGED_MARK
 from spanlock_server.transfer import tables
 from spanlock_server.transfer.models import Restore
 from spanlock_server.workflow.models import Assignment
@@ -30,7 +31,7 @@ _RECORDED: dict[tables.Table, str] = {Project: "projects", User: "accounts", Upl
 
 def unreachable_name() -> str:
     """No address, form or command takes a slug or a user name with a tilde."""
-    return f"~{uuid.uuid4().hex}"
+    return f"{STAGED_MARK}{uuid.uuid4().hex}"
 
 
 class Staging:
@@ -82,9 +83,7 @@ class Staging:
 def _stand_ins(row: Model) -> dict[str, Any]:
     match row:
         case Project():
-            return {"slug": unreachable_name(), "is_demo": False}
-        case Member():
-            return {"state": Member.State.REMOVED}
+            return {"slug": unreachable_name()}
         case Leaderboard():
             return {"is_public": False}
         case Job(is_pending=True):
@@ -100,7 +99,7 @@ def clear_abandoned() -> None:
     Restore.objects.filter(silent).update(active_at=None)
     turns = Turns()
     for record in Restore.objects.filter(active_at=None):
-        for project in Project.objects.filter(pk__in=record.projects):
+        for project in Project._base_manager.filter(pk__in=record.projects):
             _delete_project(project, turns)
         _delete(Chunk.objects.filter(upload__in=record.uploads), turns, CHUNKS_AT_ONCE)
         _delete(Upload.objects.filter(pk__in=record.uploads), turns)

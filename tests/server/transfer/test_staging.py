@@ -56,7 +56,7 @@ def content(lab):
 def crash(lab, content):
     with database_lost_at("DELETE", "transfer_restore"):
         restored(lab.admin.user, content, known={"lab-admin": lab.admin.user})
-    return Project.objects.exclude(pk=lab.project.pk).get()
+    return Project._base_manager.exclude(pk=lab.project.pk).get()
 
 
 def test_nobody_reaches_a_half_restored_project_and_the_schedule_clears_it(lab, content):
