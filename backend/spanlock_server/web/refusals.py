@@ -18,6 +18,7 @@ from django_htmx.http import HttpResponseClientRefresh
 from spanlock.errors import InputError
 from spanlock_server.crowd.models import Worker
 from spanlock_server.errors import RefusedError, RemovedError
+from spanlock_server.importing.recipes import for_forms
 
 
 @contextmanager
@@ -29,7 +30,7 @@ def shown_on(form: BaseForm) -> Iterator[None]:
         field = error.context.get("attr")
         form.add_error(str(field) if field in form.fields else None, error.detail)
     except InputError as error:
-        for line in str(error).splitlines():
+        for line in for_forms(error).splitlines():
             form.add_error(None, line)
     except ValidationError as error:
         form.add_error(None, error.messages)
