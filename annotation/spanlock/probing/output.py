@@ -45,7 +45,7 @@ def _figures_table(probe: Probe) -> Table:
     rows.append(
         ["Edits in 100 sentences", *(f"{edit_rate(it.results):.1f}" for it in subjects), ""]
     )
-    rows.append(["Noise", f"{probe.noise:.2f}", "–", ""])
+    rows.append(["Noise (%)", f"{probe.noise:.2f}", "–", ""])
     header = ["", "System", "Baseline", "Difference"] if probe.baseline else ["", "System"]
     return Table("Figures, with 95% intervals", header, [row[: len(header)] for row in rows])
 

@@ -6,6 +6,7 @@ from itertools import compress
 from typing import Any
 
 from spanlock.formats.corpus.sentences import Sentence
+from spanlock.reporting.display import CAUSES_HELP
 from spanlock.scoring import CaseResult, Report
 from spanlock.scoring.causes import count_causes, count_flips, with_causes
 from spanlock.scoring.fixes import false_alarms, flipping
@@ -143,6 +144,7 @@ class Probe:
         report = self.system.report
         notes = [CAVEAT] if self.is_synthetic else []
         notes += [it for it in report.warnings if not (self.is_synthetic and it == report.caveat)]
+        notes += [CAUSES_HELP] if self.unstable else []
         if bare := len(self.sentences) - self.cases:
             notes.append(f"Sentences that got no variant, and count for no stability: {bare:,}.")
         if self.were_answers_stale:
