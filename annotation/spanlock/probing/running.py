@@ -140,7 +140,9 @@ def _is_made(sentence: Sentence, variant: Variant) -> bool:
 def _excused(sentence: Sentence, result: CaseResult, other: CaseResult | None) -> CaseResult:
     """`result` without the changes on made variants that are not the system's doing."""
     variants = [
-        replace(it, changes=_own_changes(result.original, it, other and other.variants[at]))
+        replace(
+            it, changes=_own_changes(result.original, it, other.variants[at] if other else None)
+        )
         if it.changes and _is_made(sentence, sentence.variants[at])
         else it
         for at, it in enumerate(result.variants)

@@ -15,7 +15,7 @@ from spanlock.scoring.significance import SIGNIFICANT, chance_of_rise
 
 # The share of the baseline's corrections that is a large loss. And the share that a system must
 # keep, for corrections elsewhere to make up for the others when no reference vouches for them.
-LARGE_LOSS, FEWEST_KEPT = 0.2, 0.15
+LARGE_LOSS, FEWEST_KEPT = 0.15, 0.15
 # A system has largely stopped correcting under this share of the baseline's edits or, without a
 # baseline, of the references'. Fewer edits than `FEWEST_EDITS` are too few to tell.
 OF_THE_BASELINE, OF_THE_REFERENCES = 0.5, 0.02
@@ -89,7 +89,14 @@ def gate(
         known = [pair for pair, has_one in zip(pairs, referenced, strict=True) if has_one]
         unknown = [pair for pair, has_one in zip(pairs, referenced, strict=True) if not has_one]
         conditions += [_stability(pairs), _false_alarms(ours, theirs)]
-        conditions += [*_accuracy(known, settings.beta), *_kept(unknown)]
+        conditions += _accuracy(known, settings.beta)
+        f, expected = (
+            total(it[side].original.counts for it in known).f(settings.beta) for side in (0, 1)
+        )
+        if f < expected:
+            conditions += _kept(pairs, "The references show no gain in return.")
+        else:
+            conditions += _kept(unknown, "If those were wrong, give references.")
     elif not conditions:
         detail = f"Strict CRS is {_strict_crs(system):.2f}, but there is no baseline or minimum."
         conditions.append(Condition("stability", None, detail))
@@ -180,8 +187,8 @@ def _accuracy(pairs: Sequence[Both], beta: float) -> Iterator[Condition]:
     yield Condition("accuracy", False, detail)
 
 
-def _kept(pairs: Sequence[Both]) -> Iterator[Condition]:
-    """Without references. Another correction in the baseline's place counts as half a loss."""
+def _kept(pairs: Sequence[Both], advice: str) -> Iterator[Condition]:
+    """Another correction in the baseline's place counts as half a loss."""
     losses, kept, expected = [], 0, 0
     for new, old in pairs:
         made, wanted = ({it.edit for it in side.original.edits} for side in (new, old))
@@ -195,9 +202,7 @@ def _kept(pairs: Sequence[Both]) -> Iterator[Condition]:
     net = [lost - made_up * is_alike for lost, made_up in losses]
     detail = f"It keeps {kept:,} of the baseline's {expected:,} corrections"
     if sum(net) > LARGE_LOSS * expected and chance_of_rise(net) < SIGNIFICANT:
-        detail += (
-            f", a net loss of {sum(net) / expected:.0%}. If those were wrong, give references."
-        )
+        detail += f", a net loss of {sum(net) / expected:.0%}. {advice}"
         yield Condition("keeps corrections", False, detail)
     else:
         yield Condition("keeps corrections", True, f"{detail}.")
