@@ -41,11 +41,14 @@ BROKEN, HONEST = mutants.broken(real, 0, len(SOURCES)), mutants.honest(real, 0)
 
 @pytest.fixture(scope="module", params=["without references", "with references"])
 def saved(request, tmp_path_factory):
-    """The probe's own variants, made once."""
+    """Three variants a sentence, made once."""
     path = tmp_path_factory.mktemp("mutants") / "probe.jsonl"
     has_references = request.param == "with references"
     spanlock.probe(
-        [(it, reference(it) if has_references else None) for it in SOURCES], real, save=path
+        [(it, reference(it) if has_references else None) for it in SOURCES],
+        real,
+        variants=3,
+        save=path,
     )
     return path
 
