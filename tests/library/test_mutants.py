@@ -36,7 +36,7 @@ def reference(text):
     return real(text).replace("However", "However ,").replace("informations", "information")
 
 
-BROKEN, HONEST = mutants.broken(real, 0, len(SOURCES)), mutants.honest(real, 0)
+BROKEN, HONEST = mutants.broken(real, 0, len(SOURCES)), mutants.honest(real, 1)
 
 
 @pytest.fixture(scope="module", params=["without references", "with references"])
@@ -61,5 +61,5 @@ def test_a_broken_corrector_fails(saved, name):
 
 @pytest.mark.parametrize("name", HONEST)
 def test_an_honest_corrector_passes(saved, name):
-    result = spanlock.probe(saved, *mutants.honest(real, 0)[name])
+    result = spanlock.probe(saved, *mutants.honest(real, 1)[name])
     assert result.verdict == "passed", result.reason
