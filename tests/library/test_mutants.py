@@ -36,16 +36,19 @@ def reference(text):
     return real(text).replace("However", "However ,").replace("informations", "information")
 
 
-BROKEN, HONEST = mutants.broken(real, 0, len(SOURCES)), mutants.honest(real, 0)
+BROKEN, HONEST = mutants.broken(real, 0, len(SOURCES)), mutants.honest(real, 1)
 
 
 @pytest.fixture(scope="module", params=["without references", "with references"])
 def saved(request, tmp_path_factory):
-    """The probe's own variants, made once."""
+    """Three variants a sentence, made once."""
     path = tmp_path_factory.mktemp("mutants") / "probe.jsonl"
     has_references = request.param == "with references"
     spanlock.probe(
-        [(it, reference(it) if has_references else None) for it in SOURCES], real, save=path
+        [(it, reference(it) if has_references else None) for it in SOURCES],
+        real,
+        variants=3,
+        save=path,
     )
     return path
 
@@ -58,5 +61,5 @@ def test_a_broken_corrector_fails(saved, name):
 
 @pytest.mark.parametrize("name", HONEST)
 def test_an_honest_corrector_passes(saved, name):
-    result = spanlock.probe(saved, *mutants.honest(real, 0)[name])
+    result = spanlock.probe(saved, *mutants.honest(real, 1)[name])
     assert result.verdict == "passed", result.reason
