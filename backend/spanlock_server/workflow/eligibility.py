@@ -1,17 +1,33 @@
 """Who may be given which case. Throughout, `kind` is the activity in question."""
 
+from datetime import timedelta
+
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.db.models.expressions import Combinable
+from django.utils import timezone
 
+from spanlock_server.jobs.selectors import failed_jobs
 from spanlock_server.projects import identity
 from spanlock_server.projects.models import Member, Project
 from spanlock_server.workflow import quotas
-from spanlock_server.workflow.models import Activity, Assignment, Case, Status, Variant, Verdict
+from spanlock_server.workflow.models import (
+    Activity,
+    Assignment,
+    Case,
+    Round,
+    Stage,
+    Status,
+    Variant,
+    Verdict,
+)
 
 TAKEN = (Assignment.State.HELD, Assignment.State.SUBMITTED)
 UNDECIDED = {Activity.REVIEW: Status.REVIEW, Activity.ADJUDICATION: Status.DISPUTED}
 # What a model reviewer is given. It never overrules a verdict that came along with a variant.
 UNJUDGED = Q(screening="", verdicts=None)
+# How long people wait for a model reviewer that judges nothing, and the kind of its jobs.
+MODEL_PATIENCE = timedelta(minutes=2)
+MODEL_JOB = "model_review"
 
 
 def waiting(project_id: int, kind: Activity) -> QuerySet[Case]:
@@ -34,7 +50,7 @@ def pool(member: Member, kind: Activity) -> QuerySet[Case]:
     cases = quotas.allowed(member, waiting(member.project_id, kind).filter(*conditions))
     if member.is_model:
         return cases if kind is Activity.ANNOTATION else cases.filter(_is_unscreened())
-    return _left_to_people(cases, member.project_id) if kind is Activity.REVIEW else cases
+    return cases.filter(~_awaits_model(member.project_id)) if kind is Activity.REVIEW else cases
 
 
 def _is_unscreened() -> Q:
@@ -44,12 +60,26 @@ def _is_unscreened() -> Q:
     return Q(Exists(variants), ~Exists(reviews.filter(state__in=TAKEN, member__model_kind="")))
 
 
-def _left_to_people(cases: QuerySet[Case], project_id: int) -> QuerySet[Case]:
-    """A model reviewer sees each round first. While it is paused, people go on without it."""
+def awaiting_model(project_id: int) -> QuerySet[Case]:
+    """The cases that are kept from people, because a working model reviewer sees them first."""
+    return Case.objects.filter(_awaits_model(project_id), project=project_id, stage=Stage.REVIEW)
+
+
+def _awaits_model(project_id: int) -> Q:
+    """People go on without a model that is paused, has failed, or does not get on."""
+    lately = timezone.now() - MODEL_PATIENCE
     models = Member.objects.filter(
-        project=project_id, model_kind=Member.Kind.REVIEWER, state=Member.State.ACTIVE
+        ~Exists(failed_jobs(project_id).filter(kind=MODEL_JOB)),
+        project=project_id,
+        model_kind=Member.Kind.REVIEWER,
+        state=Member.State.ACTIVE,
     )
-    return cases.filter(~Exists(models) | ~_is_unscreened())
+    judged = Assignment.objects.filter(
+        member=OuterRef("pk"), state=Assignment.State.SUBMITTED, touched_at__gt=lately
+    )
+    busy = models.filter(Q(active_since__gt=lately) | Exists(judged))
+    is_new = Exists(Round.objects.filter(pk=OuterRef("round"), created_at__gt=lately))
+    return Q(Exists(models), Exists(busy) | is_new, _is_unscreened())
 
 
 def candidates(case: Case, kind: Activity) -> QuerySet[Member]:
@@ -64,7 +94,7 @@ def stuck(project: Project, kind: Activity) -> QuerySet[Case]:
     """The waiting cases that nobody may take."""
     cases, workers = waiting(project.pk, kind), _takers(project, kind)
     if kind is Activity.REVIEW:
-        cases = _left_to_people(cases, project.pk)
+        cases = cases.filter(~_awaits_model(project.pk))
     if not workers.exists():
         return cases
     if kind is Activity.ANNOTATION:  # Only an exclusion can be the cause, and few cases have one.
