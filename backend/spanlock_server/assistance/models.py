@@ -1,6 +1,7 @@
 from django.db import models
 
 from spanlock_server.projects.models import Project
+from spanlock_server.published import Published
 from spanlock_server.workflow.models import Variant
 
 
@@ -23,6 +24,8 @@ class Assistant(models.Model):
     max_new_tokens = models.PositiveIntegerField(null=True, blank=True)
     extra_body = models.JSONField(default=dict, blank=True)
     outcomes = models.JSONField(default=dict, blank=True, help_text="A writer's yield, by cause.")
+
+    objects = Published["Assistant"]()
 
     class Meta:
         ordering = ["pk"]

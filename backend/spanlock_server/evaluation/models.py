@@ -11,7 +11,12 @@ from django.utils import timezone
 from spanlock.scoring import CaseResult
 from spanlock_server.jobs.models import Job
 from spanlock_server.projects.models import Member
+from spanlock_server.published import Published
 from spanlock_server.releases.models import Release
+
+
+class PublishedBoards(Published["Leaderboard"]):
+    path = "release__project"
 
 
 class Leaderboard(models.Model):
@@ -28,6 +33,8 @@ class Leaderboard(models.Model):
         validators=[MaxValueValidator(10_000)],
         help_text="Submissions a researcher a day. Failures don't count; 0 closes the leaderboard.",
     )
+
+    objects = PublishedBoards()
 
     def __str__(self) -> str:
         return f"leaderboard of {self.release}"

@@ -1,6 +1,8 @@
 from django.db import models
 from django.utils import timezone
 
+from spanlock_server.published import Published
+
 ATTEMPTS = 3
 
 
@@ -45,6 +47,8 @@ class Job(models.Model):
     is_dismissed = models.BooleanField(default=False, help_text="Its failure is no longer listed.")
     created_at = models.DateTimeField(default=timezone.now)
     finished_at = models.DateTimeField(null=True)
+
+    objects = Published["Job"]()
 
     class Meta:
         indexes = [
