@@ -22,26 +22,23 @@ from spanlock.languages.traits import Traits, describe_all
 from spanlock.locks import touched
 from spanlock_server.importing.recipes import BenchmarkOptions, Destination
 from spanlock_server.projects.models import Project
-from spanlock_server.workflow.models import Case, Change, Round, Stage, Status, Variant
+from spanlock_server.workflow.models import Case, Change, Draft, Round, Stage, Status, Variant
 from spanlock_server.workflow.models.cases import STAGED
 from spanlock_server.workflow.services import planting
 from spanlock_server.workflow.spares import MOST_SPARES
 
 Json = dict[str, Any]
 
-_NO_DRAFT: Json = {"edits": [], "origin": Origin.IMPORTED, "reason": ""}
-
 
 @dataclass(slots=True)
 class Plan:
-    """One case's start. `variants` holds the fields of each `Variant`, and `traits` its changes."""
+    """One case's start: the fields of each `Variant` and `Draft`, and each variant's `traits`."""
 
     wanted: int
     variants: list[Json] = field(default_factory=list)
     perturbations: list[Sequence[Edit]] = field(default_factory=list)
     traits: list[list[Traits]] = field(default_factory=list)
-    seed: list[Json] = field(default_factory=list)
-    spares: list[Json] | None = None
+    drafts: list[Json] = field(default_factory=list)
     outcomes: Counter[str] = field(default_factory=Counter)
 
 
@@ -66,6 +63,11 @@ def plan(
 def stage(project: Project, plans: Mapping[int, Plan]) -> None:
     """Store the cases of these originals, where nobody sees them yet."""
     staged = Case.objects.bulk_create(_case(project, pk, item) for pk, item in plans.items())
+    Draft.objects.bulk_create(
+        Draft(case_id=case.pk, **given)
+        for case, item in zip(staged, plans.values(), strict=True)
+        for given in item.drafts
+    )
     begun = [pair for pair in zip(staged, plans.values(), strict=True) if pair[1].variants]
     rounds = Round.objects.bulk_create(
         Round(case_id=case.pk, is_closed=not item.outcomes[Status.REVIEW]) for case, item in begun
@@ -96,9 +98,7 @@ def publish(project: Project, staged: QuerySet[Case]) -> None:
 
 def _case(project: Project, original_id: int, item: Plan) -> Case:
     case = Case(project_id=project.pk, original_id=original_id, wanted=item.wanted)
-    case.stage, case.seats, case.spares = STAGED, 0, item.spares
-    if any(draft != _NO_DRAFT for draft in item.seed):
-        case.seed = item.seed
+    case.stage, case.seats, case.has_drafts = STAGED, 0, bool(item.drafts)
     if item.outcomes[Status.ACCEPTED] == item.wanted:
         case.completed_on = timezone.localdate()
     return case
@@ -110,7 +110,7 @@ def _plan(sentence: Sentence, audited: CaseAudit, options: BenchmarkOptions, wan
     if len(pairs) > wanted:
         result.outcomes["surplus"] = len(pairs) - wanted
         pairs.sort(key=lambda pair: not pair[1].is_clean)
-        result.spares = [
+        result.drafts = [
             _draft(sentence, variant, found, _made(variant, options))
             for variant, found in pairs[wanted : wanted + MOST_SPARES]
             if found.is_clean
@@ -119,14 +119,13 @@ def _plan(sentence: Sentence, audited: CaseAudit, options: BenchmarkOptions, wan
     for slot, (variant, found) in enumerate(pairs):
         made = _made(variant, options)
         if not found.is_clean or options.variants is Destination.DRAFTS:
-            result.seed.append(_draft(sentence, variant, found, made))
+            result.drafts.append(_draft(sentence, variant, found, made) | {"slot": slot})
             result.outcomes["drafts" if found.is_clean else "faulty"] += 1
             continue
         was_searched = "against" in made and made["origin"] is Origin.MODEL
         needs_review = made["origin"] is Origin.SYNTHETIC or was_searched
         is_accepted = options.variants is Destination.ACCEPTED and not needs_review
         status = Status.ACCEPTED if is_accepted else Status.REVIEW
-        result.seed.append(_NO_DRAFT)
         result.outcomes[status.value] += 1
         result.perturbations.append(found.perturbation or ())
         result.variants.append(
@@ -147,7 +146,7 @@ def _plan(sentence: Sentence, audited: CaseAudit, options: BenchmarkOptions, wan
 
 
 def _made(variant: cases.Variant, options: BenchmarkOptions) -> Json:
-    """Who made it, as fields of a `Variant` or keys of a draft."""
+    """Who made it, as fields of a `Variant` or a `Draft`."""
     made: Json = {"origin": _origin(variant, options)}
     if (given := variant.provenance) and given.against:
         made["against"] = list(given.against)

@@ -30,7 +30,8 @@ from spanlock_server.releases.models import FrozenCase
 from spanlock_server.transfer import people, tables
 from spanlock_server.transfer.staging import Staging
 from spanlock_server.transfer.tables import Table
-from spanlock_server.workflow.models import Assignment, Variant
+from spanlock_server.workflow import json_drafts
+from spanlock_server.workflow.models import Assignment, Case, Draft, Variant
 from spanlock_server.workflow.services.upgrading import apply_rules
 
 Row = dict[str, Any]
@@ -106,7 +107,9 @@ class _Restore:
             lines = archive.open(name) if name in counts else ()
             keys: dict[int, int] = {}
             for batch in batches(lines, len, BYTES_AT_ONCE):
-                keys.update(self._store(table, [json.loads(line) for line in batch]))
+                rows = [json.loads(line) for line in batch]
+                is_old = table is Case and "seed" in rows[0]
+                keys.update(self._old_cases(rows) if is_old else self._store(table, rows))
             if len(keys) != counts.get(name, 0):
                 raise ValueError("rows are missing")
             self.keys[table] = keys
@@ -172,6 +175,17 @@ class _Restore:
             instances.append(self._adapted(table(**values)))
         self.staging.store(table, instances)
         return zip(old_keys, (instance.pk for instance in instances), strict=True)
+
+    def _old_cases(self, rows: list[Row]) -> dict[int, int]:
+        """Store cases of format 1, and the drafts that they held as JSON."""
+        drafts = {}
+        for row in rows:
+            held = row.pop("seed"), row.pop("spares", None), row["round_id"]
+            row["has_drafts"], drafts[row["id"]] = json_drafts.converted(*held)
+        keys = dict(self._store(Case, rows))
+        made = [Draft(**fields, case_id=keys[pk]) for pk in drafts for fields in drafts[pk]]
+        self.staging.store(Draft, made)
+        return keys
 
     def _adapted(self, row: Any) -> Any:
         if isinstance(row, Project):

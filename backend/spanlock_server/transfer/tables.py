@@ -21,7 +21,7 @@ from spanlock_server.workflow.models import Assignment
 FORMAT = "spanlock-project"
 # An export names the models' tables and columns. A new one needs only a default. To rename or drop
 # one, raise this, and have `restoring` translate the rows of earlier versions.
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
 
 Table = type[Model]

@@ -1,44 +1,27 @@
 """Drafts beyond those that a case needs. They replace a draft that is unwanted or rejected."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import asdict
-from typing import Any
+from collections.abc import Sequence
 
-from spanlock import cases, checks
-from spanlock.cases import Origin
-from spanlock.edits import Edit, apply
+from spanlock import checks
+from spanlock.edits import apply
 from spanlock_server.jobs import services as jobs
-from spanlock_server.workflow.models import LIVE, Case, Destination, Round, Variant
+from spanlock_server.workflow.models import LIVE, Case, Destination, Draft, Round, Variant
 from spanlock_server.workflow.rounds import CHECK, new_variant
-
-Draft = dict[str, Any]
 
 MOST_SPARES = 20
 # After this many rounds, a case that is still short of drafts is left to people.
 MOST_ROUNDS = 6
 
 
-def as_draft(variant: cases.Variant) -> Draft:
-    """A machine's variant as an item of `Case.seed` or `Case.spares`."""
-    made = variant.provenance
-    draft: Draft = {"edits": [*map(asdict, variant.perturbation or ())], "reason": ""}
-    draft["origin"] = made.origin if made else Origin.SYNTHETIC
-    return draft | ({"model_name": made.author} if made and made.author else {})
-
-
-def edits_of(draft: Mapping[str, Any]) -> tuple[Edit, ...]:
-    return tuple(Edit(**edit) for edit in draft["edits"])
-
-
-def usable(case: Case, drafts: Iterable[Draft] | None = None) -> list[Draft]:
-    """The spares, or `drafts`, that today's locks and limits allow, and that are new."""
-    if not (drafts := list(case.spares or () if drafts is None else drafts)):
+def usable(case: Case, drafts: Sequence[Draft]) -> list[Draft]:
+    """Those `drafts` that today's locks and limits allow, and that are new."""
+    if not drafts:
         return []
     tokens, locks, project = case.original.tokens, case.original.locks, case.project
-    taken = set(case.variants.values_list("source", flat=True))
+    taken = set(case.variants.values_list("source", flat=True) if case.round_id else ())
     found = []
     for draft in drafts:
-        edits = edits_of(draft)
+        edits = draft.perturbation
         if not checks.refusals(tokens, locks, [edits], project.limits(None), project.text_language):
             source = " ".join(apply(tokens, edits))
             found += [] if source in taken else [draft]
@@ -53,17 +36,18 @@ def free_slots(case: Case) -> list[int]:
 
 def fill(case: Case) -> bool:
     """Open a round that fills a locked case from its spares, if there are enough."""
-    slots, drafts = free_slots(case), usable(case)
+    slots, drafts = free_slots(case), usable(case, case.spares)
     if not slots or len(drafts) < len(slots):
         return False
     number = case.round.number + 1 if case.round else 1
     case.round = round_ = case.rounds.create(number=number, cause=Round.Cause.DRAFTS)
     variants = []
     for slot, draft in zip(slots, drafts, strict=False):
-        variants.append(new_variant(case, round_, slot, edits_of(draft)))
+        variants.append(new_variant(case, round_, slot, draft.perturbation))
         variants[-1].credit(draft)
+        case.known_drafts.remove(draft)
     Variant.objects.bulk_create(variants)
-    case.spares = drafts[len(slots) :]
+    case.drafts.filter(pk__in=[draft.pk for draft in drafts[: len(slots)]]).delete()
     jobs.enqueue(CHECK, case.project_id, round_id=round_.pk)
     return True
 

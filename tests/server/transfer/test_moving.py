@@ -91,6 +91,7 @@ def test_every_row_of_a_busy_project_comes_back_and_none_of_another(lab, faults_
     settings.NAMED_SYSTEMS = {"ours": "identity"}
     target = naming.name(lab.admin, "target", submitting.Model("ours"))
     target.trials.create(variant=lab.project.cases.first().variants.first(), breaks=True)
+    lab.project.cases.first().drafts.create(edits=[], origin="imported")
     study = crowd.create_study(lab.admin, name="Pilot", places=1, cases_per_person=1)
     crowd.join(study, {"PROLIFIC_PID": "first"})
     upload(lab, M2, preview=True)

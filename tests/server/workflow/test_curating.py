@@ -251,7 +251,9 @@ def test_a_draft_keeps_its_variants_when_the_project_asks_for_fewer(lab, is_impo
     case = lab.add_case()
     draft = [{"edits": [{"start": 8, "end": 9, "text": noun}]} for noun in NOUNS[:5]]
     if is_imported:
-        Case.objects.update(seed=[{**row, "origin": "imported", "reason": ""} for row in draft])
+        Case.objects.update(has_drafts=True)
+        for slot, row in enumerate(draft):
+            case.drafts.create(slot=slot, origin="imported", **row)
     else:
         pk = next_annotation(lab.annotator)["id"]
         leases.save_draft(lab.annotator, Activity.ANNOTATION, pk, draft, 0)

@@ -3,15 +3,18 @@
 These are with `gold_share` at 0. The draws of a gold item and a planted fault add to "next review".
 """
 
+import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from rest_framework.test import APIClient
 
 from spanlock_server.accounts.services import create_token
+from spanlock_server.workflow.models import Case
 from tests.server.lab import NOUNS, run_jobs
 
 
-def test_the_busy_routes_run_few_statements(lab):
+@pytest.mark.parametrize("has_drafts", [False, True])
+def test_the_busy_routes_run_few_statements(lab, has_drafts):
     counts = {}
 
     def call(name, member, path, method="post", **body):
@@ -23,7 +26,12 @@ def test_the_busy_routes_run_few_statements(lab):
         counts[name] = sum("SAVEPOINT" not in query["sql"] for query in queries)
         return response.json()
 
-    lab.add_case()
+    case = lab.add_case()
+    if has_drafts:
+        Case.objects.update(has_drafts=True)
+        for slot in (0, 1, None, None):
+            edits = [{"start": 7, "end": 8, "text": "new"}]
+            case.drafts.create(slot=slot, edits=edits, origin="synthetic")
     variants = [{"edits": [{"start": 8, "end": 9, "text": noun}]} for noun in NOUNS[:5]]
     pk = call("next annotation", lab.annotator, "projects/lab/annotations/next")["id"]
     call("draft", lab.annotator, f"annotations/{pk}/draft", "put", draft=variants, version=0)
@@ -39,10 +47,10 @@ def test_the_busy_routes_run_few_statements(lab):
         call(f"{place} verdicts", reviewer, f"reviews/{review['id']}/submit", verdicts=verdicts)
 
     ceilings = {
-        "next annotation": 8,
+        "next annotation": 8 + has_drafts,
         "draft": 6,
         "check": 3,
-        "submit variants": 11,
+        "submit variants": 11 + has_drafts,
         "first next review": 12,
         "first verdicts": 14,
         "last next review": 12,

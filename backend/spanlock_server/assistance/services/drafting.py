@@ -28,8 +28,7 @@ SPARES = 3
 
 def undrafted(project: Project) -> QuerySet[Case]:
     """The cases that nobody has begun, and that have no drafts."""
-    untouched = project.cases.filter(stage=Stage.OPEN, round=None, drafting="")
-    return untouched.filter(seed__isnull=True, spares__isnull=True)
+    return project.cases.filter(stage=Stage.OPEN, round=None, drafting="", has_drafts=False)
 
 
 def waiting(project_id: int) -> QuerySet[Case]:

@@ -17,6 +17,7 @@ from spanlock_server.workflow.models.cases import (
     Status,
     Variant,
 )
+from spanlock_server.workflow.models.drafts import Draft
 from spanlock_server.workflow.models.faults import PlantedFault
 
 __all__ = [
@@ -28,6 +29,7 @@ __all__ = [
     "Change",
     "Comment",
     "Destination",
+    "Draft",
     "FaultVerdict",
     "PlantedFault",
     "Round",

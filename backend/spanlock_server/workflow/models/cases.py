@@ -1,7 +1,7 @@
 """A case, and the variants written for it round by round."""
 
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Iterable
+from functools import cached_property
 
 from django.db import models
 from django.db.models import Q
@@ -11,6 +11,7 @@ from spanlock.cases import MACHINES, Approval, Origin, Pair
 from spanlock.edits import Edit
 from spanlock_server.corpora.models import Original
 from spanlock_server.projects.models import Member, Project
+from spanlock_server.workflow.models.drafts import Draft
 
 
 class Stage(models.TextChoices):
@@ -62,10 +63,9 @@ class Case(models.Model):
     )
     round = models.ForeignKey("Round", models.PROTECT, null=True, related_name="+")
     gold_round = models.OneToOneField("Round", models.PROTECT, null=True, related_name="+")
-    seed = models.JSONField(
-        null=True, help_text="Imported drafts to start from: a list of {edits, origin, reason}."
+    has_drafts = models.BooleanField(
+        db_default=False, default=False, help_text="Whether it ever got any. If not, none are read."
     )
-    spares = models.JSONField(null=True, help_text="Further drafts, like those of `seed`.")
     drafting = models.CharField(
         max_length=6,
         choices=Destination,
@@ -106,6 +106,27 @@ class Case(models.Model):
     def is_suspended(self) -> bool:
         """Whether work on it has stopped until an admin, or a job of theirs, resumes it."""
         return self.stage in (Stage.FLAGGED, Stage.RELOCKING, Stage.RETIRED)
+
+    @property
+    def seeds(self) -> dict[int, Draft]:
+        """The drafts that an annotator starts from, by slot."""
+        return {draft.slot: draft for draft in self.known_drafts if draft.slot is not None}
+
+    @property
+    def seed(self) -> list[dict[str, object]]:
+        return [
+            {"edits": slot in self.seeds and self.seeds[slot].edits}
+            for slot in range(max(self.seeds, default=-1) + 1)
+        ]
+
+    @property
+    def spares(self) -> list[Draft]:
+        return [draft for draft in self.known_drafts if draft.slot is None]
+
+    @cached_property
+    def known_drafts(self) -> list[Draft]:
+        """Read once. Whoever adds or deletes a draft changes this list too."""
+        return list(self.drafts.all()) if self.has_drafts else []
 
 
 class Round(models.Model):
@@ -237,10 +258,9 @@ class Variant(models.Model):
         is_made = self.origin in MACHINES
         return self.was_searched or (is_made and (self.author is None or self.author.is_model))
 
-    def credit(self, draft: Mapping[str, Any]) -> None:
-        """Take over who made `draft`, an item of `Case.seed` or `Case.spares`."""
-        self.origin, self.model_name = draft["origin"], draft.get("model_name", "")
-        self.against = draft.get("against", [])
+    def credit(self, draft: Draft) -> None:
+        """Take over who made `draft`."""
+        self.origin, self.model_name, self.against = draft.origin, draft.model_name, draft.against
 
     @property
     def pair(self) -> Pair:

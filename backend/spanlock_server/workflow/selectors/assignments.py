@@ -82,9 +82,10 @@ def describe(assignment: Assignment) -> Json:
 def _annotation(assignment: Assignment) -> Json:
     case, project = assignment.case, assignment.case.project
     slots = [{"edits": [], "accepted": False, "reasons": []} for _ in range(case.wanted or 0)]
-    for slot, seed in zip(slots, case.seed or [], strict=False):
-        slot.update(edits=seed["edits"], reasons=[seed["reason"]] if seed["reason"] else [])
-        slot["synthetic"] = seed["origin"] in MACHINES
+    for number, slot in enumerate(slots):
+        if seed := case.seeds.get(number):
+            slot.update(edits=seed.edits, reasons=[seed.reason] if seed.reason else [])
+            slot["synthetic"] = seed.origin in MACHINES
     if assignment.round_id:
         for variant in case.variants.order_by("pk").prefetch_related(_real_verdicts()):
             is_accepted = variant.status == Status.ACCEPTED
@@ -104,7 +105,7 @@ def _annotation(assignment: Assignment) -> Json:
         "round": assignment.round_number,
         "is_return": assignment.is_return,
         "variants": slots,
-        "spares": [draft["edits"] for draft in spares.usable(case)],
+        "spares": [draft.edits for draft in spares.usable(case, case.spares)],
         "rules": {
             "actions": sorted(project.actions),
             "max_edits": project.max_edits,

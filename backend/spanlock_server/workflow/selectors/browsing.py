@@ -8,7 +8,6 @@ import django_filters as filters
 from django.db.models import Prefetch, Q, QuerySet
 from django.shortcuts import get_object_or_404
 
-from spanlock.edits import Edit
 from spanlock_server.accounts.models import User
 from spanlock_server.audit.models import Event
 from spanlock_server.corpora.models import Corpus
@@ -21,6 +20,7 @@ from spanlock_server.workflow.models import (
     Assignment,
     Case,
     Comment,
+    Draft,
     Round,
     Stage,
     Status,
@@ -108,26 +108,16 @@ class CaseFilter(filters.FilterSet):  # type: ignore[misc]
         if condition == "sent-back":
             return cases.filter(SENT_BACK)
         if condition == "drafts":
-            return cases.filter(seed__isnull=False)
+            return cases.filter(pk__in=Draft.objects.exclude(slot=None).values("case"))
         if condition == "gold":
             return cases.exclude(gold_round=None)
         return cases.filter(original__stored_locks=[])
 
 
 @dataclass(frozen=True, slots=True)
-class ImportedDraft:
-    """An imported variant that an annotator starts from, and what is wrong with it."""
-
-    slot: int
-    edits: list[Edit]
-    origin: str
-    reason: str
-
-
-@dataclass(frozen=True, slots=True)
 class History:
     case: Case
-    drafts: list[ImportedDraft]
+    drafts: list[Draft]
     rounds: list[Round]
     holders: list[Assignment]
     comments: list[Comment]
@@ -151,16 +141,9 @@ def history(actor: Member, case: Case) -> History:
         Prefetch("variants__verdicts", verdicts.select_related("assignment__member__user")),
     )
     held = case.assignments.filter(state=Assignment.State.HELD).select_related("member__user")
-    drafts = [
-        ImportedDraft(
-            slot, [Edit(**edit) for edit in seed["edits"]], seed["origin"], seed["reason"]
-        )
-        for slot, seed in enumerate(case.seed or [])
-        if seed["edits"] or seed["reason"]
-    ]
     return History(
         case,
-        drafts,
+        [seed for seed in case.seeds.values() if seed.edits or seed.reason],
         list(rounds),
         list(held),
         list(case.comments.select_related("author__user")),

@@ -139,11 +139,11 @@ def relock(run: Run, case_id: int, target: str, other_targets: Sequence[str] = (
         case.original.other_targets = list(other_targets)
         case.original.locks = locks
         case.original.save()
-        for draft in case.seed or []:
-            edits = draft["edits"]
-            draft["edits"] = [it for it in edits if not touched(Edit(**it), case.original.locks)]
-            if not draft["edits"]:
-                draft["origin"] = Origin.IMPORTED
+        for draft in case.seeds.values():
+            draft.edits = [it for it in draft.edits if not touched(Edit(**it), locks)]
+            if not draft.edits:
+                draft.origin = Origin.IMPORTED
+            draft.save()
         _carry_over(case)
         flow.log(case, "case.relocked")
         flow.resume(case)

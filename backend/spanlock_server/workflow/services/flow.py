@@ -246,7 +246,7 @@ def _close(case: Case, round_: Round, facts: Facts) -> bool:
     round_.save(update_fields=["is_closed"])
     if facts.is_complete:
         return False
-    if case.spares is not None and spares.refill(case):
+    if case.has_drafts and spares.refill(case):
         log(case, "case.refilled")
         return True
     return _return_to_author(case, round_)
