@@ -125,10 +125,12 @@ def _administration(lab):
     study = crowd.create_study(
         lab.admin, name=MARKUP, consent=MARKDOWN, places=2, cases_per_person=1
     )
-    crowd.join(study, {"PROLIFIC_PID": "first"})
+    worker = crowd.join(study, {"PROLIFIC_PID": "first"})
     return {
         "study": study.pk,
         "study_link": study.secret,
+        "worker": worker.member_id,
+        "readmission": crowd.let_back_in(lab.admin, worker),
         "corpus": corpus.pk,
         "member": lab.annotator2.pk,
         "invitation": Invitation.find(link).pk,

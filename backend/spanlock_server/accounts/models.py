@@ -43,6 +43,10 @@ class User(AbstractUser):
     def creates_projects(self) -> bool:
         return self.is_superuser or self.can_create_projects
 
+    @property
+    def is_crowd_worker(self) -> bool:
+        return self.memberships.exclude(quota=None).exists()
+
 
 def _digest(secret: str) -> str:
     return hashlib.sha256(secret.encode()).hexdigest()

@@ -1,6 +1,7 @@
 from datetime import timedelta
 
 from django.conf import settings
+from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from knox.models import AuthToken
 
@@ -13,8 +14,11 @@ DEMO_LINK_LIFETIME = timedelta(days=1)
 
 
 def find_user(username: str) -> User:
-    """The active account with this name, in any letter case."""
+    """The active account with this name, in any letter case. A crowd worker's is refused."""
     found = [user for user in User.objects.named(username) if user.is_active]
+    if any(user.is_crowd_worker for user in found):
+        detail = f"“{username}” is a crowd worker's account, which is only for their study."
+        raise RefusedError("crowd_worker", detail, attr="username")
     if len(found) == 1:
         return found[0]
     if found:
@@ -32,9 +36,15 @@ def set_email(user: User, address: str) -> None:
     record("email.changed", actor_id=user.pk)
 
 
+def require_tokens_allowed(user: User) -> None:
+    if user.is_crowd_worker:
+        raise PermissionDenied("A crowd worker works in the browser, and can have no API token.")
+
+
 @transaction.atomic
 def create_token(user: User, name: str = "") -> str:
     """A new API token. Only its hash is stored, so it can be shown this once."""
+    require_tokens_allowed(user)
     stored, token = AuthToken.objects.create(user)
     details = TokenDetails(token=stored, name=tidy(name))
     details.clean_fields(exclude=["used_at"])

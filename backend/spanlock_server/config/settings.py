@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import sqlite3
 from importlib.resources import files
 from pathlib import Path
@@ -191,8 +192,10 @@ LOGIN_URL = LOGOUT_REDIRECT_URL = "sign-in"
 LOGIN_REDIRECT_URL = "home"
 SESSION_COOKIE_NAME = "spanlock_session"
 CSRF_COOKIE_NAME = "spanlock_csrf"
-SENDS_MAIL = bool(env.str("EMAIL_URL", ""))
-globals().update(env.email_url("EMAIL_URL", default="dummymail://"))
+SENDS_MAIL = bool(_mail_url := env.str("EMAIL_URL", ""))
+# django-environ takes smtps:// for STARTTLS. Everywhere else it means TLS from the first byte.
+_mail_url = re.sub(r"(?i)^smtps:", "smtp+ssl:", _mail_url)
+globals().update(env.email_url_config(_mail_url or "dummymail://"))
 if globals()["EMAIL_BACKEND"] == "django.core.mail.backends.smtp.EmailBackend":
     EMAIL_BACKEND = "spanlock_server.operations.mail.WatchedBackend"
 EMAIL_TIMEOUT = 10

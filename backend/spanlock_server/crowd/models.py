@@ -1,6 +1,8 @@
 import re
 import secrets
+from collections.abc import Mapping
 from decimal import Decimal
+from typing import Any
 from urllib.parse import quote
 
 from django.core.exceptions import ValidationError
@@ -11,9 +13,12 @@ from django.core.validators import (
     URLValidator,
 )
 from django.db import models
+from django.urls import reverse
 from django.utils import timezone
 
+from spanlock_server.accounts.models import OneTimeLink
 from spanlock_server.projects.models import Member, Project, Role
+from spanlock_server.published import Published
 
 PROLIFIC_ID = "PROLIFIC_PID"
 PROLIFIC_RETURN = "https://app.prolific.com/submissions/complete?cc={code}"
@@ -71,7 +76,7 @@ class Study(models.Model):
     )
     places = models.PositiveSmallIntegerField(
         validators=[MinValueValidator(1), MaxValueValidator(10_000)],
-        help_text="Everyone who consents takes one, even if they fail the test or leave.",
+        help_text="The place of someone who fails the test or leaves is free again.",
     )
     cases_per_person = models.PositiveSmallIntegerField(
         "cases for each person",
@@ -102,6 +107,8 @@ class Study(models.Model):
     reward = _money("reward", "For one person, in your platform's currency.")
     bonus = _money("bonus", "For each accepted variant.")
 
+    objects = Published["Study"]()
+
     class Meta:
         ordering = ["pk"]
         verbose_name_plural = "studies"
@@ -130,6 +137,9 @@ class Study(models.Model):
         names = (PROLIFIC_ID, "STUDY_ID", "SESSION_ID") if self.is_prolific else ()
         return "&".join(f"{name}={{{{%{name}%}}}}" for name in names) or f"{self.id_parameter}="
 
+    def id_in(self, query: Mapping[str, Any]) -> str:
+        return str(query.get(self.id_parameter, "")).strip()
+
     def code(self, ending: str) -> str:
         return str(getattr(self, f"code_{ending}"))
 
@@ -147,6 +157,11 @@ class Worker(models.Model):
     platform_session = models.CharField(max_length=100, blank=True)
     consent = models.TextField(help_text="As they agreed to it.")
     joined_at = models.DateTimeField(default=timezone.now)
+    seen_at = models.DateTimeField(null=True, help_text="Their last visit to the study's page.")
+    browser_key = models.CharField(
+        max_length=64, default="", help_text="The hash of a secret that only their browser has."
+    )
+    is_recalled = models.BooleanField(default=False, help_text="An admin sent their work back.")
     has_begun = models.BooleanField(default=False, help_text="They have seen the guidelines.")
     ending = models.CharField(max_length=10, choices=Ending, blank=True)
     ended_at = models.DateTimeField(null=True)
@@ -157,3 +172,17 @@ class Worker(models.Model):
 
     def __str__(self) -> str:
         return self.platform_id
+
+    def way_in(self, readmission: str) -> str:
+        """The path of the link with this secret. The id lets the same browser use it again."""
+        path = reverse("study-link", args=[self.study.secret, readmission])
+        return f"{path}?{self.study.id_parameter}={self.platform_id}"
+
+
+class Readmission(OneTimeLink):
+    """Moves a worker's account to the browser that uses it."""
+
+    worker = models.ForeignKey(Worker, models.CASCADE, related_name="+")
+
+    def __str__(self) -> str:
+        return f"link for {self.worker}"

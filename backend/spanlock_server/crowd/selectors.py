@@ -8,9 +8,10 @@ from django.db.models import Count, QuerySet
 from django.shortcuts import get_object_or_404
 
 from spanlock_server.accounts.models import User
-from spanlock_server.crowd.models import Ending, Study, Worker
+from spanlock_server.crowd import places
+from spanlock_server.crowd.models import Ending, Readmission, Study, Worker
+from spanlock_server.errors import RefusedError
 from spanlock_server.projects.models import Member, Role
-from spanlock_server.workflow import quotas
 from spanlock_server.workflow.models import Status
 from spanlock_server.workflow.selectors import measuring, published, quality
 from spanlock_server.workflow.selectors.quality import Share
@@ -21,27 +22,25 @@ from spanlock_server.workflow.services import recalling
 class Record:
     """`accepted` counts the variants that they wrote. `seconds` is their active time on cases."""
 
-    worker: Worker
-    cases: int
+    stay: places.Stay
     accepted: int
     acceptance: Share
     caught: Share
     seconds: int
 
     @property
-    def is_approved(self) -> bool:
-        """Running out of work is not their fault. They may have left before seeing their code."""
-        is_done = self.cases >= (self.worker.member.quota or 0)
-        ending = self.worker.ending
-        return (
-            is_done or ending == Ending.COMPLETED or (ending == Ending.NO_WORK and self.cases > 0)
-        )
+    def worker(self) -> Worker:
+        return self.stay.worker
 
 
 @dataclass(frozen=True, slots=True)
 class Report:
     study: Study
     records: list[Record]
+
+    @property
+    def taken(self) -> int:
+        return sum(it.stay.holds_place for it in self.records)
 
     @property
     def hourly_active(self) -> Decimal | None:
@@ -58,7 +57,7 @@ class Report:
 
     @property
     def _finished(self) -> list[Record]:
-        return [it for it in self.records if it.worker.ending == Ending.COMPLETED]
+        return [it for it in self.records if it.stay.ending == Ending.COMPLETED]
 
     def _hourly(self, times: list[float]) -> Decimal | None:
         rates = [self.study.reward * 3600 / Decimal(seconds) for seconds in times if seconds]
@@ -66,7 +65,7 @@ class Report:
 
     def approvals(self) -> str:
         """A participant's id a line, for a bulk approval."""
-        return "".join(f"{it.worker}\n" for it in self.records if it.is_approved)
+        return "".join(f"{it.worker}\n" for it in self.records if it.stay.is_approved)
 
     def bonuses(self) -> str:
         """`id,amount` lines, for a bulk bonus payment. Each is the whole bonus so far."""
@@ -76,11 +75,24 @@ class Report:
 
 def studies(actor: Member) -> QuerySet[Study]:
     actor.require(Role.ADMIN)
-    return actor.project.studies.annotate(taken=Count("workers")).order_by("pk")
+    return actor.project.studies.all()
 
 
 def study(actor: Member, pk: int) -> Study:
     return get_object_or_404(studies(actor), pk=pk)
+
+
+def worker(actor: Member, study_id: int, member_id: int) -> Worker:
+    return get_object_or_404(study(actor, study_id).workers, member=member_id)
+
+
+def readmission(study: Study, secret: str) -> Readmission:
+    """The link that holds `secret`, while it can be used."""
+    link = Readmission.find(secret)
+    if link is None or link.worker.study != study:
+        detail = "This link has been used or has expired. Ask the researchers for a new one."
+        raise RefusedError("link_used", detail)
+    return link
 
 
 def has_joined(user: User, study: Study) -> bool:
@@ -93,24 +105,16 @@ def own_worker(user: User, slug: str) -> Worker:
 
 def report(actor: Member, pk: int) -> Report:
     found = study(actor, pk)
-    workers = list(found.workers.select_related("member__user"))
     members = actor.project.members.filter(worker__study=found)
     written = published.variants(actor.project).filter(author__in=members)
     done = {it.member.pk: it for it in quality.contributions(members, quality.acceptance(written))}
     held_back = recalling.held_back(actor.project).values("pk")
     passed = written.filter(status=Status.ACCEPTED).exclude(pk__in=held_back)
     accepted = dict(passed.order_by().values_list("author").annotate(n=Count("*")))
-    caught, cases = measuring.shares(list(done)), quotas.submitted(members)
+    caught = measuring.shares(list(done))
     records = [
-        Record(
-            it,
-            cases.get(pk, 0),
-            accepted.get(pk, 0),
-            done[pk].acceptance,
-            caught[pk][0],
-            done[pk].seconds,
-        )
-        for it in workers
-        if (pk := it.member_id) in done
+        Record(stay, accepted.get(pk, 0), done[pk].acceptance, caught[pk][0], done[pk].seconds)
+        for stay in places.stays(found)
+        if (pk := stay.worker.member_id) in done
     ]
     return Report(found, records)

@@ -1,7 +1,9 @@
 """Make and change a study, and take a worker from consent to their ending."""
 
+import hashlib
 import secrets
 from collections.abc import Mapping
+from datetime import timedelta
 from typing import Any
 
 from django.core.exceptions import ValidationError
@@ -10,17 +12,23 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from spanlock_server.accounts.models import User
-from spanlock_server.crowd.models import WORD, Ending, Study, Worker
+from spanlock_server.crowd import places, selectors
+from spanlock_server.crowd.models import WORD, Ending, Readmission, Study, Worker
 from spanlock_server.errors import ConflictError, RefusedError
+from spanlock_server.projects import identity
 from spanlock_server.projects.models import Member, Role
 from spanlock_server.projects.services import lock_member, lock_project, note, set_state
 from spanlock_server.workflow import eligibility, quotas
 from spanlock_server.workflow.models import Activity, Stage
 from spanlock_server.workflow.selectors.assignments import holds_any
+from spanlock_server.workflow.services import recalling
 from spanlock_server.workflow.services.staffing import withdraw_disallowed
 
 SETTINGS = [it.name for it in Study._meta.fields if it.name not in ("id", "project", "secret")]
 LONGEST_ID = 100
+READMISSION_LIFETIME = timedelta(days=3)
+# The waiting page reloads itself often, and most of those visits need write nothing.
+VISIT_NOTED_EVERY = timedelta(seconds=20)
 
 
 @transaction.atomic
@@ -64,7 +72,7 @@ def check_arrival(study: Study, platform_id: str) -> None:
     if earlier.filter(study=study).exists():
         detail = (
             "This id has begun the study in another browser. Go on there, where your work is kept."
-            " If you cannot, write to the researchers through the platform."
+            " If you cannot, ask the researchers through the platform to let you back in."
         )
         raise ConflictError("begun_elsewhere", detail)
     if earlier.filter(Q(ending=Ending.FAILED) | Q(member__state=Member.State.PAUSED)).exists():
@@ -76,7 +84,7 @@ def check_arrival(study: Study, platform_id: str) -> None:
     if study.state != Study.State.OPEN:
         detail = f"This study is {study.state}, and takes nobody new. Return it on the platform."
         raise ConflictError("study_not_open", detail)
-    if study.workers.count() >= study.places:
+    if places.is_full(study):
         detail = "This study is full: every place is taken. Return it on the platform."
         raise ConflictError("study_full", detail)
 
@@ -94,12 +102,29 @@ def _is_id(text: str) -> bool:
     return len(text) <= LONGEST_ID
 
 
+def _key(browser: str) -> str:
+    return hashlib.sha256(browser.encode()).hexdigest() if browser else ""
+
+
+def recognise(study: Study, platform_id: str, browser: str) -> Worker | None:
+    """The worker with this id, if `browser` is the secret of the browser in which they work."""
+    known = _accounts(study, platform_id).filter(study=study).exclude(browser_key="")
+    return known.filter(browser_key=_key(browser)).first()
+
+
 @transaction.atomic
-def join(study: Study, query: Mapping[str, Any]) -> Worker:
-    """Give a place, and an account without a password, to someone who has consented."""
+def join(study: Study, query: Mapping[str, Any], browser: str = "") -> Worker:
+    """Give a place, and an account without a password, to someone who has consented.
+
+    `query` has the platform's parameters. `browser` is a secret that their browser got with the
+    consent form. With the same id and secret again, they get the same account.
+    """
     project = lock_project(study.project_id)
     study.refresh_from_db()
-    check_arrival(study, platform_id := query.get(study.id_parameter, "").strip())
+    platform_id = study.id_in(query)
+    if known := recognise(study, platform_id, browser):
+        return known
+    check_arrival(study, platform_id)
     member = project.members.create(
         user=User.objects.create_user(f"worker-{secrets.token_hex(5)}"),
         number=project.members.count() + 1,
@@ -115,7 +140,47 @@ def join(study: Study, query: Mapping[str, Any]) -> Worker:
         platform_study=study_id if _is_id(study_id) else "",
         platform_session=session_id if _is_id(session_id) else "",
         consent=study.consent,
+        browser_key=_key(browser),
     )
+
+
+@transaction.atomic
+def let_back_in(actor: Member, worker: Worker) -> str:
+    """The secret of a link by which `worker` goes on in another browser. Earlier links end."""
+    actor.require(Role.ADMIN)
+    Readmission.objects.filter(worker=worker).delete()
+    note(actor, "study.link_made", member=str(worker.member))
+    return Readmission.issue(READMISSION_LIFETIME, worker=worker)
+
+
+@transaction.atomic
+def come_back(study: Study, secret: str, browser: str) -> Worker:
+    """Use the link with this `secret`. The account moves to `browser`, and leaves any other."""
+    lock_project(study.project_id)
+    link = selectors.readmission(study, secret)
+    link.spend()
+    worker, user = link.worker, link.worker.member.user
+    worker.browser_key = _key(browser)
+    worker.save(update_fields=["browser_key"])
+    user.set_unusable_password()  # It is random each time, so earlier sessions end.
+    user.save(update_fields=["password"])
+    note(worker.member, "study.came_back")
+    return worker
+
+
+@transaction.atomic
+def recall(actor: Member, member: Member, to: recalling.Back) -> int:
+    """As `recalling.recall`, and mark the person in every study that they have joined."""
+    count = recalling.recall(actor, member, to)
+    Worker.objects.filter(member__in=identity.accounts(member)).update(is_recalled=True)
+    return count
+
+
+def note_visit(worker: Worker) -> None:
+    """Someone who reads or waits keeps their place."""
+    now = timezone.now()
+    if worker.seen_at is None or now - worker.seen_at >= VISIT_NOTED_EVERY:
+        Worker.objects.filter(pk=worker.pk).update(seen_at=now)
 
 
 def begin(worker: Worker) -> None:
@@ -130,7 +195,7 @@ def settle(worker: Worker) -> Worker:
     worker.refresh_from_db()
     if not worker.ending and (ending := _ending(worker, member)):
         worker.ending, worker.ended_at = ending, timezone.now()
-        worker.save()
+        worker.save(update_fields=["ending", "ended_at"])
         set_state(member, Member.State.REMOVED)
         member.save()
         withdraw_disallowed(member)
@@ -147,7 +212,8 @@ def _ending(worker: Worker, member: Member) -> Ending | None:
         return Ending.FAILED
     if worker.study.state == Study.State.CLOSED or member.state == Member.State.REMOVED:
         return Ending.NO_WORK
-    goes_on = not worker.has_begun or has_work(worker) or _is_work_coming(worker.study)
+    # In the order in which a case moves, so that one which moves on meanwhile is not missed.
+    goes_on = not worker.has_begun or _is_work_coming(worker.study) or has_work(worker)
     return None if goes_on else Ending.NO_WORK
 
 
@@ -157,8 +223,11 @@ def has_work(worker: Worker) -> bool:
 
 
 def _is_work_coming(study: Study) -> bool:
-    """A case that is being checked reaches review within moments."""
-    return study.role == Role.REVIEWER and study.project.cases.filter(stage=Stage.CHECKING).exists()
+    """A case soon reaches people if it is being checked, or if a model reviewer is at it."""
+    return study.role == Role.REVIEWER and (
+        study.project.cases.filter(stage=Stage.CHECKING).exists()
+        or eligibility.awaiting_model(study.project_id).exists()
+    )
 
 
 def activity(study: Study) -> Activity:

@@ -1,6 +1,8 @@
-"""A crowd worker is shown no more cases than their `quota`, and each of them once."""
+"""A crowd worker does as many cases as their `quota`. One that they lost does not count."""
 
-from django.db.models import Count, QuerySet
+from dataclasses import dataclass
+
+from django.db.models import Count, Q, QuerySet
 
 from spanlock_server.errors import RefusedError
 from spanlock_server.projects.models import Member
@@ -21,15 +23,15 @@ def _done(member: Member) -> set[int]:
 
 
 def has_room(member: Member) -> bool:
-    """Whether they may be shown a case that they have not seen."""
-    return member.quota is None or len(_cases(member, *State)) < member.quota
+    """Whether they may be given another case."""
+    counted = (State.SUBMITTED, State.SKIPPED, State.HELD)
+    return member.quota is None or len(_cases(member, *counted)) < member.quota
 
 
 def allowed(member: Member, cases: QuerySet[Case]) -> QuerySet[Case]:
     if member.quota is None:
         return cases
-    cases = cases.exclude(pk__in=_done(member))
-    return cases if has_room(member) else cases.filter(pk__in=_cases(member, *State))
+    return cases.exclude(pk__in=_done(member)) if has_room(member) else cases.none()
 
 
 def is_met(member: Member) -> bool:
@@ -48,7 +50,20 @@ def check_leaving(member: Member) -> None:
         raise RefusedError("no_skips", f"{limit} in this study. Do this one as well as you can.")
 
 
-def submitted(members: QuerySet[Member]) -> dict[int, int]:
-    """On how many cases each has handed in work."""
-    rows = Assignment.objects.filter(member__in=members, state=State.SUBMITTED)
-    return dict(rows.values_list("member").annotate(n=Count("case", distinct=True)))
+@dataclass(frozen=True, slots=True)
+class Tally:
+    """Numbers of cases. `done` is what counts towards the quota, and so includes skips."""
+
+    submitted: int = 0
+    done: int = 0
+
+
+def tallies(members: QuerySet[Member]) -> dict[int, Tally]:
+    """By member. Those who have had no case are left out."""
+
+    def cases(*states: str) -> Count:
+        return Count("case", distinct=True, filter=Q(state__in=states))
+
+    done = cases(State.SUBMITTED, State.SKIPPED, State.HELD) - cases(State.HELD)
+    rows = Assignment.objects.filter(member__in=members).values_list("member")
+    return {pk: Tally(*counts) for pk, *counts in rows.annotate(n=cases(State.SUBMITTED), m=done)}

@@ -1,10 +1,9 @@
-"""Studies, from a worker's first visit to their pay; sending work back; and reminders."""
+"""Studies, from a worker's first visit to their pay, and sending work back."""
 
 from datetime import timedelta
 from decimal import Decimal
 
 import pytest
-from django.core import mail
 from django.test import Client
 from django.utils import timezone
 
@@ -13,46 +12,11 @@ from spanlock_server.accounts.models import User
 from spanlock_server.crowd.models import Study, Worker
 from spanlock_server.releases import services as releases
 from spanlock_server.releases.selectors import cases
-from spanlock_server.reminders.services import remind
 from spanlock_server.workflow.models import Activity, Assignment, Case, Stage, Status
 from spanlock_server.workflow.services import leases, upgrading
 from tests.e2e.projects import all_pass, five_variants
+from tests.server.crowd.visitors import PROJECT, STEP, Visitor, make
 from tests.server.lab import PAIR, api, browser, codes, run_jobs
-
-PROJECT, STEP = "/api/v1/projects/lab/", "/projects/lab/study/"
-
-
-def make(lab, **fields):
-    lab.configure(requires_qualification=fields.pop("tests", False))
-    body = {"name": "Rewrite", "role": "annotator", "places": 2, "cases_per_person": 2, **fields}
-    return api(lab.admin).post(f"{PROJECT}studies/", body, format="json").json()
-
-
-class Visitor(Client):
-    def __init__(self, study, id="5f1a", parameter="PROLIFIC_PID"):
-        super().__init__()
-        self.link = f"{study['link']}?{parameter}={id}&STUDY_ID=s1&SESSION_ID=x{id}"
-
-    def join(self):
-        self.post(self.link, {"consent": "yes"})
-        self.post(STEP)
-        return self
-
-    def send(self, path, body=None, **options):
-        return self.post(f"/api/v1/{path}", body or {}, "application/json", **options)
-
-    def take(self, kind="annotation", **options):
-        return self.send(f"projects/lab/{kind}s/next/", **options)
-
-    def annotate(self):
-        work = self.take().json()
-        self.send(f"annotations/{work['id']}/submit/", five_variants())
-        run_jobs()
-        return work
-
-    def codes(self, study):
-        page = self.get(self.link, follow=True).text
-        return [name for name, code in study.items() if name.startswith("code_") and code in page]
 
 
 def test_a_worker_gets_the_code_after_their_last_case_and_no_case_beyond(lab):
@@ -73,18 +37,6 @@ def test_a_worker_gets_the_code_after_their_last_case_and_no_case_beyond(lab):
     assert worker.codes(study) == worker.codes(study) == ["code_completed"]
     back = f"https://app.prolific.com/submissions/complete?cc={study['code_completed']}"
     assert back in worker.get("/projects/lab/annotate/", follow=True).text
-
-
-def test_lapsed_leases_show_no_case_beyond_the_quota(lab):
-    lab.add_cases(*[PAIR] * 5)
-    worker, seen = Visitor(make(lab)).join(), set()
-    for _ in range(4):
-        if (answer := worker.take()).status_code == 200:
-            seen.add(answer.json()["case"])
-            Assignment.objects.filter(member__quota=2).update(leased_until=timezone.now())
-            leases.reclaim_expired()
-            lab.annotate()
-    assert len(seen) == 2
 
 
 def test_the_link_with_someone_s_id_opens_nothing_and_makes_no_account_past_the_places(lab):
@@ -271,25 +223,3 @@ def test_a_worker_who_failed_in_one_study_cannot_join_another(lab):
     visitor = Visitor(make(lab))
     assert "another study" in visitor.post(visitor.link, {"consent": "yes"}).text
     assert Worker.objects.count() == 1
-
-
-def test_one_mail_a_day_says_what_the_navigation_says_until_it_is_turned_off(lab, settings):
-    User.objects.update(email="someone@lab.test")
-    lab.add_case()
-    lab.annotate()
-    lab.review(reject=[0])
-    remind()
-    assert mail.outbox == []
-
-    settings.SENDS_MAIL = True
-    remind()
-    remind()
-    (sent,) = mail.outbox
-    assert "Lab\n- Cases returned to you: 1\n" in sent.body
-    client = browser(lab.annotator)
-    assert 'title="Cases returned to you">1<' in client.get("/projects/lab/guidelines/").text
-    for count in (2, 2):
-        User.objects.update(reminded_at=timezone.now() - timedelta(hours=25))
-        remind()
-        assert len(mail.outbox) == count
-        client.post("/account/reminders/")

@@ -33,6 +33,13 @@ class ProjectSerializer(serializers.ModelSerializer[Project]):
         }
 
 
+class WorkerProjectSerializer(ProjectSerializer):
+    """A crowd worker does not learn how their work is tested."""
+
+    class Meta(ProjectSerializer.Meta):
+        fields = ["slug", "name", "description", "language", "guidelines"]
+
+
 class NewProjectSerializer(ProjectSerializer):
     people = serializers.IntegerField(
         min_value=1,
@@ -134,7 +141,10 @@ class Projects(View):
 class OneProject(View):
     @extend_schema(responses=ProjectSerializer)
     def get(self, request: Request, slug: str) -> Response:
-        return Response(ProjectSerializer(self.actor().project).data)
+        """The project's settings. A crowd worker gets only its texts and language."""
+        actor = self.actor()
+        shown = ProjectSerializer if actor.quota is None else WorkerProjectSerializer
+        return Response(shown(actor.project).data)
 
     @extend_schema(request=SettingsSerializer, responses=ProjectSerializer)
     def patch(self, request: Request, slug: str) -> Response:

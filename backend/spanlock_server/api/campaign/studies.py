@@ -40,8 +40,12 @@ class WorkerSerializer(Serializer):
     id = serializers.CharField(source="worker.platform_id")
     session = serializers.CharField(source="worker.platform_session")
     member = serializers.IntegerField(source="worker.member_id")
-    ending = serializers.CharField(source="worker.ending", help_text="Empty while they work.")
-    cases = serializers.IntegerField()
+    ending = serializers.CharField(source="stay.ending", help_text="Empty while they work.")
+    has_left = serializers.BooleanField(source="stay.has_left", help_text="They may come back.")
+    is_approved = serializers.BooleanField(source="stay.is_approved")
+    is_recalled = serializers.BooleanField(source="worker.is_recalled")
+    cases = serializers.IntegerField(source="stay.tally.submitted")
+    done = serializers.IntegerField(source="stay.tally.done", help_text="With those skipped.")
     accepted = serializers.IntegerField(help_text="Variants.")
     acceptance = ShareSerializer()
     caught = ShareSerializer(help_text="Of planted faults and bad gold variants.")
@@ -52,6 +56,10 @@ class WorkersSerializer(Serializer):
     workers = WorkerSerializer(many=True, source="records")
     hourly_active = serializers.DecimalField(None, 2, allow_null=True)
     hourly_overall = serializers.DecimalField(None, 2, allow_null=True)
+
+
+class ReadmissionSerializer(Serializer):
+    url = serializers.URLField()
 
 
 class RecallSerializer(Serializer):
@@ -92,6 +100,16 @@ class Workers(View):
         return Response(WorkersSerializer(selectors.report(self.actor(), pk)).data)
 
 
+class LetBackIn(View):
+    @extend_schema(request=None, responses={201: ReadmissionSerializer})
+    def post(self, request: Request, slug: str, pk: int, member: int) -> Response:
+        """A link by which a worker goes on in another browser. It works once, for three days."""
+        actor = self.actor()
+        worker = selectors.worker(actor, pk, member)
+        url = request.build_absolute_uri(worker.way_in(services.let_back_in(actor, worker)))
+        return Response({"url": url}, HTTPStatus.CREATED)
+
+
 class PayList(Download):
     kind = ""
 
@@ -108,7 +126,7 @@ class Recall(View):
         """Send all of a member's work back to review or to the pool. A job does it."""
         actor = self.actor()
         member, to = member_or_model(actor, pk), self.read(RecallSerializer)["to"]
-        return Response({"cases": recalling.recall(actor, member, recalling.Back(to))})
+        return Response({"cases": services.recall(actor, member, recalling.Back(to))})
 
 
 _STUDY = "projects/<slug:slug>/studies/<int:pk>/"
@@ -116,6 +134,7 @@ urlpatterns = [
     path("projects/<slug:slug>/studies/", Studies.as_view()),
     path(_STUDY, OneStudy.as_view()),
     path(f"{_STUDY}workers/", Workers.as_view()),
+    path(f"{_STUDY}workers/<int:member>/link/", LetBackIn.as_view()),
     path(f"{_STUDY}approvals.csv", PayList.as_view(kind="approvals"), name="approvals"),
     path(f"{_STUDY}bonuses.csv", PayList.as_view(kind="bonuses"), name="bonuses"),
     path("projects/<slug:slug>/members/<int:pk>/recall/", Recall.as_view()),

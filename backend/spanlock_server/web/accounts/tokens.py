@@ -10,7 +10,7 @@ from django.views.decorators.http import require_POST
 
 from spanlock_server.accounts import tokens
 from spanlock_server.accounts.models import TokenDetails
-from spanlock_server.accounts.services import create_token
+from spanlock_server.accounts.services import create_token, require_tokens_allowed
 from spanlock_server.lengths import longest
 from spanlock_server.web.pages import posted, user_of
 
@@ -26,6 +26,7 @@ class TokenForm(forms.Form):
 @never_cache
 def own_tokens(request: HttpRequest) -> HttpResponse:
     user = user_of(request)
+    require_tokens_allowed(user)
     form, new = TokenForm(posted(request)), ""
     if form.is_valid():
         form, new = TokenForm(), create_token(user, form.cleaned_data["name"])

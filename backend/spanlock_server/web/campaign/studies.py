@@ -8,8 +8,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.defaultfilters import pluralize
 from django.urls import path, reverse
+from django.views.decorators.cache import never_cache
 
-from spanlock_server.crowd import selectors, services
+from spanlock_server.crowd import places, selectors, services
 from spanlock_server.crowd.models import Study
 from spanlock_server.projects.models import Role
 from spanlock_server.projects.selectors import member_or_model
@@ -47,7 +48,8 @@ def studies(request: HttpRequest, slug: str) -> HttpResponse:
     if form.is_valid():
         with shown_on(form):
             return redirect("study", slug, services.create_study(actor, **form.cleaned_data).pk)
-    return page(request, actor, "studies/list.html", form=form, studies=selectors.studies(actor))
+    rows = [(it, places.taken(it)) for it in selectors.studies(actor)]
+    return page(request, actor, "studies/list.html", form=form, studies=rows)
 
 
 def study(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
@@ -64,11 +66,20 @@ def study(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     return page(request, actor, "studies/study.html", form=form, **context)
 
 
+@never_cache
+def let_back_in(request: HttpRequest, slug: str, pk: int, member: int) -> HttpResponse:
+    actor, link = actor_in(request, slug), ""
+    worker = selectors.worker(actor, pk, member)
+    if request.method == "POST":
+        link = request.build_absolute_uri(worker.way_in(services.let_back_in(actor, worker)))
+    return page(request, actor, "studies/let_back_in.html", worker=worker, link=link)
+
+
 def recall(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     actor = actor_in(request, slug)
     member, form = member_or_model(actor, pk), RecallForm(posted(request))
     if form.is_valid():
-        count = recalling.recall(actor, member, recalling.Back(form.cleaned_data["to"]))
+        count = services.recall(actor, member, recalling.Back(form.cleaned_data["to"]))
         messages.success(request, f"Their work on {count:,} case{pluralize(count)} is going back.")
         return redirect("project", slug)
     return page(request, actor, "people/recall.html", form=form, member=member)
@@ -77,5 +88,10 @@ def recall(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
 urlpatterns = [
     path("projects/<slug:slug>/studies/", studies, name="studies"),
     path("projects/<slug:slug>/studies/<int:pk>/", study, name="study"),
+    path(
+        "projects/<slug:slug>/studies/<int:pk>/workers/<int:member>/link/",
+        let_back_in,
+        name="let-back-in",
+    ),
     path("projects/<slug:slug>/people/<int:pk>/recall/", recall, name="recall"),
 ]

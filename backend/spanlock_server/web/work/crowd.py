@@ -1,8 +1,13 @@
 """A crowd worker's way: the study's link, consent, the guidelines, and at the end their code.
 
-Only the browser in which they consented is signed in. An id opens nothing, since it is no secret.
+An id opens nothing, since it is no secret. A browser gets a secret before it consents, and is known
+by that even if the reply that signs it in is lost.
 """
 
+import secrets
+from datetime import timedelta
+
+from django.conf import settings
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
@@ -11,36 +16,66 @@ from django.urls import path
 from django.views.decorators.cache import never_cache
 
 from spanlock_server.crowd import selectors, services
-from spanlock_server.crowd.models import Ending, Study
+from spanlock_server.crowd.models import Ending, Study, Worker
 from spanlock_server.errors import RefusedError
 from spanlock_server.projects.models import Member, Role
 from spanlock_server.web.pages import user_of
 
+BROWSER_COOKIE = "spanlock_browser"
+
 
 @login_not_required
 @never_cache
-def arrive(request: HttpRequest, secret: str) -> HttpResponse:
+def arrive(request: HttpRequest, secret: str, readmission: str = "") -> HttpResponse:
+    """The study's link or, with the secret of a `readmission`, one worker's way back in."""
     study = get_object_or_404(Study, secret=secret)
-    if request.user.is_authenticated and selectors.has_joined(user_of(request), study):
+    platform_id, browser = study.id_in(request.GET), request.COOKIES.get(BROWSER_COOKIE, "")
+    is_in = request.user.is_authenticated and selectors.has_joined(user_of(request), study)
+    if is_in and not readmission:
         return redirect("study-step", study.project.slug)
+    if known := services.recognise(study, platform_id, browser):
+        return _go_on(request, known)
     answer = request.POST.get("consent")
     try:
+        if readmission and request.method == "POST":
+            return _go_on(request, services.come_back(study, readmission, browser))
+        if readmission:
+            selectors.readmission(study, readmission)
+            return _ask(request, study, "studies/back.html", browser)
         if answer == "yes":
-            login(request, services.join(study, request.GET).member.user)
-            return redirect("study-step", study.project.slug)
+            return _go_on(request, services.join(study, request.GET, browser))
         if answer == "no":
             return _ended(request, study, Ending.DECLINED)
-        services.check_arrival(study, request.GET.get(study.id_parameter, "").strip())
+        services.check_arrival(study, platform_id)
     except RefusedError as error:
         context = {"study": study, "reason": error.detail}
         return render(request, "studies/refused.html", context, status=error.status)
-    return render(request, "studies/consent.html", {"study": study})
+    return _ask(request, study, "studies/consent.html", browser)
+
+
+def _ask(request: HttpRequest, study: Study, template: str, browser: str) -> HttpResponse:
+    response = render(request, template, {"study": study})
+    response.set_cookie(
+        BROWSER_COOKIE,
+        browser or secrets.token_urlsafe(),
+        max_age=timedelta(days=90),
+        secure=settings.SESSION_COOKIE_SECURE,
+        httponly=True,
+        samesite="Lax",
+    )
+    return response
+
+
+def _go_on(request: HttpRequest, worker: Worker) -> HttpResponse:
+    login(request, worker.member.user)
+    return redirect("study-step", worker.study.project.slug)
 
 
 @never_cache
 def step(request: HttpRequest, slug: str) -> HttpResponse:
     """Wherever the worker stands: every other page of theirs leads back here."""
     worker = selectors.own_worker(user_of(request), slug)
+    services.note_visit(worker)
     if request.method == "POST":
         services.begin(worker)
         return redirect("study-step", slug)
@@ -70,5 +105,6 @@ def _ended(request: HttpRequest, study: Study, ending: str) -> HttpResponse:
 
 urlpatterns = [
     path("studies/<str:secret>/", arrive, name="study-link"),
+    path("studies/<str:secret>/<str:readmission>/", arrive, name="study-link"),
     path("projects/<slug:slug>/study/", step, name="study-step"),
 ]

@@ -14,7 +14,7 @@ from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
 from spanlock_server.errors import ConflictError, NotWorkingError
-from spanlock_server.projects.models import MOST_VARIANTS_A_CASE, Member
+from spanlock_server.projects.models import MOST_VARIANTS_A_CASE, Member, Project
 from spanlock_server.projects.services import lock_member
 from spanlock_server.workflow import eligibility, handovers, quotas
 from spanlock_server.workflow.models import Activity, Assignment, Case, Stage
@@ -44,8 +44,9 @@ def take_next(actor: Member, kind: Activity) -> Assignment | None:
     may_be_tested = kind is Activity.REVIEW and quotas.has_room(actor)
     if may_be_tested and (gold_case := gold.draw(actor)):
         return gold.assign(actor, gold_case)
-    drafted = [item.case_id for item in unfinished if item.state == State.EXPIRED and item.version]
-    case = _lock_first(actor, kind, preferred=drafted)
+    # A crowd worker gets even an untouched case again, so that waiting is no way to skip.
+    lapsed = [item for item in unfinished if item.state == State.EXPIRED]
+    case = _lock_first(actor, kind, [it.case_id for it in lapsed if it.version or actor.quota])
     if case is None:
         return planting.test_again(actor) if kind is Activity.REVIEW else None
     case.project = actor.project
@@ -164,7 +165,7 @@ def _fit_to_draft(assignment: Assignment) -> None:
 
 def _can_resume(assignment: Assignment) -> bool:
     case, member = assignment.case, assignment.member
-    if member.must_qualify:
+    if member.must_qualify or not quotas.has_room(member):
         return False
     if assignment.is_gold:  # Nobody else can take it, and a refusal would show that it is gold.
         is_same = assignment.fault_id or assignment.round_id == case.gold_round_id
@@ -251,7 +252,8 @@ def flag(actor: Member, pk: int, reason: str) -> None:
 def reclaim_expired() -> None:
     """Return work to the pool when its lease has run out."""
     overdue = Assignment.objects.filter(state=State.HELD, leased_until__lte=timezone.now())
-    for assignment in list(overdue.select_related("member__user")):
+    published = overdue.filter(member__project__in=Project.objects.all())
+    for assignment in list(published.select_related("member__user")):
         with transaction.atomic():
             case = flow.lock_case(assignment.case_id)
             if overdue.filter(pk=assignment.pk).update(state=State.EXPIRED):

@@ -121,8 +121,10 @@ export class Desk {
     const [problem] = await this.#finish(
       (draft) => this.#leave(draft, "skip/"),
       (name, path) => {
+        const news = `Skipped ${name}. It is left for others.`;
+        if (byId("desk").dataset.study) return tell(news);
         const back = button("Take it back", () => this.#takeBack(path), "link");
-        tell(`Skipped ${name}. It is left for others.`, back);
+        tell(news, back);
       },
     );
     if (problem) this.trouble.refuse("Not skipped.", problem);

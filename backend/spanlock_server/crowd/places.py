@@ -1,0 +1,77 @@
+"""Who has earned the reward, and who holds one of a study's places."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+
+from django.db.models import Max
+from django.utils import timezone
+
+from spanlock_server.crowd.models import Ending, Study, Worker
+from spanlock_server.projects.models import Member
+from spanlock_server.workflow import quotas
+
+HOUR = timedelta(hours=1)
+# Places become free again, so this is what limits the accounts that one link can make.
+JOINS_AN_HOUR_FOR_A_PLACE = 5
+
+
+@dataclass(frozen=True, slots=True)
+class Stay:
+    """A worker's time in a study. With `is_silent`, they have done nothing for a while."""
+
+    worker: Worker
+    tally: quotas.Tally
+    is_silent: bool
+
+    @property
+    def ending(self) -> str:
+        """Someone who has done their cases has finished, even if they never saw their code."""
+        is_done = self.tally.done >= (self.worker.member.quota or 0)
+        return self.worker.ending or (Ending.COMPLETED if is_done else "")
+
+    @property
+    def is_approved(self) -> bool:
+        """Running out of work is not their fault."""
+        ran_out = self.ending == Ending.NO_WORK and self.tally.submitted > 0
+        return self.ending == Ending.COMPLETED or ran_out
+
+    @property
+    def has_left(self) -> bool:
+        is_removed = self.worker.member.state == Member.State.REMOVED
+        return not self.ending and (self.is_silent or is_removed)
+
+    @property
+    def label(self) -> str:
+        if self.ending:
+            return str(Ending(self.ending).label)
+        return "Left" if self.has_left else "None yet"
+
+    @property
+    def holds_place(self) -> bool:
+        """A platform sends someone new for everyone who leaves, or ends without pay."""
+        return self.is_approved or not (self.ending or self.has_left)
+
+
+def stays(study: Study) -> list[Stay]:
+    tallies = quotas.tallies(Member.objects.filter(worker__study=study))
+    workers = study.workers.select_related("member__user").order_by("pk")
+    since = timezone.now() - min(study.project.lease, HOUR)
+    return [
+        Stay(
+            it,
+            tallies.get(it.member_id, quotas.Tally()),
+            is_silent=max(filter(None, (it.joined_at, it.seen_at, it.worked_at))) <= since,
+        )
+        for it in workers.annotate(worked_at=Max("member__assignments__touched_at"))
+    ]
+
+
+def taken(study: Study) -> int:
+    return sum(stay.holds_place for stay in stays(study))
+
+
+def is_full(study: Study) -> bool:
+    if study.workers.count() < study.places:
+        return False
+    lately = study.workers.filter(joined_at__gt=timezone.now() - HOUR).count()
+    return lately >= study.places * JOINS_AN_HOUR_FOR_A_PLACE or taken(study) >= study.places
