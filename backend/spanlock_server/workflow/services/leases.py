@@ -107,7 +107,7 @@ def _lease(assignment: Assignment, member: Member, case: Case) -> Assignment:
 
 def _variants_wanted(case: Case, assignment: Assignment) -> int:
     """The project's number, or more where a draft, the person's or imported, was begun for more."""
-    imported = (slot + 1 for slot, seed in enumerate(case.seed or []) if seed["edits"])
+    imported = (slot + 1 for slot, seed in case.seeds.items() if seed.edits)
     drafted = min(len(assignment.draft or []), MOST_VARIANTS_A_CASE)
     return max(case.project.variants_per_case, drafted, *imported)
 
