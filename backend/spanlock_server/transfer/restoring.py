@@ -28,7 +28,7 @@ from spanlock_server.projects.models import Member, Project
 from spanlock_server.projects.services import note
 from spanlock_server.releases.models import FrozenCase
 from spanlock_server.transfer import people, tables
-from spanlock_server.transfer.staging import Staging
+from spanlock_server.transfer.staging import Staging, unreachable_name
 from spanlock_server.transfer.tables import Table
 from spanlock_server.workflow import json_drafts
 from spanlock_server.workflow.models import Assignment, Case, Draft, Variant
@@ -122,7 +122,7 @@ class _Restore:
         (pk,) = self.keys[Project].values()
         with self.staging.step():
             _require_free(self.slug)
-            self.staging.publish()
+            self.staging.publish(self.slug)
             for name, user in self.accounts.items():
                 if name not in self.known:
                     people.give_name(user, name)
@@ -189,9 +189,9 @@ class _Restore:
 
     def _adapted(self, row: Any) -> Any:
         if isinstance(row, Project):
-            row.slug = self.slug = self.slug or row.slug
-            _require_free(row.slug)
-            self.staging.claim(row.slug)
+            self.slug, row.slug = self.slug or row.slug, unreachable_name()
+            _require_free(self.slug)
+            self.staging.claim(self.slug)
         elif isinstance(row, Assignment):
             for item in row.draft or ():
                 if "variant" in item:

@@ -1,6 +1,6 @@
 """A project that is being restored: stored in short transactions, out of everyone's reach.
 
-The few values through which a person or a worker could reach it are held back until `publish`.
+It is staged for as long as it has no real slug: see `published`.
 """
 
 import uuid
@@ -9,20 +9,18 @@ from contextlib import contextmanager
 from datetime import timedelta
 from typing import Any
 
-from django.db.models import Model, Q, QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from spanlock.extraction.workers import batches
 from spanlock_server.accounts.models import User
 from spanlock_server.errors import ConflictError
-from spanlock_server.evaluation.models import Leaderboard
-from spanlock_server.jobs.models import Chunk, Job, Upload
+from spanlock_server.jobs.models import Chunk, Upload
 from spanlock_server.jobs.turns import Turns
 from spanlock_server.projects.models import Project
 from spanlock_server.published import STAGED_MARK
 from spanlock_server.transfer import tables
 from spanlock_server.transfer.models import Restore
-from spanlock_server.workflow.models import Assignment
 
 ABANDONED_AFTER = timedelta(minutes=10)
 ROWS_AT_ONCE, CHUNKS_AT_ONCE = 500, 8
@@ -38,7 +36,6 @@ class Staging:
     def __init__(self) -> None:
         self.record = Restore.objects.create()
         self._turns = Turns()
-        self._held_back: list[tuple[Model, dict[str, Any]]] = []
 
     @contextmanager
     def step(self) -> Iterator[None]:
@@ -56,21 +53,15 @@ class Staging:
         clear_abandoned()
 
     def store(self, table: tables.Table, rows: list[Any]) -> None:
-        for row in rows:
-            if stand_ins := _stand_ins(row):
-                self._held_back.append((row, {name: getattr(row, name) for name in stand_ins}))
-                for name, value in stand_ins.items():
-                    setattr(row, name, value)
         with self.step():
             table._base_manager.bulk_create(rows)
             if field := _RECORDED.get(table):
                 getattr(self.record, field).extend(row.pk for row in rows)
                 self.record.save(update_fields=[field])
 
-    def publish(self) -> None:
+    def publish(self, slug: str) -> None:
         """Call this within the last step."""
-        for row, values in self._held_back:
-            type(row)._base_manager.filter(pk=row.pk).update(**values)
+        Project._base_manager.filter(pk__in=self.record.projects).update(slug=slug)
         Restore.objects.filter(pk=self.record.pk).delete()
 
     def close(self) -> None:
@@ -78,19 +69,6 @@ class Staging:
         with self._turns.take():
             Restore.objects.filter(pk=self.record.pk).update(active_at=None)
         clear_abandoned()
-
-
-def _stand_ins(row: Model) -> dict[str, Any]:
-    match row:
-        case Project():
-            return {"slug": unreachable_name()}
-        case Leaderboard():
-            return {"is_public": False}
-        case Job(is_pending=True):
-            return {"state": Job.State.CANCELLED, "due_at": None}
-        case Assignment(state=Assignment.State.HELD):
-            return {"leased_until": timezone.now() + timedelta(days=3650)}
-    return {}
 
 
 def clear_abandoned() -> None:

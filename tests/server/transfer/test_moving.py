@@ -71,7 +71,8 @@ def portrait(project):
     return {table.__name__: found for table, found in rows.items() if table is not User}
 
 
-def test_every_row_of_a_busy_project_comes_back_and_none_of_another(lab, faults_at_once, settings):
+def fill_every_table(lab, settings):
+    """Needs `faults_at_once`. Returns the release."""
     gold.set_gold(lab.admin, lab.adjudicated_case(), is_gold=True)
     type(lab.project).objects.update(gold_share=100)
     lab.add_case()
@@ -95,6 +96,11 @@ def test_every_row_of_a_busy_project_comes_back_and_none_of_another(lab, faults_
     study = crowd.create_study(lab.admin, name="Pilot", places=1, cases_per_person=1)
     crowd.join(study, {"PROLIFIC_PID": "first"})
     upload(lab, M2, preview=True)
+    return release
+
+
+def test_every_row_of_a_busy_project_comes_back_and_none_of_another(lab, faults_at_once, settings):
+    release = fill_every_table(lab, settings)
     Lab("other").complete_case()
 
     content = exported(lab)

@@ -16,6 +16,7 @@ from spanlock import review
 from spanlock.cases import Approval
 from spanlock_server.audit.services import record
 from spanlock_server.projects.models import Member
+from spanlock_server.published import STAGED_MARK
 from spanlock_server.workflow import eligibility, panels, rounds, spares, trust
 from spanlock_server.workflow.models import (
     ACTIVITY_AT,
@@ -48,7 +49,8 @@ def locking(cases: QuerySet[Case], *, skip_locked: bool = False) -> QuerySet[Cas
 
 def lock_case(pk: int) -> Case:
     """The case as of now, with every other change to it waiting for this transaction."""
-    return locking(Case.objects.select_related("project")).get(pk=pk)
+    published = Case.objects.exclude(project__slug__startswith=STAGED_MARK)
+    return locking(published.select_related("project")).get(pk=pk)
 
 
 def log(case: Case, verb: str, actor: Member | None = None, **data: Any) -> None:
