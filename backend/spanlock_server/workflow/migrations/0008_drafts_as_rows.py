@@ -39,6 +39,13 @@ class Migration(migrations.Migration):
                 help_text="Whether it ever got any. If not, none are read.",
             ),
         ),
+        migrations.AddField(
+            model_name="case",
+            name="drafting_seed",
+            field=models.PositiveIntegerField(
+                help_text="Set while it is in the batch that the writer has begun.", null=True
+            ),
+        ),
         migrations.CreateModel(
             name="Draft",
             fields=[

@@ -74,6 +74,9 @@ class Case(models.Model):
         default="",
         help_text="Set while it waits for the project's writer.",
     )
+    drafting_seed = models.PositiveIntegerField(
+        null=True, help_text="Set while it is in the batch that the writer has begun."
+    )
     is_corrected = models.BooleanField(
         null=True, help_text="Whether a target system edits its original, once that is known."
     )

@@ -16,7 +16,7 @@ def receive(case: Case, variants: Sequence[cases.Variant]) -> None:
     Where someone has taken the case meanwhile, all become spares. A case that gets no usable draft
     stays as it was, so that it can be drafted again.
     """
-    to, case.drafting = case.drafting, ""
+    to, case.drafting, case.drafting_seed = case.drafting, "", None
     offered = [*case.spares, *(_draft(case, variant) for variant in variants)]
     kept = spares.usable(case, offered)[: spares.MOST_SPARES]
     if new := Draft.objects.bulk_create(draft for draft in kept if draft.pk is None):
