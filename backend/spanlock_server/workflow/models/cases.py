@@ -116,13 +116,6 @@ class Case(models.Model):
         return {draft.slot: draft for draft in self.known_drafts if draft.slot is not None}
 
     @property
-    def seed(self) -> list[dict[str, object]]:
-        return [
-            {"edits": slot in self.seeds and self.seeds[slot].edits}
-            for slot in range(max(self.seeds, default=-1) + 1)
-        ]
-
-    @property
     def spares(self) -> list[Draft]:
         return [draft for draft in self.known_drafts if draft.slot is None]
 
