@@ -32,6 +32,7 @@ from spanlock.scoring import CaseResult, compare
 from spanlock.synthetic.correctors import Corrector
 from spanlock.synthetic.recipes import Recipe
 from spanlock.synthetic.search import Search
+from spanlock.systems.options import TaggerOptions
 from spanlock.training.settings import Settings, Start
 
 if not find_spec("torch"):
@@ -102,7 +103,7 @@ class Experiment:
             search = None
             if against:
                 bias = self.dial(against).best_bias(cases[:500])
-                system = TaggerSystem(self.work / against, keep_bias=bias, device=self.device)
+                system = TaggerSystem(self.work / against, TaggerOptions(bias, self.device))
                 search = Search([Corrector(system, against)], self.plan.budget, self.seed)
             made = Recipe(search=search, seed=self.seed).make(map(Sentence.from_case, cases))
             return [to_json(sentence.case) for sentence in made]

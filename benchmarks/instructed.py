@@ -20,6 +20,7 @@ from spanlock.synthetic.original import Original
 from spanlock.synthetic.recipes import Recipe
 from spanlock.synthetic.reviewer import Reviewer
 from spanlock.synthetic.writer import SMALL_CHANGE, Writer
+from spanlock.systems.options import HuggingFaceOptions
 
 MOST_TOKENS = 20
 
@@ -31,7 +32,7 @@ def main(spec: str, size: int) -> None:
     released = map(Sentence.from_case, read_benchmark_path(real_data() / "robustgec"))
     fit = [it for it in released if it.source != it.target and it.source.count(" ") < MOST_TOKENS]
     sentences = list(with_locks(fit[:: len(fit) // size][:size]))
-    system = load_system(spec, prompt="{sentence}", max_new_tokens=48)
+    system = load_system(spec, options=HuggingFaceOptions("{sentence}", max_new_tokens=48))
 
     recipe = Recipe(Writer(system, name_of(spec)), count=1)
     made = list(recipe.make(replace(it, variants=()) for it in sentences))

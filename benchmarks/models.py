@@ -13,6 +13,7 @@ from spanlock.formats.benchmarks import read_benchmark_path
 from spanlock.scoring import score
 from spanlock.specs import load_system
 from spanlock.systems import Monitor, predict
+from spanlock.systems.options import EndpointOptions
 
 FIGURES = ("cases", "original", "delta_f", "crs", "p_crs", "strict_crs", "strict_p_crs")
 
@@ -27,8 +28,8 @@ def main(specs: tuple[str, ...], every: int, raw: bool, base_url: str | None) ->
     sources = [sample.source for case in cases for sample in case.samples]
     monitor = Monitor(log=lambda line: print(line, file=sys.stderr))
     for spec in specs or ["identity"]:
-        options = {"base_url": base_url} if spec.startswith("openai:") else {}
-        system = load_system(spec, monitor, **options)
+        options = EndpointOptions(base_url) if base_url and spec.startswith("openai:") else None
+        system = load_system(spec, monitor, options=options)
         started = time.process_time()
         answers = predict(system, sources, raw_text=raw or None, monitor=monitor)
         seconds = time.process_time() - started

@@ -2,10 +2,14 @@
 
 import re
 
-_TAG = "(?:think|thinking|thought|reasoning)"
-# After the usual tags come Magistral's brackets and gpt-oss's channels.
-OPENING = re.compile(rf"\s*(?:<{_TAG}>|\[THINK]|<\|channel\|>analysis)", re.IGNORECASE)
-CLOSING = re.compile(rf"(?:</{_TAG}>|\[/THINK]|<\|channel\|>final<\|message\|>)", re.IGNORECASE)
+_TAG = "(?:(?:seed:)?think|thinking|thought|reasoning)"
+# After the usual tags come Magistral's brackets, gpt-oss's channels and Gemma's.
+OPENING = re.compile(
+    rf"\s*(?:<{_TAG}>|\[THINK]|<\|channel\|>analysis|<\|channel>thought)", re.IGNORECASE
+)
+CLOSING = re.compile(
+    rf"(?:</{_TAG}>|\[/THINK]|<\|channel\|>final<\|message\|>|<channel\|>)", re.IGNORECASE
+)
 
 
 def without_reasoning(reply: str, source: str = "") -> str:

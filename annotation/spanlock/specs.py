@@ -10,8 +10,10 @@ from typing import Any
 
 from spanlock.languages import ENGLISH, Language
 from spanlock.systems.command import CommandSystem
+from spanlock.systems.events import UNMONITORED, Monitor
 from spanlock.systems.openai import OpenAISystem
-from spanlock.systems.protocol import UNMONITORED, Identity, Monitor, PredictionError, System
+from spanlock.systems.options import EndpointOptions, HuggingFaceOptions, Options, TaggerOptions
+from spanlock.systems.protocol import Identity, PredictionError, System
 
 LONGEST_NAME = 200
 FORMS = {
@@ -51,29 +53,37 @@ def takes_prompt(spec: str) -> bool:
 
 
 def load_system(
-    spec: str, monitor: Monitor = UNMONITORED, language: Language = ENGLISH, **options: Any
+    spec: str,
+    monitor: Monitor = UNMONITORED,
+    language: Language = ENGLISH,
+    options: Options | None = None,
+    **keywords: Any,
 ) -> System:
-    """The system that `spec` names, made with `options`. It logs to `monitor`.
+    """The system that `spec` names, made with the `options` of its kind.
 
-    A model's default prompt names the `language`.
+    `monitor` hears what was loaded. A model's default prompt names the `language`.
 
     A spec can run any program, so never pass one from an untrusted user.
     """
     kind, name = parse_spec(spec)
+    if keywords:
+        kinds = {"hf": HuggingFaceOptions, "openai": EndpointOptions, "tagger": TaggerOptions}
+        options = kinds[kind](**keywords)
     system: System
     match kind:
         case "hf":
             module = _with_torch(kind, "spanlock.systems.hf")
-            system = module.HuggingFaceSystem(
-                _expand(name), language=language, monitor=monitor, **options
-            )
+            chosen = options or HuggingFaceOptions()
+            system = module.HuggingFaceSystem(_expand(name), chosen, language, monitor)
         case "openai":
-            system = OpenAISystem(name, language=language, monitor=monitor, **options)
+            if not isinstance(options, EndpointOptions):
+                raise PredictionError(f"{spec} needs an endpoint. Give it `EndpointOptions`.")
+            system = OpenAISystem(name, options, language)
         case "cmd":
             system = CommandSystem(name)
         case "tagger":
             module = _with_torch(kind, "spanlock.training.system")
-            system = module.TaggerSystem(Path(_expand(name)), **options)
+            system = module.TaggerSystem(Path(_expand(name)), options or TaggerOptions())
         case "python":
             system = _own_system(name)
         case _:

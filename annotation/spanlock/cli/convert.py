@@ -42,7 +42,7 @@ from spanlock.systems.prompts import CHAT, Prompt, default_for
 @click.option("--splits", metavar="TRAIN/DEV/TEST", help="Such as 80/10/10. Uses --seed.")
 @click.option("--name", help="Of a release. Default: OUTPUT's name.")
 @click.option("--release-version", default="1.0", show_default=True)
-@click.option("--model", help="Of a batch's requests.")
+@click.option("--model", help="The model that a batch's requests name. A batch needs it.")
 @click.option("--prompt", metavar="TEMPLATE", help="Of a batch: a text that holds {sentence}.")
 @click.option(
     "--extra-body",
@@ -70,6 +70,10 @@ def command(
         raise click.UsageError(
             f"--model, --prompt and --extra-body need --to {' or '.join(BATCH_APIS)}."
         )
+    if api and not (given["model"] or "").strip():
+        raise click.UsageError(
+            f"--to {given['to']} needs --model, with the provider's name for it."
+        )
     check_output(output, *inputs, force=given["force"])
     splits = _splits(given["splits"], selection.seed)
     lock = partial(with_locks, jobs=given["jobs"])
@@ -92,10 +96,9 @@ def _batch(
     if not cases:
         raise click.ClickException("No sentence passes the filters.")
     sources = [sample.source for case in cases for sample in case.samples]
-    model, language = given["model"] or api.default_model, get_language(cases[0].language)
+    model, language = given["model"], get_language(cases[0].language)
     prompt = Prompt(given["prompt"] or default_for(CHAT, language))
-    hint = "" if given["model"] else " Choose another with --model."
-    click.echo(f"{len(sources):,} requests for the model {model}.{hint}", err=True)
+    click.echo(f"{len(sources):,} requests for the model {model}.", err=True)
     if len(sources) > api.most_requests:
         click.echo(
             f"Warning: a batch takes at most {api.most_requests:,} requests. Send them in parts,"

@@ -2,10 +2,9 @@
 
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 import click
 
@@ -14,19 +13,21 @@ from spanlock.cli.progress import progress_bar
 from spanlock.cli.reading import noting, reading_options
 from spanlock.cli.system_options import (
     LOG_EVERY_SECONDS,
-    check_given,
-    options_for,
+    SystemOptions,
     running,
+    say,
     settings_of,
     system_options,
 )
+from spanlock.errors import SpanlockError
 from spanlock.files.writing import write_atomically
 from spanlock.formats.corpus.sentences import CorpusOptions
+from spanlock.formats.predictions.checks import NO_ANSWER
 from spanlock.formats.predictions.writing import write_predictions
 from spanlock.formats.reading import Need, read
-from spanlock.languages import get_language
-from spanlock.specs import FORMS, load_system, parse_spec
-from spanlock.systems import Journal, predict, prompts
+from spanlock.languages import Language, get_language
+from spanlock.specs import FORMS, load_system, parse_spec, takes_prompt
+from spanlock.systems import Answer, Journal, check_answered, predict, prompts
 
 
 @click.command()
@@ -42,6 +43,11 @@ from spanlock.systems import Journal, predict, prompts
     help="Write here, not to standard output. The same command then resumes a run that stopped.",
 )
 @force_option
+@click.option(
+    "--allow-unanswered",
+    is_flag=True,
+    help="Write the predictions even if over 2% of the sentences got no answer.",
+)
 @system_options
 @reading_options(runs_systems=True)
 def command(
@@ -49,50 +55,82 @@ def command(
     spec: str,
     output: Path,
     force: bool,
-    raw_text: bool | None,
+    allow_unanswered: bool,
+    systems: SystemOptions,
     reading: CorpusOptions,
-    **given: Any,
 ) -> None:
     """Run a system over BENCHMARK, and write one prediction a line.
 
     BENCHMARK is anything that `spanlock score` takes, a release's inputs, or sentences alone.
     """
-    check_given([spec], given)
-    options = options_for(spec, given)
+    systems.check([spec])
     check_output(output, *benchmark, name="--output", force=force)
     is_resumable = output != Path("-") and (output.is_file() or not output.exists())
     with noting(may_skip=False) as note:
         cases = read(benchmark, reading, need=Need.SOURCES, warn=note, every_line=True).cases()
     sources = [sample.source for case in cases for sample in case.samples]
     language = get_language(cases[0].language)
-    journal = _journal(output, spec, options) if is_resumable else None
+    journal = _journal(output, spec, systems, language) if is_resumable else None
+    if journal and journal.is_former and takes_prompt(spec) and "prompt" not in systems.named:
+        _check_language(journal, language, force)
     try:
         with _progress() as progress, running(progress) as monitor:
-            system = load_system(spec, monitor, language, **options)
+            system = load_system(spec, monitor, language, systems.of(spec))
             answers = predict(
                 system,
                 sources,
-                raw_text=raw_text,
+                raw_text=systems.raw_text,
                 language=language,
                 journal=journal,
                 monitor=monitor,
             )
+        if not allow_unanswered:
+            _check_answered(answers)
     except BaseException:
         if journal and journal.path.exists():
             click.echo(f"The answers so far are kept in {journal.path}.", err=True)
         raise
+    texts = [f"{it.text} {NO_ANSWER}" if it.is_missing else it.text for it in answers]
     with write_atomically(output) as file:
-        file.writelines(write_predictions([answer.text for answer in answers], output.name))
+        file.writelines(write_predictions(texts, output.name))
     if journal:
         journal.path.unlink(missing_ok=True)
 
 
-def _journal(output: Path, spec: str, options: dict[str, Any]) -> Journal:
+def _journal(output: Path, spec: str, systems: SystemOptions, language: Language) -> Journal:
     """The journal beside the output. It names the prompt that a model brings with it."""
     kind, name = parse_spec(spec)
-    own = prompts.of_model(name) if kind == "hf" and "prompt" not in options else None
-    chosen = options if own in (None, prompts.SEQ2SEQ) else options | {"prompt": own}
-    return Journal(output.with_name(f"{output.name}.partial"), settings_of(spec, chosen))
+    own = prompts.of_model(name) if kind == "hf" and "prompt" not in systems.named else None
+    changes = {} if own in (None, prompts.SEQ2SEQ) else {"prompt": own}
+    options = systems.of(spec, **changes)
+    unlimited = systems.of(spec, max_new_tokens=None, **changes)
+    return Journal(
+        output.with_name(f"{output.name}.partial"),
+        settings=f"{settings_of(spec, unlimited)} {language.name}",
+        limit=getattr(options, "max_new_tokens", None),
+        former_settings=settings_of(spec, options),
+    )
+
+
+def _check_language(journal: Journal, language: Language, force: bool) -> None:
+    """The default prompt names the language."""
+    doubt = f"{journal.path} is from Spanlock 0.2, which did not record the prompt's language."
+    if not (language.is_english or force):
+        raise SpanlockError(
+            f"{doubt} If that run was in {language.name} too, add --force to go on with it. If"
+            " not, repeat it in its own --language, or delete the file to start again."
+        )
+    say(f"{doubt} It is taken to be {language.name}.")
+
+
+def _check_answered(answers: Sequence[Answer]) -> None:
+    try:
+        check_answered(answers)
+    except SpanlockError as error:
+        raise SpanlockError(
+            f"{error} The same command asks for them again. With --allow-unanswered, they are"
+            " scored as uncorrected and counted in the report."
+        ) from None
 
 
 @contextmanager

@@ -5,31 +5,28 @@ import os
 import signal
 import sys
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
-from typing import Any, TypeVar
+from dataclasses import dataclass, fields, replace
+from functools import wraps
+from typing import Any
 
 import click
 
 from spanlock.cli.numbers import finite
 from spanlock.cli.parameters import json_object
+from spanlock.cli.reading import Command
+from spanlock.remote.connections import is_in_the_clear, parse_url
 from spanlock.specs import FORMS, parse_spec
-from spanlock.systems import Monitor, endpoint, openai
-
-Command = TypeVar("Command", bound=Callable[..., None])
+from spanlock.systems import Monitor, endpoint
+from spanlock.systems.events import Event, Usage
+from spanlock.systems.options import EndpointOptions, HuggingFaceOptions, Options, TaggerOptions
 
 LOG_EVERY_SECONDS = 30
 
-# The options that each kind of system takes.
-_TAKEN = {
-    "hf": {"prompt", "max_new_tokens", "batch_size", "device"},
-    "tagger": {"keep_bias", "device"},
-    "openai": {
-        *("prompt", "max_new_tokens", "base_url", "extra_body"),
-        *("concurrency", "timeout", "retries"),
-    },
-}
-# The options that may not change between a run and its resumption.
+_KINDS = {"hf": HuggingFaceOptions, "openai": EndpointOptions, "tagger": TaggerOptions}
+_TAKEN = {kind: {it.name for it in fields(options)} for kind, options in _KINDS.items()}
+# The options that a system's answers depend on.
 _DECISIVE = ("prompt", "max_new_tokens", "base_url", "extra_body", "keep_bias")
 # Windows has no SIGHUP, and only Windows has SIGBREAK.
 _ENDING_SIGNALS = ("SIGTERM", "SIGHUP", "SIGBREAK")
@@ -71,13 +68,13 @@ _OPTIONS = [
     click.option(
         "--concurrency",
         type=click.IntRange(1, 256),
-        help=f"openai: requests at a time.  [default: {openai.CONCURRENCY}]",
+        help=f"openai: requests at a time.  [default: {EndpointOptions().concurrency}]",
     ),
     click.option(
         "--timeout",
         type=click.FloatRange(min=0, min_open=True),
         metavar="SECONDS",
-        help=f"openai: for one request.  [default: {openai.TIMEOUT_SECONDS}]",
+        help=f"openai: for one request.  [default: {EndpointOptions().timeout}]",
     ),
     click.option(
         "--retries",
@@ -88,48 +85,86 @@ _OPTIONS = [
 ]
 
 
-def system_options(command: Command) -> Command:
+@dataclass(frozen=True, slots=True)
+class SystemOptions:
+    """The command line's options for each kind of system. `named` are those that the user gave."""
+
+    raw_text: bool | None
+    by_kind: dict[str, Options]
+    named: frozenset[str]
+
+    def check(self, specs: Sequence[str]) -> None:
+        """Refuse an option that none of the systems takes, or an endpoint that is not named."""
+        kinds = [parse_spec(spec)[0] for spec in specs]
+        for name in sorted(self.named):
+            if not any(name in _TAKEN.get(kind, ()) for kind in kinds):
+                systems = " or ".join(dict.fromkeys(FORMS[kind] for kind in kinds))
+                raise click.UsageError(
+                    f"--{name.replace('_', '-')} does not apply to {systems or 'this method'}."
+                )
+        for options in (self.by_kind.get(kind) for kind in dict.fromkeys(kinds)):
+            if isinstance(options, EndpointOptions):
+                _check_endpoint(_with_environment(options))
+
+    def of(self, spec: str, **changes: Any) -> Options | None:
+        """The options of this system, with those of the `changes` that its kind takes."""
+        kind = parse_spec(spec)[0]
+        if kind not in self.by_kind:
+            return None
+        taken = {name: value for name, value in changes.items() if name in _TAKEN[kind]}
+        options = replace(self.by_kind[kind], **taken)
+        return _with_environment(options) if isinstance(options, EndpointOptions) else options
+
+
+def system_options(function: Command) -> Command:
+    """Give a command the options of all systems, as the one argument `systems`."""
+
+    @wraps(function)
+    def command(raw_text: bool | None, **arguments: Any) -> None:
+        values = {name: arguments.pop(name, None) for name in set().union(*_TAKEN.values())}
+        named = frozenset(name for name, value in values.items() if value is not None)
+        by_kind = {
+            kind: options(**{name: values[name] for name in named & _TAKEN[kind]})
+            for kind, options in _KINDS.items()
+        }
+        function(systems=SystemOptions(raw_text, by_kind, named), **arguments)
+
+    result: Command = command
     for option in reversed(_OPTIONS):
-        command = option(command)
-    return command
+        result = option(result)
+    return result
 
 
-def check_given(specs: Sequence[str], given: Mapping[str, Any]) -> None:
-    """Refuse an option that none of the systems takes."""
-    kinds = [parse_spec(spec)[0] for spec in specs]
-    for name in sorted(name for name, value in given.items() if value is not None):
-        if not any(name in _TAKEN.get(kind, ()) for kind in kinds):
-            systems = " or ".join(dict.fromkeys(FORMS[kind] for kind in kinds))
-            raise click.UsageError(
-                f"--{name.replace('_', '-')} does not apply to {systems or 'this method'}."
-            )
+def _with_environment(options: EndpointOptions) -> EndpointOptions:
+    url = options.base_url or os.environ.get("OPENAI_BASE_URL", "")
+    is_safe = url and not is_in_the_clear(parse_url(url, "/"))
+    key = os.environ.get("OPENAI_API_KEY", "") if is_safe else ""
+    return replace(options, base_url=url, api_key=key)
 
 
-def options_for(spec: str, given: Mapping[str, Any]) -> dict[str, Any]:
-    """Those of the `given` options that the system takes, with its endpoint and key."""
-    kind = parse_spec(spec)[0]
-    taken = _TAKEN.get(kind, ())
-    options = {name: value for name, value in given.items() if value is not None and name in taken}
-    if kind == "openai":
-        options["api_key"] = os.environ.get("OPENAI_API_KEY", "")
-        if not options.setdefault("base_url", os.environ.get("OPENAI_BASE_URL")):
-            raise click.UsageError(
-                "Name the endpoint with --base-url or OPENAI_BASE_URL."
-                " OpenAI's own is https://api.openai.com/v1"
-            )
-    return options
+def _check_endpoint(options: EndpointOptions) -> None:
+    if not options.base_url:
+        raise click.UsageError(
+            "Name the endpoint with --base-url or OPENAI_BASE_URL."
+            " OpenAI's own is https://api.openai.com/v1"
+        )
+    if os.environ.get("OPENAI_API_KEY") and not options.api_key:
+        say(
+            "OPENAI_API_KEY is not sent, because plain HTTP would carry it off this machine"
+            " unencrypted. If the endpoint needs it, use https://, or an SSH tunnel to localhost."
+        )
 
 
-def settings_of(spec: str, options: Mapping[str, Any]) -> str:
-    """All that a system's answers depend on, for a journal."""
-    return json.dumps([spec, *map(options.get, _DECISIVE)], sort_keys=True)
+def settings_of(spec: str, options: Options | None) -> str:
+    """The system, and the options that its answers depend on."""
+    return json.dumps([spec, *(getattr(options, it, None) for it in _DECISIVE)], sort_keys=True)
 
 
 @contextmanager
 def running(progress: Callable[[int, int], None] = lambda done, total: None) -> Iterator[Monitor]:
     """While systems run, what they print goes to standard error and not among the results."""
-    with _ending_tidily(), redirect_stdout(sys.stderr), _counting_tokens() as usage:
-        yield Monitor(progress=progress, log=say, usage=usage)
+    with _ending_tidily(), redirect_stdout(sys.stderr), _counting_tokens() as count:
+        yield Monitor(progress=progress, log=say, on=count)
 
 
 @contextmanager
@@ -152,28 +187,24 @@ def _ending_tidily() -> Iterator[None]:
 
 
 @contextmanager
-def _counting_tokens() -> Iterator[Callable[[int, int], None]]:
+def _counting_tokens() -> Iterator[Callable[[Event], None]]:
     """Show the tokens that an endpoint reports: at its first reply, now and then, and last."""
-    read = written = 0
-    shown, due = "", 0.0
+    used = shown = Usage(0, 0)
+    due = 0.0
 
-    def show() -> None:
-        nonlocal shown, due
-        if (line := f"Tokens used: {read:,} in, {written:,} out.") != shown:
-            say(line)
-        shown, due = line, time.monotonic() + LOG_EVERY_SECONDS
-
-    def count(more_read: int, more_written: int) -> None:
-        nonlocal read, written
-        read, written = read + more_read, written + more_written
-        if time.monotonic() >= due:
-            show()
+    def count(event: Event) -> None:
+        nonlocal used, shown, due
+        if isinstance(event, Usage):
+            used = Usage(used.read + event.read, used.written + event.written)
+            if time.monotonic() >= due:
+                say(str(used))
+                shown, due = used, time.monotonic() + LOG_EVERY_SECONDS
 
     try:
         yield count
     finally:
-        if shown:
-            show()
+        if used != shown:
+            say(str(used))
 
 
 def say(line: str) -> None:

@@ -4,19 +4,21 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from spanlock.cli.system_options import Command, check_given, options_for, say, settings_of
+from spanlock.cli.reading import Command
+from spanlock.cli.system_options import SystemOptions, say, settings_of
 from spanlock.errors import SpanlockError
 from spanlock.languages import Language
 from spanlock.specs import load_system, name_of, takes_prompt
 from spanlock.suggestions import available
 from spanlock.systems import Monitor
-from spanlock.systems.memory import Memory
+from spanlock.systems.journal import AnswerFile
+from spanlock.systems.options import Options
 from spanlock.systems.prompts import PLACEHOLDER
 
 if TYPE_CHECKING:
@@ -63,7 +65,7 @@ def variant_options(command: Command) -> Command:
 
 @dataclass(frozen=True, slots=True)
 class Making:
-    """The values of `variant_options` and, in `given`, those of `system_options`."""
+    """The values of `variant_options` and `system_options`."""
 
     method: str
     writer: str | None
@@ -72,20 +74,17 @@ class Making:
     budget: int | None
     count: int
     seed: int
-    raw_text: bool | None
-    given: dict[str, Any]
+    systems: SystemOptions
 
     @classmethod
     def of(cls, options: dict[str, Any], other_specs: Sequence[str] = ()) -> "Making":
-        given = dict(options)
-        given["method"] = given["method"] or ("llm" if given["writer"] else "rules")
-        own = {name: given.pop(name) for name in cls.__dataclass_fields__ if name != "given"}
-        making = cls(**own, given=given)
+        method = options["method"] or ("llm" if options["writer"] else "rules")
+        making = cls(**options | {"method": method})
         if (making.method == "llm") != bool(making.writer):
             raise click.UsageError("--method llm and --writer SPEC go together.")
         if making.budget and not making.against:
             raise click.UsageError("--budget needs --against SPEC.")
-        check_given([*filter(None, [making.writer]), *making.against, *other_specs], given)
+        making.systems.check([*filter(None, [making.writer]), *making.against, *other_specs])
         return making
 
     def check(self, language: Language, is_guess: bool) -> None:
@@ -121,34 +120,35 @@ class Making:
     ) -> "Corrector":
         from spanlock.synthetic.correctors import Corrector
 
-        system = load_system(spec, monitor, language, **self._options(spec))
-        journal = Memory(memory, self.settings(spec)) if memory else None
-        return Corrector(system, name_of(spec), language, self.raw_text, journal, _quiet(monitor))
+        system = load_system(spec, monitor, language, self._options(spec))
+        # A model's default prompt names any language but English.
+        is_named = takes_prompt(spec) and not language.is_english
+        settings = self.settings(spec) + f" {language.name}" * is_named
+        store = AnswerFile(memory, settings) if memory else None
+        return Corrector(system, name_of(spec), language, self.systems.raw_text, store, monitor)
 
     def settings(self, spec: str) -> str:
-        """All that a corrector's answers depend on."""
-        return f"{settings_of(spec, self._options(spec))} {self.raw_text}"
+        """All that a corrector's answers depend on, but the language."""
+        return f"{settings_of(spec, self._options(spec))} {self.systems.raw_text}"
 
-    def _options(self, spec: str) -> dict[str, Any]:
-        withheld = _WRITERS_OWN if self.writer else ()
-        return options_for(spec, {k: v for k, v in self.given.items() if k not in withheld})
+    def _options(self, spec: str) -> Options | None:
+        return self.systems.of(spec, **dict.fromkeys(_WRITERS_OWN if self.writer else ()))
 
     def _writer(
         self, spec: str, language: Language, monitor: Monitor, memory: Path | None
     ) -> "Writer":
         from spanlock.synthetic.writer import PROMPT, Writer
 
-        options, prompt = options_for(spec, self.given), PLACEHOLDER
-        if takes_prompt(spec):
-            prompt, options["prompt"] = options.get("prompt", PROMPT), PLACEHOLDER
+        prompt = getattr(self.systems.of(spec), "prompt", PLACEHOLDER) or PROMPT
+        options = self.systems.of(spec, prompt=PLACEHOLDER)
         return Writer(
-            load_system(spec, monitor, language, **options),
+            load_system(spec, monitor, language, options),
             name_of(spec),
             prompt,
             balanced=self.balance,
-            raw_text=self.raw_text,
-            journal=Memory(memory, f"writer {settings_of(spec, options)}") if memory else None,
-            monitor=_quiet(monitor),
+            raw_text=self.systems.raw_text,
+            store=AnswerFile(memory, f"writer {settings_of(spec, options)}") if memory else None,
+            monitor=monitor,
         )
 
 
@@ -156,20 +156,13 @@ class Making:
 def resumable(memory: Path | None) -> Iterator[None]:
     """Say that a run goes on from `memory` and, if it fails, that the answers are kept there."""
     if memory and memory.exists():
-        say(f"Resuming with the answers in {memory}.")
+        say(
+            f"Resuming with the answers in {memory}. Those that may be for other settings or"
+            " another language are asked again."
+        )
     try:
         yield
     except BaseException:
         if memory and memory.exists():
             say(f"The answers so far are kept in {memory}.")
         raise
-
-
-def _quiet(monitor: Monitor) -> Monitor:
-    """These runs ask in many rounds, and each would say that it resumes."""
-
-    def log(line: str) -> None:
-        if not line.startswith("Resuming"):
-            monitor.log(line)
-
-    return replace(monitor, log=log)

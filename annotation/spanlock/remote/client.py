@@ -13,6 +13,7 @@ import httpx2
 from spanlock.errors import InputError, Problem, SpanlockError
 from spanlock.remote.connections import (
     bearer,
+    direct_if_local,
     parse_url,
     printable,
     reading_environment,
@@ -83,7 +84,10 @@ class Client:
     def _request(self, method: str, path: str, **content: Any) -> Submission:
         with reading_environment():
             client = httpx2.Client(
-                headers=self._headers, timeout=TIMEOUT_SECONDS, follow_redirects=False
+                headers=self._headers,
+                timeout=TIMEOUT_SECONDS,
+                follow_redirects=False,
+                mounts=direct_if_local(self._api),
             )
         try:
             with client:

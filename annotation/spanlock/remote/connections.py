@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from ipaddress import ip_address
 
 import httpx2
 
@@ -25,6 +26,25 @@ def parse_url(base: str, path: str) -> httpx2.URL:
         raise SpanlockError("The URL holds a user name or a password. Give the key by itself.")
     stem = url.path.rstrip("/").removesuffix(path.rstrip("/"))
     return url.copy_with(path=stem + path, fragment=None)
+
+
+def is_local(url: httpx2.URL) -> bool:
+    """Whether the URL names this machine. No name is looked up."""
+    try:
+        address = ip_address(url.host)
+    except ValueError:
+        return url.host == "localhost"
+    return address.is_loopback or address.is_unspecified
+
+
+def is_in_the_clear(url: httpx2.URL) -> bool:
+    """Whether a request would leave this machine unencrypted."""
+    return url.scheme != "https" and not is_local(url)
+
+
+def direct_if_local(url: httpx2.URL) -> dict[str, None]:
+    """A client's `mounts`, so that a key for this machine does not travel to a proxy."""
+    return {f"http://{url.netloc.decode()}": None} if is_local(url) else {}
 
 
 def bearer(key: str) -> dict[str, str]:

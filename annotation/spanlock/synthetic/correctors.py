@@ -4,28 +4,37 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from spanlock.extraction.batch import Request
+from spanlock.formats.predictions.checks import is_unlike
 from spanlock.languages import ENGLISH, Language
 from spanlock.locks import Lock
 from spanlock.scoring.consistency import changes
 from spanlock.scoring.respacing import respace
 from spanlock.scoring.results import Change
 from spanlock.synthetic.vetting import Proposal
-from spanlock.systems import Monitor, predict
-from spanlock.systems.journal import AnswerStore
-from spanlock.systems.protocol import UNMONITORED, System
+from spanlock.systems import Answer, AnswerStore, Monitor, Runner
+from spanlock.systems.events import UNMONITORED
+from spanlock.systems.protocol import System
+from spanlock.systems.run import as_shown, corrections
 
 
 @dataclass
 class Corrector:
-    """Asks `system` once for each sentence. `calls` counts the sentences."""
+    """Asks `system` once for each sentence. `calls` counts the sentences.
+
+    `unanswered` holds the reply to each source that got no answer. Its output is the source.
+    """
 
     system: System
     name: str
     language: Language = ENGLISH
     raw_text: bool | None = None
-    journal: AnswerStore | None = None
+    store: AnswerStore | None = None
     monitor: Monitor = UNMONITORED
     _outputs: dict[str, str] = field(default_factory=dict, init=False, repr=False)
+    unanswered: dict[str, Answer] = field(default_factory=dict, init=False)
+
+    def __post_init__(self) -> None:
+        self._runner = Runner(self.system, self.store, self.monitor)
 
     @property
     def calls(self) -> int:
@@ -37,7 +46,8 @@ class Corrector:
 
     def known(self, sources: Sequence[str]) -> dict[str, str]:
         """The answers given so far to any of `sources`."""
-        return {source: self._outputs[source] for source in sources if source in self._outputs}
+        answered = (it for it in sources if it in self._outputs and it not in self.unanswered)
+        return {source: self._outputs[source] for source in answered}
 
     def outputs(self, sources: Sequence[str]) -> list[str]:
         """The correction of each of the tokenised `sources`, spaced as its source is."""
@@ -46,30 +56,39 @@ class Corrector:
         return [self._outputs[source] for source in sources]
 
     def ask(self, sources: Sequence[str]) -> list[str]:
-        """As `outputs`, but from the system itself, whatever it has answered before."""
-        answers = predict(
-            self.system,
-            sources,
-            raw_text=self.raw_text,
-            language=self.language,
-            journal=self.journal,
-            monitor=self.monitor,
-        )
+        """As `outputs`, but from the system itself. An earlier answer replaces a missing one."""
+        sentences = as_shown(self.system, sources, self.raw_text, self.language)
+        answers = corrections(self._runner, sentences, sources, self.language)
+        return list(map(self._output, sources, answers))
+
+    def _output(self, source: str, answer: Answer) -> str:
+        if answer.is_missing:
+            if source in self._outputs:
+                return self._outputs[source]
+            self.unanswered[source] = answer
         if self.language.by_character:
-            return [" ".join(self.language.tokenize(answer.text)) for answer in answers]
-        pairs = zip(sources, answers, strict=True)
-        return [respace(source, answer.text, self.language) for source, answer in pairs]
+            return " ".join(self.language.tokenize(answer.text))
+        return respace(source, answer.text, self.language)
 
     def edits(self, sources: Sequence[str], *, typed: bool = False) -> list[tuple[Lock, ...]]:
         pairs = zip(sources, self.outputs(sources), strict=True)
         requests = [Request(source, output, typed) for source, output in pairs]
         return self.language.find_edits(requests, jobs=1, progress=lambda done: None)
 
-    def changes(self, proposals: Sequence[Proposal]) -> list[tuple[Change, ...]]:
-        """For each variant, the corrections that differ from those on its original."""
+    def changes(self, proposals: Sequence[Proposal]) -> list[tuple[Change, ...] | None]:
+        """For each variant, the corrections that differ from those on its original.
+
+        None where either got no answer, or a reply that is no correction of it.
+        """
         originals = [proposal.sentence.source for proposal in proposals]
-        found = self.edits([*originals, *(proposal.variant().source for proposal in proposals)])
+        variants = [proposal.variant().source for proposal in proposals]
+        found = self.edits([*originals, *variants])
         return [
             changes(found[at], found[len(proposals) + at], proposal.perturbation)
+            if self._is_answered(originals[at]) and self._is_answered(variants[at])
+            else None
             for at, proposal in enumerate(proposals)
         ]
+
+    def _is_answered(self, source: str) -> bool:
+        return source not in self.unanswered and not is_unlike(source, self._outputs[source])

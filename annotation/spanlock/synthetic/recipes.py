@@ -60,6 +60,8 @@ class Recipe:
                     f"{corrector.name}: {finds:,} of {search.tries:,} variants changed its"
                     f" corrections, in {corrector.calls:,} calls{cost}."
                 )
+                if unanswered := len(corrector.unanswered):
+                    yield f"  It did not answer {unanswered:,} of these calls."
             yield (
                 f"Variants kept that break a system: {search.kept_finds:,}. A search favours"
                 " variants that have changed the error, so have them reviewed."

@@ -10,9 +10,9 @@ from typing import NamedTuple
 from spanlock.cases import Pair
 from spanlock.languages import Language
 from spanlock.review import Verdict
-from spanlock.systems import Answer, Flaw, Monitor
-from spanlock.systems.asking import ask
-from spanlock.systems.protocol import UNMONITORED, System
+from spanlock.systems import Answer, AnswerStore, Monitor, Runner
+from spanlock.systems.events import UNMONITORED
+from spanlock.systems.protocol import System
 
 PROMPT = """\
 You check test data for grammatical error correction in {language}. A learner's sentence was \
@@ -37,7 +37,6 @@ _FIELD = re.compile(rf"\{{({'|'.join(FIELDS)})\}}")
 # Fits “Correct: yes”, “**Correct:** Yes” and JSON's `"correct": true`, but not an echoed prompt.
 _ANSWER = r"""\b{}["'*\s]*[:=]["'*\s]*(yes|no|true|false)\b(?! or )"""
 _REASON = re.compile(r"""\breason["'*\s]*[:=]["'*\s]*(.+)""", re.IGNORECASE)
-_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 
 
 class Judgement(NamedTuple):
@@ -53,6 +52,7 @@ class Reviewer:
     language: Language
     prompt: str | None = PROMPT
     monitor: Monitor = UNMONITORED
+    store: AnswerStore | None = None
 
     def judge(self, pairs: Sequence[tuple[Pair, Pair]]) -> list[Judgement | None]:
         """For each original and variant, a judgement; or None if the answers hold none.
@@ -66,7 +66,7 @@ class Reviewer:
             )
             for original, variant in pairs
         ]
-        answers = ask(self.system, list(chain(*asked)), monitor=self.monitor)
+        answers = Runner(self.system, self.store, self.monitor).ask(list(chain(*asked)))
         said = map(read_judgement, answers)
         return [_strictest(list(islice(said, len(questions)))) for questions in asked]
 
@@ -86,7 +86,7 @@ def _strictest(judgements: Sequence[Judgement | None]) -> Judgement | None:
 
 def read_judgement(answer: Answer) -> Judgement | None:
     """None unless each question has exactly one answer."""
-    if answer.flaw in (Flaw.REFUSED, Flaw.TOO_LONG):
+    if answer.is_missing:
         return None
     said = []
     for question in ("correct", "faithful"):
@@ -94,6 +94,6 @@ def read_judgement(answer: Answer) -> Judgement | None:
         if len(answers := {word.lower() in ("yes", "true") for word in found}) != 1:
             return None
         said.append(answers.pop())
-    match = _REASON.search(_NOT_TEXT.sub("", answer.text))
+    match = _REASON.search(answer.text)
     reason = match[1].strip(" \"'*,}")[:LONGEST_REASON] if match else ""
     return Judgement(Verdict(*said), reason or "It gave no reason.")

@@ -10,7 +10,7 @@ from random import Random
 from spanlock.cases import Approval, Origin, Provenance, Variant
 from spanlock.checks import Limits
 from spanlock.files import limits as file_limits
-from spanlock.files.text import is_storable
+from spanlock.files.problems import quoted
 from spanlock.formats.corpus.sentences import Sentence
 from spanlock.languages import Language, get_language
 from spanlock.locks import touched
@@ -20,11 +20,11 @@ from spanlock.synthetic import locked_batches
 from spanlock.synthetic.original import Perturbation
 from spanlock.synthetic.tasks import FREE, Balance
 from spanlock.synthetic.vetting import Proposal, objections
-from spanlock.systems import Answer, Flaw, Monitor
-from spanlock.systems.asking import ask
-from spanlock.systems.journal import AnswerStore
+from spanlock.systems import Answer, AnswerStore, Monitor, Runner
+from spanlock.systems.events import UNMONITORED
 from spanlock.systems.prompts import PLACEHOLDER, Prompt
-from spanlock.systems.protocol import UNMONITORED, System
+from spanlock.systems.protocol import System, UnsoundAnswersError
+from spanlock.systems.run import as_shown
 
 # Models correct a learner's errors even when told not to. So they rewrite the corrected sentence,
 # and the errors are put back afterwards.
@@ -38,6 +38,8 @@ CALLS_A_VARIANT = 4
 # A writer that has given a sentence nothing new this often in a row is not asked again.
 REPEATS = 3
 LINES_AN_ANSWER = 20
+# A writer is given up if this many calls bring no rewrite at all, or none that passes the checks.
+CALLS_TO_REWRITE, CALLS_TO_PASS = 20, 100
 SMALL_CHANGE = Limits(max_edits=4, max_tokens=12)
 
 KEPT = "kept"
@@ -62,7 +64,7 @@ class Writer:
 
     `prompt` may hold `{sentence}`, `{target}`, `{task}` and `{language}`. A program that only
     rewrites takes `{sentence}` alone. `outcomes` counts each rewrite as `KEPT`, or under the code
-    of the check or flaw that stopped it.
+    of the check or flaw that stopped it. A writer of no use ends early in `UnsoundAnswersError`.
     """
 
     system: System
@@ -71,7 +73,7 @@ class Writer:
     limits: Limits = SMALL_CHANGE
     balanced: bool = True
     raw_text: bool | None = None
-    journal: AnswerStore | None = None
+    store: AnswerStore | None = None
     monitor: Monitor = UNMONITORED
     outcomes: Counter[str] = field(default_factory=Counter, init=False)
     calls: int = field(default=0, init=False)
@@ -79,6 +81,8 @@ class Writer:
     def __post_init__(self) -> None:
         Prompt(self.prompt.replace("{target}", PLACEHOLDER))
         self._balance = Balance(self.limits.actions)
+        self._runner = Runner(self.system, self.store, self.monitor)
+        self._has_rewritten = False
         self.provenance = Provenance(Origin.MODEL, Approval.UNREVIEWED, self.name)
 
     def write(
@@ -96,15 +100,16 @@ class Writer:
                 if item.repeats < REPEATS
                 for question in islice(item.questions, max(count - len(item.found), 0))
             ]:
-                self._round(asked)
+                while asked:
+                    size = len(asked) if self.outcomes[KEPT] else CALLS_TO_REWRITE
+                    self._round(asked[:size])
+                    del asked[:size]
             yield from (replace(it.sentence, variants=tuple(it.found[:count])) for it in work)
 
     def _questions(self, sentence: Sentence, seed: int) -> Iterator[str]:
         language = get_language(sentence.language)
-        is_raw = getattr(self.system, "raw_text", False) if self.raw_text is None else self.raw_text
-        show = language.detokenize if is_raw else language.show
-        fields = {"sentence": show(sentence.source), "target": show(sentence.target)}
-        fields["language"] = language.name
+        pair = as_shown(self.system, [sentence.source, sentence.target], self.raw_text, language)
+        fields = {"sentence": pair[0], "target": pair[1], "language": language.name}
         tasks = self._balance.tasks(sentence, Random(f"{seed} {sentence.source}"))
         for task in chain((it.wording for it in tasks) if self.balanced else (), repeat(FREE)):
             fields["task"] = task
@@ -112,7 +117,7 @@ class Writer:
 
     def _round(self, asked: Sequence[tuple[_Work, str]]) -> None:
         questions = [question for _, question in asked]
-        answers = ask(self.system, questions, journal=self.journal, monitor=self.monitor)
+        answers = self._runner.ask(questions)
         self.calls += len(answers)
         tries = []
         for (item, question), answer in zip(asked, answers, strict=True):
@@ -127,13 +132,26 @@ class Writer:
             if not objection:
                 item.found.append(proposal.variant(self.provenance))
                 self._balance.add(*proposal)
+        self._has_rewritten |= bool(tries)
+        patience = CALLS_TO_PASS if self._has_rewritten else CALLS_TO_REWRITE
+        if self.calls >= patience and not self.outcomes[KEPT]:
+            self._give_up(answers[-1])
+
+    def _give_up(self, example: Answer) -> None:
+        self._runner.forget_all()
+        lack = "passed the checks" if self._has_rewritten else "was a rewrite of its sentence"
+        [(cause, _)] = self.outcomes.most_common(1)
+        raise UnsoundAnswersError(
+            f"{self.name} was stopped, because none of its first {self.calls:,} replies {lack}"
+            f" (most often: {cause.replace('_', ' ')}). One was {quoted(example.text, 120)}."
+            " Try another prompt or model."
+        )
 
     def _new_in(self, answer: Answer, item: _Work) -> Iterator[Perturbation]:
-        lines = list(filter(str.strip, answer.text.splitlines()))[:LINES_AN_ANSWER]
-        if answer.flaw not in (None, Flaw.MULTILINE) or not lines:
-            self.outcomes[answer.flaw or Flaw.EMPTY] += 1
+        if answer.flaw and answer.is_missing:
+            self.outcomes[answer.flaw] += 1
             return
-        for line in lines:
+        for line in list(filter(str.strip, answer.text.splitlines()))[:LINES_AN_ANSWER]:
             edits = _perturbation(item.sentence, line)
             if isinstance(edits, str):
                 self.outcomes[edits] += 1
@@ -149,7 +167,7 @@ class Writer:
 def _perturbation(sentence: Sentence, line: str) -> Perturbation | str:
     """The edits of a line that rewrites the source or the target; or the code of why it is none."""
     language, locks = get_language(sentence.language), sentence.locks or ()
-    if not is_storable(line) or file_limits.too_long(line):
+    if ("\ufffd" in line and "\ufffd" not in sentence.source) or file_limits.too_long(line):
         return "not_a_rewrite"
     tokens, words = sentence.source.split(), _words(line, sentence, language)
     readings = [edits_to(tokens, locks, words)]
@@ -164,8 +182,8 @@ def _words(line: str, sentence: Sentence, language: Language) -> list[str]:
     text = line.strip()
     if not _LIST_MARK.match(language.detokenize(sentence.source)):
         text = _LIST_MARK.sub("", text)
-    if sentence.source[0] not in _OPENING_QUOTES and (quoted := _QUOTED.fullmatch(text)):
-        text = quoted[1]
+    if sentence.source[0] not in _OPENING_QUOTES and (inner := _QUOTED.fullmatch(text)):
+        text = inner[1]
     if language.by_character:
         return list(language.tokenize(text))
     return respace(sentence.source, text, language).split()

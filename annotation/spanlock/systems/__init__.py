@@ -1,13 +1,18 @@
-"""Systems that correct sentences, and the loop that runs one over a benchmark."""
+"""Systems that correct sentences, and the runner that makes every call to one."""
 
+from spanlock.systems.events import Monitor
 from spanlock.systems.journal import Journal
-from spanlock.systems.protocol import Answer, Flaw, Monitor
-from spanlock.systems.run import predict
+from spanlock.systems.protocol import Answer, Flaw
+from spanlock.systems.run import check_answered, predict
+from spanlock.systems.runner import AnswerStore, Runner
 
 __all__ = [
     "Answer",
+    "AnswerStore",
     "Flaw",
     "Journal",
     "Monitor",
+    "Runner",
+    "check_answered",
     "predict",
 ]

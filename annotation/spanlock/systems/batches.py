@@ -7,6 +7,9 @@ from spanlock.formats.jsonl import json_line
 from spanlock.languages import ENGLISH, Language
 from spanlock.systems import prompts
 
+# A batch cannot ask again with a higher limit. Only the tokens that are written are paid for.
+ROOM_FOR_REASONING = 8192
+
 Request = dict[str, object]
 
 
@@ -14,7 +17,6 @@ Request = dict[str, object]
 class BatchApi:
     """A provider's request format. `envelope` goes beside the body, which stands at `body_key`."""
 
-    default_model: str
     most_requests: int
     body_key: str
     limit_field: str
@@ -22,14 +24,12 @@ class BatchApi:
 
 
 OPENAI = BatchApi(
-    default_model="gpt-4.1-mini",
     most_requests=50_000,
     body_key="body",
     limit_field="max_completion_tokens",
     envelope={"method": "POST", "url": "/v1/chat/completions"},
 )
 ANTHROPIC = BatchApi(
-    default_model="claude-haiku-4-5",
     most_requests=100_000,
     body_key="params",
     limit_field="max_tokens",
@@ -55,7 +55,7 @@ def requests(
             "model": model,
             "messages": [{"role": "user", "content": prompt.fill(sentence)}],
             "temperature": 0,
-            api.limit_field: 128 + len(sentence.encode()) // 2,
+            api.limit_field: 128 + len(sentence.encode()) // 2 + ROOM_FOR_REASONING,
             **extra_body,
         }
         given = {field: value for field, value in body.items() if value is not None}

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 
 from spanlock.reasoning import without_reasoning
 from spanlock.systems.endpoint import Connection, Endpoint
+from spanlock.systems.events import Caveat, Note
+from spanlock.systems.options import EndpointOptions
 from spanlock.systems.prompts import Prompt
 from spanlock.systems.protocol import Answer, Flaw, PredictionError
 from spanlock.systems.replies import Completion, Reply, completion_in
@@ -12,22 +14,22 @@ from spanlock.systems.replies import Completion, Reply, completion_in
 FIRST_ALLOWANCE = 4096
 LARGEST_ALLOWANCE = 32768
 _LIMIT_FIELDS = ("max_tokens", "max_completion_tokens")
+_NO_TEMPERATURE = Caveat(
+    "The model refuses temperature 0, so it ran at its own default."
+    " Another run may give other answers."
+)
 
 
 class Chat:
     """Whatever the user has set, as `max_new_tokens` or in `extra_body`, is never adapted."""
 
     def __init__(
-        self,
-        endpoint: Endpoint,
-        model: str,
-        prompt: Prompt,
-        max_new_tokens: int | None,
-        extra_body: Mapping[str, object],
+        self, endpoint: Endpoint, model: str, prompt: Prompt, options: EndpointOptions
     ) -> None:
         self._endpoint, self._model, self._prompt = endpoint, model, prompt
-        self._max_new_tokens, self._extra_body = max_new_tokens, extra_body
-        self._is_limit_set = bool(max_new_tokens) or any(map(extra_body.get, _LIMIT_FIELDS))
+        self._max_new_tokens, self._extra_body = options.max_new_tokens, options.extra_body or {}
+        self._is_limit_in_body = any(map(self._extra_body.get, _LIMIT_FIELDS))
+        self._is_limit_set = bool(self._max_new_tokens) or self._is_limit_in_body
         self._limit_field = "max_tokens"
         self._temperature: int | None = 0
         self._allowance, self._largest_allowance = 0, LARGEST_ALLOWANCE
@@ -60,17 +62,16 @@ class Chat:
             answer = Answer(
                 self._endpoint.redact(text), Flaw.TRUNCATED if completion.is_cut else None
             )
-            # Some endpoints show that a model reasons only by the empty reply that was cut off.
-            is_reasoning |= completion.has_reasoned or text != completion.text or not text.strip()
-            if is_reasoning:
+            # Hidden reasoning may show only in a cut reply that is too short to fill the limit.
+            is_short = completion.is_cut and len(text.encode()) < min(limits, default=0)
+            is_reasoning |= completion.has_reasoned or text != completion.text
+            if is_reasoning or not completion.is_cut:
                 self._keep(allowance, connection)
             if not completion.is_cut or self._is_limit_set or room or not limits:
                 return answer
-            # Where the chat template opens the reasoning, a reply that is cut off shows no tag.
-            # One try with more room tells that from a model that repeats itself.
-            may_be_reasoning = not allowance and len(text) > len(question)
-            if allowance >= self._largest_allowance or not (is_reasoning or may_be_reasoning):
-                return answer if is_reasoning else cut or answer
+            # A model that fills a higher limit with text too is repeating itself.
+            if allowance >= self._largest_allowance or (cut and not (is_reasoning or is_short)):
+                return answer
             cut = answer
             allowance = min(self._largest_allowance, 2 * allowance or FIRST_ALLOWANCE)
 
@@ -85,12 +86,11 @@ class Chat:
     def _body(self, question: str, allowance: int, room: int | None) -> dict[str, object]:
         # A token is about four characters, so half the characters is twice the sentence.
         limit = self._max_new_tokens or room or 128 + len(question.encode()) // 2 + allowance
-        is_given = any(map(self._extra_body.get, _LIMIT_FIELDS))
         body = {
             "model": self._model,
             "messages": [{"role": "user", "content": self._prompt.fill(question)}],
             "temperature": self._temperature,
-            self._limit_field: None if is_given else limit,
+            self._limit_field: None if self._is_limit_in_body else limit,
             **self._extra_body,
         }
         return {field: value for field, value in body.items() if value is not None}
@@ -105,10 +105,7 @@ class Chat:
             return True
         if "temperature" in ours and reply.refuses("temperature"):
             if self._temperature is not None:
-                connection.log(
-                    "Warning: The model refuses temperature 0, so it ran at its own default."
-                    " Another run may give other answers."
-                )
+                connection.events.append(_NO_TEMPERATURE)
             self._temperature = None
             return True
         return False
@@ -116,7 +113,8 @@ class Chat:
     def _keep(self, allowance: int, connection: Connection) -> None:
         if self._allowance < allowance <= self._largest_allowance:
             self._allowance = allowance
-            connection.log(f"The model reasons first, so its limit is {allowance:,} tokens higher.")
+            news = f"The model needs more room, so its limit is {allowance:,} tokens higher."
+            connection.events.append(Note(news))
 
     def _completion(self, reply: Reply) -> Completion:
         if reply.status != 200 and not reply.has_reached_limit:

@@ -2,8 +2,10 @@
 
 import random
 import time
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections import deque
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from ipaddress import ip_address
 from typing import cast
 
 import anyio
@@ -12,11 +14,14 @@ from tenacity import AsyncRetrying, RetryCallState, retry_if_exception_type, wai
 
 from spanlock.remote.connections import (
     bearer,
+    direct_if_local,
     parse_url,
     printable,
     reading_environment,
     without_key,
 )
+from spanlock.systems.events import Event, Retrying, Usage
+from spanlock.systems.options import EndpointOptions
 from spanlock.systems.protocol import PausedError, PredictionError
 from spanlock.systems.replies import Reply
 
@@ -43,8 +48,8 @@ class Connection:
 
     client: httpx2.AsyncClient
     stopping: anyio.Event
-    log: Callable[[str], None]
-    usage: Callable[[int, int], None]
+    # They wait here for the caller's thread.
+    events: deque[Event] = field(default_factory=deque)
 
     async def sleep(self, seconds: float) -> None:
         with anyio.move_on_after(seconds):
@@ -74,29 +79,20 @@ class Endpoint:
     still be for it.
     """
 
-    def __init__(
-        self,
-        url: str,
-        path: str,
-        *,
-        key: str,
-        address: str | None,
-        timeout: float,
-        retries: int | None,
-    ) -> None:
-        target = parse_url(url, path)
+    def __init__(self, options: EndpointOptions, path: str) -> None:
+        target, address = parse_url(options.base_url, path), options.address
         self.name = target.netloc.decode()
-        self._url = target if address is None else target.copy_with(host=address)
+        self._url = target if address is None else target.copy_with(host=str(ip_address(address)))
         self._is_pinned = address is not None
         self._extensions = {"sni_hostname": target.raw_host.decode()} if self._is_pinned else {}
-        self._key = key.strip()
+        self._key = options.api_key.strip()
         in_query = (
             value for name, value in target.params.multi_items() if name != PUBLIC_PARAMETER
         )
         self._secrets = [text for text in (self._key, *in_query) if len(text) >= SHORTEST_SECRET]
         # A packed answer could unpack to any size.
         self._headers = {"Host": self.name, "Accept-Encoding": "identity", **bearer(self._key)}
-        self._timeout, self._retries = timeout, retries
+        self._timeout, self._retries = options.timeout, options.retries
         self._paused_until = 0.0
 
     def connect(self) -> httpx2.AsyncClient:
@@ -107,6 +103,7 @@ class Endpoint:
                 # An operator's own certificates count even where their proxies do not.
                 verify=httpx2.create_ssl_context(),
                 trust_env=not self._is_pinned,
+                mounts=direct_if_local(self._url),
                 timeout=httpx2.Timeout(None, connect=CONNECT_SECONDS),
                 limits=httpx2.Limits(max_connections=None, max_keepalive_connections=None),
             )
@@ -115,10 +112,9 @@ class Endpoint:
         """The first reply that is not a temporary failure."""
 
         def announce(state: RetryCallState) -> None:
-            tries = f"{state.attempt_number} of {self._retries_after(_failure(state))}"
-            connection.log(
-                f"Trying again in {state.upcoming_sleep:.1f} s ({tries}). {_failure(state)}"
-            )
+            failure, seconds = _failure(state), state.upcoming_sleep
+            most = self._retries_after(failure)
+            connection.events.append(Retrying(str(failure), seconds, state.attempt_number, most))
 
         retrying = AsyncRetrying(
             retry=retry_if_exception_type(_TemporaryError),
@@ -172,7 +168,7 @@ class Endpoint:
             kind = PredictionError if "certificate" in cause.lower() else _TemporaryError
             raise kind(f"The connection to {self.name} failed: {cause}.") from None
         if reply.usage:
-            connection.usage(*reply.usage)
+            connection.events.append(Usage(*reply.usage))
         if reply.is_temporary:
             raise _TemporaryError(self.describe(reply), reply)
         return reply

@@ -1,6 +1,6 @@
 """A Hugging Face seq2seq or chat model, run in this process. Needs the `hf` extra."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,8 +10,10 @@ from spanlock.languages import ENGLISH, Language
 from spanlock.reasoning import without_reasoning
 from spanlock.systems import prompts
 from spanlock.systems.devices import Fitting
+from spanlock.systems.events import UNMONITORED, Monitor, Note
 from spanlock.systems.hf_loading import load, position_limit
-from spanlock.systems.protocol import UNMONITORED, Answer, Flaw, Monitor
+from spanlock.systems.options import HuggingFaceOptions
+from spanlock.systems.protocol import Answer, Flaw
 
 BATCH_SIZE = 16
 GPU_BATCH_SIZE = 64
@@ -29,37 +31,33 @@ class _Request:
 
 
 class HuggingFaceSystem:
-    """A model from the Hub or a folder. `batch_size` sentences are generated at a time."""
+    """A model from the Hub or a folder. `monitor` hears what was loaded."""
 
     raw_text = True
 
     def __init__(
         self,
         name: str,
-        *,
-        prompt: str | None = None,
-        max_new_tokens: int | None = None,
-        batch_size: int | None = None,
-        device: str | None = None,
+        options: HuggingFaceOptions,
         language: Language = ENGLISH,
         monitor: Monitor = UNMONITORED,
     ) -> None:
-        prompt = prompts.of_model(name) if prompt is None else prompt
+        prompt = prompts.of_model(name) if options.prompt is None else options.prompt
         chosen = None if prompt is None else prompts.Prompt(prompt)
-        self._tokenizer, self._model = load(name, device)
+        self._tokenizer, self._model = load(name, options.device)
         self._is_seq2seq = self._model.config.is_encoder_decoder
         self._is_chat = not self._is_seq2seq and bool(self._tokenizer.chat_template)
         default = prompts.CHAT if self._is_chat else prompts.COMPLETION
         default = prompts.SEQ2SEQ if self._is_seq2seq else default
         self._prompt = chosen or prompts.Prompt(prompts.default_for(default, language))
         self._limit = position_limit(self._tokenizer, self._model)
-        self._max_new_tokens = max_new_tokens
+        self._max_new_tokens = options.max_new_tokens
         usual = BATCH_SIZE if self._model.device.type == "cpu" else GPU_BATCH_SIZE
-        self._rows = batch_size or usual
+        self._rows = options.batch_size or usual
         self._fitting: Fitting[_Request, list[list[int]]] = Fitting(
             lambda parts: [tokens for part in parts for tokens in self._generate(part)]
         )
-        self._monitor = monitor
+        self._check = UNMONITORED.check
         self.batch_size = self._rows * BATCHES_SORTED
 
         settings = self._model.generation_config
@@ -73,12 +71,16 @@ class HuggingFaceSystem:
         special = {number for number, token in added.items() if token.special}
         self._hidden = special - {self._tokenizer.unk_token_id}
         precision = str(self._model.dtype).removeprefix("torch.")
-        monitor.log(
-            f"Loaded {name} on {self._model.device}, in {precision}."
-            f" Prompt: {self._prompt.template!r}"
-        )
+        loaded = f"Loaded {name} on {self._model.device}, in {precision}."
+        monitor.report(Note(f"{loaded} Prompt: {self._prompt.template!r}"))
 
     def correct(self, sentences: Sequence[str], /) -> list[Answer]:
+        return self.correct_checking(sentences, UNMONITORED.check)
+
+    def correct_checking(
+        self, sentences: Sequence[str], check: Callable[[], None], /
+    ) -> list[Answer]:
+        self._check = check
         answers = [Answer("", Flaw.TOO_LONG)] * len(sentences)
         requests = filter(None, map(self._request, range(len(sentences)), sentences))
         for batch in self._batches(sorted(requests, key=lambda request: len(request.tokens))):
@@ -137,7 +139,7 @@ class HuggingFaceSystem:
         start = 1 if self._is_seq2seq else width
 
         def is_finished(sequences: Any, scores: Any, **_: Any) -> Any:
-            self._monitor.check()
+            self._check()
             # Each row has its own budget, so that no answer depends on the rest of its batch.
             finished = [
                 len(tokens) >= request.budget or self._has_ended_line(tokens)

@@ -1,12 +1,8 @@
 """A model behind OpenAI's Chat Completions API, or any server that speaks it."""
 
 import time
-from collections import deque
-from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from contextlib import closing
-from functools import partial
-from ipaddress import ip_address
 from itertools import islice
 
 import anyio
@@ -16,81 +12,47 @@ from spanlock.languages import ENGLISH, Language
 from spanlock.systems import prompts
 from spanlock.systems.chat import Chat
 from spanlock.systems.endpoint import Connection, Endpoint
-from spanlock.systems.protocol import UNMONITORED, Answer, Monitor, PausedError, PredictionError
+from spanlock.systems.events import CHECK_SECONDS, UNMONITORED, Monitor, Note
+from spanlock.systems.options import EndpointOptions
+from spanlock.systems.protocol import Answer, PausedError, PredictionError
 
-CONCURRENCY = 4
-# A reasoning model may think for minutes, and a request that is dropped is still charged for.
-TIMEOUT_SECONDS = 600
 SILENCE_LOGGED_SECONDS = 60
-CHECK_SECONDS = 0.1
 
 
 class OpenAISystem:
-    """One request for each sentence, at temperature 0 if the model allows that.
-
-    `address` pins every connection to an IP address that the caller has resolved and checked.
-    `extra_body` is merged into each request; a value of None takes a field out.
-    """
+    """One request for each sentence, at temperature 0 if the model allows that."""
 
     raw_text = True
     batch_size = None
 
-    def __init__(
-        self,
-        model: str,
-        *,
-        base_url: str,
-        api_key: str = "",
-        address: str | None = None,
-        prompt: str | None = None,
-        max_new_tokens: int | None = None,
-        extra_body: Mapping[str, object] | None = None,
-        concurrency: int = CONCURRENCY,
-        timeout: float = TIMEOUT_SECONDS,
-        retries: int | None = None,
-        language: Language = ENGLISH,
-        monitor: Monitor = UNMONITORED,
-    ) -> None:
-        self._endpoint = Endpoint(
-            base_url,
-            "/chat/completions",
-            key=api_key,
-            address=None if address is None else str(ip_address(address)),
-            timeout=timeout,
-            retries=retries,
-        )
+    def __init__(self, model: str, options: EndpointOptions, language: Language = ENGLISH) -> None:
+        self._endpoint = Endpoint(options, "/chat/completions")
         default = prompts.default_for(prompts.CHAT, language)
-        template = prompts.Prompt(default if prompt is None else prompt)
-        self._chat = Chat(self._endpoint, model, template, max_new_tokens, extra_body or {})
-        self._concurrency = concurrency
-        self._monitor = monitor
-        # Calls to the monitor, which wait here for the caller's thread.
-        self._reports: deque[Callable[[], None]] = deque()
+        prompt = prompts.Prompt(default if options.prompt is None else options.prompt)
+        self._chat = Chat(self._endpoint, model, prompt, options)
+        self._concurrency = options.concurrency
 
-    def correct(self, sentences: Sequence[str], /) -> Iterator[Answer]:
-        early: dict[int, Answer] = {}
-        with closing(self.as_answered(sentences)) as arriving:
-            for index in range(len(sentences)):
-                while index not in early:
-                    early.update([next(arriving)])
-                yield early.pop(index)
+    def correct(self, sentences: Sequence[str], /) -> list[Answer]:
+        answers = dict(self.as_answered(sentences, UNMONITORED))
+        return [answers[index] for index in range(len(sentences))]
 
-    def as_answered(self, sentences: Sequence[str], /) -> Generator[tuple[int, Answer], None, None]:
+    def as_answered(
+        self, sentences: Sequence[str], monitor: Monitor, /
+    ) -> Generator[tuple[int, Answer], None, None]:
         # Requests live on an event loop in another thread, where they can be dropped at any point.
         with (
             start_blocking_portal() as portal,
             portal.wrap_async_context_manager(self._endpoint.connect()) as client,
         ):
-            connection = Connection(
-                client,
-                stopping=portal.call(anyio.Event),
-                log=lambda line: self._reports.append(partial(self._monitor.log, line)),
-                usage=lambda *used: self._reports.append(partial(self._monitor.usage, *used)),
-            )
-            yield from self._requests(portal, connection, sentences)
+            connection = Connection(client, stopping=portal.call(anyio.Event))
+            yield from self._requests(portal, connection, sentences, monitor)
 
     def _requests(
-        self, portal: BlockingPortal, connection: Connection, sentences: Sequence[str]
+        self,
+        portal: BlockingPortal,
+        connection: Connection,
+        sentences: Sequence[str],
+        monitor: Monitor,
     ) -> Iterator[tuple[int, Answer]]:
         """After a failure or a pause, requests that were sent are awaited: they are paid for."""
         unasked = (
@@ -104,8 +66,8 @@ class OpenAISystem:
         try:
             while pending:
                 done, _ = wait(pending, CHECK_SECONDS, FIRST_COMPLETED)
-                while self._reports:
-                    self._reports.popleft()()
+                while connection.events:
+                    monitor.report(connection.events.popleft())
                 for request in sorted(done, key=pending.__getitem__):
                     index = pending.pop(request)
                     try:
@@ -119,10 +81,10 @@ class OpenAISystem:
                     heard = time.monotonic()
                 elif time.monotonic() - heard >= SILENCE_LOGGED_SECONDS:
                     heard = time.monotonic()
-                    self._monitor.log(f"Still waiting for an answer from {self._endpoint.name}.")
+                    monitor.report(Note(f"Still waiting for an answer from {self._endpoint.name}."))
                 if not done:
-                    self._monitor.check()
-                if not failure and self._monitor.is_pausing():
+                    monitor.check()
+                if not failure and monitor.is_pausing():
                     failure = PausedError()
                 if failure:
                     portal.call(connection.stopping.set)

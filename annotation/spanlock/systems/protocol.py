@@ -6,6 +6,8 @@ from enum import StrEnum
 from typing import Protocol, runtime_checkable
 
 from spanlock.errors import SpanlockError
+from spanlock.systems.events import UNMONITORED as UNMONITORED
+from spanlock.systems.events import Monitor
 
 
 class PredictionError(SpanlockError):
@@ -17,7 +19,7 @@ class UnsoundAnswersError(PredictionError):
 
 
 class PausedError(Exception):
-    """The run stopped because its monitor asked it to. Its journal has every answer so far."""
+    """The run stopped because its monitor asked it to. Its store has every answer so far."""
 
 
 class Flaw(StrEnum):
@@ -29,6 +31,25 @@ class Flaw(StrEnum):
     EMPTY = "empty"
     MULTILINE = "multiline"
 
+    @property
+    def wording(self) -> str:
+        """What follows “The reply was”."""
+        return _WORDING.get(self, self.value)
+
+
+_WORDING = {
+    Flaw.TOO_LONG: "missing, as the input is too long for the model",
+    Flaw.TRUNCATED: "cut off at the length limit",
+    Flaw.MULTILINE: "several lines long",
+}
+ADVICE = {
+    Flaw.TOO_LONG: "Shorten the prompt.",
+    Flaw.REFUSED: "Try another prompt or model.",
+    Flaw.TRUNCATED: "Raise the length limit (--max-new-tokens), or lower the reasoning effort.",
+    Flaw.EMPTY: "Check the prompt and the model.",
+    Flaw.MULTILINE: "Ask for the sentence alone in the prompt.",
+}
+
 
 @dataclass(frozen=True, slots=True)
 class Answer:
@@ -37,29 +58,10 @@ class Answer:
     text: str
     flaw: Flaw | None = None
 
-
-def _nothing(*_: object) -> None:
-    pass
-
-
-@dataclass(frozen=True, slots=True)
-class Monitor:
-    """How a caller follows a run. All are called in the caller's own thread.
-
-    `progress` gets the sentences done and in all, and `log` a line for a person. `check` is called
-    many times a second, also while a system waits: it cancels the run by raising. `usage` gets
-    the tokens that a request read and wrote. Once `is_pausing` says so, no more is asked, and the
-    run ends with `PausedError` when the answers under way have come.
-    """
-
-    progress: Callable[[int, int], None] = _nothing
-    log: Callable[[str], None] = _nothing
-    check: Callable[[], None] = _nothing
-    usage: Callable[[int, int], None] = _nothing
-    is_pausing: Callable[[], bool] = bool
-
-
-UNMONITORED = Monitor()
+    @property
+    def is_missing(self) -> bool:
+        """Whether this is no answer: refused, cut off, empty, or to an input that is too long."""
+        return self.flaw not in (None, Flaw.MULTILINE)
 
 
 @runtime_checkable
@@ -81,8 +83,20 @@ class System(Protocol):
 class RemoteSystem(Protocol):
     """A system whose answers may cost money, and arrive in any order."""
 
-    def as_answered(self, sentences: Sequence[str], /) -> Generator[tuple[int, Answer], None, None]:
+    def as_answered(
+        self, sentences: Sequence[str], monitor: Monitor, /
+    ) -> Generator[tuple[int, Answer], None, None]:
         """Each answer as soon as it arrives, with its sentence's index."""
+
+
+@runtime_checkable
+class InterruptibleSystem(Protocol):
+    """A system whose calls may take long."""
+
+    def correct_checking(
+        self, sentences: Sequence[str], check: Callable[[], None], /
+    ) -> Iterable[str | Answer]:
+        """As `correct`, but it calls `check` often, and stops if that raises."""
 
 
 class Identity:

@@ -1,26 +1,26 @@
-"""The loop that takes a system through a benchmark's sources."""
+"""A system's corrections of a benchmark's sources."""
 
 import re
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 
 from spanlock.files.limits import MAX_SENTENCE_CHARACTERS, MAX_TOKENS
-from spanlock.formats.predictions.checks import shortened
+from spanlock.formats.predictions.checks import MOST_EMPTY, are_too_many, is_unlike, shortened
 from spanlock.languages import ENGLISH, Language
-from spanlock.systems.asking import ask
-from spanlock.systems.journal import AnswerStore
-from spanlock.systems.protocol import UNMONITORED, Answer, Flaw, Monitor, System
+from spanlock.systems.events import UNMONITORED, Caveat, Monitor
+from spanlock.systems.journal import Journal
+from spanlock.systems.protocol import ADVICE, Answer, Flaw, PredictionError, System
+from spanlock.systems.runner import AnswerStore, Runner
 
 LINES_NAMED = 10
 
-_WARNINGS = {
-    Flaw.TOO_LONG: "Too long for the model, so left uncorrected",
-    Flaw.REFUSED: "Refused by the model, so left uncorrected",
-    Flaw.TRUNCATED: "Answer cut off at the length limit",
-    Flaw.EMPTY: "Empty answer, which is scored as deleting the sentence",
-    Flaw.MULTILINE: "Answer of several lines, joined into one",
-}
-_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
+# Most models refuse in plain words, with nothing else in the reply to show it.
+_REFUSAL = re.compile(
+    r"\bI(?: can ?not| can['’]t| won['’]t| will not| must|(?: am|['’]m) (?:unable|not able) to)"
+    r" (?:help|assist|comply|fulfil|provide|correct|process|continue|engage|decline|do that)",
+    re.IGNORECASE,
+)
 
 
 def predict(
@@ -29,53 +29,94 @@ def predict(
     *,
     raw_text: bool | None = None,
     language: Language = ENGLISH,
-    journal: AnswerStore | None = None,
+    journal: Journal | None = None,
+    store: AnswerStore | None = None,
     monitor: Monitor = UNMONITORED,
 ) -> list[Answer]:
     """The answer of `system` to each of the tokenised `sources`, on one line each.
 
-    `raw_text` overrides whether the system gets detokenised text. With a `journal`, the run resumes
-    where it stopped. `monitor` gets progress and log lines, among them a count of flawed answers.
-    Where the `language` writes no spaces, no system gets any.
+    An answer that `is_missing` has its source as its text: see `check_answered`. `raw_text`
+    overrides whether the system gets detokenised text. Where the `language` writes no spaces, no
+    system gets any. With a `journal` or another `store`, the run resumes where it stopped.
+    `monitor` gets progress and events, among them a count of each flaw.
     """
-    if raw_text is None:
-        raw_text = getattr(system, "raw_text", False)
-    sentences = list(map(language.detokenize if raw_text else language.show, sources))
-    answers = ask(
-        system,
-        sentences,
-        journal=journal,
-        monitor=monitor,
-        tidy=lambda index, answer: _as_line(answer, language.show(sources[index])),
-    )
-    for warning in _warnings(answers):
-        monitor.log(warning)
+    sentences = as_shown(system, sources, raw_text, language)
+    with journal.open(sentences) if journal else nullcontext(store) as opened:
+        if journal and not isinstance(journal, Journal):
+            opened = _ByIndex(opened)
+        answers = corrections(Runner(system, opened, monitor), sentences, sources, language)
+    for caveat in _caveats(answers):
+        monitor.report(caveat)
     return answers
 
 
-def _as_line(answer: Answer, source: str) -> Answer:
-    """The answer as a line that the scorer takes, flagged if that cost anything."""
-    if answer.flaw in (Flaw.TOO_LONG, Flaw.REFUSED):
-        return Answer(source, answer.flaw)
-    words = _NOT_TEXT.sub("\ufffd", answer.text).split()
-    # One repetition loop must not get a whole run refused.
-    text = shortened(" ".join(words[:MAX_TOKENS])[:MAX_SENTENCE_CHARACTERS]).rstrip()
-    flaw = answer.flaw
-    if text != " ".join(words):
-        flaw = Flaw.TRUNCATED
-    elif not text:
-        flaw = flaw or Flaw.EMPTY
-    elif "\n" in answer.text.strip():
-        flaw = flaw or Flaw.MULTILINE
-    return Answer(text, flaw)
+class _ByIndex:
+    """For the server's table of answers, until it is keyed."""
+
+    settings = ""
+
+    def __init__(self, table):
+        self._table = table
+
+    def get(self, keys):
+        self._indexes = {key: index for index, key in enumerate(keys)}
+        return {keys[index]: answer for index, answer in self._table.saved.items()}
+
+    def put(self, key, answer):
+        self._table.add(self._indexes[key], answer)
+
+    def forget(self, keys):
+        self._table.keep(len(self._table.saved))
 
 
-def _warnings(answers: Sequence[Answer]) -> Iterator[str]:
-    lines = defaultdict(list)
-    for line, answer in enumerate(answers, 1):
-        if answer.flaw:
-            lines[answer.flaw].append(line)
-    for flaw, found in lines.items():
-        named = ", ".join(map(str, found[:LINES_NAMED])) + (", …" if found[LINES_NAMED:] else "")
-        label = "lines" if found[1:] else "line"
-        yield f"Warning: {_WARNINGS[flaw]}: {len(found):,} of {len(answers):,} ({label} {named})."
+def check_answered(answers: Sequence[Answer]) -> None:
+    """Refuse a run that lacks more than a few answers, since it would pass for a stable one."""
+    flaws = Counter(answer.flaw for answer in answers if answer.flaw and answer.is_missing)
+    if are_too_many(flaws.total(), len(answers)):
+        [(flaw, _)] = flaws.most_common(1)
+        raise PredictionError(
+            f"{flaws.total():,} of {len(answers):,} sentences, over {MOST_EMPTY:.0%}, got no"
+            f" answer. Most often the reply was {flaw.wording}. {ADVICE[flaw]}"
+        )
+
+
+def as_shown(
+    system: System, sources: Sequence[str], raw_text: bool | None, language: Language
+) -> list[str]:
+    """The tokenised `sources` as the system gets them."""
+    is_raw = getattr(system, "raw_text", False) if raw_text is None else raw_text
+    return list(map(language.detokenize if is_raw else language.show, sources))
+
+
+def corrections(
+    runner: Runner, sentences: Sequence[str], sources: Sequence[str], language: Language
+) -> list[Answer]:
+    """The answer to each of `sentences` as one line, or its source where there is none."""
+    return [
+        Answer(language.show(source), answer.flaw) if answer.is_missing else answer
+        for source, answer in zip(sources, runner.ask(sentences, _as_line), strict=True)
+    ]
+
+
+def _as_line(sentence: str, answer: Answer) -> Answer:
+    if answer.is_missing:
+        return answer
+    words = answer.text.split()
+    text = " ".join(words)
+    if _REFUSAL.search(text) and not _REFUSAL.search(sentence) and is_unlike(sentence, text):
+        return Answer(text, Flaw.REFUSED)
+    if words[MAX_TOKENS:] or len(text) > MAX_SENTENCE_CHARACTERS or shortened(text) != text:
+        return Answer(text, Flaw.TRUNCATED)  # A repetition loop.
+    return Answer(text, Flaw.MULTILINE if "\n" in answer.text.strip() else answer.flaw)
+
+
+def _caveats(answers: Sequence[Answer]) -> Iterator[Caveat]:
+    for flaw in Flaw:
+        if found := [line for line, answer in enumerate(answers, 1) if answer.flaw is flaw]:
+            fate = "joined into one" if flaw is Flaw.MULTILINE else "so left uncorrected"
+            named = ", ".join(map(str, found[:LINES_NAMED])) + ", …" * (len(found) > LINES_NAMED)
+            lines = f"{'lines' if found[1:] else 'line'} {named}"
+            yield Caveat(
+                f"The reply was {flaw.wording}, {fate}: {len(found):,} of {len(answers):,}"
+                f" ({lines})."
+            )

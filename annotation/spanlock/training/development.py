@@ -13,6 +13,7 @@ from spanlock.scoring import Report, score
 from spanlock.synthetic.recipes import Recipe
 from spanlock.systems import predict
 from spanlock.systems.hf import HuggingFaceSystem
+from spanlock.systems.options import HuggingFaceOptions
 from spanlock.systems.prompts import SEQ2SEQ
 from spanlock.training.calibration import Dial
 from spanlock.training.pretrained import find_device
@@ -82,7 +83,7 @@ class Development:
 
     def _of_seq2seq(self, run: Run, folder: Path, cases: Sequence[Case]) -> Standing:
         prompt = run.start.prompt or SEQ2SEQ
-        system = HuggingFaceSystem(str(folder), prompt=prompt, device=self._device)
+        system = HuggingFaceSystem(str(folder), HuggingFaceOptions(prompt, device=self._device))
         sources = [sample.source for case in cases for sample in case.samples]
         answers = predict(system, sources, raw_text=run.start.raw_text, language=self._language)
         report = score(cases, [answer.text for answer in answers], resamples=0)

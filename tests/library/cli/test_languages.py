@@ -102,7 +102,15 @@ def test_a_chinese_prediction_is_limited_by_its_characters(spanlock):
 
 def test_the_default_prompt_names_the_language(spanlock):
     spanlock(
-        "convert", write("de.tsv", GERMAN), "b.jsonl", "--to", "openai-batch", "--language", "de"
+        "convert",
+        write("de.tsv", GERMAN),
+        "b.jsonl",
+        "--to",
+        "openai-batch",
+        "--model",
+        "m",
+        "--language",
+        "de",
     )
     (message,) = records("b.jsonl")[0]["body"]["messages"]
     assert "the German sentence" in message["content"]

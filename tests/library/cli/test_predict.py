@@ -1,8 +1,10 @@
 import gzip
+import json
 import os
 import signal
 import subprocess
 import sys
+from hashlib import sha256
 from pathlib import Path
 
 import pytest
@@ -142,6 +144,67 @@ def test_the_same_command_finishes_a_run_that_failed(predict, serve, tmp_path):
     assert "Resuming after 2 of 4" in predict(*args, "-o", "out.txt", **env).stderr
     assert Path("out.txt").read_bytes() == INPUTS
     assert {path.name for path in tmp_path.iterdir()} == {"para.txt", "paid", "out.txt"}
+
+
+def refusing(*words):
+    """An endpoint that echoes the sentence, unless it holds one of `words`."""
+
+    def answer(request):
+        sentence = request.json["messages"][0]["content"].splitlines()[-1]
+        reason = "content_filter" if any(word in sentence for word in words) else "stop"
+        return 200, {"choices": [{"message": {"content": sentence}, "finish_reason": reason}]}
+
+    return answer
+
+
+def test_a_run_with_many_refusals_fails_and_keeps_its_answers(predict, serve):
+    replies = [refusing("go")]
+    server = serve(lambda request: replies[-1](request))
+    args = ["openai:tiny", "--base-url", server.url, "--tokenized", "-o", "out.txt"]
+    failed = predict(*args)
+    assert (failed.exit_code, Path("out.txt").exists()) == (1, False)
+    assert "2 of 4 sentences, over 2%, got no answer" in failed.stderr
+    assert "another language" in predict(*args, "--language", "de").stderr
+    replies.append(refusing())
+    assert predict(*args, "--max-new-tokens", "500").exit_code == 0
+    assert (Path("out.txt").read_bytes(), len(server.requests)) == (INPUTS, 6)
+
+
+@pytest.mark.parametrize("ending", ["txt", "jsonl", "json", "csv", "tsv", "xlsx", "zip"])
+@pytest.mark.parametrize(("script", "count"), [("1s/.*//", 1), ("1,3s/.*//", 3)])
+def test_sentences_without_an_answer_are_counted_from_the_file(predict, ending, script, count):
+    name, allowed = f"out.{ending}", ["--allow-unanswered"] * (count > 1)
+    assert predict(f"cmd:sed '{script}'", "-o", name, *allowed).exit_code == 0
+    found = read_predictions(InputFile.from_path(Path(name)), CASES)
+    assert list(found.lines) == INPUTS.decode().splitlines()
+    [warning] = found.warnings
+    assert f": {count} prediction" in warning
+    assert "without an answer" in warning
+
+
+@pytest.mark.parametrize("language", ["en", "de"])
+def test_a_journal_of_version_0_2_goes_on_unless_its_language_is_in_doubt(predict, serve, language):
+    server = serve(refusing())
+    settings = json.dumps(["openai:tiny", None, None, server.url, None, None])
+    run = sha256(json.dumps([settings, *INPUTS.decode().splitlines()]).encode()).hexdigest()
+    Path("out.partial").write_text(f'{{"spanlock_run": "{run}"}}\n["Kept .", null, 0]\n')
+    args = ["openai:tiny", "--base-url", server.url, "--tokenized", "--language", language]
+    if language == "de":
+        assert "in German too, add --force" in predict(*args, "-o", "out").stderr
+        args.append("--force")
+    assert "did not record the prompt's language" in predict(*args, "-o", "out").stderr
+    assert (Path("out").read_text()[:7], len(server.requests)) == ("Kept .\n", 3)
+
+
+def test_the_environments_key_does_not_leave_the_machine_unencrypted(predict, serve, monkeypatch):
+    monkeypatch.setattr("socket.getaddrinfo", None)  # No name may be looked up.
+    proxy, local, key = serve(refusing()), serve(refusing()), "sk-made-up-for-this-test"
+    env = {"OPENAI_API_KEY": key, "http_proxy": proxy.url}
+    result = predict("openai:tiny", "--base-url", "http://model.invalid/v1", **env)
+    assert "OPENAI_API_KEY is not sent" in result.stderr
+    assert predict("openai:tiny", "--base-url", local.url, **env).exit_code == 0
+    assert [it.headers.get("Authorization") for it in proxy.requests] == [None] * 4
+    assert [it.headers["Authorization"] for it in local.requests] == [f"Bearer {key}"] * 4
 
 
 def test_a_run_that_failed_before_any_answer_does_not_block_another(predict):

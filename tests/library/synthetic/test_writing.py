@@ -28,7 +28,9 @@ from spanlock.synthetic.search import Search
 from spanlock.synthetic.tasks import Balance
 from spanlock.synthetic.vetting import Proposal
 from spanlock.synthetic.writer import Writer
-from spanlock.systems import Answer
+from spanlock.systems import Answer, Flaw
+from spanlock.systems.journal import AnswerFile
+from spanlock.systems.protocol import UnsoundAnswersError
 
 SOURCE, TARGET = (
     "My friend buy cheap book in the city .",
@@ -305,3 +307,24 @@ def test_a_balanced_sample_takes_rare_error_types_as_often_as_common_ones():
     assert Counter(kind for it in chosen for kind in categories(it.locks)) == dict.fromkeys(
         kinds, 3
     )
+
+
+@pytest.mark.parametrize(
+    "reply", ["What a lovely exercise this is for anyone who learns!", "", Answer("", Flaw.REFUSED)]
+)
+def test_a_writer_that_never_rewrites_is_stopped_early_and_nothing_is_kept(tmp_path, reply):
+    system, path = Scripted(lambda _: reply), tmp_path / "answers"
+    sentences = [Sentence(SOURCE.replace("city", it), TARGET.replace("city", it)) for it in PLACES]
+    with pytest.raises(UnsoundAnswersError, match="none of its first 20 replies was a rewrite"):
+        list(Writer(system, "talker", store=AnswerFile(path, "")).write(sentences, count=8))
+    assert (len(system.questions), path.exists()) == (20, False)
+
+
+@pytest.mark.parametrize("silent_on", ["cousin", "friend"])
+@pytest.mark.parametrize(
+    "reply", ["", Answer("My", Flaw.TRUNCATED), "Bananas grow quickly, folks!"]
+)
+def test_a_missing_answer_breaks_nothing(silent_on, reply):
+    proposal = Proposal(Sentence(SOURCE, TARGET, locks=LOCKS), (Edit(1, 2, "cousin"),))
+    system = Scripted(lambda it: reply if silent_on in it else it.replace("buy", "buys"))
+    assert Corrector(system, "shy").changes([proposal]) == [None]

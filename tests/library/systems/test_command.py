@@ -1,4 +1,5 @@
 import os
+import time
 
 import pytest
 
@@ -56,6 +57,19 @@ def test_a_failing_programs_complaint_is_not_kept_as_a_prediction(tmp_path):
     with pytest.raises(PredictionError):
         run("echo No such model; exit 1", journal=journal)
     assert run("cat", journal=journal) == SOURCES
+
+
+@pytest.mark.parametrize("command", ["sleep 60", "sleep 60 # {output}", "exec >&-; sleep 60"])
+def test_a_program_that_hangs_is_cancelled_at_once(command):
+    started, checks = time.monotonic(), iter(range(3))
+
+    def check():
+        if next(checks, None) is None:
+            raise InterruptedError
+
+    with pytest.raises(InterruptedError):
+        run(command, monitor=Monitor(check=check))
+    assert time.monotonic() - started < 30
 
 
 def test_stopping_a_run_stops_what_the_command_started(tmp_path):

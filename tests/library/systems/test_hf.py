@@ -7,6 +7,8 @@ from spanlock.cases import Case, Pair, Variant
 from spanlock.errors import SpanlockError
 from spanlock.specs import load_system
 from spanlock.systems import Answer, Flaw, Monitor, predict
+from spanlock.systems.events import UNMONITORED
+from spanlock.systems.options import HuggingFaceOptions
 from spanlock.systems.protocol import PredictionError
 from spanlock.training.settings import Settings, Start
 
@@ -58,8 +60,9 @@ def models(transformers, tmp_path_factory):
     return root
 
 
-def load(folder, **options):
-    return load_system(f"hf:{folder}", **{"prompt": "j {sentence}", "device": "cpu", **options})
+def load(folder, monitor=UNMONITORED, **options):
+    chosen = HuggingFaceOptions(**{"prompt": "j {sentence}", "device": "cpu", **options})
+    return load_system(f"hf:{folder}", monitor, options=chosen)
 
 
 @pytest.mark.parametrize("kind", ["seq2seq", "chat"])
@@ -103,7 +106,7 @@ def test_a_sentence_too_long_for_the_model_is_reported_and_left_whole(models, ki
     answers = predict(load(models / kind), ["a", long], monitor=Monitor(log=log.append))
     assert answers[0].flaw is not Flaw.TOO_LONG
     assert answers[1] == Answer(long, Flaw.TOO_LONG)
-    assert any(line.startswith("Warning: Too long") and "line 2" in line for line in log)
+    assert any("too long for the model" in line and "line 2" in line for line in log)
 
 
 def test_generation_can_be_cancelled(models):
@@ -111,7 +114,7 @@ def test_generation_can_be_cancelled(models):
         raise InterruptedError
 
     with pytest.raises(InterruptedError):
-        load(models / "chat", monitor=Monitor(check=check)).correct(SENTENCES)
+        predict(load(models / "chat"), SENTENCES, monitor=Monitor(check=check))
 
 
 def test_a_models_own_code_never_runs(models, tmp_path):

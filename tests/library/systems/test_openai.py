@@ -14,9 +14,9 @@ from itertools import repeat
 import pytest
 
 from spanlock.errors import SpanlockError
-from spanlock.systems import Answer, Flaw, Journal, Monitor, endpoint, openai, predict
-from spanlock.systems.asking import ask
+from spanlock.systems import Answer, Flaw, Journal, Monitor, Runner, endpoint, openai, predict
 from spanlock.systems.openai import OpenAISystem
+from spanlock.systems.options import EndpointOptions
 from spanlock.systems.protocol import PausedError, PredictionError
 
 KEY = "sk-made-up-for-this-test"
@@ -57,7 +57,7 @@ def in_turn(*replies):
 
 def run(url, sources=(SOURCE,), monitor=Monitor(), journal=None, **options):  # noqa: B008
     options = {"api_key": KEY, "prompt": "{sentence}", **options}
-    system = OpenAISystem("tiny", base_url=url, monitor=monitor, **options)
+    system = OpenAISystem("tiny", EndpointOptions(url, **options))
     return predict(system, sources, monitor=monitor, journal=journal)
 
 
@@ -116,7 +116,7 @@ def test_requests_overlap_up_to_the_bound_and_answers_keep_their_order(serve):
 @pytest.mark.parametrize(
     ("reply", "expected"),
     [
-        (completion("He does", "length"), Answer("He does", Flaw.TRUNCATED)),
+        (completion("<|channel>thought\nHm.<channel|>He goes."), Answer("He goes.")),
         (completion("<think>Hm.\nYes.</think>\n\nHe goes."), Answer("He goes.")),
         (completion("Hm.\n</think>He goes."), Answer("He goes.")),
         (
@@ -133,8 +133,7 @@ def test_requests_overlap_up_to_the_bound_and_answers_keep_their_order(serve):
             refusal(400, TOO_LARGE[0].format(limit=134, room=4096, read=4000)),
             Answer(SOURCE, Flaw.TOO_LONG),
         ),
-        (completion(None), Answer("", Flaw.EMPTY)),
-        (completion("He does", "model_length"), Answer("He does", Flaw.TRUNCATED)),
+        (completion(None), Answer(SOURCE, Flaw.EMPTY)),
         (completion("He", "content_filter: RECITATION"), Answer(SOURCE, Flaw.REFUSED)),
         (refusal(400, "Content Exists Risk"), Answer(SOURCE, Flaw.REFUSED)),
         (refusal(400, code="data_inspection_failed"), Answer(SOURCE, Flaw.REFUSED)),
@@ -218,8 +217,15 @@ def test_an_answer_that_trickles_runs_out_of_time(serve):
         run(serve(lambda request: (200, trickle)).url, timeout=0.3, retries=0)
 
 
-def test_a_run_can_be_cancelled_while_it_waits(serve):
-    server = serve(lambda request: refusal(429, **{"Retry-After": "500"}))
+@pytest.mark.parametrize("hangs", [False, True])
+def test_a_run_can_be_cancelled_while_it_waits(serve, hangs):
+    ended, answered = threading.Event(), []
+
+    def answer(request):
+        answered.append(hangs and ended.wait(60))
+        return refusal(429, **{"Retry-After": "500"})
+
+    server = serve(answer)
 
     def check():
         if server.requests:
@@ -228,6 +234,8 @@ def test_a_run_can_be_cancelled_while_it_waits(serve):
     with pytest.raises(InterruptedError):
         run(server.url, monitor=Monitor(check=check))
     assert len(server.requests) == 1
+    assert not (hangs and answered)
+    ended.set()
 
 
 def test_a_redirect_is_not_followed(serve):
@@ -363,6 +371,17 @@ def test_reasoning_that_never_shows_costs_one_more_request_in_all(serve, used_up
     assert len(server.requests) == 4
 
 
+@pytest.mark.parametrize("reason", ["length", "model_length"])
+def test_a_short_answer_that_hidden_reasoning_cut_off_is_asked_for_with_more_room(serve, reason):
+    needs = {"One two.": 100, "Three four.": 900, "Five six.": 9000}
+
+    def answer(request):
+        is_cut = request.json["max_tokens"] < needs[asked(request)]
+        return completion(asked(request)[:4], reason) if is_cut else echo(request)
+
+    assert run(serve(answer).url, list(needs), concurrency=1) == list(map(Answer, needs))
+
+
 def test_long_reasoning_without_an_opening_tag_is_not_taken_for_the_answer(serve):
     needs = {"a": 900, "b": 6000}
     server = serve(lambda request: reasoner(needs[asked(request)], "Let me see")(request))
@@ -380,8 +399,8 @@ def test_a_request_that_runs_out_of_time_is_sent_only_once_more(serve, monkeypat
 
 
 def test_a_model_that_repeats_itself_gets_one_more_try_and_no_higher_limit(serve):
-    server = serve(in_turn(completion("a a a", "length"), completion("a " * 900, "length")))
-    assert run(server.url, ["a", "b"]) == [Answer("a a a", Flaw.TRUNCATED), Answer("b")]
+    server = serve(in_turn(completion("a a a", "length"), completion("a " * 4224, "length")))
+    assert run(server.url, ["a", "b"]) == [Answer("a", Flaw.TRUNCATED), Answer("b")]
     assert server.requests[-1].json["max_tokens"] == 128
 
 
@@ -466,9 +485,9 @@ def test_a_paused_run_keeps_every_answer_that_it_asked_for(serve, tmp_path):
 
 
 def test_any_prompts_can_be_asked_and_their_answers_keep_their_lines(serve):
-    system = OpenAISystem("tiny", base_url=serve(echo).url, prompt="{sentence}")
+    system = OpenAISystem("tiny", EndpointOptions(serve(echo).url, prompt="{sentence}"))
     prompts = [f"Write:\n{number}" for number in range(8)]
-    assert ask(system, prompts) == list(system.correct(prompts)) == list(map(Answer, prompts))
+    assert Runner(system).ask(prompts) == system.correct(prompts) == list(map(Answer, prompts))
 
 
 def test_the_command_shows_the_tokens_used_also_without_unix_signals(

@@ -1,7 +1,11 @@
+import json
+from hashlib import sha256
+
 import pytest
 
-from spanlock.files.limits import MAX_TOKENS
-from spanlock.systems import Answer, Flaw, Journal, Monitor, predict
+from spanlock.systems import Answer, Flaw, Journal, Monitor, Runner, check_answered, predict
+from spanlock.systems.events import Caveat, Resumed
+from spanlock.systems.journal import AnswerFile
 from spanlock.systems.protocol import PredictionError
 
 SOURCES = [f"Cat {number} is n't here ." for number in range(7)]
@@ -66,12 +70,14 @@ def test_a_system_that_wants_raw_text_gets_it_unless_the_caller_objects():
         (" a\u2028b \n", Answer("a b")),
         ("a\0\ud800", Answer("a\ufffd\ufffd")),
         ("Here it is:\n\nb", Answer("Here it is: b", Flaw.MULTILINE)),
-        (" \n", Answer("", Flaw.EMPTY)),
-        (Answer("", Flaw.TRUNCATED), Answer("", Flaw.TRUNCATED)),
+        (" \n", Answer(SOURCES[0], Flaw.EMPTY)),
+        (Answer("", Flaw.TRUNCATED), Answer(SOURCES[0], Flaw.TRUNCATED)),
         (Answer("", Flaw.TOO_LONG), Answer(SOURCES[0], Flaw.TOO_LONG)),
         (Answer("No.", Flaw.REFUSED), Answer(SOURCES[0], Flaw.REFUSED)),
-        pytest.param("a " * 5000, Answer(" ".join("a" * MAX_TOKENS), Flaw.TRUNCATED), id="loop"),
-        pytest.param("a," * 5000, Answer("a," * 1500, Flaw.TRUNCATED), id="unspaced loop"),
+        ("I’m sorry, but I can’t help with that.", Answer(SOURCES[0], Flaw.REFUSED)),
+        ("Cat 0 is n't here , I can't help .", Answer("Cat 0 is n't here , I can't help .")),
+        pytest.param("a " * 5000, Answer(SOURCES[0], Flaw.TRUNCATED), id="loop"),
+        pytest.param("a," * 5000, Answer(SOURCES[0], Flaw.TRUNCATED), id="unspaced loop"),
     ],
 )
 def test_each_answer_becomes_one_line_and_its_flaw_is_reported(given, expected):
@@ -115,11 +121,62 @@ def test_a_journal_cut_at_any_byte_still_gives_the_same_predictions(journal):
         assert predict(Fixed(), SOURCES, journal=journal) == SHOUTED
 
 
-def test_flaws_are_still_reported_after_resuming(tmp_path):
-    journal, log = Journal(tmp_path / "run.partial", ""), []
-    predict(Fixed("a", ""), SOURCES[:2], journal=journal)
-    predict(Fixed(), SOURCES[:2], journal=journal, monitor=Monitor(log=log.append))
-    assert "Empty answer" in log[-1]
+@pytest.mark.parametrize("flaw", [flaw for flaw in Flaw if flaw is not Flaw.MULTILINE])
+def test_a_missing_answer_is_asked_for_again_and_a_flawed_one_is_still_reported(tmp_path, flaw):
+    journal, events = Journal(tmp_path / "run.partial", ""), []
+    predict(Fixed("a\nb", Answer("Half", flaw)), SOURCES[:2], journal=journal)
+    assert "Half" not in journal.path.read_text()
+    answers = predict(Fixed("c"), SOURCES[:2], journal=journal, monitor=Monitor(on=events.append))
+    assert answers == [Answer("a b", Flaw.MULTILINE), Answer("c")]
+    joined = Caveat("The reply was several lines long, joined into one: 1 of 2 (line 1).")
+    assert events == [Resumed(1, 2), joined]
+
+
+@pytest.mark.parametrize(("allowed", "total"), [(0, 1), (1, 6), (1, 90), (4, 200)])
+def test_only_a_small_share_of_the_answers_may_be_missing(allowed, total):
+    def answers(missing):
+        return [Answer("a", Flaw.REFUSED)] * missing + [Answer("a")] * (total - missing)
+
+    check_answered(answers(allowed))
+    with pytest.raises(PredictionError, match=f"{allowed + 1} of {total} .* refused"):
+        check_answered(answers(allowed + 1))
+
+
+def test_a_journal_of_version_0_2_goes_on_without_its_missing_answers(tmp_path):
+    run = sha256(json.dumps(["shouter", *SOURCES]).encode()).hexdigest()
+    rows = [{"spanlock_run": run}, ["kept", None, 4], ["cut", "truncated", 0], ["", "empty", 1]]
+    (path := tmp_path / "run.partial").write_text("".join(f"{json.dumps(it)}\n" for it in rows))
+    with pytest.raises(PredictionError, match="other settings"):
+        predict(Shouter(), SOURCES, journal=Journal(path, "other"))
+    expected = [*SHOUTED[:4], Answer("kept"), *SHOUTED[5:]]
+    assert predict(Shouter(), SOURCES, journal=Journal(path, "shouter")) == expected
+    assert predict(Fixed(), SOURCES, journal=Journal(path, "shouter")) == expected
+
+
+def test_a_store_for_a_run_in_turns_can_keep_what_was_refused(tmp_path):
+    store, refused = AnswerFile(tmp_path / "answers", ""), Answer("", Flaw.REFUSED)
+    store.keeps_missing = True
+    assert (
+        Runner(Fixed(refused), store).ask(["q"]) == Runner(Fixed(), store).ask(["q"]) == [refused]
+    )
+
+
+def test_a_file_that_is_no_journal_is_left_alone(tmp_path):
+    (path := tmp_path / "run.partial").write_text("My notes.\nMore of them.\n")
+    with pytest.raises(PredictionError, match="delete the file"):
+        predict(Shouter(), SOURCES, journal=Journal(path, ""))
+    assert path.read_text() == "My notes.\nMore of them.\n"
+
+
+def test_a_repeated_run_gets_each_answer_to_a_repeated_question_from_the_store(tmp_path):
+    path = tmp_path / "answers"
+    first = Runner(Fixed("one", "two"), AnswerFile(path, "mine")).ask(["q", "q"])
+    other = Runner(Fixed("other"), AnswerFile(path, "theirs"))
+    assert other.ask(["q"]) == [Answer("other")]
+    other.forget_all()
+    again = Runner(Fixed(), AnswerFile(path, "mine"))
+    assert again.ask(["q"]) + again.ask(["q"]) == first == [Answer("one"), Answer("two")]
+    assert "other" not in path.read_text()
 
 
 @pytest.mark.parametrize(("settings", "sources"), [("other", SOURCES), ("shouter", SOURCES[::-1])])

@@ -20,6 +20,7 @@ from spanlock.cli.main import main
 from spanlock.edits import Edit
 from spanlock.errors import SpanlockError
 from spanlock.formats.jsonl import write_jsonl
+from spanlock.systems.options import TaggerOptions
 from spanlock.systems.prompts import SEQ2SEQ
 from spanlock.systems.protocol import PredictionError
 from spanlock.training import loop
@@ -202,16 +203,18 @@ def test_a_tagger_on_any_encoder_learns_to_correct(kind, save, tmp_path):
     steps = train(tmp_path, encoder, CORPUS[:4] + corrected, QUICK)
     assert steps[-1].nll < steps[0].nll / 4
     sources, targets = [p.source for p in PAIRS[:2]], [p.target for p in PAIRS[:2]]
-    assert TaggerSystem(tmp_path).correct(sources) == targets
+    assert TaggerSystem(tmp_path, TaggerOptions()).correct(sources) == targets
 
 
 def test_several_missing_words_take_several_passes(tagger):
-    assert TaggerSystem(tagger).correct(["We swim"])[0].startswith("We swim , I swim")
+    assert (
+        TaggerSystem(tagger, TaggerOptions()).correct(["We swim"])[0].startswith("We swim , I swim")
+    )
 
 
 def test_a_high_keep_bias_stops_every_correction(tagger):
     sources = [pair.source for pair in PAIRS]
-    assert TaggerSystem(tagger, keep_bias=50).correct(sources) == sources
+    assert TaggerSystem(tagger, TaggerOptions(keep_bias=50)).correct(sources) == sources
 
 
 def test_decoding_stops_before_it_undoes_its_own_change():
@@ -223,13 +226,13 @@ def test_decoding_stops_before_it_undoes_its_own_change():
 
 
 def test_a_sentence_longer_than_the_encoder_is_corrected_to_its_end(tagger):
-    (corrected,) = TaggerSystem(tagger).correct([" ".join(["She like tea ."] * 8)])
+    (corrected,) = TaggerSystem(tagger, TaggerOptions()).correct([" ".join(["She like tea ."] * 8)])
     assert corrected.split()[-4:-1] == ["She", "likes", "tea"]
 
 
 def test_odd_text_comes_through_a_tagger_unharmed(tagger):
     odd = ["", "[SEP] \u200b 🙂 <b>", "," * 100]
-    assert TaggerSystem(tagger, keep_bias=50).correct(odd) == odd
+    assert TaggerSystem(tagger, TaggerOptions(keep_bias=50)).correct(odd) == odd
 
 
 @pytest.mark.parametrize("kind", ["tagger", "t5"])
@@ -373,11 +376,11 @@ def test_a_wrong_option_is_named(encoder, release, monkeypatch, options, message
 
 def test_a_folder_without_a_sound_tagger_is_refused(tagger, tmp_path):
     with pytest.raises(PredictionError, match=r"holds no tagger\.json"):
-        TaggerSystem(tmp_path)
+        TaggerSystem(tmp_path, TaggerOptions())
     shutil.copytree(tagger, tmp_path, dirs_exist_ok=True)
     (tmp_path / WEIGHTS).write_bytes(b"cut short")
     with pytest.raises(PredictionError, match="could not be loaded"):
-        TaggerSystem(tmp_path)
+        TaggerSystem(tmp_path, TaggerOptions())
     (tmp_path / "tagger.json").write_text(json.dumps({"format_version": 2}))
     with pytest.raises(PredictionError, match="A newer Spanlock"):
-        TaggerSystem(tmp_path)
+        TaggerSystem(tmp_path, TaggerOptions())

@@ -7,7 +7,7 @@ from typing import Any
 from spanlock.files.inputs import InputFile
 from spanlock.files.problems import quoted
 from spanlock.files.records import Record
-from spanlock.formats.predictions.checks import Note, Prediction
+from spanlock.formats.predictions.checks import MOST_EMPTY, Note, Prediction, are_too_many
 from spanlock.formats.predictions.ids import first_few
 from spanlock.reasoning import without_reasoning
 
@@ -60,7 +60,15 @@ def from_batch(file: InputFile, records: Sequence[Record]) -> list[Prediction]:
             f" {cause}. Send them again, and add the new results to this file."
         )
         raise file.error("failed_requests", detail, line)
-    return answers + [it for name, it in refusals.items() if name not in answered]
+    refused = [name for name in refusals if name not in answered]
+    if are_too_many(len(refused), total := len(answered) + len(refused)):
+        detail = (
+            f"{len(refused):,} of {total:,} requests, over {MOST_EMPTY:.0%}, were refused:"
+            f" {first_few(refused, _REQUESTS_NAMED)}. The system would pass for a stable one."
+            " Send them again, and add the new results to this file."
+        )
+        raise file.error("failed_requests", detail, refusals[refused[0]].line)
+    return answers + [refusals[name] for name in refused]
 
 
 def _answer(value: Any) -> tuple[str, object] | None:

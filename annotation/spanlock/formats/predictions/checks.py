@@ -21,6 +21,8 @@ MOST_CHARACTERS = 40_000
 # Two unrelated English sentences share about 45% of their letters, in order.
 ALIKE = 60
 MOST_EMPTY = 0.02
+# It ends the line of a sentence that got no answer, in a file of any format.
+NO_ANSWER = "[no answer]"
 _LONGEST_UNLIKE = 20  # Lines in a row. The variants of a sentence or two may all be rewritten.
 
 # A Chinese or Japanese character counts as a word.
@@ -75,6 +77,7 @@ class Note(StrEnum):
     NO_EDIT_LINE = "without an A line, though others have noop, and scored as uncorrected"
     NO_CHANGE = "a remark that nothing needs to change, and scored as uncorrected"
     REFUSED = "refused by the model, and scored as uncorrected"
+    UNANSWERED = "without an answer from the system, and scored as uncorrected"
 
 
 class Prediction(NamedTuple):
@@ -88,6 +91,11 @@ class Prediction(NamedTuple):
     def changed(self, text: str, note: Note) -> "Prediction":
         """A copy with another `text`, and the `note` that says why."""
         return self._replace(text=text, notes=(*self.notes, note))
+
+
+def are_too_many(unanswered: int, total: int) -> bool:
+    """Whether so many sentences lack an answer that a score would mislead."""
+    return unanswered > max(1, MOST_EMPTY * total) or unanswered == total > 0
 
 
 def check(file: InputFile, predictions: Sequence[Prediction], samples: Sequence[Pair]) -> None:

@@ -11,7 +11,7 @@ from collections.abc import Callable, Sequence
 from spanlock.cases import Pair
 from spanlock.files.text import tidy
 from spanlock.formats.characters import INVISIBLE, composed_like
-from spanlock.formats.predictions.checks import Note, Prediction, is_unlike
+from spanlock.formats.predictions.checks import NO_ANSWER, Note, Prediction, is_unlike
 from spanlock.formats.predictions.wrappers import NO_CHANGE, unwrapped
 from spanlock.reasoning import without_reasoning
 
@@ -47,6 +47,8 @@ def alone(predictions: Sequence[Prediction], sources: Sequence[str]) -> list[Pre
 def _bare(prediction: Prediction, source: str) -> Prediction:
     text = source if Note.REFUSED in prediction.notes else prediction.text.strip()
     prediction = prediction._replace(text=text)
+    if text.endswith(NO_ANSWER) and text != source:
+        return prediction.changed(source, Note.UNANSWERED)
     if text != source and (not text.isascii() or _MARKED.search(text)):
         for note, clean in _CLEANERS.items():
             if (shorter := clean(prediction.text, source)) != prediction.text:

@@ -142,16 +142,27 @@ def test_cut_and_empty_answers_are_named_until_a_retry_succeeds(cases, targets):
 def test_a_batchs_ids_come_back(form, key, result, tmp_path, cases, targets):
     (benchmark := tmp_path / "para.txt").write_bytes(b"".join(write_para(cases)))
     arguments = [str(benchmark), str(output := tmp_path / "out.jsonl"), "--to", f"{form}-batch"]
+    assert "needs --model" in CliRunner().invoke(main, ["convert", *arguments]).output
+    arguments += ["--model", "m"]
     ran = CliRunner().invoke(main, ["convert", *arguments, "--extra-body", '{"temperature":null}'])
     assert "48 requests" in ran.output
     requests = [json.loads(line) for line in output.read_text().splitlines()]
     assert all(re.fullmatch("[a-zA-Z0-9_-]{1,64}", request["custom_id"]) for request in requests)
     assert requests[0][key]["messages"][0]["content"].endswith("My sister go to work by train.")
     assert "temperature" not in requests[0][key]
+    assert requests[0][key].get("max_tokens", requests[0][key].get("max_completion_tokens")) > 8192
     results = [result(r["custom_id"], text) for r, text in zip(requests, targets, strict=True)]
     assert list(read(jsonl(reversed(results)), cases).lines) == targets
     with pytest.raises(InputError, match="These are a batch's requests"):
         read(output.read_text(), cases)
+
+
+def test_a_batch_with_many_refusals_is_refused(cases, targets):
+    results = [forms.anthropic_result(f"request-{n}", text) for n, text in enumerate(targets, 1)]
+    for result in results[:2]:
+        result["result"]["message"]["stop_reason"] = "refusal"
+    with pytest.raises(InputError, match="2 of 48 requests, over 2%, were refused"):
+        read(jsonl(results), cases)
 
 
 def test_references_are_no_systems_m2(cases, sources, targets):
