@@ -40,8 +40,8 @@ def platform():
         server.shutdown()
 
 
-def publish(project, platform, places):
-    body = {"name": "Rewriting", "role": "annotator", "places": places, "cases_per_person": 2}
+def publish(project, platform, places, cases=2):
+    body = {"name": "Rewriting", "role": "annotator", "places": places, "cases_per_person": cases}
     body["return_url"] = f"{platform.url}/complete?cc={{code}}"
     study = project.admin.ok("POST", f"{project.path}studies/", json=body)
     platform.link = study["platform_link"]
@@ -92,6 +92,21 @@ def test_closing_a_study_takes_a_worker_in_the_editor_to_a_code(embedded_server,
     project.admin.ok("PATCH", f"{project.path}studies/{study['id']}/", json={"state": "closed"})
     replace(page, 1, "friend", "teacher")
     expect(page.locator("#code")).to_have_text(study["code_no_work"])
+
+
+def test_a_worker_who_is_let_back_in_skips_a_case_for_good(embedded_server, visit, platform):
+    project = Project(embedded_server, numbered(2), requires_qualification=False)
+    study = publish(project, platform, 1, cases=5)
+    visit(embedded_server, None, f"{platform.url}/start/5f1c").get_by_text("I agree").click()
+    admin = visit(embedded_server, "admin", f"/{project.path}studies/{study['id']}/")
+    admin.get_by_role("link", name="Let back in").click()
+    admin.get_by_role("button", name="Make the link").click()
+    page = visit(embedded_server, None, admin.locator("#link").input_value())
+    page.get_by_role("button", name="Go on here").click()
+    page.get_by_role("button", name="Begin").click()
+    expect(page.locator("#title")).to_have_text("Case 1 of 5")
+    page.locator("#skip").click()
+    expect(page.locator("#happened")).to_have_text("Skipped case 1 of 5. It is left for others.")
 
 
 def test_fifty_workers_who_arrive_at_once_take_exactly_thirty_places(either_server, platform):

@@ -15,7 +15,7 @@ from spanlock_server.accounts.models import User
 from spanlock_server.crowd import places, selectors
 from spanlock_server.crowd.models import WORD, Ending, Readmission, Study, Worker
 from spanlock_server.errors import ConflictError, RefusedError
-from spanlock_server.projects import identity
+from spanlock_server.projects import identity, machines
 from spanlock_server.projects.models import Member, Role
 from spanlock_server.projects.services import lock_member, lock_project, note, set_state
 from spanlock_server.workflow import eligibility, quotas
@@ -224,9 +224,13 @@ def has_work(worker: Worker) -> bool:
 
 def _is_work_coming(study: Study) -> bool:
     """A case soon reaches people if it is being checked, or if a model reviewer is at it."""
-    return study.role == Role.REVIEWER and (
+    if study.role != Role.REVIEWER:
+        return False
+    model = machines.reviewer(study.project_id)
+    return (
         study.project.cases.filter(stage=Stage.CHECKING).exists()
         or eligibility.awaiting_model(study.project_id).exists()
+        or (model is not None and holds_any(model, Activity.REVIEW))
     )
 
 

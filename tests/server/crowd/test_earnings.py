@@ -10,7 +10,7 @@ from knox.models import AuthToken
 from spanlock_server.crowd.models import Worker
 from spanlock_server.errors import RefusedError
 from spanlock_server.workflow.models import Activity
-from spanlock_server.workflow.services import leases
+from spanlock_server.workflow.services import leases, staffing
 from tests.e2e.projects import five_variants
 from tests.server.crowd.visitors import PROJECT, STEP, Visitor, make
 from tests.server.lab import PAIR, api, browser, codes, run_jobs
@@ -66,6 +66,23 @@ def test_an_old_tab_adds_no_case_beyond_the_quota(lab, wait):
     assert worker.take().json()["case"] != old["case"]
     leases.skip(lab.annotator, Activity.ANNOTATION, colleague.pk)
     assert codes(worker.send(f"annotations/{old['id']}/submit/", five_variants())) == ["lease_lost"]
+
+
+def test_a_reviewer_waits_for_a_model_reviewer_and_keeps_their_place(lab, wait):
+    lab.configure(reviewers_per_variant=1)
+    lab.add_case()
+    model = staffing.name_reviewer(lab.admin, "judge")
+    lab.annotate()
+    study = make(lab, role="reviewer", places=1)
+    worker, late = Visitor(study).join(), Visitor(study, "late")
+    assert worker.get(STEP)["Refresh"] == "3"
+    leases.take_next(model, Activity.REVIEW)
+    wait(minutes=50)
+    assert worker.get(STEP)["Refresh"] == "3"
+    lab.judge(model)
+    wait(minutes=50)
+    assert "full" in late.get(late.link).text
+    assert worker.get(STEP)["Location"] == "/projects/lab/review/"
 
 
 @pytest.mark.parametrize("method", ["post", "get"])
