@@ -77,7 +77,9 @@ def load_system(
             system = module.HuggingFaceSystem(_expand(name), chosen, language, monitor)
         case "openai":
             if not isinstance(options, EndpointOptions):
-                raise PredictionError(f"{spec} needs an endpoint. Give it `EndpointOptions`.")
+                raise PredictionError(
+                    f"{spec} needs an endpoint. Use `load_system` with `EndpointOptions`."
+                )
             system = OpenAISystem(name, options, language)
         case "cmd":
             system = CommandSystem(name)

@@ -1,14 +1,13 @@
 """`spanlock perturb`: automatic variants for a corpus."""
 
 from pathlib import Path
-from typing import Any
 
 import click
 
 from spanlock.cli.files import check_output, force_option, format_of
 from spanlock.cli.progress import track
 from spanlock.cli.reading import noting, reading_options
-from spanlock.cli.system_options import running, say, system_options
+from spanlock.cli.system_options import running, say
 from spanlock.cli.variant_options import Making, resumable, variant_options
 from spanlock.errors import SpanlockError
 from spanlock.files.writing import write_atomically
@@ -33,10 +32,9 @@ FORMS_WITH_PROVENANCE = {"jsonl", "json", "csv", "tsv", "xlsx", "release"}
 )
 @force_option
 @variant_options
-@system_options
 @reading_options(runs_systems=True)
 def command(
-    corpus: tuple[Path, ...], output: Path, force: bool, reading: CorpusOptions, **given: Any
+    corpus: tuple[Path, ...], output: Path, force: bool, reading: CorpusOptions, making: Making
 ) -> None:
     """Write variants that leave a corpus's errors alone.
 
@@ -45,7 +43,7 @@ def command(
     sentence for which too few are found is left out, and counted. Only llm writes other languages
     than English. A run with a writer or --against resumes when its command is repeated.
     """
-    making = Making.of(given)
+    making.check_options()
     check_output(output, *corpus, name="--output", force=force)
     form = _form_or_para(output)
     with noting() as note:

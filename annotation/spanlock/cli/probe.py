@@ -6,14 +6,14 @@ import json
 import re
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
 from spanlock.cli.files import check_output
 from spanlock.cli.reading import noting, reading_options
 from spanlock.cli.scoring_options import EXISTING, end_with, min_strict_crs_option, prepare
-from spanlock.cli.system_options import running, say, system_options
+from spanlock.cli.system_options import running, say
 from spanlock.cli.variant_options import Making, variant_options
 from spanlock.files.writing import is_replaced, write_text
 from spanlock.formats.corpus.sentences import CorpusOptions
@@ -56,7 +56,6 @@ def _clear_junit(context: click.Context, option: click.Parameter, path: Path | N
     "--show", type=click.IntRange(0), default=10, show_default=True, help="Unstable cases to show."
 )
 @variant_options
-@system_options
 @reading_options(runs_systems=True)
 def command(
     paths: tuple[Path, ...],
@@ -66,7 +65,8 @@ def command(
     as_json: bool,
     show: int,
     reading: CorpusOptions,
-    **given: Any,
+    making: Making,
+    **files: Path | None,
 ) -> None:
     """Test whether a corrector is stable on your own sentences.
 
@@ -80,15 +80,13 @@ def command(
     from spanlock.probing.running import run
     from spanlock.probing.text import Text
 
-    files = {name: given.pop(name) for name in ("html", "markdown", "junit", "save")}
     for name, path in files.items():
         if path:
             check_output(path, *paths, name=f"--{name}")
             # A run that does not finish must not leave an earlier run's verdict.
             if name != "save" and is_replaced(path):
                 path.resolve().unlink()
-    specs = [system, *filter(None, [baseline])]
-    making = Making.of(given, specs)
+    making.check_options(system, *filter(None, [baseline]))
     prepare(1)
     with noting() as note:
         text = Text.of(read(paths, reading, need=Need.ANY, warn=note))
@@ -111,11 +109,11 @@ def command(
         probe = replace(probe, were_answers_stale=is_stale)
         for line in recipe.summary():
             say(line)
-        if files["save"]:
-            saving.save(files["save"], probe, before, settings)
+        if saved := files["save"]:
+            saving.save(saved, probe, before, settings)
     for name in ("html", "markdown", "junit"):
-        if files[name]:
-            write_text(files[name], getattr(output, name)(probe))
+        if path := files[name]:
+            write_text(path, getattr(output, name)(probe))
     if as_json:
         click.echo(json.dumps(probe.as_dict(), indent=2))
     else:

@@ -2,16 +2,17 @@
 
 # ruff: noqa: PLC0415 - spaCy is imported when the command runs, so that `--help` is quick.
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from spanlock.cli.reading import Command
-from spanlock.cli.system_options import SystemOptions, say, settings_of
+from spanlock.cli.system_options import SystemOptions, say, settings_of, system_options
 from spanlock.errors import SpanlockError
 from spanlock.languages import Language
 from spanlock.specs import load_system, name_of, takes_prompt
@@ -57,10 +58,19 @@ _OPTIONS = [
 ]
 
 
-def variant_options(command: Command) -> Command:
+def variant_options(function: Command) -> Command:
+    """Give a command these options and those of systems, as the one argument `making`."""
+
+    @wraps(function)
+    def command(**arguments: Any) -> None:
+        arguments["method"] = arguments["method"] or ("llm" if arguments["writer"] else "rules")
+        making = Making(**{it.name: arguments.pop(it.name) for it in fields(Making)})
+        function(making=making, **arguments)
+
+    result = system_options(command)
     for option in reversed(_OPTIONS):
-        command = option(command)
-    return command
+        result = option(result)
+    return result
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,16 +86,13 @@ class Making:
     seed: int
     systems: SystemOptions
 
-    @classmethod
-    def of(cls, options: dict[str, Any], other_specs: Sequence[str] = ()) -> "Making":
-        method = options["method"] or ("llm" if options["writer"] else "rules")
-        making = cls(**options | {"method": method})
-        if (making.method == "llm") != bool(making.writer):
+    def check_options(self, *other_specs: str) -> None:
+        """Refuse options that do not go together. `other_specs` are the command's own systems."""
+        if (self.method == "llm") != bool(self.writer):
             raise click.UsageError("--method llm and --writer SPEC go together.")
-        if making.budget and not making.against:
+        if self.budget and not self.against:
             raise click.UsageError("--budget needs --against SPEC.")
-        making.systems.check([*filter(None, [making.writer]), *making.against, *other_specs])
-        return making
+        self.systems.check([*filter(None, [self.writer]), *self.against, *other_specs])
 
     def check(self, language: Language, is_guess: bool) -> None:
         """Refuse a method that cannot write this `language`, or is not installed."""

@@ -1,5 +1,6 @@
 """Lock what anyone would correct, make variants around it, and score the systems on them."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -8,6 +9,7 @@ from spanlock.edits import Span, apply
 from spanlock.errors import SpanlockError
 from spanlock.formats.corpus.sampling import with_locks
 from spanlock.formats.corpus.sentences import Sentence
+from spanlock.formats.predictions.checks import are_too_many
 from spanlock.languages import get_language
 from spanlock.locks import Lock, shifted, touched, with_marks
 from spanlock.probing import controls
@@ -49,7 +51,9 @@ def run(
     for at, corrector in enumerate(correctors):
         others = scored[1 - at].results if scored[1:] else [None] * len(cases)
         results = list(map(_excused, sentences, scored[at].results, others))
-        report = build_report(results, settings, warnings=scored[at].warnings)
+        report = build_report(
+            results, settings, warnings=[*scored[at].warnings, *_silence(corrector)]
+        )
         subjects.append(Subject.of(corrector.name, report, referenced))
     system, baseline = subjects[0], subjects[1] if subjects[1:] else None
     before = baseline.results if baseline else ()
@@ -70,11 +74,29 @@ def run(
         system,
         baseline,
         compare(before, system.results, names=names) if baseline else None,
-        Gate((*verdict.conditions, *extra), noise.remark(system.results)),
+        Gate((*_unanswered(correctors), *verdict.conditions, *extra), noise.remark(system.results)),
         sentences,
         noise=noise.percentage,
         is_synthetic=not is_peoples,
     )
+
+
+def _silence(corrector: Corrector) -> list[str]:
+    """A line on the sentences that it did not answer, if there are any."""
+    if not (flaws := Counter(it.flaw for it in corrector.unanswered.values() if it.flaw)):
+        return []
+    [(flaw, _)] = flaws.most_common(1)
+    return [
+        f"{corrector.name} did not answer {flaws.total():,} of {corrector.calls:,} sentences, which"
+        f" count as uncorrected. Most often the reply was {flaw.wording}."
+    ]
+
+
+def _unanswered(correctors: Sequence[Corrector]) -> Iterator[Condition]:
+    """A system that does not answer would pass for a stable one."""
+    lacking = [it for it in correctors if are_too_many(len(it.unanswered), it.calls)]
+    if lacking:
+        yield Condition("answers", False, " ".join(_silence(it)[0] for it in lacking))
 
 
 def _extra_text(

@@ -56,15 +56,18 @@ class Corrector:
         return [self._outputs[source] for source in sources]
 
     def ask(self, sources: Sequence[str]) -> list[str]:
-        """As `outputs`, but from the system itself. An earlier answer replaces a missing one."""
+        """As `outputs`, but from the system itself, whatever it has answered before.
+
+        The earlier output stands if either reply is no answer.
+        """
         sentences = as_shown(self.system, sources, self.raw_text, self.language)
         answers = corrections(self._runner, sentences, sources, self.language)
         return list(map(self._output, sources, answers))
 
     def _output(self, source: str, answer: Answer) -> str:
+        if source in self.unanswered or (answer.is_missing and source in self._outputs):
+            return self._outputs.get(source, source)
         if answer.is_missing:
-            if source in self._outputs:
-                return self._outputs[source]
             self.unanswered[source] = answer
         if self.language.by_character:
             return " ".join(self.language.tokenize(answer.text))

@@ -49,6 +49,15 @@ def test_a_context_free_corrector_scores_100_and_gets_no_f_without_references(pr
     assert result.stdout == probe("--system", STEADY, "--min-strict-crs", "100", "--json").stdout
 
 
+def test_a_system_that_leaves_sentences_unanswered_does_not_pass_for_stable():
+    silent = library.probe(LINES, lambda it: "" if "hotel" in it else lookup(it), min_strict_crs=50)
+    assert not silent.passed
+    assert "did not answer" in silent.reason
+    once = library.probe(LINES, lambda it: "" if it == LINES[0] else lookup(it), min_strict_crs=50)
+    assert once.passed
+    assert any("did not answer 1 of" in note for note in once.notes)
+
+
 def test_an_edit_on_new_words_counts_unless_the_baseline_makes_it_too():
     def spoil(sentence):
         return lookup(sentence).replace("(", "[")
