@@ -7,7 +7,7 @@ from typing import Any
 import torch
 
 from spanlock.languages import ENGLISH, Language
-from spanlock.reasoning import without_reasoning
+from spanlock.reasoning import CLOSING, without_reasoning
 from spanlock.systems import prompts
 from spanlock.systems.devices import Fitting
 from spanlock.systems.events import UNMONITORED, Monitor, Note
@@ -66,9 +66,11 @@ class HuggingFaceSystem:
         self._ends = [token for token in dict.fromkeys(ends) if token is not None]
         self._pad = self._tokenizer.pad_token_id or 0
         settings.eos_token_id, settings.pad_token_id = self._ends or None, self._pad
-        # An unknown token stays in sight: dropping it would pass for a deletion.
+        # An unknown token stays in sight, since dropping it would pass for a deletion. So does
+        # the token that ends a model's reasoning.
         added = self._tokenizer.added_tokens_decoder
         special = {number for number, token in added.items() if token.special}
+        special -= {number for number, token in added.items() if CLOSING.fullmatch(token.content)}
         self._hidden = special - {self._tokenizer.unk_token_id}
         precision = str(self._model.dtype).removeprefix("torch.")
         loaded = f"Loaded {name} on {self._model.device}, in {precision}."

@@ -95,8 +95,12 @@ class Journal:
             case {"spanlock_run": run} if run == _hash(
                 self.former_settings or self.settings, sentences
             ):
-                keys = list(map(Keys(self.settings).next, sentences))
-                return [[keys[at], text, flaw] for text, flaw, at in rows if at in range(len(keys))]
+                keys = dict(enumerate(map(Keys(self.settings).next, sentences)))
+                # A row ends in its question's index. Without one, it answers the next in order.
+                return [
+                    [keys.get(row[2] if row[2:] else at, ""), *row[:2]]
+                    for at, row in enumerate(rows)
+                ]
         raise PredictionError(
             f"{self.path} holds the answers of a run with another system, other settings, another"
             " language or other sources. Repeat that run's command to finish it, or delete the"
@@ -130,7 +134,7 @@ def _rows(path: Path) -> list[Any]:
         for line in lines:
             with suppress(ValueError):
                 match row := json.loads(line):
-                    case dict() | [str(), _, _]:
+                    case dict() | [str(), _, *_]:
                         rows.append(row)
     return rows
 

@@ -144,7 +144,7 @@ def test_only_a_small_share_of_the_answers_may_be_missing(allowed, total):
 
 def test_a_journal_of_version_0_2_goes_on_without_its_missing_answers(tmp_path):
     run = sha256(json.dumps(["shouter", *SOURCES]).encode()).hexdigest()
-    rows = [{"spanlock_run": run}, ["kept", None, 4], ["cut", "truncated", 0], ["", "empty", 1]]
+    rows = [{"spanlock_run": run}, ["cut", "truncated"], ["", "empty", 1], ["kept", None, 4]]
     (path := tmp_path / "run.partial").write_text("".join(f"{json.dumps(it)}\n" for it in rows))
     with pytest.raises(PredictionError, match="other settings"):
         predict(Shouter(), SOURCES, journal=Journal(path, "other"))
