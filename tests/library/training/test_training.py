@@ -351,7 +351,9 @@ def test_the_command_fine_tunes_a_seq2seq_model_on_the_train_split_alone(t5, rel
     assert "2 originals and 3 variants" in result.stderr
     assert ", KL " in result.stderr
     assert (out / "model.safetensors").is_file()
-    predicted = spanlock("predict", release, "--system", result.stdout.strip())
+    predicted = spanlock(
+        "predict", release, "--system", result.stdout.strip(), "--allow-unanswered"
+    )
     assert predicted.stdout.count("\n") == 7
 
 
