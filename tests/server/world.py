@@ -9,7 +9,7 @@ from spanlock.files.inputs import InputFile
 from spanlock_server.accounts import services as accounts
 from spanlock_server.accounts.models import User
 from spanlock_server.accounts.tokens import tokens
-from spanlock_server.assistance.services import naming, targeting
+from spanlock_server.assistance.services import feedback, naming
 from spanlock_server.crowd import services as crowd
 from spanlock_server.evaluation.services import bundling, submitting
 from spanlock_server.importing import services as corpora
@@ -93,7 +93,7 @@ def _work(lab):
     with override_settings(NAMED_SYSTEMS={MARKUP: "identity"}):
         for role in ("writer", "target"):
             held["assistant"] = naming.name(lab.admin, role, submitting.Model(MARKUP)).pk
-    held["feedback"] = targeting.ask(Assignment.objects.get(pk=held["annotation"]), []).pk
+    held["feedback"] = feedback.ask(Assignment.objects.get(pk=held["annotation"]), []).id
     return {"case": case.pk, **held}
 
 

@@ -43,5 +43,6 @@ SIGN_INS_BY_NAME = Rate("attempts to sign in to this account", limit=10, minutes
 SIGN_INS_BY_ADDRESS = Rate("attempts to sign in from this address", limit=300, minutes=15)
 RESET_MAILS = Rate("requests for a password reset", limit=10, minutes=60)
 INVITATIONS = Rate("invitations", limit=200, minutes=60)
+FEEDBACK = Rate("requests for feedback", limit=60, minutes=1)
 INVITATION_TRIES = Rate("attempts to use an invitation", limit=300, minutes=15)
 UPLOADS = Rate("uploads", limit=120, minutes=60)

@@ -1,12 +1,13 @@
 from django.db import models
 
+from spanlock_server.evaluation.models import StoredAnswer
 from spanlock_server.projects.models import Project
 from spanlock_server.published import Published
-from spanlock_server.workflow.models import Variant
+from spanlock_server.workflow.models import Case, Variant
 
 
 class Assistant(models.Model):
-    """A system in one role. Naming another makes a new row, so a worker may cache one by its id."""
+    """A system in one role. Naming another, or the same with other settings, makes a new row."""
 
     class Role(models.TextChoices):
         WRITER = "writer"
@@ -24,6 +25,20 @@ class Assistant(models.Model):
     max_new_tokens = models.PositiveIntegerField(null=True, blank=True)
     extra_body = models.JSONField(default=dict, blank=True)
     outcomes = models.JSONField(default=dict, blank=True, help_text="A writer's yield, by cause.")
+    ranked_to = models.ForeignKey(
+        Case,
+        models.SET_NULL,
+        null=True,
+        blank=True,
+        related_name="+",
+        help_text="The last case whose original a target was given.",
+    )
+
+    input_tokens = models.PositiveBigIntegerField(default=0)
+    output_tokens = models.PositiveBigIntegerField(default=0)
+    answered_at = models.DateTimeField(null=True, blank=True)
+    last_error = models.TextField(blank=True)
+    last_error_at = models.DateTimeField(null=True, blank=True)
 
     objects = Published["Assistant"]()
 
@@ -42,12 +57,21 @@ class Assistant(models.Model):
         return self.name
 
 
+class AssistantAnswer(StoredAnswer):
+    assistant = models.ForeignKey(Assistant, models.CASCADE, related_name="answers", db_index=False)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["assistant", "digest"], name="answered_once")
+        ]
+
+
 class Trial(models.Model):
     """Whether a variant changes a target system's corrections. Derived data."""
 
     assistant = models.ForeignKey(Assistant, models.CASCADE, related_name="trials", db_index=False)
     variant = models.ForeignKey(Variant, models.CASCADE, related_name="trials")
-    breaks = models.BooleanField()
+    breaks = models.BooleanField(null=True, help_text="Null if the system did not answer.")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["assistant", "variant"], name="tried_once")]

@@ -2,17 +2,32 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from datetime import timedelta
 
-from django.db.models import Count, Q
+from django.db.models import Count, Q, TextChoices
 from django.shortcuts import get_object_or_404
+from django.utils import timezone
 
+from spanlock_server.assistance import calling
 from spanlock_server.assistance.models import Assistant
 from spanlock_server.assistance.services import drafting
+from spanlock_server.jobs.models import Job, Queue
 from spanlock_server.projects import machines
 from spanlock_server.projects.models import Member, Role
 from spanlock_server.workflow.models import Status
 from spanlock_server.workflow.selectors import audits, published
 from spanlock_server.workflow.selectors.quality import Share
+
+SLOW = timedelta(minutes=1)
+
+
+class Health(TextChoices):
+    READY = "ready"
+    TRYING = "trying", "Being tried"
+    WORKING = "working"
+    SLOW = "slow", "No answer for over a minute"
+    FAILING = "failing"
+    STOPPED = "stopped", "Stopped by an error"
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +57,26 @@ def assistant(actor: Member, pk: int) -> Assistant:
     return get_object_or_404(actor.project.assistants, pk=pk)
 
 
+def health(assistant: Assistant) -> Health:
+    """A model is failing from an error until its next answer. A stopped one waits for an admin."""
+    jobs = list(calling.jobs_of(assistant).order_by("pk"))
+    answered, failed = assistant.answered_at, assistant.last_error_at
+    if any(job.state == Job.State.FAILED and job.queue == Queue.MODELS for job in jobs):
+        return Health.STOPPED
+    if failed and not (answered and answered > failed):
+        return Health.FAILING
+    if not (job := next((job for job in jobs if job.is_pending), None)):
+        return Health.READY
+    if max(answered or job.created_at, job.created_at) < timezone.now() - SLOW:
+        return Health.SLOW
+    return Health.TRYING if job.arguments.get("is_try") else Health.WORKING
+
+
+def all_health(actor: Member) -> list[tuple[Assistant, Health]]:
+    actor.require(Role.ADMIN)
+    return [(it, health(it)) for it in actor.project.assistants.all()]
+
+
 def overview(actor: Member) -> Overview:
     actor.require(Role.ADMIN)
     project = actor.project
@@ -62,7 +97,7 @@ def overview(actor: Member) -> Overview:
 
 def targets(actor: Member) -> list[Target]:
     actor.require(Role.ADMIN)
-    accepted = Q(trials__variant__status=Status.ACCEPTED)
+    accepted = Q(trials__variant__status=Status.ACCEPTED, trials__breaks__isnull=False)
     named = actor.project.assistants.filter(role=Assistant.Role.TARGET).annotate(
         tried=Count("trials", filter=accepted),
         broken=Count("trials", filter=accepted & Q(trials__breaks=True)),

@@ -1,11 +1,13 @@
-from spanlock_server.assistance.services import dispatching, drafting, reviewing, targeting
+from spanlock_server.assistance.services import dispatching, feedback
+from spanlock_server.jobs import background
 from spanlock_server.jobs.celery import app
 from spanlock_server.jobs.running import handles
 
-handles(drafting.DRAFT)(dispatching.and_go_on(drafting.draft))
-handles(reviewing.REVIEW)(dispatching.and_go_on(reviewing.review))
-handles(targeting.MEASURE)(dispatching.and_go_on(targeting.measure))
-handles(targeting.FEEDBACK)(targeting.give_feedback)
+for kind, _, _ in dispatching.WORK.values():
+    handles(kind)(dispatching.work)
+    background.register(kind, dispatching.calls_a_model)
+handles(feedback.FEEDBACK)(feedback.give)
+background.register(feedback.FEEDBACK, dispatching.calls_a_model)
 
 
 @app.task(name="assistance.dispatch")

@@ -1,67 +1,67 @@
-"""A model's answers on the server: kept as they arrive, and checked before they are scored."""
+"""The server's store of models' answers: each is kept as it arrives, and bought only once."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from typing import Self
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, TypeVar
 
-from spanlock.cases import Case
-from spanlock.errors import InputError
-from spanlock.formats.predictions.checks import MOST_EMPTY
-from spanlock.formats.predictions.reading import Predictions, given_predictions
+from django.db.models import Manager
+
 from spanlock.systems import Answer, Flaw
-from spanlock.systems.protocol import PredictionError
-from spanlock_server.evaluation.models import SavedAnswer, Submission
 from spanlock_server.jobs.running import Run
 
+T = TypeVar("T")
+ROWS_AT_ONCE = 500
 
-class DatabaseJournal:
-    """What a journal's file is to `spanlock predict`."""
 
-    def __init__(self, run: Run, submission: Submission) -> None:
-        self._run, self._submission = run, submission
-        rows = submission.saved_answers.values_list("index", "text", "flaw")
-        self.saved = {
-            index: Answer(text, Flaw(flaw) if flaw else None) for index, text, flaw in rows
+def _parts(items: Sequence[T]) -> Iterator[Sequence[T]]:
+    return (items[at : at + ROWS_AT_ONCE] for at in range(0, len(items), ROWS_AT_ONCE))
+
+
+class DatabaseStore:
+    """An `AnswerStore` on `rows`: the `StoredAnswer`s of one submission or one project's model."""
+
+    keeps_missing = False
+
+    def __init__(self, run: Run, rows: Manager[Any], settings: str = "") -> None:
+        self._run, self._rows, self.settings = run, rows, settings
+        self._used: list[str] = []
+
+    def get(self, keys: Sequence[str], /) -> Mapping[str, Answer]:
+        self._used += keys
+        return {
+            row.digest: Answer(row.text, Flaw(row.flaw) if row.flaw else None)
+            for some in _parts(keys)
+            for row in self._rows.filter(digest__in=some)
         }
 
-    @contextmanager
-    def open(self, sentences: Sequence[str], /) -> Iterator[Self]:
-        yield self
-
-    def add(self, index: int, answer: Answer) -> None:
+    def put(self, key: str, answer: Answer, /) -> None:
+        fields = {"text": answer.text, "flaw": answer.flaw or ""}
         with self._run.step():
-            SavedAnswer.objects.create(
-                submission=self._submission, index=index, text=answer.text, flaw=answer.flaw or ""
-            )
+            self._rows.update_or_create(digest=key, defaults=fields)
 
-    def keep(self, count: int) -> None:
-        rows = self._submission.saved_answers
-        with self._run.step():
-            rows.filter(pk__in=rows.order_by("pk").values("pk")[count:]).delete()
+    def forget(self, keys: Sequence[str], /) -> None:
+        for some in _parts(keys):
+            self._rows.filter(digest__in=some).delete()
+
+    def forget_used(self) -> None:
+        """Have this job's questions answered anew, if they are put again."""
+        self.forget(self._used)
 
 
-def checked(answers: Sequence[Answer], cases: Sequence[Case]) -> Predictions:
-    """The answers, cleaned or refused as an upload would be.
+class RunStore(DatabaseStore):
+    """A researcher's run. It keeps refusals too, or each of its turns would buy them again."""
 
-    An answer that never came stands as its source, and so would pass for a stable system's.
-    """
-    missing = sum(not a.text or a.flaw in (Flaw.REFUSED, Flaw.TOO_LONG) for a in answers)
-    if 2 * missing > len(answers):
-        raise PredictionError(
-            f"{missing:,} of {len(answers):,} answers are empty or refused, or their sentences are"
-            " too long for the model. Check the prompt and the length limit."
-        )
-    unfinished = sum(a.flaw in (Flaw.TRUNCATED, Flaw.EMPTY) for a in answers)
-    if unfinished > MOST_EMPTY * len(answers):
-        raise PredictionError(
-            f"{unfinished:,} of {len(answers):,} answers, over {MOST_EMPTY:.0%}, are empty or cut"
-            " off. Check the prompt, raise the length limit, and submit again."
-        )
-    texts = [answer.text for answer in answers]
-    try:
-        return given_predictions(texts, cases, use_targets=False, name="The model's answers")
-    except InputError as error:
-        raise PredictionError(
-            "The model's answers are not corrections of their sentences, as from line"
-            f" {error.problems[0].line or 1}. Download them to see why, and check the prompt."
-        ) from None
+    keeps_missing = True
+
+    def get(self, keys: Sequence[str], /) -> Mapping[str, Answer]:
+        """`keys` are those of all inputs, in order. Earlier versions stored answers by place."""
+        numbered = list(self._rows.filter(digest=None, index__lt=len(keys)))
+        for some in _parts(numbered):
+            for row in some:
+                row.digest = keys[row.index]
+            with self._run.step():
+                self._rows.bulk_update(some, ["digest"])
+        return super().get(keys)
+
+    def forget_missing(self) -> None:
+        flaws = [flaw for flaw in Flaw if Answer("", flaw).is_missing]
+        self._rows.filter(flaw__in=flaws).delete()

@@ -8,7 +8,9 @@ from typing import Any
 from spanlock.scoring.provenance import caveat
 
 FEWEST_CASES = 5
-_COUNT = re.compile(r"(?:.*: )?([\d,]+ predictions? (?:is|are) .*|The predictions were taken .*)")
+_COUNT = re.compile(
+    r"(?:.*: )?([\d,]+ predictions? (?:is|are) .*|The predictions were taken .*|The reply was .*)"
+)
 
 
 def aggregates(scores: Mapping[str, Any]) -> dict[str, Any]:

@@ -42,7 +42,7 @@ def unseal(sealed: str) -> str:
     try:
         return sealed and _cipher().decrypt(sealed).decode()
     except InvalidToken:
-        message = "The server's secret has changed, so your key cannot be read. Submit again."
+        message = "The server's secret has changed, so the key cannot be read. Give it again."
         raise PredictionError(message) from None
 
 

@@ -134,23 +134,34 @@ class Submission(models.Model):
         return next((it for it in found if it and it.get("split", "") == split), None)
 
 
-class SavedAnswer(models.Model):
-    """An answer of a model's run that has not finished, kept so that it is never asked again."""
+class StoredAnswer(models.Model):
+    """A model's answer, kept so that it is never asked again. See `answers.DatabaseStore`."""
 
-    submission = models.ForeignKey(
-        Submission, models.CASCADE, related_name="saved_answers", db_index=False
-    )
-    index = models.PositiveIntegerField(help_text="Its place among the run's inputs, from 0.")
+    digest = models.CharField(max_length=32, null=True, help_text="Of its question.")  # noqa: DJ001
     text = models.TextField(blank=True)
     flaw = models.CharField(max_length=20, blank=True)
 
     class Meta:
-        constraints = [
-            models.UniqueConstraint(fields=["submission", "index"], name="saved_answer_once")
-        ]
+        abstract = True
 
     def __str__(self) -> str:
-        return f"answer {self.index}"
+        return f"answer {self.digest}"
+
+
+class SavedAnswer(StoredAnswer):
+    """An answer of a run that has not finished."""
+
+    submission = models.ForeignKey(
+        Submission, models.CASCADE, related_name="saved_answers", db_index=False
+    )
+    index = models.PositiveIntegerField(
+        null=True, help_text="Its place among the run's inputs, if it was stored without a digest."
+    )
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["submission", "digest"], name="saved_answer_once")
+        ]
 
 
 class Output(models.Model):

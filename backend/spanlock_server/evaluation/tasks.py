@@ -5,7 +5,7 @@ from spanlock_server.jobs.celery import app
 from spanlock_server.jobs.running import handles
 
 handles(predicting.PREDICT)(predicting.run_model)
-background.register(predicting.PREDICT, predicting.calls_an_endpoint)
+background.register(predicting.PREDICT, predicting.calls_an_endpoint, takes_turns=True)
 handles(bundling.BUNDLE)(bundling.make)
 handles(scoring.SCORE)(scoring.score_submission)
 handles(scoring.EXPLAIN)(scoring.explain_submission)

@@ -26,14 +26,16 @@ TITLES = {
     "score": "Scoring a submission",
     "suggest": "Suggesting words",
     "survey": "Reading an upload for its preview",
-    "try_targets": "Running the target systems",
+    "try_model": "Trying a model",
+    "try_targets": "Running a target system",
     "upgrade_scores": "Bringing stored scores up to date",
     "upgrade_trust": "Checking which stored verdicts count",
 }
 
 
 def name_of(job: Job) -> str:
-    title = TITLES.get(job.kind) or job.kind.replace("_", " ").capitalize()
+    kind = "try_model" if job.arguments.get("is_try") else job.kind
+    title = TITLES.get(kind) or kind.replace("_", " ").capitalize()
     subject = next(_subjects(job), None)
     return f"{title}: {getattr(subject, 'case', subject)}" if subject else title
 

@@ -7,7 +7,7 @@ from functools import partial
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from spanlock_server.jobs.celery import app
@@ -53,8 +53,12 @@ def send(job: Job) -> bool:
 
 def cancel(job: Job) -> bool:
     """Stop a job that has not finished. A running one notices at its next step."""
-    pending = Job.objects.filter(pk=job.pk, state__in=Job.PENDING)
-    return bool(pending.update(state=Job.State.CANCELLED, due_at=None, finished_at=timezone.now()))
+    return bool(cancel_all(Job.objects.filter(pk=job.pk)))
+
+
+def cancel_all(jobs: QuerySet[Job]) -> int:
+    pending = jobs.filter(state__in=Job.PENDING)
+    return pending.update(state=Job.State.CANCELLED, due_at=None, finished_at=timezone.now())
 
 
 def retry(job: Job) -> bool:

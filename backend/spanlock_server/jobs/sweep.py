@@ -40,7 +40,7 @@ def prune() -> None:
     """Every submit and suggestion leaves a job. Their effects are recorded elsewhere."""
     Job.objects.filter(
         queue__in=[Queue.CHECKS, Queue.SUGGESTIONS],
-        state=Job.State.DONE,
+        state__in=[Job.State.DONE, Job.State.CANCELLED],
         finished_at__lt=timezone.now() - KEPT_FOR,
     ).delete()
     SessionStore.clear_expired()

@@ -23,6 +23,8 @@ def ready(request: HttpRequest) -> JsonResponse:
     except Error:
         database = worker = False
     parts = {"database": database, "broker": selectors.broker_answers(), "worker": worker}
+    if database and selectors.models_are_stalled():
+        parts["models"] = False
     status = HTTPStatus.OK if all(parts.values()) else HTTPStatus.SERVICE_UNAVAILABLE
     # Failed mail leaves the status alone: only a later mail could show that it works again.
     return JsonResponse(

@@ -10,7 +10,7 @@ nouns = cycle([*NOUNS, "sister", "father", "mother", "nephew", "niece", "partner
 
 class Scribe:
     def correct(self, sentences):
-        return [sentence.replace("friend", next(nouns)) for sentence in sentences]
+        return [it.replace("friend", next(nouns)) if "friend" in it else it for it in sentences]
 
 
 class Judge:

@@ -12,7 +12,7 @@ from django.db import connections
 from spanlock.files.inputs import InputFile
 from spanlock.systems.protocol import Identity, PredictionError
 from spanlock_server.audit.models import Event
-from spanlock_server.evaluation import guard, keys, tasks
+from spanlock_server.evaluation import calling, guard, keys, tasks
 from spanlock_server.evaluation.disclosure import without_file_names
 from spanlock_server.evaluation.models import SavedAnswer, Submission
 from spanlock_server.evaluation.services import boards, predicting, submitting, watching
@@ -113,7 +113,7 @@ def test_the_schedule_drops_the_key_of_a_run_whose_worker_died(lab, release, end
 def test_a_key_sealed_under_another_secret_fails_clearly(lab, release, endpoint, settings):
     answer = send(lab.researcher, release, endpoint.origin)
     settings.SECRET_KEY = "another secret"
-    assert "Submit again" in finished(lab.researcher, answer)["error"]
+    assert "Give it again" in finished(lab.researcher, answer)["error"]
 
 
 def test_nothing_is_allowed_by_default(lab, release):
@@ -312,8 +312,11 @@ def test_a_failed_job_has_a_name_and_can_be_dismissed(lab, release, endpoint):
     [
         ({"content": ""}, 0, "first 20 answers are flawed"),
         ({"refusal": "No."}, 0, "first 20 answers are flawed"),
-        ({"refusal": "No."}, 25, "47 of 72 answers are empty or refused"),
-        ({"content": "Sorry, I cannot help."}, 0, "not corrections of their sentences"),
+        (
+            {"content": "Bananas are yellow and rather sweet."},
+            0,
+            "not corrections of their sentences",
+        ),
     ],
 )
 def test_a_run_without_real_answers_is_not_ranked_and_uses_no_quota(
@@ -330,6 +333,37 @@ def test_a_run_without_real_answers_is_not_ranked_and_uses_no_quota(
     assert send(lab.researcher, release, endpoint.origin).status_code == 201
 
 
+def refusing(endpoint, places):
+    numbers, refusal = itertools.count(), (200, {"choices": [{"message": {"refusal": "No."}}]}, {})
+    endpoint.answer = lambda *request: refusal if next(numbers) in places else mend(*request)
+
+
+def test_many_refusals_fail_a_run_and_only_they_are_asked_again(lab, release, endpoint):
+    refusing(endpoint, range(25, 72))
+    shown = finished(lab.researcher, send(lab.researcher, release, endpoint.origin))
+    assert "47 of 72 sentences" in shown["error"]
+    resume(lab.researcher, shown, api_key=KEY)
+    run_jobs()
+    assert (Submission.objects.get(pk=shown["id"]).state, len(endpoint.requests)) == ("done", 119)
+
+
+def test_one_refusal_is_counted_in_the_report_that_others_see(lab, release, endpoint, rival):
+    refusing(endpoint, [30])
+    shown = finished(lab.researcher, send(lab.researcher, release, endpoint.origin))
+    seen = api(rival).get(f"/api/v1/submissions/{shown['id']}/").json()["scores"]["warnings"]
+    assert any("refused" in warning and "1 of 72" in warning for warning in seen)
+
+
+def test_answers_that_were_stored_by_their_place_are_not_asked_again(lab, release, endpoint):
+    answer = send(lab.researcher, release, endpoint.origin)
+    submission = Submission.objects.get(pk=answer.json()["id"])
+    targets = [sample.target for case in CASES for sample in case.samples]
+    for index in range(1, 72):
+        submission.saved_answers.create(index=index, text=targets[index])
+    assert finished(lab.researcher, answer)["state"] == "done"
+    assert (len(endpoint.requests), submission.output.lines[1:]) == (1, targets[1:])
+
+
 @pytest.fixture
 def crowded(monkeypatch):
     """A worker with no thread to spare, whose turns are as short as can be."""
@@ -340,11 +374,12 @@ def crowded(monkeypatch):
 
 def test_runs_take_turns_and_ask_nothing_twice(lab, release, endpoint, crowded):
     small = make_release(lab.project, CASES[:1])
+    refusing(endpoint, [2])
     for name in "ab":
         send(lab.researcher, small, endpoint.origin, system=f"openai:{name}", name=name)
     run_jobs()
     assert "".join(body["model"] for _, body in endpoint.requests) == "ab" * 6
-    assert ranks(lab.researcher, small)[:2] == [(1, "a"), (1, "b")]
+    assert {name for rank, name in ranks(lab.researcher, small) if rank} == {"a", "b"}
 
 
 def test_a_slow_request_is_answered_before_the_turn_ends_and_the_waiting_run_says_why(
@@ -363,7 +398,7 @@ def test_a_slow_request_is_answered_before_the_turn_ends_and_the_waiting_run_say
 def test_an_endpoint_that_fails_in_every_turn_ends_its_run(
     lab, release, endpoint, crowded, monkeypatch
 ):
-    monkeypatch.setattr(watching, "LONGEST_SILENCE_SECONDS", 0)
+    monkeypatch.setattr(calling, "LONGEST_SILENCE_SECONDS", 0.5)
     endpoint.answer = lambda *request: (503, {"error": "Busy."}, {})
     first = send(lab.researcher, release, endpoint.origin)
     lab.project.jobs.create(kind="unheard_of", queue=Queue.MODELS)

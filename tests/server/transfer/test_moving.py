@@ -93,6 +93,7 @@ def fill_every_table(lab, settings):
     target = naming.name(lab.admin, "target", submitting.Model("ours"))
     target.trials.create(variant=lab.project.cases.first().variants.first(), breaks=True)
     lab.project.cases.first().drafts.create(edits=[], origin="imported")
+    target.answers.create(digest="0" * 32, text="An answer .")
     study = crowd.create_study(lab.admin, name="Pilot", places=1, cases_per_person=1)
     crowd.join(study, {"PROLIFIC_PID": "first"})
     upload(lab, M2, preview=True)

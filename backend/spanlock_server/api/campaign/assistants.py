@@ -5,7 +5,7 @@ from http import HTTPStatus
 from django.urls import path
 from django.utils.decorators import method_decorator
 from django.views.decorators.debug import sensitive_post_parameters
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -40,6 +40,15 @@ class AssistantSerializer(Serializer):
     )
     max_new_tokens = serializers.IntegerField(min_value=1, default=None, allow_null=True)
     extra_body = serializers.JSONField(default=None, allow_null=True)
+    health = serializers.SerializerMethodField()
+    last_error = serializers.CharField(read_only=True)
+    last_error_at = serializers.DateTimeField(read_only=True, allow_null=True)
+    input_tokens = serializers.IntegerField(read_only=True)
+    output_tokens = serializers.IntegerField(read_only=True)
+
+    @extend_schema_field(serializers.ChoiceField(selectors.Health.choices))
+    def get_health(self, assistant: Assistant) -> str:
+        return selectors.health(assistant)
 
 
 class TargetSystemSerializer(Serializer):

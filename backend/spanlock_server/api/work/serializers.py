@@ -188,19 +188,18 @@ class SuggestionsSerializer(Serializer):
 class EffectSerializer(Serializer):
     variant = serializers.IntegerField()
     system = serializers.CharField()
-    changes = serializers.ListField(child=serializers.CharField(), help_text="Empty if none.")
+    changes = serializers.ListField(
+        child=serializers.CharField(),
+        allow_null=True,
+        help_text="Empty if none. Null if the system did not answer.",
+    )
 
 
 class FeedbackSerializer(Serializer):
     id = serializers.IntegerField()
     state = serializers.CharField()
-    effects = EffectSerializer(many=True, source="result.effects", default=[])
-    silent = serializers.ListField(
-        child=serializers.CharField(),
-        source="result.silent",
-        default=[],
-        help_text="The systems that failed.",
-    )
+    effects = EffectSerializer(many=True, help_text="Those of the systems that have answered.")
+    silent = serializers.ListField(child=serializers.CharField(), help_text="Those that failed.")
 
 
 class VariantSerializer(Serializer):

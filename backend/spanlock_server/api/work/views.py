@@ -9,7 +9,7 @@ from rest_framework.response import Response
 
 from spanlock_server.api.base import Serializer, View
 from spanlock_server.api.work import serializers as shapes
-from spanlock_server.assistance.services import targeting
+from spanlock_server.assistance.services import feedback
 from spanlock_server.errors import RefusedError
 from spanlock_server.projects import machines
 from spanlock_server.projects.models import Member
@@ -137,14 +137,14 @@ class AskForFeedback(WorkView):
     def post(self, request: Request, pk: int) -> Response:
         """Have a worker try variants in the making on the target systems. Poll it by its id."""
         assignment, data = self.own(), self.read(shapes.VariantsSerializer)
-        job = targeting.ask(assignment, [shapes.edits_of(item) for item in data["variants"]])
-        return Response(shapes.FeedbackSerializer(job).data, HTTPStatus.ACCEPTED)
+        asked = feedback.ask(assignment, [shapes.edits_of(item) for item in data["variants"]])
+        return Response(shapes.FeedbackSerializer(asked).data, HTTPStatus.ACCEPTED)
 
 
 class Feedback(WorkView):
     @extend_schema(responses=shapes.FeedbackSerializer)
     def get(self, request: Request, pk: int, job: int) -> Response:
-        return Response(shapes.FeedbackSerializer(targeting.answer(self.own(), job)).data)
+        return Response(shapes.FeedbackSerializer(feedback.answer(self.own(), job)).data)
 
 
 class Comments(WorkView):

@@ -1,55 +1,89 @@
-"""Give each model with work waiting one short job at a time.
+"""Give each model with work waiting one short job at a time, so that none waits for another.
 
 What waits is read from the cases, so no event can be missed. After a failure, a model gets no more
-jobs until an admin retries or dismisses that one, or names a model anew.
+jobs until an admin retries or dismisses that one, or names the model anew.
 """
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 from django.db import transaction
-from django.db.models import Q
 
+from spanlock.cases import Pair
+from spanlock.systems import Runner
+from spanlock_server.assistance import calling, systems
 from spanlock_server.assistance.models import Assistant
 from spanlock_server.assistance.services import drafting, reviewing, targeting
 from spanlock_server.jobs import services as jobs
-from spanlock_server.jobs.models import Job
-from spanlock_server.jobs.running import Handler, Run
+from spanlock_server.jobs.models import Job, Queue
+from spanlock_server.jobs.running import Run
 from spanlock_server.projects.services import lock_project
 
-WORK: dict[str, tuple[jobs.JobType, Callable[[int], bool]]] = {
-    Assistant.Role.WRITER: (drafting.DRAFT, lambda pk: drafting.waiting(pk).exists()),
-    Assistant.Role.REVIEWER: (reviewing.REVIEW, reviewing.has_work),
-    Assistant.Role.TARGET: (targeting.MEASURE, targeting.has_work),
+# What a newly named model is tried on.
+SAMPLE = Pair("She go to school .", "She goes to school .")
+
+
+class Work(NamedTuple):
+    kind: jobs.JobType
+    waits: Callable[[Assistant], bool]
+    do: Callable[[Run, Assistant], None]
+
+
+WORK: dict[str, Work] = {
+    Assistant.Role.WRITER: Work(
+        drafting.DRAFT,
+        lambda writer: drafting.waiting(writer.project_id).exists(),
+        drafting.draft,
+    ),
+    Assistant.Role.REVIEWER: Work(reviewing.REVIEW, reviewing.has_work, reviewing.review),
+    Assistant.Role.TARGET: Work(targeting.MEASURE, targeting.has_work, targeting.measure),
 }
-_UNFINISHED = Q(state__in=Job.PENDING) | Q(state=Job.State.FAILED, is_dismissed=False)
 
 
 def dispatch(project_id: int | None = None) -> None:
     assistants = Assistant.objects.filter(**{"project": project_id} if project_id else {})
-    for project, role in assistants.order_by().values_list("project", "role").distinct():
-        kind, has_work = WORK[role]
-        unfinished = Job.objects.filter(_UNFINISHED, project=project, kind=kind.name)
-        if not unfinished.exists() and has_work(project):
+    for assistant in assistants.select_related("project"):
+        if assistant.role == Assistant.Role.REVIEWER:
+            reviewing.free_stalled(assistant)
+        kind, waits, _ = WORK[assistant.role]
+        unfinished = calling.jobs_of(assistant).filter(queue=Queue.MODELS)
+        if not unfinished.exists() and waits(assistant):
             with transaction.atomic():
-                lock_project(project)
+                lock_project(assistant.project_id)
                 if not unfinished.exists():
-                    jobs.enqueue(kind, project)
+                    jobs.enqueue(kind, assistant.project_id, assistant_id=assistant.pk)
 
 
-def start_anew(project_id: int, role: str) -> None:
-    """Forget the failures of the model that had this `role`."""
-    failed = Job.objects.filter(project=project_id, state=Job.State.FAILED)
-    failed.filter(kind=WORK[role][0].name).update(is_dismissed=True)
+def ask_for_try(assistant: Assistant) -> None:
+    """Its first job is one question, so that a wrong key or name shows before there is work."""
+    if assistant.system != systems.RULES:
+        kind = WORK[assistant.role].kind
+        jobs.enqueue(kind, assistant.project_id, assistant_id=assistant.pk, is_try=True)
 
 
-def and_go_on(handler: Handler) -> Handler:
-    """`handler`, followed at once by the next job rather than at the next sweep."""
+def calls_a_model(job: Job) -> bool:
+    named = Assistant.objects.filter(pk=job.arguments.get("assistant_id"))
+    return named.exclude(system=systems.RULES).exists()
 
-    def handle(run: Run) -> None:
-        handler(run)
-        if not run.finished:
-            with run.finishing():
-                pass
-        dispatch(run.job.project_id)
 
-    return handle
+def work(run: Run, assistant_id: int | None = None, *, is_try: bool = False) -> None:
+    """The job, followed at once by the next rather than at the next sweep."""
+    if assistant := Assistant.objects.filter(pk=assistant_id).select_related("project").first():
+        (_try if is_try else WORK[assistant.role].do)(run, assistant)
+    if not run.finished:
+        with run.finishing():
+            pass
+    dispatch(run.job.project_id)
+
+
+def _try(run: Run, assistant: Assistant) -> None:
+    with calling.calls(run, assistant) as call:
+        try:
+            if assistant.role == Assistant.Role.REVIEWER:
+                reviewing.judge(call, assistant, [(SAMPLE, SAMPLE)])
+                return
+            [answer] = Runner(call.system, call.store, call.monitor).ask([SAMPLE.source])
+            if answer.flaw and answer.is_missing:
+                call.note_error(f"It did not answer: its reply was {answer.flaw.wording}.")
+        finally:
+            call.store.forget_used()

@@ -8,9 +8,8 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 
 from spanlock.formats.corpus.sentences import Sentence
-from spanlock.systems import Monitor
 from spanlock.systems.prompts import PLACEHOLDER
-from spanlock_server.assistance import systems
+from spanlock_server.assistance import calling, systems
 from spanlock_server.assistance.models import Assistant
 from spanlock_server.errors import RefusedError
 from spanlock_server.jobs.models import Queue
@@ -59,17 +58,16 @@ def ask_for_drafts(actor: Member, to: Destination, most: int | None = None) -> i
 def stop(actor: Member) -> int:
     """Leave the cases that still wait for the writer to people."""
     actor.require(Role.ADMIN)
+    calling.stop(actor.project_id, Assistant.Role.WRITER)
     count = waiting(actor.project_id).update(drafting="")
     note(actor, "drafts.stopped", cases=count)
     return count
 
 
-def draft(run: Run) -> None:
+def draft(run: Run, writer: Assistant) -> None:
     """The job: the next few cases. It is short, so that other models get their turn."""
-    writers = Assistant.objects.filter(project=run.job.project_id, role=Assistant.Role.WRITER)
-    writer = writers.select_related("project").first()
     cases = list(waiting(run.job.project_id).select_related("original")[:CASES_A_JOB])
-    if not (writer and cases):
+    if not cases:
         return
     written, outcomes = _write(run, writer, cases)
     with run.finishing(cases=len(cases)):
@@ -77,7 +75,8 @@ def draft(run: Run) -> None:
             case = flow.lock_case(before.pk)
             if case.drafting and case.original.locks == before.original.locks:
                 drafts.receive(case, sentence.variants)
-        writers.filter(pk=writer.pk).update(outcomes=outcomes + Counter(writer.outcomes))
+        writer.answers.all().delete()  # A case that comes again needs new answers.
+        Assistant.objects.filter(pk=writer.pk).update(outcomes=outcomes + Counter(writer.outcomes))
 
 
 def _write(
@@ -95,6 +94,8 @@ def _write(
     if writer.system == systems.RULES:
         return list(recipe.make(sentences)), Counter()
     prompt = (writer.prompt or PROMPT) if systems.is_prompted(writer) else PLACEHOLDER
-    monitor = Monitor(progress=run.progress)
-    method = Writer(systems.load(writer), writer.name, prompt, limits, monitor=monitor)
-    return list(replace(recipe, method=method).make(sentences)), method.outcomes
+    with calling.calls(run, writer) as call:
+        method = Writer(
+            call.system, writer.name, prompt, limits, store=call.store, monitor=call.monitor
+        )
+        return list(replace(recipe, method=method).make(sentences)), method.outcomes

@@ -4,7 +4,7 @@ from django.db import transaction
 from django.views.decorators.debug import sensitive_variables
 
 from spanlock.specs import name_of
-from spanlock_server.assistance import systems
+from spanlock_server.assistance import calling, systems
 from spanlock_server.assistance.models import Assistant
 from spanlock_server.assistance.services import dispatching
 from spanlock_server.errors import RefusedError
@@ -15,6 +15,8 @@ from spanlock_server.projects.services import lock_project, note
 from spanlock_server.workflow.services import staffing
 
 MOST_TARGETS = 5
+# What a model's answers depend on.
+SETTINGS = ("system", "endpoint", "prompt", "max_new_tokens", "extra_body")
 # A prompt must hold one of these.
 PLACEHOLDERS = {
     Assistant.Role.WRITER: ("{sentence}", "{target}"),
@@ -26,7 +28,10 @@ PLACEHOLDERS = {
 @sensitive_variables()
 @transaction.atomic
 def name(actor: Member, role: Assistant.Role, model: Model) -> Assistant:
-    """A writer or a reviewer takes the place of the one before, and a target of its namesake."""
+    """A writer or a reviewer takes the place of the one before, and a target of its namesake.
+
+    A model that is named again with the same settings gets the new key, and keeps its answers.
+    """
     actor.require(Role.ADMIN)
     project = lock_project(actor.project_id)
     assistant = Assistant(
@@ -43,14 +48,36 @@ def name(actor: Member, role: Assistant.Role, model: Model) -> Assistant:
     system = assistant.system
     assistant.name = name_of(system) if system.startswith(("hf:", "openai:")) else system
     assistant.full_clean(validate_constraints=False)
-    former = project.assistants.filter(role=role)
-    (former.filter(name=assistant.name) if role == Assistant.Role.TARGET else former).delete()
-    if project.assistants.filter(role=role).count() >= MOST_TARGETS:
-        raise RefusedError("too_many", f"A project has at most {MOST_TARGETS} target systems.")
-    assistant.save()
+    others = project.assistants.filter(role=role)
+    former = (
+        others.filter(name=assistant.name) if role == Assistant.Role.TARGET else others
+    ).first()
+    if former:
+        calling.end_calls(former)
+    if former and all(getattr(former, it) == getattr(assistant, it) for it in SETTINGS):
+        others.filter(pk=former.pk).update(**keys.sealed_fields(model.endpoint, model.api_key))
+        former.trials.filter(breaks=None).delete()
+        assistant = others.get(pk=former.pk)
+    else:
+        if former:
+            former.delete()
+        if others.count() >= MOST_TARGETS:
+            raise RefusedError("too_many", f"A project has at most {MOST_TARGETS} target systems.")
+        assistant.save()
     note(actor, "model.named", role=role, name=assistant.name)
     _apply(actor, project, role)
+    dispatching.ask_for_try(assistant)
     return assistant
+
+
+@transaction.atomic
+def try_again(actor: Member, assistant: Assistant) -> None:
+    """End its calls, and try it. If it answers, it goes on with its work."""
+    actor.require(Role.ADMIN)
+    lock_project(actor.project_id)
+    calling.end_calls(assistant)
+    assistant.trials.filter(breaks=None).delete()
+    dispatching.ask_for_try(assistant)
 
 
 @transaction.atomic
@@ -58,6 +85,7 @@ def remove(actor: Member, assistant: Assistant) -> None:
     """Its key goes with it. What it wrote or judged stays, under its name."""
     actor.require(Role.ADMIN)
     project = lock_project(actor.project_id)
+    calling.end_calls(assistant)
     project.assistants.filter(pk=assistant.pk).delete()
     note(actor, "model.removed", role=assistant.role, name=assistant.name)
     _apply(actor, project, assistant.role)
@@ -75,13 +103,13 @@ def _check_prompt(assistant: Assistant) -> None:
 
 def _apply(actor: Member, project: Project, role: str) -> None:
     """Tell the workflow, which knows no assistants, what it needs to know of them."""
-    dispatching.start_anew(project.pk, role)
     names = list(project.assistants.filter(role=role).values_list("name", flat=True))
     if role == Assistant.Role.REVIEWER:
         staffing.name_reviewer(actor, "".join(names))
     elif role == Assistant.Role.TARGET:
         project.against = actor.project.against = names
         project.save(update_fields=["against"])
+        project.assistants.update(ranked_to=None)
         project.cases.exclude(is_corrected=None).update(is_corrected=None)
     elif not names:
         project.cases.exclude(drafting="").update(drafting="")

@@ -4,11 +4,14 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from spanlock.systems import Monitor
-from spanlock_server.assistance import systems
+from django.db import transaction
+from django.utils import timezone
+
+from spanlock.cases import Pair
+from spanlock_server.assistance import calling, systems
 from spanlock_server.assistance.models import Assistant
 from spanlock_server.errors import ConflictError, NotWorkingError
-from spanlock_server.jobs.models import Queue
+from spanlock_server.jobs.models import Job, Queue
 from spanlock_server.jobs.running import Run
 from spanlock_server.jobs.services import JobType
 from spanlock_server.projects import machines
@@ -17,17 +20,17 @@ from spanlock_server.workflow import eligibility
 from spanlock_server.workflow.inputs import VerdictInput
 from spanlock_server.workflow.models import Activity, Assignment, Variant
 from spanlock_server.workflow.selectors.assignments import holds_any
-from spanlock_server.workflow.services import judging, leases, planting
+from spanlock_server.workflow.services import flow, judging, leases, planting
 
 if TYPE_CHECKING:
     from spanlock.synthetic.reviewer import Judgement
 
-REVIEW = JobType("model_review", Queue.MODELS)
+REVIEW = JobType(eligibility.MODEL_JOB, Queue.MODELS)
 REVIEWS_A_JOB = 10
 
 
-def has_work(project_id: int) -> bool:
-    member = machines.reviewer(project_id)
+def has_work(assistant: Assistant) -> bool:
+    member = machines.reviewer(assistant.project_id)
     if member is None or member.state != Member.State.ACTIVE:
         return False
     return (
@@ -37,27 +40,48 @@ def has_work(project_id: int) -> bool:
     )
 
 
-def review(run: Run) -> None:
-    """The job: the next few reviews."""
-    from spanlock.synthetic.reviewer import PROMPT, Reviewer  # noqa: PLC0415 - it loads spaCy
+def free_stalled(assistant: Assistant) -> None:
+    """A review that the model holds takes a person's place. Free it if the model has stalled."""
+    member = machines.reviewer(assistant.project_id)
+    held = Assignment.objects.filter(member=member, state=Assignment.State.HELD)
+    if not calling.jobs_of(assistant).filter(state=Job.State.FAILED).exists():
+        held = held.filter(touched_at__lt=timezone.now() - eligibility.MODEL_PATIENCE)
+    for case_id in list(held.values_list("case", flat=True)):
+        with transaction.atomic():
+            case = flow.lock_case(case_id)
+            flow.withdraw(held.filter(case=case))
+            flow.advance(case)
 
-    named = Assistant.objects.filter(project=run.job.project_id, role=Assistant.Role.REVIEWER)
-    assistant, member = named.first(), machines.reviewer(run.job.project_id)
-    if not (assistant and member):
+
+def review(run: Run, assistant: Assistant) -> None:
+    """The job: the next few reviews."""
+    if not (member := machines.reviewer(assistant.project_id)):
         return
-    prompt = (assistant.prompt or PROMPT) if systems.is_prompted(assistant) else None
-    language, monitor = member.project.text_language, Monitor(progress=run.progress)
-    reviewer = Reviewer(systems.load(assistant), language, prompt, monitor)
-    with suppress(NotWorkingError):  # It has just been paused.
+    with calling.calls(run, assistant) as call, suppress(NotWorkingError):  # It was just paused.
         for _ in range(REVIEWS_A_JOB):
-            if not has_work(member.project_id):
-                break
-            if not (assignment := leases.take_next(member, Activity.REVIEW)):
+            with run.step():
+                assignment = has_work(assistant) and leases.take_next(member, Activity.REVIEW)
+            if not assignment:
                 break
             original, variants = assignment.case.original.pair, judging.to_judge(assignment)
-            judgements = reviewer.judge([(original, variant.pair) for variant in variants])
+            judgements = judge(call, assistant, [(original, it.pair) for it in variants])
             with suppress(ConflictError), run.step():  # An admin may have moved the case on.
-                _hand_in(member, assignment, variants, judgements)
+                if judging.to_judge(assignment) == variants:  # Or a person has judged some.
+                    _hand_in(member, assignment, variants, judgements)
+
+
+def judge(
+    call: calling.Call, assistant: Assistant, pairs: Sequence[tuple[Pair, Pair]]
+) -> "list[Judgement | None]":
+    from spanlock.synthetic.reviewer import PROMPT, Reviewer  # noqa: PLC0415 - it loads spaCy
+
+    prompt = (assistant.prompt or PROMPT) if systems.is_prompted(assistant) else None
+    language = assistant.project.text_language
+    reviewer = Reviewer(call.system, language, prompt, monitor=call.monitor, store=call.store)
+    judgements = reviewer.judge(pairs)
+    if None in judgements:
+        call.note_error("Its answer held no verdict. Check the prompt and the length limit.")
+    return judgements
 
 
 def _hand_in(

@@ -5,21 +5,19 @@ its place, and then not before the requests under way are answered.
 """
 
 from collections.abc import Sequence
-from typing import Any
-
-from django.views.decorators.debug import sensitive_variables
+from functools import partial
 
 from spanlock.cases import Case
-from spanlock.errors import SpanlockError
+from spanlock.errors import InputError, SpanlockError
+from spanlock.formats.predictions.reading import given_predictions
 from spanlock.specs import load_system
-from spanlock.systems import Answer, Monitor, predict
-from spanlock.systems.protocol import PausedError, PredictionError, System
-from spanlock_server.errors import RefusedError
-from spanlock_server.evaluation import guard, keys, splits
-from spanlock_server.evaluation.answers import DatabaseJournal, checked
+from spanlock.systems import Answer, check_answered, predict
+from spanlock.systems.protocol import PausedError, PredictionError
+from spanlock_server.evaluation import calling, guard, keys, splits
+from spanlock_server.evaluation.answers import RunStore
 from spanlock_server.evaluation.models import Output, Submission
 from spanlock_server.evaluation.services import scoring
-from spanlock_server.evaluation.services.watching import EarlierTurns, Watch
+from spanlock_server.evaluation.services.watching import EarlierTurns, Turn
 from spanlock_server.jobs.models import Job, Queue
 from spanlock_server.jobs.running import Run
 from spanlock_server.jobs.services import JobType
@@ -45,79 +43,63 @@ def run_model(run: Run, submission_id: int, **earlier: float) -> None:
     split = submission.answered_split
     cases = list(splits.cases(submission.release, split).values())
     sources = [sample.source for case in cases for sample in case.samples]
-    watch = Watch(run, submission, EarlierTurns(**earlier))
-    journal = DatabaseJournal(run, submission)
+    turn, store = (
+        Turn(run, submission, EarlierTurns(**earlier)),
+        RunStore(run, submission.saved_answers),
+    )
+    spec, language = submission.system, submission.release.language
     if not earlier:
         part = f" of the {split} split" if split else ""
-        watch.log(f"Starting {submission.system} on {len(sources):,} sentences{part}.")
+        turn.log(f"Starting {spec} on {len(sources):,} sentences{part}.")
     try:
-        watch.check_owner()
-        system = _load(submission, watch.monitor)
-        watch.note_loaded()
+        turn.check_owner()
+        check = partial(guard.check, spec, prompt=submission.prompt)
+        options = calling.options(submission, spec, submission.prompt, check)
+        system = load_system(spec, turn.monitor, language, options)
+        turn.note_loaded()
         try:
-            answers = predict(
-                system,
-                sources,
-                language=submission.release.language,
-                journal=journal,
-                monitor=watch.monitor,
-            )
+            answers = predict(system, sources, language=language, store=store, monitor=turn.monitor)
         except PausedError:
-            watch.check_limits()
+            turn.check_time()
             raise
-        _finish(run, submission, answers, cases, watch)
+        check_answered(answers)
+        _finish(turn, submission, answers, cases)
     except PausedError:
-        watch.log("Another run has its turn. This one goes on after it.")
+        turn.log("Another run has its turn. This one goes on after it.")
         with run.finishing():
-            start(submission, len(sources), **watch.so_far()._asdict())
+            start(submission, len(sources), **turn.so_far()._asdict())
     except SpanlockError:
         with run.step():
             keys.drop(submission)
+            store.forget_missing()
             if kept := submission.saved_answers.count():
                 run.claim.update(done=kept, total=len(sources))
         raise
 
 
 def _finish(
-    run: Run,
-    submission: Submission,
-    answers: Sequence[Answer],
-    cases: Sequence[Case],
-    watch: Watch,
+    turn: Turn, submission: Submission, answers: Sequence[Answer], cases: Sequence[Case]
 ) -> None:
+    """Clean or refuse the answers, as an upload would be."""
+
     def store(lines: Sequence[str], warnings: Sequence[str] = ()) -> None:
-        output = Output.of(lines, [*watch.warnings, *warnings])
+        output = Output.of(lines, [*turn.warnings, *warnings])
         output.submission = submission
         output.save()
         submission.saved_answers.all().delete()
 
+    texts = [answer.text for answer in answers]
     try:
-        predictions = checked(answers, cases)
-    except PredictionError:
-        with run.step():
-            store([it.text for it in answers])  # They were paid for, so they can be downloaded.
-        raise
-    watch.log("Every sentence is answered. Scoring comes next.")
-    with run.finishing():
+        predictions = given_predictions(texts, cases, use_targets=False, name="The model's answers")
+    except InputError as error:
+        with turn.run.step():
+            store(texts)  # They were paid for, so they can be downloaded.
+        raise PredictionError(
+            "The model's answers are not corrections of their sentences, as from line"
+            f" {error.problems[0].line or 1}. Download them to see why, and check the prompt."
+        ) from None
+    turn.log("Every sentence is answered. Scoring comes next.")
+    with turn.run.finishing():
         keys.drop(submission)
         store(predictions.lines, predictions.warnings)
         scoring.start(scoring.SCORE, submission)
-
-
-@sensitive_variables()
-def _load(submission: Submission, monitor: Monitor) -> System:
-    """The system, if the operator still allows it."""
-    key = keys.unseal(submission.sealed_key)
-    url = keys.unseal(submission.sealed_query_secret) or submission.endpoint
-    options: dict[str, Any] = {
-        "prompt": submission.prompt or None,
-        "max_new_tokens": submission.max_new_tokens,
-    }
-    try:
-        guard.check(submission.system, url, key, submission.prompt)
-    except RefusedError as error:
-        raise PredictionError(error.detail) from None
-    if url:
-        options |= {"base_url": url, "api_key": key, "address": guard.address_of(url)}
-        options["extra_body"] = submission.extra_body
-    return load_system(submission.system, monitor, submission.release.language, **options)

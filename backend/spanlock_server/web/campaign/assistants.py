@@ -62,7 +62,12 @@ def models(request: HttpRequest, slug: str) -> HttpResponse:
             dispatching.dispatch(actor.project_id)
             messages.success(request, f"The writer will draft {count:,} case{pluralize(count)}.")
             return redirect("models", slug)
-    return page(request, actor, "models/list.html", form=form, models=selectors.overview(actor))
+    context = {
+        "form": form,
+        "models": selectors.overview(actor),
+        "health": selectors.all_health(actor),
+    }
+    return page(request, actor, "models/list.html", **context)
 
 
 @sensitive_post_parameters("api_key", "endpoint")
@@ -82,9 +87,17 @@ def name(request: HttpRequest, slug: str, role: str) -> HttpResponse:
 
 
 @require_POST
+def try_again(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
+    actor = actor_in(request, slug)
+    naming.try_again(actor, selectors.assistant(actor, pk))
+    return redirect("models", slug)
+
+
 def remove(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     actor = actor_in(request, slug)
     assistant = selectors.assistant(actor, pk)
+    if request.method != "POST":
+        return page(request, actor, "models/remove.html", assistant=assistant)
     naming.remove(actor, assistant)
     messages.success(request, f"{assistant} is removed. What it has done stays.")
     return redirect("models", slug)
@@ -100,6 +113,7 @@ def stop(request: HttpRequest, slug: str) -> HttpResponse:
 urlpatterns = [
     path("projects/<slug:slug>/models/", models, name="models"),
     path("projects/<slug:slug>/models/new/<slug:role>/", name, name="name-model"),
+    path("projects/<slug:slug>/models/<int:pk>/try/", try_again, name="try-model"),
     path("projects/<slug:slug>/models/<int:pk>/remove/", remove, name="remove-model"),
     path("projects/<slug:slug>/models/stop-drafting/", stop, name="stop-drafting"),
 ]

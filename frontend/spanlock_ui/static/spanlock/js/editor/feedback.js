@@ -7,10 +7,12 @@ import { pause } from "../api.js";
 import { same } from "../dom.js";
 
 /** @typedef {{variant: number, system: string, changes: string[] | null}} Effect */
+/** @typedef {{id: number, state: string, effects: Effect[], silent: string[]}} Reply */
 
 const QUIET_MS = 150;
 const FIRST_POLL_MS = 80;
-const POLLS = 40;
+const POLLS = 60;
+const THROTTLED_MS = 10_000;
 
 export class Feedback {
   #timer = 0;
@@ -51,21 +53,30 @@ export class Feedback {
   async #ask(variants) {
     const isWanted = () => variants === this.#variants && this.desk.hasWork;
     if (!isWanted()) return;
-    /** @type {Answer<{id: number, state: string, effects: Effect[], silent: string[]}>} */
+    /** @type {Answer<Reply>} */
     let answer = await this.desk.call("POST", "feedback/", { variants });
-    for (let polls = 1; answer.ok && ["queued", "running"].includes(answer.data.state); polls++) {
-      await pause(FIRST_POLL_MS * polls);
-      if (!isWanted() || polls > POLLS) return;
-      answer = await this.desk.call("GET", `feedback/${answer.data.id}/`);
+    if (answer.errors[0]?.code === "throttled" && isWanted()) {
+      this.#timer = setTimeout(() => this.#ask(variants), THROTTLED_MS);
     }
-    if (!isWanted() || !answer.ok) return;
-    const begun = variants.flatMap(({ edits }, variant) => (edits.length ? [variant] : []));
-    const silent = answer.data.silent.flatMap((system) =>
-      begun.map((variant) => ({ variant, system, changes: null })),
-    );
-    const known = this.#effects;
-    this.#effects = [...answer.data.effects, ...silent];
-    this.onAnswer(this.#effects.filter((effect) => !known.some((old) => same(old, effect))));
+    for (let polls = 1; answer.ok && answer.data.state !== "done" && polls <= POLLS; polls++) {
+      await pause(FIRST_POLL_MS * polls);
+      if (!isWanted()) return;
+      answer = await this.desk.call("GET", `feedback/${answer.data.id}/`);
+      if (answer.ok && isWanted()) this.#show(answer.data);
+    }
+  }
+
+  /** Show what has come so far, so that a slow system holds up no other. @param {Reply} reply */
+  #show({ effects, silent }) {
+    const begun = this.#variants.flatMap(({ edits }, variant) => (edits.length ? [variant] : []));
+    const come = [
+      ...effects,
+      ...silent.flatMap((system) => begun.map((variant) => ({ variant, system, changes: null }))),
+    ];
+    const fresh = come.filter((effect) => !this.#effects.some((old) => same(old, effect)));
+    const awaited = this.#effects.filter(({ system }) => !come.some((it) => it.system === system));
+    this.#effects = [...come, ...awaited];
+    if (fresh.length) this.onAnswer(fresh);
   }
 }
 
