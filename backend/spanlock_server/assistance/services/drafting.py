@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import Count, F, QuerySet
 
 from spanlock.formats.corpus.sentences import Sentence
 from spanlock.systems.prompts import PLACEHOLDER
@@ -66,36 +66,58 @@ def stop(actor: Member) -> int:
 
 def draft(run: Run, writer: Assistant) -> None:
     """The job: the next few cases. It is short, so that other models get their turn."""
-    cases = list(waiting(run.job.project_id).select_related("original")[:CASES_A_JOB])
-    if not cases:
-        return
-    written, outcomes = _write(run, writer, cases)
-    with run.finishing(cases=len(cases)):
-        for before, sentence in zip(cases, written, strict=True):
-            case = flow.lock_case(before.pk)
-            if case.drafting and case.original.locks == before.original.locks:
-                drafts.receive(case, sentence.variants)
-        writer.answers.all().delete()  # A case that comes again needs new answers.
-        Assistant.objects.filter(pk=writer.pk).update(outcomes=outcomes + Counter(writer.outcomes))
-
-
-def _write(
-    run: Run, writer: Assistant, cases: Sequence[Case]
-) -> tuple[list[Sentence], Counter[str]]:
     from spanlock.synthetic.recipes import Recipe  # noqa: PLC0415 - only a worker loads spaCy
     from spanlock.synthetic.writer import PROMPT, Writer  # noqa: PLC0415
 
+    if not (cases := _batch(run)):
+        return
     project = writer.project
-    limits = project.limits(None)
-    # A case that comes again has used up its drafts, and must be asked other questions.
-    seed = max(case.variants.count() for case in cases)
-    recipe = Recipe(count=project.variants_per_case + SPARES, seed=seed, limits=limits)
+    count, limits = project.variants_per_case + SPARES, project.limits(None)
+    recipe = Recipe(count=count, seed=cases[0].drafting_seed or 0, limits=limits)
     sentences = [case.original.sentence(project.language) for case in cases]
     if writer.system == systems.RULES:
-        return list(recipe.make(sentences)), Counter()
+        _finish(run, writer, cases, list(recipe.make(sentences)), Counter())
+        return
     prompt = (writer.prompt or PROMPT) if systems.is_prompted(writer) else PLACEHOLDER
     with calling.calls(run, writer) as call:
         method = Writer(
             call.system, writer.name, prompt, limits, store=call.store, monitor=call.monitor
         )
-        return list(replace(recipe, method=method).make(sentences)), method.outcomes
+        written = list(replace(recipe, method=method).make(sentences))
+        if empty := sum(not sentence.variants for sentence in written):
+            call.note_error(
+                f"It gave no usable draft for {empty} of {len(cases)} cases. Try another prompt or"
+                " model, or leave them to annotators."
+            )
+    _finish(run, writer, cases, written, method.outcomes)
+    call.store.forget_used()  # A case that comes again needs new answers.
+
+
+def _batch(run: Run) -> list[Case]:
+    """The cases of an attempt that was cut short, or else the next few.
+
+    The questions depend on the whole batch and its seed, and the same ones are answered for free.
+    """
+    cases = waiting(run.job.project_id).select_related("original")
+    begun = cases.exclude(drafting_seed=None)
+    if not begun.exists():
+        counts = dict(cases.annotate(had=Count("variants")).values_list("pk", "had")[:CASES_A_JOB])
+        # A case that comes again has used up its drafts, and must be asked other questions.
+        with run.step():
+            cases.filter(pk__in=counts).update(drafting_seed=max(counts.values(), default=0))
+    return list(begun[:CASES_A_JOB])
+
+
+def _finish(
+    run: Run,
+    writer: Assistant,
+    cases: Sequence[Case],
+    written: Sequence[Sentence],
+    outcomes: Counter[str],
+) -> None:
+    with run.finishing(cases=len(cases)):
+        for before, sentence in zip(cases, written, strict=True):
+            case = flow.lock_case(before.pk)
+            if case.drafting and case.original.locks == before.original.locks:
+                drafts.receive(case, sentence.variants)
+        Assistant.objects.filter(pk=writer.pk).update(outcomes=outcomes + Counter(writer.outcomes))

@@ -34,7 +34,7 @@ CONDITIONS = {
     "adjudicated": "Adjudicated",
     "gold": "Gold",
     "error-free": "Without errors",
-    "drafts": "With imported drafts",
+    "drafts": "With drafts",
 }
 SENT_BACK = Q(
     round__cause__in=Round.SENT_BACK, stage__in=(Stage.CHECKING, Stage.REVIEW, Stage.ADJUDICATION)
