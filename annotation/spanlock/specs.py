@@ -6,7 +6,6 @@ from importlib import import_module
 from itertools import islice, takewhile
 from pathlib import Path
 from types import ModuleType
-from typing import Any
 
 from spanlock.languages import ENGLISH, Language
 from spanlock.systems.command import CommandSystem
@@ -57,7 +56,6 @@ def load_system(
     monitor: Monitor = UNMONITORED,
     language: Language = ENGLISH,
     options: Options | None = None,
-    **keywords: Any,
 ) -> System:
     """The system that `spec` names, made with the `options` of its kind.
 
@@ -66,9 +64,6 @@ def load_system(
     A spec can run any program, so never pass one from an untrusted user.
     """
     kind, name = parse_spec(spec)
-    if keywords:
-        kinds = {"hf": HuggingFaceOptions, "openai": EndpointOptions, "tagger": TaggerOptions}
-        options = kinds[kind](**keywords)
     system: System
     match kind:
         case "hf":

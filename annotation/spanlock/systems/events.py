@@ -81,7 +81,6 @@ class Monitor:
     progress: Callable[[int, int], None] = _nothing
     log: Callable[[str], None] = _nothing
     check: Callable[[], None] = _nothing
-    usage: Callable[[int, int], None] = _nothing
     is_pausing: Callable[[], bool] = bool
     on: Callable[[Event], None] = _nothing
 
@@ -89,8 +88,6 @@ class Monitor:
         self.on(event)
         if not isinstance(event, Usage):
             self.log(str(event))
-        else:
-            self.usage(event.read, event.written)
 
 
 UNMONITORED = Monitor()

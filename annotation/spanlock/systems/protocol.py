@@ -6,7 +6,6 @@ from enum import StrEnum
 from typing import Protocol, runtime_checkable
 
 from spanlock.errors import SpanlockError
-from spanlock.systems.events import UNMONITORED as UNMONITORED
 from spanlock.systems.events import Monitor
 
 

@@ -42,31 +42,10 @@ def predict(
     """
     sentences = as_shown(system, sources, raw_text, language)
     with journal.open(sentences) if journal else nullcontext(store) as opened:
-        if journal and not isinstance(journal, Journal):
-            opened = _ByIndex(opened)
         answers = corrections(Runner(system, opened, monitor), sentences, sources, language)
     for caveat in _caveats(answers):
         monitor.report(caveat)
     return answers
-
-
-class _ByIndex:
-    """For the server's table of answers, until it is keyed."""
-
-    settings = ""
-
-    def __init__(self, table):
-        self._table = table
-
-    def get(self, keys):
-        self._indexes = {key: index for index, key in enumerate(keys)}
-        return {keys[index]: answer for index, answer in self._table.saved.items()}
-
-    def put(self, key, answer):
-        self._table.add(self._indexes[key], answer)
-
-    def forget(self, keys):
-        self._table.keep(len(self._table.saved))
 
 
 def check_answered(answers: Sequence[Answer]) -> None:
