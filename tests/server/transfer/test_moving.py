@@ -120,7 +120,7 @@ def test_only_what_belongs_to_the_installation_stays_behind():
     behind = {model.__name__ for model in ours - set(tables.in_order())}
     assert behind == {
         *("DemoLink", "Heartbeat", "Invitation", "Restore", "SetupLink"),
-        *("Throttle", "TokenDetails"),
+        *("Readmission", "Throttle", "TokenDetails"),
     }
     columns = {
         str(field)
@@ -131,6 +131,7 @@ def test_only_what_belongs_to_the_installation_stays_behind():
         "assistance.Assistant.sealed_key",
         "assistance.Assistant.sealed_query_secret",
         "crowd.Study.secret",
+        "crowd.Worker.browser_key",
         "evaluation.Submission.sealed_key",
         "evaluation.Submission.sealed_query_secret",
     }
