@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from spanlock.sampling_error import Estimate
 from spanlock.scoring import CaseResult
 from spanlock.scoring.counts import percent
+from spanlock.scoring.rates import noise_verdict
 from spanlock.synthetic.correctors import Corrector
 
 
@@ -27,17 +28,15 @@ class Noise:
         return percent(self.differing, self.asked)
 
     def remark(self, results: Sequence[CaseResult]) -> str:
-        """By noise alone, a variant differs from its original as often as a second answer does."""
+        """What the noise means for the instability in `results`. Empty if there is none."""
         cases = [result.variants for result in results if result.variants]
         shares = [sum(not it.is_consistent for it in case) / len(case) for case in cases]
         if not self.differing or not any(shares):
             return ""
         # A case's variants stand or fall together, so the cases are the sample.
-        least = Estimate(round(sum(shares)), len(cases)).interval[0]
-        is_enough = Estimate(self.differing, self.asked).interval[1] >= least
+        seen = Estimate(round(sum(shares)), len(cases))
         return (
-            f"{'Noise could explain' if is_enough else 'Noise explains only part of'} the"
-            f" instability: asked again, the system answered {self.percentage:.1f}% of the"
-            f" originals differently, and {percent(sum(shares), len(cases)):.1f}% of the variants"
-            " are inconsistent."
+            f"{noise_verdict(Estimate(self.differing, self.asked), seen)}: asked again, the system"
+            f" answered {self.percentage:.1f}% of the originals differently, and"
+            f" {percent(sum(shares), len(cases)):.1f}% of the variants are inconsistent."
         )

@@ -97,10 +97,14 @@ def notes(systems: Systems) -> list[str]:
 
 
 def _on_predictions(systems: Systems) -> Iterator[str]:
+    """A note that several runs all have is about the benchmark, and is given once."""
+    first, *others = (run for runs in systems.values() for run in runs)
+    shared = [it for it in first.warnings if others and all(it in run.warnings for run in others)]
+    yield from (it for it in shared if it != first.caveat)
     for name, runs in systems.items():
         for number, run in enumerate(runs, 1):
             whose = f"{name}, run {number}" if len(runs) > 1 else name
-            yield from (f"{whose}: {it}" for it in run.warnings if it != run.caveat)
+            yield from (f"{whose}: {it}" for it in run.warnings if it not in (run.caveat, *shared))
 
 
 def method(report: Report) -> str:

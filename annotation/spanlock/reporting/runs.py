@@ -7,7 +7,7 @@ from statistics import fmean
 from spanlock.sampling_error import Estimate
 from spanlock.scoring import CaseResult, Report
 from spanlock.scoring.counts import percent
-from spanlock.scoring.rates import FAR_APART, edit_rate
+from spanlock.scoring.rates import FAR_APART, edit_rate, noise_verdict
 
 Runs = Sequence[Report]
 Systems = Mapping[str, Runs]
@@ -64,15 +64,12 @@ def remarks(systems: Systems) -> Iterator[str]:
 
 
 def noise_remarks(systems: Systems) -> Iterator[str]:
-    """By noise alone, a variant differs from its original as often as a second answer does."""
     for name, runs in systems.items():
         unstable = 100 - fmean(it.overall.scores.figures().get("strict_p_crs", 100) for it in runs)
         if len(runs) > 1 and unstable and (share := noise(runs)):
             cases = runs[0].overall.scores.cases
             noisy, seen = (Estimate(round(it * cases / 100), cases) for it in (share, unstable))
-            is_enough = noisy.interval[1] >= seen.interval[0]
             yield (
-                f"{name}: Noise {'could explain' if is_enough else 'explains only part of'} the"
-                f" instability. Two runs answer {share:.1f}% of the originals differently, and"
-                f" {unstable:.1f}% of the variants are inconsistent."
+                f"{name}: {noise_verdict(noisy, seen)}. Two runs answer {share:.1f}% of the"
+                f" originals differently, and {unstable:.1f}% of the variants are inconsistent."
             )

@@ -131,15 +131,15 @@ def _stability(pairs: Sequence[Both]) -> Condition:
         found, known = (sum(it[Cause.FLIP] for it in side) for side in (now, before))
         detail = f"Significantly more variants flip: {found:,} against the baseline's {known:,}"
         return Condition("baseline", False, f"{detail} (p = {flipping:.2g}).")
-    relation = "significantly below" if worse < SIGNIFICANT else "not significantly below"
+    relation = "significantly below" if worse < SIGNIFICANT else "not significantly different from"
     relation, chance = (
         ("significantly above", better) if better < SIGNIFICANT else (relation, worse)
     )
     figure, expected = map(_strict_crs, zip(*pairs, strict=True))
     detail = f"Strict CRS is {figure:.2f}, {relation} the baseline's {expected:.2f}"
-    if any(Cause.REPLACED_WORD in it for it in (*now, *before)):
-        detail += " once replaced words are left out"
-    return Condition("baseline", worse >= SIGNIFICANT, f"{detail} (p = {chance:.2g}).")
+    has_replaced = any(Cause.REPLACED_WORD in it for it in (*now, *before))
+    test = f"p = {chance:.2g}" + ", in a test that leaves out replaced words" * has_replaced
+    return Condition("baseline", worse >= SIGNIFICANT, f"{detail} ({test}).")
 
 
 def _false_alarms(now: Sequence[Sequence[Alarm]], before: Sequence[Sequence[Alarm]]) -> Condition:
@@ -182,7 +182,8 @@ def _accuracy(pairs: Sequence[Both], beta: float) -> Iterator[Condition]:
             f" (p = {lost:.2g}), and F{beta:g} is no higher."
         )
     else:
-        yield Condition("accuracy", True, f"{figures.format('not significantly below')}.")
+        relation = "above" if f > expected else "not significantly below"
+        yield Condition("accuracy", True, f"{figures.format(relation)}.")
         return
     yield Condition("accuracy", False, detail)
 

@@ -84,6 +84,11 @@ class M2File:
             cases = [self._as_case(block, language) for block in self._blocks]
             return score(cases, lines, settings=settings, warnings=warnings, **options)
         notes = [*warnings, *self._surprises()]
+        if options.get("type_tier") and not self._has_errant_types():
+            notes.append(
+                "The file has its own error types, but a false positive gets one of Spanlock's."
+                " So of the figures by type, read only recall."
+            )
         given = list(map(_references, self._blocks))
         return score_references(sources, given, lines, settings=settings, warnings=notes, **options)
 

@@ -1,7 +1,8 @@
-"""How often a system edits. One that edits less is more stable for that reason alone."""
+"""What moves stability with no effect of context: how often a system edits, and its noise."""
 
 from collections.abc import Sequence
 
+from spanlock.sampling_error import Estimate
 from spanlock.scoring.results import CaseResult
 
 # A fifth fewer edits can already raise a tagger's strict CRS by over ten points.
@@ -24,10 +25,21 @@ def rate_warnings(
 ) -> tuple[str, ...]:
     """A warning if two systems' results on the same cases hold very different numbers of edits."""
     fewer, more = sorted(map(edit_count, (first, second)))
-    if more < FAR_APART * fewer or more - fewer < SMALLEST_GAP:
+    is_near = more < FAR_APART * fewer or more - fewer < SMALLEST_GAP
+    if is_near or not any(result.variants for result in first):
         return ()
     return (
         f"The systems edit at very different rates: {edit_rate(first):.1f} edits in 100 sentences "
         f"for {names[0]}, and {edit_rate(second):.1f} for {names[1]}. Editing less raises "
         "stability by itself, so a gap in stability may only reflect that.",
     )
+
+
+def noise_verdict(noise: Estimate, inconsistent: Estimate) -> str:
+    """By noise alone, a variant differs from its original as often as a second answer does.
+
+    On few cases any two intervals meet, so the noise must also be a third of the instability.
+    """
+    may_be_equal = noise.interval[1] >= inconsistent.interval[0]
+    is_enough = may_be_equal and 3 * (noise.share or 0) >= (inconsistent.share or 0)
+    return f"Noise {'could explain' if is_enough else 'explains only part of'} the instability"

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Indel
 
-from spanlock.languages import ENGLISH, Language
+from spanlock.languages import ENGLISH, Language, pipelines
 
 _CLITIC = r"(?:n['’]t|['’](?:s|m|d|re|ve|ll))\b"
 _LETTER = r"[\w\u0300-\u036f]"
@@ -119,5 +119,7 @@ def _keys(pieces: list[_Piece]) -> list[str]:
 def _breaks(text: str, language: Language) -> set[int]:
     """The offsets at which spaCy ends a token, and between two full stops that are no ellipsis."""
     offsets = [index + 1 for index, character in enumerate(text) if character != " "]
-    ends = {offsets[end - 1] for end in accumulate(map(len, language.tokenize(text)))}
+    # English's model tokenises by these same rules, but MaxMatch must do without that model.
+    tokens = pipelines.tokenize("en", text) if language.is_english else language.tokenize(text)
+    ends = {offsets[end - 1] for end in accumulate(map(len, tokens))}
     return ends | {match.start() + 1 for match in _TWO_STOPS.finditer(text)}

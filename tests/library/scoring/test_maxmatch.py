@@ -105,7 +105,7 @@ def test_without_the_spacy_model_there_is_still_maxmatch(scored, monkeypatch, re
         cache.cache_clear()
         request.addfinalizer(cache.cache_clear)
     monkeypatch.setenv(model.SETTING, "nowhere")
-    data = scored(BIRDS + RIVER, RIGHT, "--json")
+    data = scored(BIRDS + RIVER, [it.replace(" .", ".") for it in RIGHT], "--json")
     assert (data["maxmatch"]["f"], "original" in data) == (100, False)
     assert "no figure by ERRANT" in data["warnings"][-1]
 
