@@ -221,7 +221,7 @@ def lines(result: CaseResult, language: Language = ENGLISH) -> list[Line]:
     ]
 
 
-def _cells(counts: dict[str, float]) -> list[str]:
+def _cells(counts: Mapping[str, float]) -> list[str]:
     whole = [f"{counts[key]:,}" for key in ("tp", "fp", "fn")]
     return whole + [f"{counts[key]:.2f}" for key in ("precision", "recall", "f")]
 

@@ -60,7 +60,7 @@ def test_the_file_is_uploaded_once_and_its_score_printed_despite_a_restart(submi
     assert result.exit_code == 0
     *rows, url = result.stdout.splitlines()
     figures = dict(row.rsplit(maxsplit=1) for row in rows)
-    assert (len(figures), figures["F0.5, original"], figures["CRS"]) == (10, "100.00", "0.00")
+    assert (len(figures), figures["F0.5, original"], figures["CRS"]) == (13, "100.00", "0.00")
     assert url == URL
     assert "Warning: Odd line." in result.stderr
 

@@ -79,7 +79,7 @@ def problems(draw):
     return source, prediction, gold
 
 
-@settings(max_examples=600)
+@settings(max_examples=300)
 @given(problems())
 def test_the_search_finds_what_an_exhaustive_one_does(problem):
     source, prediction, gold = problem

@@ -53,7 +53,9 @@ def files(tmp_path):
 
 
 def scored(*arguments):
-    result = CliRunner().invoke(command, [*map(str, arguments), "--json", "--resamples", "0"])
+    result = CliRunner().invoke(
+        command, [*map(str, arguments), "--json", "--resamples=0", "--metric=errant"]
+    )
     assert result.exit_code == 0, result.output
     return json.loads(result.stdout)
 

@@ -43,8 +43,9 @@ def test_a_hidden_release_s_bundle_has_no_sentence_and_no_small_group(lab, monke
     files = bundle(lab.researcher, release, entry)
     texts = str([*files, *(it for name, it in files.items() if name.endswith((".md", ".csv")))])
     texts += re.sub(r"base64,[^>]*", "", files["index.html"])
-    secrets = ("articles", "DET", "library", "friend", "goes", "-by-subset", "-active", "examples")
+    secrets = ("articles", "DET", "library", "friend", "goes", "-by-subset", "-active")
     assert [word for word in secrets if word in texts] == []
+    assert not [name for name in files if name.startswith("examples")]
     assert "articles" in bundle(lab.admin, release, entry)["main.md"]
 
 

@@ -55,7 +55,8 @@ def best_edits(
         ending[edit.end].append(index)
     best: list[_Paths] = []
     for i, row in enumerate(rows):
-        best.append(here := _from_above(best[-1], row, i) if i else {0: (_CLOSED, None)})
+        here: _Paths = _from_above(best[-1], row, i) if i else {0: (_CLOSED, None)}
+        best.append(here)
         for index in ending.get(i, ()):
             start, _, corrections, _ = gold[index]
             if start == i:

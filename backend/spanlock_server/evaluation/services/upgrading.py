@@ -13,7 +13,7 @@ from spanlock_server.evaluation import selectors, splits
 from spanlock_server.evaluation.models import Outcome, Submission
 from spanlock_server.evaluation.reports import SETTINGS
 from spanlock_server.evaluation.services import scoring
-from spanlock_server.jobs.models import Queue
+from spanlock_server.jobs.models import Job, Queue
 from spanlock_server.jobs.running import Run
 from spanlock_server.jobs.services import JobType, enqueue
 from spanlock_server.releases.models import Release
@@ -25,7 +25,9 @@ DERIVED = ("active_p_crs", "active_variants", "causes", "flips", "breakdowns")
 
 
 def ask(project_id: int) -> None:
-    """Queue the job, if the project has such scores."""
+    """Queue the job, if the project has such scores and it does not wait already."""
+    if Job.objects.filter(project=project_id, kind=UPGRADE.name, state__in=Job.PENDING).exists():
+        return
     if _pooled(project_id).exists() or _without_causes(project_id).exists():
         enqueue(UPGRADE, project_id)
 
