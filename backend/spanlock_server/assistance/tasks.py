@@ -3,9 +3,9 @@ from spanlock_server.jobs import background
 from spanlock_server.jobs.celery import app
 from spanlock_server.jobs.running import handles
 
-for kind, _, _ in dispatching.WORK.values():
-    handles(kind)(dispatching.work)
-    background.register(kind, dispatching.calls_a_model)
+for work in dispatching.WORK.values():
+    handles(work.kind)(dispatching.work)
+    background.register(work.kind, dispatching.calls_a_model)
 handles(feedback.FEEDBACK)(feedback.give)
 background.register(feedback.FEEDBACK, dispatching.calls_a_model)
 

@@ -62,11 +62,11 @@ def ask_for_try(assistant: Assistant) -> None:
 
 
 def calls_a_model(job: Job) -> bool:
-    named = Assistant.objects.filter(pk=job.arguments.get("assistant_id"))
+    named = Assistant.objects.filter(pk=job.arguments.get("assistant_id", 0))
     return named.exclude(system=systems.RULES).exists()
 
 
-def work(run: Run, assistant_id: int | None = None, *, is_try: bool = False) -> None:
+def work(run: Run, assistant_id: int = 0, *, is_try: bool = False) -> None:
     """The job, followed at once by the next rather than at the next sweep."""
     if assistant := Assistant.objects.filter(pk=assistant_id).select_related("project").first():
         (_try if is_try else WORK[assistant.role].do)(run, assistant)

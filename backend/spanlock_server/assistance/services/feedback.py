@@ -85,7 +85,7 @@ def give(
     run: Run,
     assignment_id: int,
     variants: list[list[dict[str, Any]]],
-    assistant_id: int | None = None,
+    assistant_id: int = 0,
     request: str = "",
 ) -> None:
     """The job. A system that fails is named in the result, and the Models page says why."""
