@@ -73,6 +73,17 @@ def refusal(server, *arguments):
     return done.stderr.decode()
 
 
+# A migration leaves the upgrade of stored scores to a worker, and here there is none.
+UPGRADE = """
+from spanlock_server.jobs.celery import app
+from spanlock_server.jobs.models import Job
+from spanlock_server.jobs.running import run_job
+app.loader.import_default_modules()
+while job := Job.objects.filter(state="queued").first():
+    run_job(job.pk)
+"""
+
+
 @pytest.fixture(scope="module")
 def source(tmp_path_factory):
     """The demo on SQLite, with its `content` and a `backup`."""
@@ -80,7 +91,7 @@ def source(tmp_path_factory):
     (server.folder / "data").mkdir()
     database = gzip.decompress((VERSIONS[-1] / "spanlock.sqlite3.gz").read_bytes())
     (server.folder / "data" / "spanlock.sqlite3").write_bytes(database)
-    server.content = content(server, MIGRATE + AWKWARD)
+    server.content = content(server, MIGRATE + UPGRADE + AWKWARD)
     server.backup = server.folder / "first.gz"
     server.manage("backup", server.backup)
     return server
