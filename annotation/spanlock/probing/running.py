@@ -68,7 +68,7 @@ def run(
         controls=controls.results(*correctors) if is_controlled else (),
     )
     originals = [sentence.source for sentence in sentences]
-    extra = _extra_text(originals, correctors, subjects) if baseline else ()
+    extra = _raw_faults(originals, correctors, subjects) if baseline else ()
     noise = Noise.of(correctors[0], originals)
     return Probe(
         system,
@@ -99,22 +99,26 @@ def _unanswered(correctors: Sequence[Corrector]) -> Iterator[Condition]:
         yield Condition("answers", False, " ".join(_silence(it)[0] for it in lacking))
 
 
-def _extra_text(
+def _raw_faults(
     originals: Sequence[str], correctors: Sequence[Corrector], subjects: Sequence[Subject]
 ) -> Iterator[Condition]:
-    """Scoring takes remarks and labels off an answer, but the corrector's users would get them."""
+    """Scoring takes off remarks and mends spacing, but the corrector's users get the answer raw."""
 
     def were_cut(corrector: Corrector, subject: Subject) -> list[bool]:
         scored = (result.original.prediction for result in subject.results)
         pairs = zip(corrector.outputs(originals), scored, strict=True)
         return [answer.replace(" ", "") != text.replace(" ", "") for answer, text in pairs]
 
-    now, before = map(were_cut, correctors, subjects)
-    if chance_of_rise([new - old for new, old in zip(now, before, strict=True)]) < SIGNIFICANT:
-        counts = f"{sum(now):,} against the baseline's {sum(before):,}"
-        yield Condition(
-            "extra text", False, f"More answers hold text beside the sentence: {counts}."
-        )
+    faults = {
+        ("extra text", "hold text beside the sentence"): map(were_cut, correctors, subjects),
+        ("spacing", "lose the space after a mark"): (
+            [source in corrector.misspaced for source in originals] for corrector in correctors
+        ),
+    }
+    for (name, fault), (now, before) in faults.items():
+        if chance_of_rise([new - old for new, old in zip(now, before, strict=True)]) < SIGNIFICANT:
+            counts = f"{sum(now):,} against the baseline's {sum(before):,}"
+            yield Condition(name, False, f"More answers {fault}: {counts}.")
 
 
 def _with_variants(text: Text, correctors: Sequence[Corrector], recipe: Recipe) -> list[Sentence]:

@@ -1,5 +1,6 @@
 """A system as a function from a sentence to its edits, and how a variant changes those."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -16,12 +17,16 @@ from spanlock.systems.events import UNMONITORED
 from spanlock.systems.protocol import System
 from spanlock.systems.run import as_shown, corrections
 
+# A mark with no space before the next word.
+_RUN_TOGETHER = re.compile(r"[,;:!?][^\W\d]|[a-z]\.[A-Z]")
+
 
 @dataclass
 class Corrector:
     """Asks `system` once for each sentence. `calls` counts the sentences.
 
     `unanswered` holds the reply to each source that got no answer. Its output is the source.
+    `misspaced` holds the sources whose answer spoils their spacing, which the output hides.
     """
 
     system: System
@@ -32,6 +37,7 @@ class Corrector:
     monitor: Monitor = UNMONITORED
     _outputs: dict[str, str] = field(default_factory=dict, init=False, repr=False)
     unanswered: dict[str, Answer] = field(default_factory=dict, init=False)
+    misspaced: set[str] = field(default_factory=set, init=False)
 
     def __post_init__(self) -> None:
         self._runner = Runner(self.system, self.store, self.monitor)
@@ -62,6 +68,9 @@ class Corrector:
         """
         sentences = as_shown(self.system, sources, self.raw_text, self.language)
         answers = corrections(self._runner, sentences, sources, self.language)
+        for source, shown, answer in zip(sources, sentences, answers, strict=True):
+            if len(_RUN_TOGETHER.findall(answer.text)) > len(_RUN_TOGETHER.findall(shown)):
+                self.misspaced.add(source)
         return list(map(self._output, sources, answers))
 
     def _output(self, source: str, answer: Answer) -> str:
