@@ -1,13 +1,15 @@
+from typing import Any
+
 from django.db import migrations
 from django.db.models.functions import Lower
 
 
-def revoke_tokens(apps, schema_editor):
+def revoke_tokens(apps: Any, schema_editor: Any) -> None:
     workers = apps.get_model("crowd", "Worker").objects.values("member__user")
     apps.get_model("knox", "AuthToken").objects.filter(user__in=workers).delete()
 
 
-def mark_recalled(apps, schema_editor):
+def mark_recalled(apps: Any, schema_editor: Any) -> None:
     workers = apps.get_model("crowd", "Worker").objects.annotate(known_as=Lower("platform_id"))
     recalls = apps.get_model("audit", "Event").objects.filter(verb="work.recalled", case=None)
     for event in recalls:
