@@ -55,7 +55,7 @@ class Stay:
 def stays(study: Study) -> list[Stay]:
     tallies = quotas.tallies(Member.objects.filter(worker__study=study))
     workers = study.workers.select_related("member__user").order_by("pk")
-    since = timezone.now() - min(study.project.lease, HOUR)
+    since = quotas.left_before(study.project)
     return [
         Stay(
             it,

@@ -92,7 +92,7 @@ def candidates(case: Case, kind: Activity) -> QuerySet[Member]:
 
 def stuck(project: Project, kind: Activity) -> QuerySet[Case]:
     """The waiting cases that nobody may take."""
-    cases, workers = waiting(project.pk, kind), _takers(project, kind)
+    cases, workers = waiting(project.pk, kind), quotas.present(_takers(project, kind), project)
     if kind is Activity.REVIEW:
         cases = cases.filter(~_awaits_model(project.pk))
     if not workers.exists():

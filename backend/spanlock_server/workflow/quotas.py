@@ -1,17 +1,20 @@
 """A crowd worker does as many cases as their `quota`. One that they lost does not count."""
 
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
 
 from spanlock_server.errors import RefusedError
-from spanlock_server.projects.models import Member
+from spanlock_server.projects.models import Member, Project
 from spanlock_server.workflow.models import Assignment, Case
 
 State = Assignment.State
 
 # They may skip or flag one case in this many. It counts as done, since they have seen it.
 ONE_IN = 5
+LONGEST_SILENCE = timedelta(hours=1)
 
 
 def _cases(member: Member, *states: str) -> set[int]:
@@ -48,6 +51,18 @@ def check_leaving(member: Member) -> None:
     if member.quota and len(_cases(member, State.SKIPPED)) >= (most := member.quota // ONE_IN):
         limit = f"You have left {most} already, which is all" if most else "No case can be left"
         raise RefusedError("no_skips", f"{limit} in this study. Do this one as well as you can.")
+
+
+def left_before(project: Project) -> datetime:
+    """A worker who has done nothing since then is taken to have left."""
+    return timezone.now() - min(project.lease, LONGEST_SILENCE)
+
+
+def present(members: QuerySet[Member], project: Project) -> QuerySet[Member]:
+    """`members`, less the crowd workers who have neither joined nor worked lately."""
+    since = left_before(project)
+    worked = Assignment.objects.filter(member=OuterRef("pk"), touched_at__gt=since)
+    return members.filter(Q(quota=None) | Q(active_since__gt=since) | Exists(worked))
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,6 +10,7 @@ from knox.models import AuthToken
 from spanlock_server.crowd.models import Worker
 from spanlock_server.errors import RefusedError
 from spanlock_server.workflow.models import Activity
+from spanlock_server.workflow.selectors.attention import notices
 from spanlock_server.workflow.services import leases, staffing
 from tests.e2e.projects import five_variants
 from tests.server.crowd.visitors import PROJECT, STEP, Visitor, make
@@ -198,3 +199,21 @@ def test_a_worker_gets_no_token_and_no_setting(lab):
     }
     assert worker.patch(PROJECT, {}, "application/json").status_code == 403
     assert "gold_share" in api(lab.annotator).get(PROJECT).json()
+
+
+def test_the_dashboard_counts_neither_a_worker_who_left_nor_a_model_as_a_reviewer(lab, wait):
+    lab.add_case()
+    model = staffing.name_reviewer(lab.admin, "judge")
+    lab.annotate()
+    lab.judge(model)
+    lab.judge(lab.reviewers[0])
+    for member in lab.reviewers:
+        staffing.change_member(lab.admin, member, state="removed")
+    Visitor(make(lab, role="reviewer")).join()
+    assert notices(lab.admin) == []
+    wait(minutes=61)
+    (notice,) = notices(lab.admin)
+    assert [it.text for it in notice.remedies[-2:]] == [
+        "Set “Reviewers a variant” to 1",
+        "Invite 1 more reviewer",
+    ]

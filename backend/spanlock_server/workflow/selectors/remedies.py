@@ -70,7 +70,9 @@ class Remedy:
 
 def remedies(actor: Member, kind: Activity, cases: Sequence[Case]) -> list[Remedy]:
     """The ways to free `cases`, which nobody may take for the activity `kind`."""
-    team = list(actor.project.members.current().select_related("user", "project"))
+    team = list(
+        actor.project.members.current().filter(quota=None).select_related("user", "project")
+    )
     bars = Assignment.objects.filter(case__in=cases, kind=kind, bars=True)
     barred = set(bars.values_list("case", "member"))
     kept = eligibility.kept_for_review(actor.project)
@@ -91,12 +93,12 @@ def remedies(actor: Member, kind: Activity, cases: Sequence[Case]) -> list[Remed
 
 
 def _undecided(cases: Sequence[Case], kind: Activity) -> dict[int, dict[Variant, set[int]]]:
-    """By case, the variants that wait, each with the members who reviewed it or are doing so."""
+    """By case, the variants that wait, each with the people who reviewed it or are doing so."""
     variants = list(Variant.objects.filter(case__in=cases, status=eligibility.UNDECIDED[kind]))
-    verdicts = Verdict.objects.filter(variant__in=variants, assignment__is_gold=False)
+    people = Assignment.objects.filter(case__in=cases, is_gold=False, member__model_kind="")
+    verdicts = Verdict.objects.filter(variant__in=variants, assignment__in=people)
     given = list(verdicts.values_list("variant", "assignment__member"))
-    leases = Assignment.objects.filter(case__in=cases, state=Assignment.State.HELD)
-    held = list(leases.values_list("case", "member"))
+    held = list(people.filter(state=Assignment.State.HELD).values_list("case", "member"))
     by_case: dict[int, dict[Variant, set[int]]] = defaultdict(dict)
     for item in variants:
         judges = {member for variant, member in given if variant == item.pk}
@@ -161,7 +163,7 @@ def _for_judging(
         yield (Step(Do.RETURN_DISPUTED),)
     elif fewest := min(map(len, judges.values())):
         yield (Step(Do.FEWER_REVIEWERS, number=fewest),)
-    elif not any(item.needs_review or judges[item] for item in variants):
+    elif not any(item.needs_review or judges[item] or item.verdicts.exists() for item in variants):
         yield (Step(Do.ACCEPT_UNREVIEWED),)
         if actor.project.review_share and len(needs) == 1:
             yield (Step(Do.STOP_REVIEWING),)
