@@ -270,3 +270,9 @@ def test_an_endpoint_s_key_is_sealed_and_its_failure_waits_for_the_admin(lab, se
         ((headers, _),) = endpoint.requests
     assert headers["Authorization"] == "Bearer sk-very-secret"
     assert [notice["code"] for notice in stats(lab)["notices"]] == ["failed_jobs"]
+
+
+def test_a_model_that_has_never_answered_is_not_called_ready(lab):
+    name(lab, "writer", "scribe")
+    Job.objects.update(state=Job.State.CANCELLED)
+    assert api(lab.admin).get(f"{PROJECT}models/").json()["writer"]["health"] == "untried"
