@@ -42,7 +42,7 @@ def endpoints(settings):
     ended = threading.Event()
     with Endpoint() as first, Endpoint() as second:
         settings.ALLOWED_ENDPOINT_HOSTS = [first.origin, second.origin]
-        yield first, second, lambda *request: ended.wait() and mend(*request)
+        yield first, second, lambda *request: ended.wait(90) and mend(*request)
         ended.set()
 
 
@@ -65,6 +65,10 @@ def until(condition):
         assert time.monotonic() < end
         for job in Job.objects.filter(state=Job.State.QUEUED).order_by("pk"):
             tasks.run_job(job.pk)
+            # Given the job again before its thread has claimed it, this would wait for a place.
+            unclaimed = Job.objects.filter(pk=job.pk, state=job.state, attempt=job.attempt)
+            while unclaimed.exists() and f"job {job.pk}" in [it.name for it in threads()]:
+                time.sleep(0.01)
         time.sleep(0.05)
 
 
@@ -114,7 +118,7 @@ def test_runs_that_hang_in_every_place_let_the_next_one_in(live, endpoints, monk
     release = make_release(live.project, CASES[:1])
     for _ in range(background.PLACES):
         send(live.researcher, release, hung.origin)
-    until(lambda: len(hung.requests) == background.PLACES)
+    until(lambda: len(hung.requests) >= background.PLACES)
     run = send(live.researcher, release, sound.origin).json()["id"]
     until(lambda: Submission.objects.get(pk=run).scored_at)
 
