@@ -16,6 +16,7 @@ from tests.e2e.editing import (
 )
 from tests.e2e.projects import NOUNS, SOURCE, TARGET, Project, numbered
 from tests.e2e.visitors import serious_faults
+from tests.services.programs import eventually
 
 
 @pytest.fixture
@@ -64,15 +65,14 @@ def test_typing_is_neither_a_command_nor_cut_off(page):
 
 def test_the_editor_is_frozen_while_a_submit_is_on_its_way(page, project):
     case, held = case_number(page), []
-    write_five(page)
     page.route("**/submit/", lambda route: held.append(route))
+    write_five(page)
     press(page, "Control+Enter")
+    eventually(lambda: page.wait_for_timeout(20) or held, what="the submit")
     expect(page.locator("#sending")).to_be_visible()
     word(page, 1, "teacher").click(force=True)
     page.keyboard.type("late\n")
     expect(page.locator(".variant ins")).to_have_text(NOUNS)
-    while not held:
-        page.wait_for_timeout(20)
     held[0].continue_()
     expect(page.locator("#happened")).to_contain_text("Submitted")
     expect(row(page, 1).locator("input")).to_be_focused()
