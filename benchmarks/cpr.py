@@ -1,4 +1,4 @@
-"""The paper's CPR experiment on a small tagger, and CPR on variants that a search finds.
+"""The paper's CPR experiment on a small tagger, with people's variants and with drafts.
 
 Strict CRS moves steeply with recall, so each arm's KEEP bias is set to give the same recalls on the
 test split. The base at those biases is the paper's KEEP-bias control. Every step leaves its result
@@ -29,10 +29,7 @@ from spanlock.formats.corpus.sentences import Sentence
 from spanlock.formats.jsonl import from_json, to_json
 from spanlock.formats.release.splits import Splits, assign_splits
 from spanlock.scoring import CaseResult, compare
-from spanlock.synthetic.correctors import Corrector
 from spanlock.synthetic.recipes import Recipe
-from spanlock.synthetic.search import Search
-from spanlock.systems.options import TaggerOptions
 from spanlock.training.settings import Settings, Start
 
 if not find_spec("torch"):
@@ -44,7 +41,6 @@ import torch
 from spanlock.training.calibration import Dial
 from spanlock.training.pretrained import find_device
 from spanlock.training.runs import Run
-from spanlock.training.system import TaggerSystem
 from spanlock.training.tagger import Tagger
 
 ENCODER = Start("sentence-transformers/all-MiniLM-L6-v2", tags=300)
@@ -65,8 +61,6 @@ class Plan:
     replayed: int
     kl_weight: float
     test_cases: int
-    rounds: int
-    budget: int
 
 
 @dataclass
@@ -90,25 +84,20 @@ class Experiment:
         self.step(f"train-{name}", lambda: sum(1 for _ in run.steps(self.device)))
         return name
 
-    def tune(self, name: str, cases: Sequence[Case], weight: float, start: str = "base") -> str:
+    def tune(self, name: str, cases: Sequence[Case], weight: float) -> str:
         """Some of the base's own data is mixed in, or it would forget errors that it knew."""
         cases = [*cases, *_sample(learner_errors(), self.plan.replayed, 0)]
         settings = replace(TUNING, kl_weight=weight)
-        return self.train(name, Start(str(self.work / start)), cases, settings)
+        return self.train(name, Start(str(self.work / "base")), cases, settings)
 
-    def made(self, name: str, cases: Sequence[Case], against: str | None = None) -> list[Case]:
-        """The originals with variants by rule or, `against` a tagger, from a search."""
+    def drafted(self, cases: Sequence[Case]) -> list[Case]:
+        """The originals with the default drafts in the place of people's variants."""
 
         def do() -> list[Any]:
-            search = None
-            if against:
-                bias = self.dial(against).best_bias(cases[:500])
-                system = TaggerSystem(self.work / against, TaggerOptions(bias, self.device))
-                search = Search([Corrector(system, against)], self.plan.budget, self.seed)
-            made = Recipe(search=search, seed=self.seed).make(map(Sentence.from_case, cases))
-            return [to_json(sentence.case) for sentence in made]
+            bare = [Sentence.from_case(replace(case, variants=())) for case in cases]
+            return [to_json(sentence.case) for sentence in Recipe(seed=self.seed).make(bare)]
 
-        return list(map(from_json, self.step(f"variants-{name}", do)))
+        return list(map(from_json, self.step("variants-synthetic", do)))
 
     def dial(self, name: str) -> Dial:
         return Dial(Tagger.load(self.work / name).to(find_device(self.device)))
@@ -125,14 +114,10 @@ class Experiment:
     def run(self, train: Sequence[Case], test: Sequence[Case]) -> dict[str, Curve]:
         self.work.mkdir(exist_ok=True)
         plan, weight = self.plan, self.plan.kl_weight
-        latest = self.train("base", ENCODER, learner_errors(), replace(BASE, epochs=plan.epochs))
-        curves = {CONTROL: self.curve(latest, test)}
-        for number in range(1, plan.rounds + 1):
-            name, plain = f"searched-{number}", _sample(learner_errors(), len(train), number)
-            latest = self.tune(name, self.made(name, plain, latest), weight, latest)
-            curves[f"Searched CPR, round {number}"] = self.curve(latest, test)
+        base = self.train("base", ENCODER, learner_errors(), replace(BASE, epochs=plan.epochs))
+        curves = {CONTROL: self.curve(base, test)}
         curves["CPR"] = self.curve(self.tune("cpr", train, weight), test)
-        synthetic = self.tune("synthetic", self.made("synthetic", train), weight)
+        synthetic = self.tune("synthetic", self.drafted(train), weight)
         curves["Synthetic CPR"] = self.curve(synthetic, test)
         curves["No KL"] = self.curve(self.tune("no-kl", train, 0), test)
         return curves
@@ -178,8 +163,6 @@ def print_results(runs: Sequence[dict[str, Curve]]) -> None:
 @click.option("--replayed", default=8000, help="Sentences of W&I, mixed into each fine-tuning.")
 @click.option("--kl-weight", default=16.0)
 @click.option("--test-cases", default=1000, help="Drawn from the test split.")
-@click.option("--rounds", default=2, help="Of search and training.")
-@click.option("--budget", default=30, help="The search's calls a case.")
 @click.option("--threads", default=1)
 @click.option("--device")
 def main(work: Path, seeds: Sequence[int], threads: int, device: str | None, **given: Any) -> None:
