@@ -13,8 +13,9 @@ from spanlock.checks import Limits, refusals
 from spanlock.extraction import parse
 from spanlock.formats.corpus.sampling import with_locks
 from spanlock.formats.corpus.sentences import Sentence
+from spanlock.languages import get_language
 from spanlock.locks import derive_target
-from spanlock.synthetic.original import Original, Perturbation
+from spanlock.synthetic.original import Perturbation
 from spanlock.synthetic.vetting import NO_LIMITS, Proposal, objections
 
 __all__ = ["SYNTHETIC", "perturb"]
@@ -23,7 +24,8 @@ SYNTHETIC = Provenance(origin=Origin.SYNTHETIC, approval=Approval.UNREVIEWED)
 SENTENCES_AT_ONCE = 128
 TRIES_A_VARIANT = 8
 
-Method = Callable[[Original, Random], Iterator[Perturbation]]
+# Proposes changes to a sentence that has its locks, best first.
+Method = Callable[[Sentence, Random], Iterator[Perturbation]]
 
 
 def perturb(
@@ -63,13 +65,13 @@ def locked_batches(sentences: Iterable[Sentence]) -> Iterator[list[Sentence]]:
 
 def proposed(batch: Sequence[Sentence], method: Method, seed: int) -> list[Iterator[Perturbation]]:
     """For each sentence, what `method` proposes and the lock rules allow."""
-    targets = parse(derive_target(s.source.split(), s.locks or (), ()) for s in batch)
-    pools = []
-    for sentence, target in zip(batch, targets, strict=True):
-        original = Original.of(sentence.source.split(), sentence.locks or (), target)
-        pools.append(_allowed(original, method(original, Random(f"{seed} {sentence.source}"))))
-    return pools
+    if get_language(batch[0].language).is_english:
+        # The parser remembers these, and is several times as fast on a batch.
+        list(parse(derive_target(it.source.split(), it.locks or (), ()) for it in batch))
+    return [_allowed(it, method(it, Random(f"{seed} {it.source}"))) for it in batch]
 
 
-def _allowed(original: Original, pool: Iterable[Perturbation]) -> Iterator[Perturbation]:
-    return (p for p in pool if not refusals(original.tokens, original.locks, [p], NO_LIMITS))
+def _allowed(sentence: Sentence, pool: Iterable[Perturbation]) -> Iterator[Perturbation]:
+    tokens, locks = sentence.source.split(), sentence.locks or ()
+    language = get_language(sentence.language)
+    return (edits for edits in pool if not refusals(tokens, locks, [edits], NO_LIMITS, language))

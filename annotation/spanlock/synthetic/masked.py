@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from random import Random
 
 from spanlock.edits import Span
+from spanlock.formats.corpus.sentences import Sentence
 from spanlock.suggestions import suggest
 from spanlock.synthetic.original import Original, Perturbation
 
@@ -11,8 +12,9 @@ CONTENT = {"NOUN", "PROPN", "VERB", "ADJ", "ADV", "NUM"}
 WORDS_A_PLACE = 3
 
 
-def by_masked_model(original: Original, rng: Random) -> Iterator[Perturbation]:
+def by_masked_model(sentence: Sentence, rng: Random) -> Iterator[Perturbation]:
     """The best word for each place, in random order of places; then the next best for each."""
+    original = Original.parsed(sentence)
     places = [word for word in original.free if word.token.pos_ in CONTENT]
     rng.shuffle(places)
     later = []

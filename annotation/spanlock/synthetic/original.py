@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from spacy.tokens import Doc, Token
 
 from spanlock.edits import Edit, Tokens
-from spanlock.locks import Lock, of_reference
+from spanlock.extraction import parse
+from spanlock.formats.corpus.sentences import Sentence
+from spanlock.locks import Lock, derive_target, of_reference
 
 Perturbation = tuple[Edit, ...]
 
@@ -41,3 +43,9 @@ class Original:
             if not any(lock.start <= at < lock.end for lock in locks)
         )
         return cls(tuple(tokens), tuple(locks), tuple(free))
+
+    @classmethod
+    def parsed(cls, sentence: Sentence) -> "Original":
+        """An English `sentence` that has its locks."""
+        tokens, locks = sentence.source.split(), sentence.locks or ()
+        return cls.of(tokens, locks, next(parse([derive_target(tokens, locks, ())])))

@@ -7,6 +7,7 @@ from spacy.tokens import Token
 
 from spanlock.checks import lexicon
 from spanlock.edits import Edit
+from spanlock.formats.corpus.sentences import Sentence
 from spanlock.synthetic import wordlists
 from spanlock.synthetic.original import Original, Perturbation, Word
 
@@ -96,10 +97,10 @@ RULES: dict[Callable[[Word], Iterator[Perturbation]], float] = {
 REPEAT = 0.1
 
 
-def by_rules(original: Original, rng: Random) -> Iterator[Perturbation]:
+def by_rules(sentence: Sentence, rng: Random) -> Iterator[Perturbation]:
     """Every perturbation that the rules know, in a random order that favours new places."""
     drawn = []
-    for word in original.free:
+    for word in Original.parsed(sentence).free:
         for rule, weight in RULES.items():
             options = list(rule(word))
             rng.shuffle(options)
@@ -110,11 +111,12 @@ def by_rules(original: Original, rng: Random) -> Iterator[Perturbation]:
     return (option for _, option in sorted(drawn, key=lambda item: item[0]))
 
 
-def with_an_aside(original: Original, rng: Random) -> Iterator[Perturbation]:
+def with_an_aside(sentence: Sentence, rng: Random) -> Iterator[Perturbation]:
     """An aside at the end, and then as `by_rules`, whose words are all common and plain."""
-    end = len(original.tokens) - (original.tokens[-1] in (".", "!", "?"))
+    tokens = sentence.source.split()
+    end = len(tokens) - (tokens[-1] in (".", "!", "?"))
     yield (Edit(end, end, rng.choice(wordlists.ASIDES)),)
-    yield from by_rules(original, rng)
+    yield from by_rules(sentence, rng)
 
 
 def _is_optional_adjective(word: Word) -> bool:
