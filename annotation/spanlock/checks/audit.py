@@ -131,7 +131,7 @@ def _refuse(
             findings += _why_not(case.original, locks, variant, found, language)
         else:
             findings += rules.broken_locks(tokens, locks, perturbation, language)
-            findings += rules.excesses(perturbation, limits)
+            findings += rules.excesses(tokens, perturbation, limits)
             findings += filter(None, [edits_differ(locks, perturbation, found, None, language)])
         numbered = tuple(replace(finding, variant=number) for finding in findings)
         audits.append(VariantAudit(perturbation, numbered))

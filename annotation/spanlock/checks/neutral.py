@@ -9,19 +9,29 @@ from spanlock.edits import Edit, Span, Tokens
 from spanlock.extraction.neutral import is_punctuation
 from spanlock.languages import Language
 from spanlock.locks import Lock, derive_target
+from spanlock.perturbations.neighbours import CLOSERS, STOPS, is_closed, lacks_capital, parted
 
-STOPS = frozenset(".!?…。！？؟۔।॥։።")
 COMMAS = frozenset(",，、،")
 _QUOTES = frozenset('"„“”«»「」『』')
 _BRACKETS = {"(": ")", "[": "]", "（": "）", "《": "》", "【": "】"}
-_CLOSERS = _QUOTES | {*_BRACKETS.values(), "'", "’"}
-_MAY_REPEAT = _CLOSERS | frozenset(".!?…-—(*")
+_MAY_REPEAT = CLOSERS | frozenset(".!?…-—(*")
 
 
 def find_warnings(
     tokens: Sequence[str], locks: Sequence[Lock], perturbation: Sequence[Edit], language: Language
 ) -> list[Finding]:
-    """The faults of the variant's target that the original's target does not have."""
+    """The faults that the variant's target has and the original's has not, and a neighbour's."""
+    neighbours, inside = parted(tokens, perturbation)
+    return _new_faults(tokens, locks, inside, language) + [
+        Finding(code, detail, span=Span(edit.start, edit.end))
+        for edit in neighbours
+        for code, detail in dict.fromkeys(_faults(edit.tokens, language))
+    ]
+
+
+def _new_faults(
+    tokens: Sequence[str], locks: Sequence[Lock], perturbation: Sequence[Edit], language: Language
+) -> list[Finding]:
     before, after = derive_target(tokens, locks, ()), derive_target(tokens, locks, perturbation)
     if not (perturbation and before and after):
         return []
@@ -41,10 +51,9 @@ def _faults(sentence: Tokens, language: Language) -> Iterator[tuple[str, str]]:
     if sentence[0] in COMMAS:
         yield "comma", "The sentence begins with a comma."
     opening = next((word for word in sentence if not is_punctuation(word)), "")
-    # Georgian has capitals, but opens no sentence with one: its title case is its lower case.
-    if opening.islower() and opening[0].title() != opening[0] and not language.by_character:
+    if lacks_capital(opening) and not language.by_character:
         yield "lost_capital", "The first word needs a capital."
-    if next((word for word in sentence[::-1] if word not in _CLOSERS), " ")[-1] not in STOPS:
+    if not is_closed(sentence):
         yield "lost_full_stop", "The sentence has lost its closing mark."
     marks = Counter("".join(sentence))
     if sum(marks[quote] for quote in _QUOTES) % 2:

@@ -12,6 +12,7 @@ from spanlock.edits import Action, Edit, Span, Tokens, apply, position
 from spanlock.files.limits import too_long
 from spanlock.languages import ENGLISH, Language
 from spanlock.locks import Lock, derive_target, keeps_edits, shifted, touched
+from spanlock.perturbations.neighbours import parted
 
 # Control characters and lone surrogates: JSON can carry them, databases and text files cannot.
 _UNSTORABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
@@ -23,7 +24,8 @@ class Limits:
     """What a project asks of a case. None limits nothing.
 
     `max_edits` and `max_tokens` hold for each variant. An edit changes as many tokens as its
-    longer side has, and `max_tokens` bounds their sum.
+    longer side has, and `max_tokens` bounds their sum. A neighbouring sentence is an edit, but
+    its tokens do not count.
     """
 
     variants: int | None = None
@@ -48,7 +50,7 @@ def refusals(
             sources[variant] = apply(tokens, perturbation)
             found = [
                 *broken_locks(tokens, locks, perturbation, language),
-                *excesses(perturbation, limits),
+                *excesses(tokens, perturbation, limits),
             ]
             found = found or list(_oversize(tokens, locks, perturbation))
         findings += [replace(finding, variant=variant) for finding in found]
@@ -137,12 +139,15 @@ def broken_locks(
             yield Finding("touches_lock", detail, span=Span(gap.start, gap.end))
 
 
-def excesses(perturbation: Sequence[Edit], limits: Limits) -> Iterator[Finding]:
+def excesses(
+    tokens: Sequence[str], perturbation: Sequence[Edit], limits: Limits
+) -> Iterator[Finding]:
     for edit in perturbation:
         if edit.action not in limits.actions:
             detail = f"This project does not let you {edit.action} words."
             yield Finding("action_not_allowed", detail, span=Span(edit.start, edit.end))
-    size = sum(edit.size for edit in perturbation)
+    _, inside = parted(tokens, perturbation)
+    size = sum(edit.size for edit in inside)
     if limits.max_edits is not None and len(perturbation) > limits.max_edits:
         detail = f"Make at most {_count(limits.max_edits, 'edit')}, not {len(perturbation)}."
         yield Finding("too_much_change", detail)

@@ -1,5 +1,8 @@
 """`spanlock perturb`: automatic variants for a corpus."""
 
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -9,11 +12,10 @@ from spanlock.cli.progress import track
 from spanlock.cli.reading import noting, reading_options
 from spanlock.cli.system_options import running, say
 from spanlock.cli.variant_options import Making, resumable, variant_options
-from spanlock.errors import SpanlockError
 from spanlock.files.writing import write_atomically
 from spanlock.formats.conversion import Output, check_references, convert
 from spanlock.formats.corpus.sampling import with_locks
-from spanlock.formats.corpus.sentences import CorpusOptions
+from spanlock.formats.corpus.sentences import CorpusOptions, Sentence
 from spanlock.formats.reading import read
 from spanlock.formats.release.card import ReleaseInfo
 from spanlock.languages import get_language
@@ -31,18 +33,29 @@ FORMS_WITH_PROVENANCE = {"jsonl", "json", "csv", "tsv", "xlsx", "release"}
     help="Its ending gives the format, as for `convert`. Any other name gets para.txt's.",
 )
 @force_option
+@click.option(
+    "--keep", is_flag=True, help="Keep the variants that a case has, and top it up to --variants."
+)
 @variant_options
 @reading_options(runs_systems=True)
 def command(
-    corpus: tuple[Path, ...], output: Path, force: bool, reading: CorpusOptions, making: Making
+    corpus: tuple[Path, ...],
+    output: Path,
+    force: bool,
+    keep: bool,
+    reading: CorpusOptions,
+    making: Making,
 ) -> None:
     """Write variants that leave a corpus's errors alone.
 
     CORPUS is anything that `spanlock convert` reads; several files are parallel text. Variants
-    come from rules, a masked language model (mlm) or a writer (llm), and pass every check. A
-    sentence for which too few are found is left out, and counted. Only llm writes other languages
-    than English. A run with a writer or --against resumes when its command is repeated.
+    come from English rules, a masked language model (mlm), a writer (llm), or a correct sentence
+    of the corpus before or after the original (surround), and pass every check. A sentence for
+    which too few are found is left out, and counted. A run with a writer or --against resumes when
+    its command is repeated.
     """
+    from spanlock.synthetic.surround import targets_given_away  # noqa: PLC0415 - imports spaCy
+
     making.check_options()
     check_output(output, *corpus, name="--output", force=force)
     form = _form_or_para(output)
@@ -50,42 +63,63 @@ def command(
         sentences = list(read(corpus, reading, warn=note))
     check_references(sentences, form)
     language = get_language(sentences[0].language)
-    making.check(language, is_guess=reading.language is None)
+    making.check(language)
     is_file = output != Path("-") and (output.is_file() or not output.exists())
     memory = output.with_name(f"{output.name}.partial") if is_file else None
+    kept = [len(sentence.variants) * keep for sentence in sentences]
     with running() as monitor, resumable(memory):
-        recipe = making.recipe(language, monitor, memory)
+        recipe = replace(making.recipe(language, monitor, memory), keep=keep)
         made = list(track(recipe.make(sentences), "Perturbing", len(sentences)))
         for line in recipe.summary():
             say(line)
-        count = recipe.count
-        short = [sentence for sentence in made if len(sentence.variants) < count]
-        if not any(sentence.variants for sentence in made):
-            raise SpanlockError("No sentence has a variant that passes the checks.")
-        if len(short) == len(made):
-            raise SpanlockError(f"No sentence has {count} variants that pass. Lower --variants.")
-    complete = (sentence for sentence in made if len(sentence.variants) == count)
+        written = recipe.usable(sentences, made)
     info = ReleaseInfo(name=output.stem, version="1.0")
     with write_atomically(output) as file:
-        file.writelines(convert(complete, form, info, None, with_locks, lambda problem: None))
+        file.writelines(convert(written, form, info, None, with_locks, lambda problem: None))
     if memory:
         memory.unlink(missing_ok=True)
 
-    cases, origin = len(sentences) - len(short), recipe.provenance.origin
-    click.echo(f"Wrote {cases:,} cases with {cases * count:,} {origin} variants.", err=True)
-    if short:
-        places = ", ".join(s.id or f"line {s.line}" for s in short[:5])
-        click.echo(
-            f"Left out {len(short):,} of {len(sentences):,} sentences, for which fewer than {count}"
-            f" variants passed the checks: {places}{', …' if short[5:] else '.'}",
-            err=True,
+    count = recipe.count
+    short = [(it, had) for it, had in zip(made, kept, strict=True) if len(it.variants) < count]
+    origins = Counter(
+        variant.provenance.origin
+        for sentence, had in zip(made, kept, strict=True)
+        if had or len(sentence.variants) == count
+        for variant in sentence.variants[had:]
+        if variant.provenance
+    )
+    parts = [f"{number:,} {origin}" for origin, number in sorted(origins.items())]
+    parts += [f"{sum(kept):,} kept"] * any(kept)
+    _tell(f"Wrote {len(written):,} cases with {' and '.join(parts)} variants.")
+    if left_out := [sentence for sentence, had in short if not had]:
+        _tell(
+            f"Left out {len(left_out):,} of {len(sentences):,} sentences, for which fewer than"
+            f" {count} variants passed the checks: {_places(left_out)}"
         )
-    if form not in FORMS_WITH_PROVENANCE:
-        click.echo(
-            f"The format {form} cannot mark variants as {origin}. Write .jsonl to share them"
-            " or to import them into a project.",
-            err=True,
+    if still_short := [sentence for sentence, had in short if had]:
+        _tell(
+            f"Kept {len(still_short):,} cases that still have fewer than {count} variants:"
+            f" {_places(still_short)}"
         )
+    if given_away := targets_given_away(written):
+        _tell(
+            f"The corrected targets of {given_away:,} cases are neighbours in other cases, because"
+            " too few sentences have no error. Those targets cannot be hidden."
+        )
+    if origins and form not in FORMS_WITH_PROVENANCE:
+        _tell(
+            f"The format {form} cannot mark variants as {' or '.join(sorted(origins))}. Write"
+            " .jsonl to share them or to import them into a project."
+        )
+
+
+def _tell(line: str) -> None:
+    click.echo(line, err=True)
+
+
+def _places(sentences: Sequence[Sentence]) -> str:
+    places = ", ".join(it.id or f"line {it.line}" for it in sentences[:5])
+    return f"{places}{', …' if sentences[5:] else '.'}"
 
 
 def _form_or_para(output: Path) -> Output:

@@ -71,9 +71,10 @@ def command(
     """Test whether a corrector is stable on your own sentences.
 
     SENTENCES is one sentence a line, a corpus or a benchmark; references are optional. What the
-    references or the systems correct is locked, and variants change other words. The exit status
-    is 3 if the system is under the minimum or has largely stopped correcting; or if, beside the
-    baseline, it is less stable, raises more false alarms or corrects worse.
+    references or the systems correct is locked. Variants change other words, or add a sentence
+    before or after. The exit status is 3 if the system is under the minimum or has largely stopped
+    correcting; or if, beside the baseline, it is less stable, raises more false alarms or corrects
+    worse.
     """
     from spanlock.formats.reading import Need, read
     from spanlock.probing import output, saving
@@ -92,7 +93,7 @@ def command(
         text = Text.of(read(paths, reading, need=Need.ANY, warn=note))
     spoken = get_language(text.language)
     if not any(sentence.variants for sentence in text.sentences):
-        making.check(spoken, is_guess=reading.language is None)
+        making.check(spoken)
 
     settings = making.settings(baseline) if baseline else ""
     with running() as monitor:

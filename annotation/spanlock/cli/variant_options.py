@@ -13,10 +13,8 @@ import click
 
 from spanlock.cli.reading import Command
 from spanlock.cli.system_options import SystemOptions, say, settings_of, system_options
-from spanlock.errors import SpanlockError
 from spanlock.languages import Language
 from spanlock.specs import load_system, name_of, takes_prompt
-from spanlock.suggestions import available
 from spanlock.systems import Monitor
 from spanlock.systems.journal import AnswerFile
 from spanlock.systems.options import Options
@@ -32,8 +30,11 @@ _WRITERS_OWN = ("prompt", "max_new_tokens", "extra_body")
 _OPTIONS = [
     click.option(
         "--method",
-        type=click.Choice(["rules", "mlm", "llm"]),
-        help="[default: rules, or llm with --writer]",
+        "methods",
+        multiple=True,
+        type=click.Choice(["rules", "mlm", "llm", "surround"]),
+        help="How to make variants. Repeat it for an even mix.  [default: llm with --writer; else"
+        " rules in English, with surround in a probe; else surround]",
     ),
     click.option("--writer", metavar="SPEC", help="llm: the system that rewrites, as for predict."),
     click.option(
@@ -63,7 +64,6 @@ def variant_options(function: Command) -> Command:
 
     @wraps(function)
     def command(**arguments: Any) -> None:
-        arguments["method"] = arguments["method"] or ("llm" if arguments["writer"] else "rules")
         making = Making(**{it.name: arguments.pop(it.name) for it in fields(Making)})
         function(making=making, **arguments)
 
@@ -77,7 +77,7 @@ def variant_options(function: Command) -> Command:
 class Making:
     """The values of `variant_options` and `system_options`."""
 
-    method: str
+    methods: tuple[str, ...]
     writer: str | None
     balance: bool
     against: tuple[str, ...]
@@ -88,39 +88,36 @@ class Making:
 
     def check_options(self, *other_specs: str) -> None:
         """Refuse options that do not go together. `other_specs` are the command's own systems."""
-        if (self.method == "llm") != bool(self.writer):
+        if self.methods and ("llm" in self.methods) != bool(self.writer):
             raise click.UsageError("--method llm and --writer SPEC go together.")
         if self.budget and not self.against:
             raise click.UsageError("--budget needs --against SPEC.")
         self.systems.check([*filter(None, [self.writer]), *self.against, *other_specs])
 
-    def check(self, language: Language, is_guess: bool) -> None:
-        """Refuse a method that cannot write this `language`, or is not installed."""
-        if self.method != "llm" and not language.is_english:
-            advice = " If the text is English after all, give --language en." * is_guess
-            raise SpanlockError(
-                f"--method {self.method} would write English words into this {language.name} text."
-                f" Use --method llm --writer SPEC, or have people write its variants, in a project"
-                f" whose language is {language.code}.{advice}"
-            )
-        if self.method == "mlm" and not available():
-            raise SpanlockError(
-                "--method mlm needs an extra. In Spanlock's clone: pip install '.[train]'"
+    def check(self, language: Language) -> None:
+        """Refuse a method that cannot run. Outside English, say what the default is."""
+        from spanlock.synthetic.methods import chosen
+
+        chosen(self.methods, language, has_writer=bool(self.writer))
+        if not (self.methods or self.writer or language.is_english):
+            say(
+                f"The text is {language.name}, so the method is surround: each variant has a"
+                " correct sentence before or after the original. For other kinds, see --method."
             )
 
     def recipe(self, language: Language, monitor: Monitor, memory: Path | None) -> "Recipe":
         """Load the systems. Their answers are kept in the file `memory`."""
-        from spanlock.synthetic import masked, rules, search
+        from spanlock.synthetic import search
         from spanlock.synthetic.recipes import Recipe
 
-        method = masked.by_masked_model if self.method == "mlm" else rules.by_rules
         writer = self._writer(self.writer, language, monitor, memory) if self.writer else None
         targets = [self.corrector(spec, language, monitor, memory) for spec in self.against]
         for at, target in enumerate(targets):
             if any(other.name == target.name for other in targets[:at]):
                 target.name += f" ({at + 1})"
         searching = search.Search(targets, self.budget or search.BUDGET, self.seed)
-        return Recipe(writer or method, searching if targets else None, self.count, self.seed)
+        found = searching if targets else None
+        return Recipe(self.methods, found, self.count, self.seed, writer=writer)
 
     def corrector(
         self, spec: str, language: Language, monitor: Monitor, memory: Path | None

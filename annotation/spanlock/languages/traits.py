@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from spanlock.edits import Action, Edit, Span, Tokens, apply, position
 from spanlock.extraction import parse
 from spanlock.languages import ENGLISH, Language
+from spanlock.perturbations.neighbours import SURROUND, is_neighbour, parted
 
 NO_ERROR = "no error"
 # Each bucket with the least value that it takes. Zipf 3 is once in a million words, 4 ten times.
@@ -15,9 +16,12 @@ FREQUENCIES = {"rare": 0, "uncommon": 3, "common": 4, "very common": 5}
 
 @dataclass(frozen=True, slots=True)
 class Traits:
-    """`frequency` is empty unless a word took another's place."""
+    """`frequency` is empty unless a word took another's place.
 
-    action: Action
+    `action` is an `Action`, or `SURROUND` for a neighbouring sentence, which has no other trait.
+    """
+
+    action: str
     part_of_speech: str
     distance: str
     frequency: str
@@ -65,7 +69,9 @@ def describe_all(
     """`describe` for each of many originals, whose sentences are parsed together."""
     numbers: dict[Tokens, int] = {}
     for tokens, _, perturbations in originals:
-        inserting = (edits for edits in perturbations if any(edit.is_gap for edit in edits))
+        inserting = (
+            it for it in perturbations if any(edit.is_gap for edit in parted(tokens, it)[1])
+        )
         for sentence in (tuple(tokens), *(apply(tokens, edits) for edits in inserting)):
             numbers.setdefault(sentence, len(numbers))
     head = _heads(list(numbers), language)
@@ -73,15 +79,17 @@ def describe_all(
     def of(tokens: Sequence[str], locks: Sequence[Span], edits: Sequence[Edit]) -> list[Traits]:
         traits, offset = [], 0
         for edit in sorted(edits, key=position):
+            start, offset = edit.start + offset, offset + edit.growth
+            if is_neighbour(tokens, edit):
+                traits.append(Traits(SURROUND, "", "", ""))
+                continue
             if edit.is_gap:
-                start = edit.start + offset
                 tag = head(numbers[apply(tokens, edits)], start, start + edit.growth)
             else:
                 tag = head(numbers[tuple(tokens)], edit.start, edit.end)
             traits.append(
                 Traits(edit.action, tag, distance([edit], locks), frequency([edit], language))
             )
-            offset += edit.growth
         return traits
 
     return [[of(tokens, locks, edits) for edits in found] for tokens, locks, found in originals]

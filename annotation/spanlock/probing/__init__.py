@@ -14,6 +14,7 @@ from spanlock.probing.running import run
 from spanlock.probing.text import Text
 from spanlock.specs import load_system, name_of
 from spanlock.synthetic.correctors import Corrector
+from spanlock.synthetic.methods import chosen
 from spanlock.synthetic.recipes import Recipe
 from spanlock.systems.protocol import System
 
@@ -28,17 +29,20 @@ def probe(
     baseline: AnySystem | None = None,
     *,
     min_strict_crs: float | None = None,
+    method: str | Sequence[str] = (),
     variants: int = 5,
     seed: int = 0,
     language: str | None = None,
     save: str | PathLike[str] | None = None,
 ) -> Probe:
-    """As `spanlock probe`, with variants by rule.
+    """As `spanlock probe`.
 
     `sentences` is a file, or sentences, each alone or with its correction. A system is a function
     from a sentence to its correction, an object with `correct`, or a spec. A function gets raw text
     if the sentences are raw. `save` is a JSONL file for the variants, to give as `sentences` later.
-    `language` is a BCP 47 code; without it, the text is read in the language that it is plainly in.
+    `method` is `rules`, `mlm` or `surround`, or several of them. The default is `surround`, with
+    `rules` in English. `language` is a BCP 47 code; without it, the text is read in the language
+    that it is plainly in.
     """
     inputs: Inputs
     if isinstance(sentences, str | PathLike):
@@ -56,8 +60,10 @@ def probe(
         loaded = given if isinstance(given, System) else _Function(given, text.is_raw)
         return Corrector(loaded, name, spoken)
 
+    recipe = Recipe(
+        chosen(method, get_language(text.language), probes=True), count=variants, seed=seed
+    )
     correctors = [corrector(given) for given in (system, baseline) if given is not None]
-    recipe = Recipe(count=variants, seed=seed)
     result = run(text, correctors, recipe, min_strict_crs)
     if save:
         saving.save(Path(save), result)

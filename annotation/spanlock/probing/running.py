@@ -12,7 +12,7 @@ from spanlock.formats.corpus.sentences import Sentence
 from spanlock.formats.predictions.checks import are_too_many
 from spanlock.languages import get_language
 from spanlock.locks import Lock, shifted, touched, with_marks
-from spanlock.probing import controls
+from spanlock.probing import controls, neighbours
 from spanlock.probing.noise import Noise
 from spanlock.probing.result import Probe, Subject
 from spanlock.probing.text import Text, has_reference
@@ -24,9 +24,9 @@ from spanlock.scoring.results import Change, SampleResult
 from spanlock.scoring.settings import Respace, Tokenize
 from spanlock.scoring.significance import SIGNIFICANT, chance_of_rise
 from spanlock.synthetic.correctors import Corrector
-from spanlock.synthetic.recipes import Recipe
-from spanlock.synthetic.rules import by_rules, with_an_aside
-from spanlock.synthetic.writer import Writer
+from spanlock.synthetic.methods import Name
+from spanlock.synthetic.recipes import Choice, Recipe
+from spanlock.synthetic.rules import with_an_aside
 
 
 def run(
@@ -128,19 +128,23 @@ def _with_variants(text: Text, correctors: Sequence[Corrector], recipe: Recipe) 
     sentences = list(map(_locked, with_locks(text.sentences), edits))
     if any(sentence.variants for sentence in sentences):
         return sentences
-    language = get_language(text.language)
-    if not (language.is_english or isinstance(recipe.method, Writer)):
-        raise SpanlockError(f"The rules write only English. {language.name} text needs a writer.")
-    if recipe.method is by_rules:
-        recipe = replace(recipe, method=with_an_aside)
-    sentences = list(recipe.make(sentences))
+    choices = recipe.choices(get_language(text.language), probes=True)
+    methods: list[Choice] = [it for it in choices if it not in (Name.RULES, Name.SURROUND)]
+    if Name.RULES in choices:
+        # They come first, so that every case gets the aside.
+        methods.insert(0, with_an_aside)
+    if Name.SURROUND in choices:
+        methods.append(neighbours.surround(text, correctors, recipe.seed))
+    sentences = list(replace(recipe, method=methods, by_turns=False).make(sentences))
     if any(sentence.variants for sentence in sentences):
         return sentences
     if correctors[1:]:
         # A system that rewrites every word can still be judged, on the baseline's variants.
         return _with_variants(text, correctors[1:], recipe)
     raise SpanlockError(
-        "No sentence has a variant that leaves its errors and the systems' edits alone. Give"
+        neighbours.NONE_FOUND
+        if choices == [Name.SURROUND]
+        else "No sentence has a variant that leaves its errors and the systems' edits alone. Give"
         " longer sentences, and check that each system answers with the corrected sentence."
     )
 

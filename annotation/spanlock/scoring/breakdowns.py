@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from spanlock.edits import Action
+from spanlock.edits import Action, Edit
 from spanlock.languages import Language
 from spanlock.languages.traits import DISTANCES, FREQUENCIES, NO_ERROR, distance, frequency
 from spanlock.locks import Lock
+from spanlock.perturbations.neighbours import SURROUND, action_of, is_neighbour, parted
 from spanlock.scoring.consistency import landed
 from spanlock.scoring.counts import percent
 from spanlock.scoring.results import CaseResult, SampleResult
@@ -19,7 +20,7 @@ BREAKDOWNS = {
     "part_of_speech": "Part of speech of the perturbed word",
     "error_type": "Error type in the original",
 }
-_ORDER = [*Action, "mixed", "unchanged", *DISTANCES, *FREQUENCIES]
+_ORDER = [*Action, SURROUND, "mixed", "unchanged", *DISTANCES, *FREQUENCIES]
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,7 +98,7 @@ def with_traits(
         sample.source
         for result in results
         for sample in result.samples
-        if sample is result.original or any(edit.is_gap for edit in sample.perturbation)
+        if sample is result.original or any(edit.is_gap for edit in _inside(result, sample))
     ]
     tags = language.parts_of_speech(
         texts, jobs=jobs, progress=lambda done: progress(done / len(texts))
@@ -106,9 +107,11 @@ def with_traits(
         original = result.original
         variants = []
         for variant in result.variants:
+            inside = _inside(result, variant)
+            is_surround = variant.perturbation and not inside
             traits = {
-                "action": (_action(variant),),
-                "distance": _if_any(distance(variant.perturbation, errors)),
+                "action": (_action(original, variant),),
+                "distance": () if is_surround else _if_any(distance(inside, errors)),
                 "frequency": _if_any(frequency(variant.perturbation, language)),
                 "part_of_speech": _parts(original, variant, tags),
                 "error_type": _error_types(errors, language),
@@ -117,19 +120,26 @@ def with_traits(
         yield replace(result, samples=(original, *variants))
 
 
+def _inside(result: CaseResult, variant: SampleResult) -> tuple[Edit, ...]:
+    """The edits of `variant` less its neighbours, which have no distance and no part of speech."""
+    return parted(result.original.source.split(), variant.perturbation)[1]
+
+
 def _parts(
     original: SampleResult, variant: SampleResult, tags: Mapping[str, list[str]]
 ) -> tuple[str, ...]:
     """A replaced or deleted word is tagged in the original, a new one in the variant."""
     found = set()
     for edit, span in zip(variant.perturbation, landed(variant.perturbation), strict=True):
+        if is_neighbour(original.source.split(), edit):
+            continue
         sample, where = (variant, span) if edit.is_gap else (original, edit)
         found.update(tags[sample.source][where.start : where.end])
     return tuple(sorted(found - {""}))
 
 
-def _action(variant: SampleResult) -> str:
-    actions = {edit.action.value for edit in variant.perturbation}
+def _action(original: SampleResult, variant: SampleResult) -> str:
+    actions = {action_of(original.source.split(), edit) for edit in variant.perturbation}
     if len(actions) == 1:
         return actions.pop()
     return "mixed" if actions else "unchanged"

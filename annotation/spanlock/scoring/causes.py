@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from enum import StrEnum
 from typing import Any
 
-from spanlock.edits import Edit
+from spanlock.edits import Edit, Span, apply
+from spanlock.perturbations.neighbours import is_closed, is_neighbour
 from spanlock.scoring.consistency import landed
 from spanlock.scoring.results import CaseResult, Change, SampleResult
 
@@ -33,6 +34,8 @@ def changes_of(variant: SampleResult, cause: Cause) -> list[Change]:
 
 def cause_of_change(change: Change, variant: SampleResult) -> Cause:
     """Whether `change` falls on words that `variant` brought in, took out, or left alone."""
+    if _is_at_a_neighbour(change, variant):
+        return Cause.NEW_WORD
     if change.after:
         spans = landed(variant.perturbation)
         # An insertion where words were deleted stands between words that both sentences share.
@@ -43,6 +46,42 @@ def cause_of_change(change: Change, variant: SampleResult) -> Cause:
     if change.before and any(map(change.before.collides, variant.perturbation)):
         return Cause.REPLACED_WORD
     return Cause.FLIP
+
+
+def _is_at_a_neighbour(change: Change, variant: SampleResult) -> bool:
+    """Whether `change` inserts at either edge of a neighbour, or joins one to the original."""
+    words = variant.source.split()
+    length = len(words) - sum(edit.growth for edit in variant.perturbation)
+    before, after = change.before, change.after
+    for step, span in zip(variant.perturbation, landed(variant.perturbation), strict=True):
+        others = words[: span.start] + words[span.end :]
+        if not (step.is_gap and is_neighbour(others, Edit(span.start, span.start, step.text))):
+            continue
+        if after and after.is_gap and not before and after.start in (span.start, span.end):
+            return True
+        if span.start:
+            seam = span.start
+            is_beside = (after and after.end == seam) or (before and before.end == length)
+        else:
+            seam = span.end
+            is_beside = (after and after.start == seam) or (before and before.start == 0)
+            if after and not before and _lowers(words, after, seam):
+                return True
+        if is_beside and _is_joined(words, variant, seam):
+            return True
+    return False
+
+
+def _lowers(words: Sequence[str], edit: Edit, at: int) -> bool:
+    """Whether `edit` takes the capital off the word `at`, as if a sentence went on there."""
+    is_there = Span(edit.start, edit.end) == Span(at, at + 1)
+    return is_there and words[at].lower() != words[at] and words[at].lower() in edit.tokens
+
+
+def _is_joined(words: Sequence[str], variant: SampleResult, seam: int) -> bool:
+    """Whether the system took away the stop between the two sentences that meet at `seam`."""
+    edits = [lock.edit for lock in variant.edits if lock.start < seam]
+    return not is_closed(apply(words[:seam], edits))
 
 
 def cause_of(variant: SampleResult) -> Cause | None:

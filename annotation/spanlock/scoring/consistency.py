@@ -8,21 +8,24 @@ from spanlock.cases import Pair
 from spanlock.edits import Edit, Span
 from spanlock.locks import Lock, touched
 from spanlock.perturbations import recover
+from spanlock.perturbations.neighbours import around, is_neighbour, split_off
 from spanlock.scoring.results import Change
 
 
 def perturbation_of(original: Pair, locks: Sequence[Lock], variant: Pair) -> tuple[Edit, ...]:
     """The fewest changes from one source to the other, outside the locks where that can be."""
-    words = variant.source.split()
+    tokens = original.source.split()
+    neighbours, words = split_off(tokens, variant.source.split())
     edits: list[Edit] = []
     start = first = 0
-    for block in Indel.editops(original.source.split(), words).as_matching_blocks():
+    for block in Indel.editops(tokens, words).as_matching_blocks():
         if start < block.a or first < block.b:
             edits.append(Edit(start, block.a, " ".join(words[first : block.b])))
         start, first = block.a + block.size, block.b + block.size
-    if any(touched(edit, locks) for edit in edits):
-        return recover(original, locks, variant) or tuple(edits)
-    return tuple(edits)
+    found = around(neighbours, edits)
+    if any(touched(edit, locks) for edit in found):
+        return recover(original, locks, variant) or found
+    return found
 
 
 def landed(perturbation: Sequence[Edit]) -> list[Span]:
@@ -36,16 +39,29 @@ def landed(perturbation: Sequence[Edit]) -> list[Span]:
 
 
 def changes(
-    on_original: Sequence[Lock], on_variant: Sequence[Lock], perturbation: Sequence[Edit]
+    source: str,
+    on_original: Sequence[Lock],
+    on_variant: Sequence[Lock],
+    perturbation: Sequence[Edit],
 ) -> tuple[Change, ...]:
-    """The corrections that appeared, vanished or changed. None means the variant is consistent."""
+    """The corrections that appeared, vanished or changed. None means the variant is consistent.
+
+    `source` is the original's, and `perturbation` makes the variant of it. `on_original` and
+    `on_variant` are the system's edits.
+    """
     unmatched = [lock.edit for lock in on_original if lock.is_corrected]
     if not unmatched and not on_variant:
         return ()
     moves = list(zip(perturbation, landed(perturbation), strict=True))
+    # An insertion at a neighbour's outer edge is as far from the original as it can be.
+    edges = [
+        Span(span.end, span.end) if step.start else Span(0, 0)
+        for step, span in moves
+        if is_neighbour(source.split(), step)
+    ]
     strays: list[tuple[Edit, list[Edit]]] = []
     for edit in (lock.edit for lock in on_variant if lock.is_corrected):
-        images = _on_original(edit, moves)
+        images = [] if any(map(edit.collides, edges)) else _on_original(edit, moves)
         if same := next((image for image in images if image in unmatched), None):
             unmatched.remove(same)
         else:

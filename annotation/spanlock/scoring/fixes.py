@@ -40,7 +40,8 @@ def false_alarms(results: Sequence[CaseResult]) -> list[Fix]:
 
     def unwanted(variant: SampleResult) -> list[Change]:
         wanted = [lock.edit for lock in variant.reference]
-        return [it for it in changes_of(variant, Cause.NEW_WORD) if it.after not in wanted]
+        found = changes_of(variant, Cause.NEW_WORD)
+        return [it for it in found if it.after and it.after not in wanted]
 
     return _ranked(results, unwanted)
 

@@ -269,7 +269,7 @@ def _scored(
         differences: tuple[Change, ...] = ()
         if sample is not original:
             perturbation = perturbation_of(original.pair, locks, sample.pair)
-            differences = changes(original.edits, sample.edits, perturbation)
+            differences = changes(original.pair.source, original.edits, sample.edits, perturbation)
         source, output, edits = sample.pair.source, sample.output, sample.edits
         results.append(
             SampleResult(source, output, edits, wanted, counts, perturbation, differences)

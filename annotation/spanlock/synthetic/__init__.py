@@ -4,24 +4,23 @@ The checks miss some faults that a person would see, so every variant says what 
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
+from functools import partial
 from itertools import islice
 from random import Random
 
-from spanlock.cases import Approval, Origin, Provenance, Variant
+from spanlock.cases import Approval, Origin, Provenance
 from spanlock.checks import Limits, refusals
 from spanlock.extraction import parse
-from spanlock.formats.corpus.sampling import with_locks
 from spanlock.formats.corpus.sentences import Sentence
 from spanlock.languages import get_language
 from spanlock.locks import derive_target
+from spanlock.synthetic.mixing import Filling, Supply, fill
 from spanlock.synthetic.original import Perturbation
 from spanlock.synthetic.vetting import NO_LIMITS, Proposal, objections
 
 __all__ = ["SYNTHETIC", "perturb"]
 
 SYNTHETIC = Provenance(origin=Origin.SYNTHETIC, approval=Approval.UNREVIEWED)
-SENTENCES_AT_ONCE = 128
 TRIES_A_VARIANT = 8
 
 # Proposes changes to a sentence that has its locks, best first.
@@ -38,29 +37,31 @@ def perturb(
 ) -> Iterator[Sentence]:
     """Each sentence with its locks and `count` new variants, or as many as could be found.
 
-    A sentence's variants depend on the seed and on nothing else in the corpus.
+    `method` proposes them, and `limits` bound them. It draws its random numbers from the `seed`
+    and the sentence alone.
     """
-    for batch in locked_batches(sentences):
-        pools = [islice(pool, count * TRIES_A_VARIANT) for pool in proposed(batch, method, seed)]
-        found: list[dict[str, Variant]] = [{} for _ in batch]
+    return fill(sentences, [partial(checked, method, count, seed, limits)], count)
+
+
+def checked(
+    method: Method, count: int, seed: int, limits: Limits, cases: Sequence[Filling]
+) -> Supply:
+    """The supply of those proposals of `method` to which no check objects."""
+    batch = [case.sentence for case in cases]
+    pools = [islice(pool, count * TRIES_A_VARIANT) for pool in proposed(batch, method, seed)]
+
+    def supply(goals: Sequence[int]) -> None:
         while tries := [
-            (at, Proposal(batch[at], perturbation))
-            for at, pool in enumerate(pools)
-            for perturbation in islice(pool, count - len(found[at]))
+            (case, Proposal(case.sentence, perturbation))
+            for case, pool, goal in zip(cases, pools, goals, strict=True)
+            for perturbation in islice(pool, goal - len(case.variants))
         ]:
             verdicts = objections([proposal for _, proposal in tries], limits)
-            for (at, proposal), objection in zip(tries, verdicts, strict=True):
+            for (case, proposal), objection in zip(tries, verdicts, strict=True):
                 if not objection:
-                    variant = proposal.variant(SYNTHETIC)
-                    found[at].setdefault(variant.source, variant)
-        for sentence, variants in zip(batch, found, strict=True):
-            yield replace(sentence, variants=tuple(variants.values()))
+                    case.add(proposal.variant(SYNTHETIC))
 
-
-def locked_batches(sentences: Iterable[Sentence]) -> Iterator[list[Sentence]]:
-    stream = with_locks(sentences)
-    while batch := list(islice(stream, SENTENCES_AT_ONCE)):
-        yield batch
+    return supply
 
 
 def proposed(batch: Sequence[Sentence], method: Method, seed: int) -> list[Iterator[Perturbation]]:

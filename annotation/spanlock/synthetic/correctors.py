@@ -96,11 +96,16 @@ class Corrector:
         variants = [proposal.variant().source for proposal in proposals]
         found = self.edits([*originals, *variants])
         return [
-            changes(found[at], found[len(proposals) + at], proposal.perturbation)
+            changes(originals[at], found[at], found[len(proposals) + at], proposal.perturbation)
             if self._is_answered(originals[at]) and self._is_answered(variants[at])
             else None
             for at, proposal in enumerate(proposals)
         ]
+
+    def leaves_alone(self, sources: Sequence[str]) -> list[bool]:
+        """Whether the system answers each of `sources`, and finds nothing in it to edit."""
+        found = zip(sources, self.edits(sources), strict=True)
+        return [not edits and self._is_answered(source) for source, edits in found]
 
     def _is_answered(self, source: str) -> bool:
         return source not in self.unanswered and not is_unlike(source, self._outputs[source])

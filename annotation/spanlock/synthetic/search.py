@@ -16,8 +16,8 @@ from spanlock.checks import Limits
 from spanlock.edits import Span
 from spanlock.formats.corpus.sentences import Sentence
 from spanlock.languages.traits import distance
-from spanlock.synthetic import locked_batches
 from spanlock.synthetic.correctors import Corrector
+from spanlock.synthetic.mixing import Filling, Supply
 from spanlock.synthetic.original import Perturbation
 from spanlock.synthetic.vetting import NO_LIMITS, Proposal, objections
 
@@ -52,14 +52,27 @@ class _Odds:
 
 @dataclass(slots=True)
 class _Case:
-    sentence: Sentence
+    filling: Filling
     candidates: dict[Perturbation, Features]
+    most_tries: int
+    wanted: int = 0
     # How many systems each variant that was tried has broken.
     tried: dict[Perturbation, int] = field(default_factory=dict)
     features: dict[Perturbation, Features] = field(default_factory=dict)
     sources: set[str] = field(default_factory=set)
     misses: Counter[int] = field(default_factory=Counter)
     is_pairing: bool = False
+
+    @property
+    def sentence(self) -> Sentence:
+        return self.filling.sentence
+
+    @property
+    def left(self) -> list[Perturbation]:
+        """Those that were tried, and are not yet among the case's variants."""
+        return [
+            it for it in self.tried if not self.filling.has(Proposal(self.sentence, it).variant())
+        ]
 
 
 @dataclass
@@ -81,45 +94,56 @@ class Search:
         self._odds = _Odds()
         self._rng = Random(self.seed)
 
-    def run(
-        self, sentences: Iterable[Sentence], pools: Pools, made: Provenance, count: int = 5
-    ) -> Iterator[Sentence]:
-        """Each sentence with the `count` variants from its pool that break the most systems.
+    def supply(
+        self, pools: Pools, made: Provenance, tries: int, fillings: Sequence[Filling]
+    ) -> Supply:
+        """The supply of the variants from `pools` that break the most systems, marked as `made`.
 
-        Where too few do, or the budget is smaller than `count`, other checked variants fill up.
+        The systems see at most `tries` of them in a case. Where too few break one, other checked
+        variants fill up.
         """
         made = replace(made, against=tuple(corrector.name for corrector in self.correctors))
-        for batch in locked_batches(sentences):
-            cases = self._cases(batch, pools)
-            while chosen := [(case, it) for case in cases for it in self._next(case, count)]:
+        cases = self._cases(fillings, pools, tries)
+
+        def supply(goals: Sequence[int]) -> None:
+            for case, goal in zip(cases, goals, strict=True):
+                case.wanted = goal - len(case.filling.variants)
+            while chosen := [(case, it) for case in cases for it in self._next(case)]:
                 self._try(self._sound(chosen))
             while chosen := [
-                (case, it) for case in cases for it in self._take(case, count - len(case.tried))
+                (case, it)
+                for case in cases
+                for it in self._take(case, case.wanted - len(case.left))
             ]:
                 for case, proposal in self._sound(chosen):
                     case.tried[proposal.perturbation] = 0
             for case in cases:
-                best = sorted(case.tried, key=case.tried.__getitem__, reverse=True)[:count]
-                self.kept_finds += sum(case.tried[edits] > 0 for edits in best)
-                variants = (Proposal(case.sentence, edits).variant(made) for edits in best)
-                yield replace(case.sentence, variants=tuple(variants))
+                for edits in sorted(case.left, key=case.tried.__getitem__, reverse=True)[
+                    : case.wanted
+                ]:
+                    self.kept_finds += case.tried[edits] > 0
+                    case.filling.add(Proposal(case.sentence, edits).variant(made))
 
-    def _cases(self, batch: Sequence[Sentence], pools: Pools) -> list[_Case]:
+        return supply
+
+    def _cases(self, fillings: Sequence[Filling], pools: Pools, tries: int) -> list[_Case]:
+        batch = [filling.sentence for filling in fillings]
         sources = [sentence.source for sentence in batch]
         edited = zip(*(corrector.edits(sources) for corrector in self.correctors), strict=True)
         cases = []
-        for sentence, pool, edits in zip(batch, pools(batch), edited, strict=True):
+        for filling, pool, edits in zip(fillings, pools(batch), edited, strict=True):
             spans = [span for found in edits for span in found]
             candidates = islice(pool, CANDIDATES_A_CALL * max(self.budget, BUDGET))
-            cases.append(_Case(sentence, {it: _features(sentence, it, spans) for it in candidates}))
+            features = {it: _features(filling.sentence, it, spans) for it in candidates}
+            cases.append(_Case(filling, features, tries))
         return cases
 
-    def _next(self, case: _Case, count: int) -> list[Perturbation]:
-        if sum(broken == len(self.correctors) for broken in case.tried.values()) >= count:
+    def _next(self, case: _Case) -> list[Perturbation]:
+        if sum(case.tried[it] == len(self.correctors) for it in case.left) >= case.wanted:
             return []
         if not (case.candidates or case.is_pairing):
             case.candidates, case.is_pairing = dict(_pairs(case)), True
-        return self._take(case, min(TRIES_A_ROUND, self.budget - 1 - len(case.tried)))
+        return self._take(case, min(TRIES_A_ROUND, case.most_tries - len(case.tried)))
 
     def _take(self, case: _Case, count: int) -> list[Perturbation]:
         """The most promising candidates, with some noise so that other kinds get their chance."""
@@ -143,9 +167,9 @@ class Search:
         sound = []
         verdicts = objections(proposals, self.limits)
         for (case, edits), proposal, objection in zip(chosen, proposals, verdicts, strict=True):
-            features, source = case.candidates.pop(edits), proposal.variant().source
-            if not objection and source not in case.sources:
-                case.sources.add(source)
+            features, variant = case.candidates.pop(edits), proposal.variant()
+            if not (objection or variant.source in case.sources or case.filling.has(variant)):
+                case.sources.add(variant.source)
                 case.features[edits] = features
                 sound.append((case, proposal))
         return sound
@@ -171,7 +195,7 @@ def _pairs(case: _Case) -> Iterator[tuple[Perturbation, Features]]:
     for first, second in combinations(sorted(harmless, key=lambda edits: edits[0].start), 2):
         # Two remarks in one sentence read badly.
         are_remarks = "," in first[0].tokens and "," in second[0].tokens
-        if first[-1].end < second[0].start and not are_remarks:
+        if first[-1].end < second[0].start and not are_remarks and first[0].text != second[0].text:
             both = dict.fromkeys([*case.features[first], *case.features[second]])
             yield (*first, *second), tuple(("in a pair", feature) for feature in both)
 

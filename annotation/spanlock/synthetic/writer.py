@@ -3,7 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from functools import partial
 from itertools import chain, islice, repeat
 from random import Random
 
@@ -16,7 +17,7 @@ from spanlock.languages import Language, get_language
 from spanlock.locks import touched
 from spanlock.rewrites import edits_to, with_errors
 from spanlock.scoring.respacing import respace
-from spanlock.synthetic import locked_batches
+from spanlock.synthetic.mixing import Filling, Supply, fill
 from spanlock.synthetic.original import Perturbation
 from spanlock.synthetic.tasks import FREE, Balance
 from spanlock.synthetic.vetting import Proposal, objections
@@ -53,7 +54,7 @@ _QUOTED = re.compile(rf'[{_OPENING_QUOTES}]\s*(.*?)\s*["”“»«」』]')
 class _Work:
     sentence: Sentence
     questions: Iterator[str]
-    seen: set[str]
+    seen: set[str] = field(default_factory=set)
     found: list[Variant] = field(default_factory=list)
     repeats: int = 0
 
@@ -89,22 +90,35 @@ class Writer:
         self, sentences: Iterable[Sentence], *, count: int = 5, seed: int = 0
     ) -> Iterator[Sentence]:
         """Each sentence with its locks and `count` new variants, or as many as could be had."""
-        for batch in locked_batches(sentences):
-            work = [
-                _Work(it, islice(self._questions(it, seed), count * CALLS_A_VARIANT), set())
-                for it in batch
-            ]
+        return fill(sentences, [partial(self.supply, count, seed)], count)
+
+    def supply(self, count: int, seed: int, cases: Sequence[Filling]) -> Supply:
+        """The supply of checked rewrites for `cases`, with calls for at most `count` in each."""
+        work = [
+            _Work(it.sentence, islice(self._questions(it.sentence, seed), count * CALLS_A_VARIANT))
+            for it in cases
+        ]
+
+        def questions(item: _Work, case: Filling, goal: int) -> Iterator[str]:
+            """Hand over what has been found, and ask for what is then lacking."""
+            while item.found and len(case.variants) < goal:
+                case.add(item.found.pop(0))
+            return islice(
+                item.questions, goal - len(case.variants) if item.repeats < REPEATS else 0
+            )
+
+        def supply(goals: Sequence[int]) -> None:
             while asked := [
                 (item, question)
-                for item in work
-                if item.repeats < REPEATS
-                for question in islice(item.questions, max(count - len(item.found), 0))
+                for item, case, goal in zip(work, cases, goals, strict=True)
+                for question in questions(item, case, goal)
             ]:
                 while asked:
                     size = len(asked) if self.outcomes[KEPT] else CALLS_TO_REWRITE
                     self._round(asked[:size])
                     del asked[:size]
-            yield from (replace(it.sentence, variants=tuple(it.found[:count])) for it in work)
+
+        return supply
 
     def _questions(self, sentence: Sentence, seed: int) -> Iterator[str]:
         language = get_language(sentence.language)

@@ -2,11 +2,11 @@
 
 Both parses are of targets. There the locked errors are corrected, so they mislead neither the
 parser nor the rules, and a correction that no longer fits shows up as a fault. Of several
-references, the first is read.
+references, the first is read. A neighbouring sentence is parsed and judged by itself.
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import islice
 from threading import Lock as Mutex
@@ -14,11 +14,12 @@ from threading import Lock as Mutex
 from spacy.tokens import Doc
 
 from spanlock.checks.grammar import clauses, cues, nouns, punctuation, spelling, verbs
-from spanlock.checks.grammar.change import Change, Fault
+from spanlock.checks.grammar.change import Change, Fault, Step
 from spanlock.checks.registry import Finding
 from spanlock.edits import Edit, Span, Tokens
 from spanlock.extraction import parse
 from spanlock.locks import Lock, derive_target, of_reference
+from spanlock.perturbations.neighbours import parted
 
 # These read one sentence. What they also find in the original is not the perturbation's doing.
 SENTENCE_RULES: tuple[Callable[[Doc], Iterator[Fault]], ...] = (
@@ -82,13 +83,32 @@ def find_warnings(drafts: Iterable[Draft]) -> Iterator[tuple[Finding, ...]]:
     """The warnings for each draft. Many at once are parsed several times as fast."""
     stream = iter(drafts)
     while batch := list(islice(stream, BATCH)):
-        sentences = list({target: None for draft in batch for target in draft.targets})
+        parts = [parted(draft.tokens, draft.perturbation) for draft in batch]
+        neighbours = [edits for edits, _ in parts]
+        batch = [
+            replace(it, perturbation=edits) for it, (_, edits) in zip(batch, parts, strict=True)
+        ]
+        sentences = [target for draft in batch for target in draft.targets]
+        sentences += [edit.tokens for edits in neighbours for edit in edits]
+        sentences = list(dict.fromkeys(sentences))
         parses = dict(zip(sentences, parse(sentences), strict=True))
-        for draft in batch:
+        for draft, edits in zip(batch, neighbours, strict=True):
             before, after = (parses[target] for target in draft.targets)
             with _mutex:
                 findings = _judge(draft, before, after)
+                for edit in edits:
+                    findings += _judge_neighbour(edit, before, parses[edit.tokens])
             yield findings
+
+
+@lru_cache(maxsize=1000)
+def _judge_neighbour(edit: Edit, original: Doc, sentence: Doc) -> tuple[Finding, ...]:
+    """One finding for each code. All its words are new, and it changes none of the `original`."""
+    gap = Span(edit.start, edit.end)
+    step = Step(gap, gap, Span(0, len(sentence)), (), tuple(sentence))
+    faults = [*spelling.unknown_words(Change(original, sentence, (step,), {}, {}))]
+    faults += [fault for rule in SENTENCE_RULES for fault in rule(sentence)]
+    return tuple({it.code: Finding(it.code, it.detail, span=gap) for it in faults}.values())
 
 
 @lru_cache(maxsize=1000)  # While someone types, only one of their variants changes at a time.

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, fields
 
 from spanlock.cases import Case, Origin
 from spanlock.locks import of_reference
+from spanlock.perturbations.neighbours import action_of
 
 
 @dataclass(slots=True)
@@ -56,7 +57,7 @@ class Statistics:
             self.error_types[lock.type] += 1
         for variant in case.variants:
             for edit in variant.perturbation or ():
-                self.actions[edit.action] += 1
+                self.actions[action_of(case.original.source.split(), edit)] += 1
             if made := variant.provenance:
                 self.origins[made.origin] += 1
                 self.approvals[made.approval] += 1

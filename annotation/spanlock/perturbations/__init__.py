@@ -14,6 +14,7 @@ from rapidfuzz.distance import Levenshtein
 from spanlock.cases import Pair, Provenance, Variant
 from spanlock.edits import Edit, Span, Tokens, apply, diff
 from spanlock.locks import Lock, derive_targets, places, reading, touched
+from spanlock.perturbations.neighbours import around, split_off
 
 
 @dataclass(frozen=True, slots=True, order=True)
@@ -45,10 +46,25 @@ def recover(original: Pair, locks: Sequence[Lock], variant: Pair) -> tuple[Edit,
         Lock(span.start, span.end, reading(tokens, span, inside), "")
         for span, inside in places(locks)
     ]
-    found = _recover(tokens, apart, variant)
+    found = _with_neighbours(tokens, apart, variant) or _recover(tokens, apart, variant)
     if found is None or not (original.other_targets or variant.other_targets):
         return found
     return found if perturbed(original, locks, found).targets == variant.targets else None
+
+
+def _with_neighbours(tokens: Tokens, locks: Sequence[Lock], variant: Pair) -> tuple[Edit, ...]:
+    """The perturbation of a variant that has a neighbour, in its source and its target alike."""
+    neighbours, own = split_off(tokens, variant.source.split())
+    if not neighbours or any(touched(edit, locks) for edit in neighbours):
+        return ()
+    before, after = (
+        " ".join(it.text for it in neighbours if it.start == gap) for gap in (0, len(tokens))
+    )
+    if not (variant.target.startswith(before) and variant.target.endswith(after)):
+        return ()
+    target = variant.target.removeprefix(before).removesuffix(after)
+    edits = _recover(tokens, locks, Pair(" ".join(own), target))
+    return () if edits is None else around(neighbours, edits)
 
 
 def _recover(tokens: Tokens, locks: Sequence[Lock], variant: Pair) -> tuple[Edit, ...] | None:
