@@ -126,7 +126,7 @@ def _m2_sentence(
     block: m2.Block, annotators: Sequence[int], habits: _Habits, file: InputFile
 ) -> Sentence:
     source = block.source
-    if {(it.type, it.start) for it in block.annotations} == {(m2.CANNOT_BE_ANNOTATED, -1)}:
+    if block.is_unannotated:
         return Sentence(source, source, line=block.line, is_unannotated=True)
     results = [m2.corrected(block, it, file, is_untyped=habits.is_untyped) for it in annotators]
     if habits.is_sorted and (line := _step_back(block)):
