@@ -6,7 +6,7 @@ case expects it to be locked.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from django.db.models import Count, Q, QuerySet
@@ -15,6 +15,7 @@ from django.utils import timezone
 from spanlock import review
 from spanlock.cases import Approval
 from spanlock_server.audit.services import record
+from spanlock_server.jobs.running import Run
 from spanlock_server.projects.models import Member
 from spanlock_server.published import STAGED_MARK
 from spanlock_server.workflow import eligibility, panels, rounds, spares, trust
@@ -51,6 +52,15 @@ def lock_case(pk: int) -> Case:
     """The case as of now, with every other change to it waiting for this transaction."""
     published = Case.objects.exclude(project__slug__startswith=STAGED_MARK)
     return locking(published.select_related("project")).get(pk=pk)
+
+
+def for_each_case(run: Run, case_ids: Iterable[int], act: Callable[[Case], None]) -> None:
+    """In a job: lock each of these cases in a step of its own, and `act` on it."""
+    pks = sorted(set(case_ids))
+    for done, pk in enumerate(pks, start=1):
+        with run.step():
+            act(lock_case(pk))
+        run.progress(done, len(pks))
 
 
 def log(case: Case, verb: str, actor: Member | None = None, **data: Any) -> None:

@@ -1,6 +1,5 @@
 """Send work back when it turns out that it cannot be trusted. Releases stay as they are."""
 
-from collections.abc import Callable
 from datetime import datetime
 
 from django.db import transaction
@@ -35,7 +34,9 @@ def distrust(project_id: int, judgements: QuerySet[Assignment]) -> None:
 def review_again(run: Run) -> None:
     """The job: `flow.settle` sends back what rests on verdicts that do not count."""
     project = Project.objects.get(pk=run.job.project_id)
-    _for_each_case(run, trust.unsupported_in(project), flow.advance)
+    flow.for_each_case(
+        run, trust.unsupported_in(project).values_list("case", flat=True), flow.advance
+    )
 
 
 @transaction.atomic
@@ -87,7 +88,7 @@ def recall_written(run: Run, member_id: int, to: str) -> None:
         flow.log(case, "work.recalled", member=str(member))
         flow.advance(case)
 
-    _for_each_case(run, written, send_back)
+    flow.for_each_case(run, written.values_list("case", flat=True), send_back)
 
 
 def _written(member: Member, until: datetime) -> QuerySet[Variant]:
@@ -95,11 +96,3 @@ def _written(member: Member, until: datetime) -> QuerySet[Variant]:
     theirs = Variant.objects.filter(project=member.project_id, author__in=identity.accounts(member))
     since = Q(round__cause__in=("", Round.Cause.RECALL), round__created_at__gt=until)
     return theirs.filter(status__in=LIVE).exclude(since)
-
-
-def _for_each_case(run: Run, variants: QuerySet[Variant], act: Callable[[Case], None]) -> None:
-    pks = sorted(set(variants.values_list("case", flat=True)))
-    for done, pk in enumerate(pks, start=1):
-        with run.step():
-            act(flow.lock_case(pk))
-        run.progress(done, len(pks))

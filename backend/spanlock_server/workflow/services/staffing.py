@@ -61,14 +61,13 @@ def change_settings(actor: Member, changes: Mapping[str, Any]) -> None:
 
 def resample(run: Run) -> None:
     """The job: draw for the audit what the project's share now does."""
+
+    def enlarge(case: Case) -> None:
+        screening.enlarge_sample(case)
+        flow.advance(case)
+
     accepted = Variant.objects.filter(project=run.job.project_id, screening=Screening.ACCEPTED)
-    pks = list(accepted.order_by("case").values_list("case", flat=True).distinct())
-    for done, pk in enumerate(pks, start=1):
-        with run.step():
-            case = flow.lock_case(pk)
-            screening.enlarge_sample(case)
-            flow.advance(case)
-        run.progress(done, len(pks))
+    flow.for_each_case(run, accepted.values_list("case", flat=True), enlarge)
 
 
 def recount_reviews(run: Run) -> None:
@@ -76,12 +75,11 @@ def recount_reviews(run: Run) -> None:
 
     If they ask for no review at all, accept what nobody can review.
     """
+
+    def recount(case: Case) -> None:
+        flow.advance(case)
+        if not case.project.review_share and unblocking.has_no_reviewer(case):
+            unblocking.waive_review(case)
+
     cases = Case.objects.filter(project=run.job.project_id, stage=Stage.REVIEW)
-    pks = list(cases.values_list("pk", flat=True))
-    for done, pk in enumerate(pks, start=1):
-        with transaction.atomic():
-            case = flow.lock_case(pk)
-            flow.advance(case)
-            if not case.project.review_share and unblocking.has_no_reviewer(case):
-                unblocking.waive_review(case)
-        run.progress(done, len(pks))
+    flow.for_each_case(run, cases.values_list("pk", flat=True), recount)
