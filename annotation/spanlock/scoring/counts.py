@@ -7,6 +7,9 @@ from typing import NamedTuple
 from spanlock.locks import UNCORRECTED, Lock
 from spanlock.scoring.settings import Mode, Settings, Size
 
+# How each of ERRANT's error types begins: missing, replaced or unnecessary.
+OPERATIONS = ("M:", "R:", "U:")
+
 
 class Counts(NamedTuple):
     tp: int = 0
@@ -82,7 +85,7 @@ def count_by_type(
     table: dict[str, Counts] = defaultdict(Counts)
     for edits, reference in sentences:
         for error_type, counts in _outcomes(edits, reference, settings):
-            name = error_type[part] if error_type.startswith(("M:", "R:", "U:")) else error_type
+            name = error_type[part] if error_type.startswith(OPERATIONS) else error_type
             table[name] = table[name].plus(counts)
     return dict(sorted(table.items()))
 

@@ -1,22 +1,21 @@
 """Score against an M2 file, by `errant_compare`'s rules and by MaxMatch."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from typing import Unpack
 
 from spanlock.cases import Case, Pair
-from spanlock.errors import InputError, SpanlockError
+from spanlock.errors import SpanlockError
 from spanlock.files.inputs import InputFile
 from spanlock.formats.m2 import NONE, UNKNOWN, Annotation, Block, corrected, read_m2
 from spanlock.languages import Language, get_language
 from spanlock.locks import Lock
+from spanlock.scoring.counts import OPERATIONS
 from spanlock.scoring.report import Report
 from spanlock.scoring.resampling import RESAMPLES, SEED
-from spanlock.scoring.scorer import Options, score, score_maxmatch, score_references
+from spanlock.scoring.scorer import Options, Spaced, score, score_maxmatch, score_references, spaced
 from spanlock.scoring.settings import Metric, Settings
 
-_ERRANT_TYPES = ("M:", "R:", "U:")
 # Where `errant_compare` takes an edit more literally than MaxMatch, or an import, does.
 _LITERAL: dict[str, Callable[[Annotation], bool]] = {
     f"have the correction {NONE}, which no deletion matches": lambda a: a.correction == NONE,
@@ -48,11 +47,12 @@ class M2File:
     ) -> Report:
         """By each metric that `settings` allow. `predictions` are for the annotated sentences."""
         language, warnings = get_language(settings.language), [*warnings, *self._notes()]
+        ready = spaced([block.source for block in self._blocks], predictions, settings)
         if settings.metric is Metric.ERRANT or not settings.suits_maxmatch:
-            return self._by_spans(predictions, settings, warnings, options)
+            return self._by_spans(ready, self._as_cases(language), settings, warnings, options)
         maxmatch = score_maxmatch(
             self._blocks,
-            predictions,
+            ready,
             settings=settings,
             resamples=options.get("resamples", RESAMPLES),
             seed=options.get("seed", SEED),
@@ -62,27 +62,31 @@ class M2File:
             return maxmatch
         try:
             language.versions()
+            cases = self._as_cases(language)
         except SpanlockError as error:
             note = f"There is no figure by ERRANT, only by MaxMatch. {error}"
             return replace(maxmatch, warnings=(*maxmatch.warnings, note))
-        report = self._by_spans(predictions, settings, warnings, options)
+        report = self._by_spans(ready, cases, settings, warnings, options)
         notes = tuple(dict.fromkeys([*report.warnings, *maxmatch.warnings]))
         leads = not self._has_errant_types()
         return replace(report, beside=maxmatch, maxmatch_leads=leads, warnings=notes)
 
     def _has_errant_types(self) -> bool:
         types = {edit.type for edit in self._edits} - {UNKNOWN}
-        return bool(types) and all(name.startswith(_ERRANT_TYPES) for name in types)
+        return bool(types) and all(name.startswith(OPERATIONS) for name in types)
 
     def _by_spans(
-        self, lines: Sequence[str], settings: Settings, warnings: Sequence[str], options: Options
+        self,
+        ready: Spaced,
+        cases: Sequence[Case],
+        settings: Settings,
+        warnings: Sequence[str],
+        options: Options,
     ) -> Report:
-        language = get_language(settings.language)
+        if cases:
+            notes = [*warnings, *ready.notes]
+            return score(cases, ready.outputs, settings=settings, warnings=notes, **options)
         sources = [block.source for block in self._blocks]
-        # Edits that count words say nothing of characters, so the targets are aligned again.
-        if language.by_character and any(language.read(it) != it for it in sources):
-            cases = [self._as_case(block, language) for block in self._blocks]
-            return score(cases, lines, settings=settings, warnings=warnings, **options)
         notes = [*warnings, *self._surprises()]
         if options.get("type_tier") and not self._has_errant_types():
             notes.append(
@@ -90,14 +94,22 @@ class M2File:
                 " So of the figures by type, read only recall."
             )
         given = list(map(_references, self._blocks))
-        return score_references(sources, given, lines, settings=settings, warnings=notes, **options)
+        return score_references(sources, given, ready, settings=settings, warnings=notes, **options)
+
+    def _as_cases(self, language: Language) -> list[Case]:
+        """The file as pairs to align again, if its edits count words where tokens are characters.
+
+        An annotator whose edits overlap has no target, so that raises an InputError.
+        """
+        sources = (block.source for block in self._blocks)
+        if not language.by_character or all(language.read(it) == it for it in sources):
+            return []
+        return [self._as_case(block, language) for block in self._blocks]
 
     def _as_case(self, block: Block, language: Language) -> Case:
         sound = replace(block, annotations=tuple(filter(block.holds, block.annotations)))
-        targets = []
-        for annotator in sorted({edit.annotator for edit in block.annotations}):
-            with suppress(InputError):  # Overlapping edits make no target.
-                targets.append(corrected(sound, annotator, self._file)[0])
+        annotators = sorted({edit.annotator for edit in block.annotations})
+        targets = [corrected(sound, annotator, self._file)[0] for annotator in annotators]
         source, target, *others = map(language.read, [block.source, *(targets or [block.source])])
         return Case(Pair(source, target, other_targets=tuple(others)), (), language=language.code)
 

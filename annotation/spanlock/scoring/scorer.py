@@ -30,6 +30,14 @@ from spanlock.scoring.settings import DEFAULTS, Metric, Respace, Settings, Token
 Progress = Callable[[int, int], None]
 
 
+class Spaced(NamedTuple):
+    """Predictions that are ready to score, whether any was respaced, and notes for the report."""
+
+    outputs: list[str]
+    respaced: bool
+    notes: list[str]
+
+
 class Options(TypedDict, total=False):
     """The options that `score` and `score_references` share, for callers that pass them on."""
 
@@ -81,7 +89,7 @@ def score(
     samples = [sample for case in cases for sample in case.samples]
     if len(predictions) != len(samples) and (lines := lines_before(cases).get(len(predictions))):
         predictions = [predictions[line] for line in lines]  # They are for the uncleaned benchmark.
-    outputs, respaced, told = _spaced([sample.source for sample in samples], predictions, settings)
+    outputs, respaced, told = spaced([sample.source for sample in samples], predictions, settings)
     pairs, outputs = _tokenized(samples, outputs, settings)
     is_original = [index == 0 for case in cases for index in range(len(case.samples))]
     typed = settings.needs_types or type_tier is not None
@@ -131,7 +139,7 @@ def score(
 
 def score_maxmatch(
     blocks: Sequence[Block],
-    predictions: Sequence[str],
+    predictions: Spaced,
     *,
     settings: Settings,
     resamples: int = RESAMPLES,
@@ -141,10 +149,10 @@ def score_maxmatch(
     """Score against the annotators of an M2 file's `blocks`, as the M² scorer does."""
     settings = replace(settings, metric=Metric.MAXMATCH)
     language = get_language(settings.language)
-    outputs, respaced, told = _spaced([block.source for block in blocks], predictions, settings)
+    outputs, respaced, told = predictions
     if language.by_character:
         outputs, more = counting.divided_alike(blocks, outputs, language)
-        told += more
+        told = [*told, *more]
     elif settings.tokenize is Tokenize.SPACY:
         outputs = language.retokenize(outputs)
     results = counting.results(blocks, outputs, settings.beta)
@@ -162,7 +170,7 @@ def score_maxmatch(
 def score_references(
     sources: Sequence[str],
     references: Sequence[Sequence[Sequence[Lock]]],
-    predictions: Sequence[str],
+    predictions: Spaced,
     *,
     settings: Settings,
     type_tier: int | None = None,
@@ -176,7 +184,7 @@ def score_references(
 
     Sources keep their tokens, which the edits count; `settings.tokenize` is for predictions only.
     """
-    outputs, respaced, told = _spaced(sources, predictions, settings)
+    outputs, respaced, told = predictions
     language = get_language(settings.language)
     if settings.tokenize is Tokenize.SPACY or language.by_character:
         outputs = language.retokenize(outputs)
@@ -206,10 +214,8 @@ def score_references(
     )
 
 
-def _spaced(
-    sources: Sequence[str], predictions: Sequence[str], settings: Settings
-) -> tuple[list[str], bool, list[str]]:
-    """The predictions, respaced if they should be; whether any changed; notes for the report."""
+def spaced(sources: Sequence[str], predictions: Sequence[str], settings: Settings) -> Spaced:
+    """The `predictions` for these `sources`, respaced if `settings` say that they should be."""
     if not sources:
         raise SpanlockError("There is nothing to score: the benchmark is empty.")
     if len(predictions) != len(sources):
@@ -222,18 +228,18 @@ def _spaced(
     told = list(notes("The predictions", found, sources=()))
     given = [" ".join(prediction.text.split()) for prediction in found]
     if settings.respace is Respace.NEVER or language.by_character:
-        return given, False, told
+        return Spaced(given, False, told)
     are_raw = settings.respace is Respace.ALWAYS or look_raw(sources, given)
-    spaced = [
+    outputs = [
         respace(source, text, language) if are_raw or is_raw(source, text) else text
         for source, text in zip(sources, given, strict=True)
     ]
-    if changed := sum(map(str.__ne__, given, spaced)):
+    if changed := sum(map(str.__ne__, given, outputs)):
         told.append(
             f"The predictions were taken as raw text: {changed:,} of {len(given):,} were respaced"
             " at punctuation and clitics to follow their sources."
         )
-    return spaced, changed > 0, told
+    return Spaced(outputs, changed > 0, told)
 
 
 def _tokenized(

@@ -187,3 +187,13 @@ def test_real_scores_are_near_the_official_ones(
     paths = [str(real_data / "languages" / code / name) for name in (corpus, predictions)]
     done = spanlock("score", *paths, "--language", code, "--resamples", "0", "--json")
     assert least <= json.loads(done.stdout)["original"]["f"] <= most
+
+
+def test_an_annotator_whose_word_edits_overlap_is_not_left_out_of_exact_spans(spanlock):
+    edits = [(1, 3, "非常 高兴", 0), (2, 3, "高兴", 0), (2, 3, "开心", 1)]
+    lines = [f"A {a} {b}|||S|||{text}|||REQUIRED|||-NONE-|||{who}\n" for a, b, text, who in edits]
+    files = write("gold.m2", "S 我们 很 高心\n" + "".join(lines)), write("out.txt", "我们很高兴\n")
+    refused = spanlock("score", *files, "--language", "zh", "--metric", "errant")
+    assert (refused.exit_code, "overlaps that of line 2" in refused.stderr) == (1, True)
+    done = spanlock("score", *files, "--language", "zh")
+    assert (done.exit_code, "only by MaxMatch" in done.stdout) == (0, True)
