@@ -8,15 +8,14 @@ from dataclasses import replace
 import click
 
 from benchmarks.data import real_data
-from spanlock.extraction import parse
 from spanlock.formats.benchmarks import read_benchmark_path
 from spanlock.formats.corpus.sampling import with_locks
 from spanlock.formats.corpus.sentences import Sentence
 from spanlock.languages import ENGLISH
 from spanlock.perturbations import perturbed, recover
 from spanlock.specs import load_system, name_of
-from spanlock.synthetic.faults import spoil
-from spanlock.synthetic.original import Original
+from spanlock.synthetic.english_faults import slips
+from spanlock.synthetic.faults import Spoiler
 from spanlock.synthetic.recipes import Recipe
 from spanlock.synthetic.reviewer import Reviewer
 from spanlock.synthetic.writer import SMALL_CHANGE, Writer
@@ -42,14 +41,13 @@ def main(spec: str, size: int) -> None:
     )
 
     sound, spoiled = [], []
-    for sentence, target in zip(
-        sentences, parse(it.target.split() for it in sentences), strict=True
-    ):
-        original = Original.of(sentence.source.split(), sentence.locks or (), target)
-        edits = recover(sentence, original.locks, sentence.variants[0]) or ()
+    for sentence in sentences:
+        tokens, locks = sentence.source.split(), sentence.locks or ()
+        spoiler = Spoiler(tokens, locks, slips(tokens, locks), SMALL_CHANGE, ENGLISH)
+        edits = recover(sentence, locks, sentence.variants[0]) or ()
         sound.append((sentence, sentence.variants[0]))
-        if edits and (fault := spoil(original, edits, sentence.source, SMALL_CHANGE)):
-            spoiled.append((sentence, perturbed(sentence, original.locks, fault.perturbation)))
+        if edits and (fault := spoiler.spoil(edits, sentence.source)):
+            spoiled.append((sentence, perturbed(sentence, locks, fault.perturbation)))
     for name, pairs in {"People's variants": sound, "Planted faults": spoiled}.items():
         read = list(filter(None, Reviewer(system, ENGLISH).judge(pairs)))
         passed = sum(it.verdict.passes for it in read)

@@ -12,7 +12,7 @@ from spanlock_server.releases.models import Release
 from spanlock_server.transfer.restoring import restore_project
 from spanlock_server.workflow.models import PlantedFault, Stage
 from tests.server.files import attached, download, imported, released, upload
-from tests.server.lab import api, browser, codes, run_jobs
+from tests.server.lab import Lab, api, browser, codes, run_jobs
 from tests.server.pages import OpenForm
 
 CHINESE = "1\t我的朋友在New York很高心。\t我的朋友在New York很高兴。\t我的朋友在New York很开心。\n"
@@ -51,16 +51,32 @@ def test_a_new_project_takes_the_language_of_its_first_text_and_refuses_another(
     assert Original.objects.count() == 1
 
 
+def test_faults_are_the_projects_own_mistakes_and_pages_say_when_there_is_none(lab):
+    imported(Lab("other"), "source\ttarget\nЦе дурога.\tЦе дорога.\n", "a.tsv", language="uk")
+    lab.configure(language="uk", variants_per_case=1, gold_share=10)
+    client, change = browser(lab.admin), [(Edit(0, 1, "Ось"),)]
+    imported(lab, "source\ttarget\nЦе мій дім\tЦе мій дім.\n", "a.tsv")
+    lab.annotate(change)
+    for page in ("", "quality/"):
+        assert "No fault has been made" in client.get(f"/projects/lab/{page}").text
+
+    rows = "Це моя половина\tЦе моя половина.\nЦе велека хата.\tЦе велика хата.\n"
+    imported(lab, f"source\ttarget\n{rows}", "b.tsv")
+    lab.annotate(change)
+    assert PlantedFault.objects.get().target == "Це моя половена ."
+    quality = api(lab.admin).get("/api/v1/projects/lab/quality/").json()
+    assert (quality["faults"], quality["no_faults"]) == (1, "")
+
+
 def test_chinese_goes_from_import_to_a_score_without_spaces(lab):
-    lab.configure(language="zh", variants_per_case=2, gold_share=50)
+    lab.configure(language="zh", variants_per_case=2)
     imported(lab, CHINESE, "dev.txt")
     case = lab.annotate([(Edit(2, 4, "老师"),), (Edit(0, 1, "他们"),)])
-    assert (case.stage, PlantedFault.objects.count()) == (Stage.REVIEW, 0)
+    assert case.stage == Stage.REVIEW
     assert lab.review().stage == Stage.COMPLETE
     client = browser(lab.admin)
     assert "我的老师在New York很开心。" in client.get(f"/projects/lab/cases/{case.pk}/").text
     assert f"/cases/{case.pk}/" in client.get("/projects/lab/cases/", {"q": "老师"}).text
-    assert "planted only in English" in client.get("/projects/lab/quality/").text
 
     release = released(lab)
     assert release["language"] == "zh"

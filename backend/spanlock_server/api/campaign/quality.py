@@ -52,6 +52,8 @@ class QualitySerializer(Serializer):
     reviewers = ReviewerAccuracySerializer(many=True)
     gold_cases = serializers.IntegerField()
     no_gold = serializers.CharField(help_text="Why no reviewer is being given gold, if so.")
+    faults = serializers.IntegerField(help_text="The faults that have been made for planting.")
+    no_faults = serializers.CharField(help_text="Why no reviewer can meet a planted fault, if so.")
 
 
 class Quality(View):

@@ -57,6 +57,7 @@ def _campaign(actor: Member) -> dict[str, Any]:
         "board": board,
         "notices": [(item, links.get(item.code, f"{cases}?only=stuck")) for item in board.notices],
         "no_gold": measuring.no_gold(actor.project),
+        "no_faults": measuring.no_faults(actor.project),
         "tables": figures,
         "mix": [figures[trait] for trait in MIX],
         "targets": targets(actor),

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from spanlock_server.projects.models import Member, Project, Role
 from spanlock_server.workflow import accuracy
@@ -54,11 +54,13 @@ class Reviewer:
 
 @dataclass(frozen=True, slots=True)
 class Report:
-    """`no_gold` says why no reviewer is being given gold, or is empty."""
+    """`no_gold` and `no_faults` say why no reviewer is being given any, or are empty."""
 
     reviewers: list[Reviewer]
     gold_cases: int
     no_gold: str
+    faults: int
+    no_faults: str
 
 
 def report(actor: Member) -> Report:
@@ -82,7 +84,9 @@ def report(actor: Member) -> Report:
         )
         for member in members
     ]
-    return Report(reviewers, project.cases.filter(gold_round__gt=0).count(), no_gold(project))
+    gold_cases = project.cases.filter(gold_round__gt=0).count()
+    faults = _faults(project).count()
+    return Report(reviewers, gold_cases, no_gold(project), faults, no_faults(project))
 
 
 def shares(members: Collection[int]) -> dict[int, tuple[Share, Share]]:
@@ -125,6 +129,27 @@ def _outcome(variant: Variant) -> str:
 
 def _gold_left(member: Member) -> int:
     return gold.unseen_cases(member).filter(gold_round__gt=0).count()
+
+
+def _faults(project: Project) -> QuerySet[PlantedFault]:
+    return PlantedFault.objects.filter(variant__project=project)
+
+
+def no_faults(project: Project) -> str:
+    """Why no reviewer of the project can meet a planted fault, unless `no_gold` says it."""
+    if not project.gold_share:
+        return ""
+    if not project.plants_faults:
+        return (
+            "This project plants no faults. Tick “Plant faults” in the settings to measure "
+            "reviewers without gold."
+        )
+    if _faults(project).exists():
+        return ""
+    return (
+        "No fault has been made so far, so only gold can measure reviewers. A fault is made when "
+        "a case comes to review, if an error fits its sentence."
+    )
 
 
 def no_gold(project: Project) -> str:

@@ -14,8 +14,6 @@ from django.utils import timezone
 
 from spanlock import review
 from spanlock.edits import apply
-from spanlock.extraction import parse
-from spanlock.locks import derive_target
 from spanlock.perturbations import perturbed
 from spanlock_server.jobs import services as jobs
 from spanlock_server.jobs.models import Job, Queue
@@ -42,20 +40,17 @@ CASES_AHEAD = 50
 
 
 def make(case: Case, variants: Sequence[Variant]) -> list[PlantedFault]:
-    """An unsaved fault for one of a round's `variants`, if one can be made. This needs a parse."""
-    from spanlock.synthetic.faults import spoil  # noqa: PLC0415 - only a worker loads spaCy
-    from spanlock.synthetic.original import Original  # noqa: PLC0415
-
+    """An unsaved fault for one of a round's `variants`, if one can be made. This is slow."""
     if not case.project.fault_share or not variants:
         return []
-    tokens, locks = case.original.tokens, case.original.locks
-    (target,) = parse([derive_target(tokens, locks, ())])
-    original, limits = Original.of(tokens, locks, target), case.project.limits(None)
+    from spanlock_server.workflow import spoiling  # noqa: PLC0415 - only a worker loads spaCy
+
+    tokens, locks, spoiler = case.original.tokens, case.original.locks, spoiling.spoiler(case)
     seed, taken = f"fault {variants[0].round_id}", {variant.source for variant in variants}
     for variant in Random(seed).sample(variants, len(variants)):
         # It is shown with the variant's warnings, so the edits that drew them must stay.
         edits, keeps = variant.perturbation, bool(variant.warnings)
-        fault = spoil(original, edits, f"{seed} {variant.slot}", limits, keep_edits=keeps)
+        fault = spoiler.spoil(edits, f"{seed} {variant.slot}", keep_edits=keeps)
         if fault and (source := " ".join(apply(tokens, fault.perturbation))) not in taken:
             derived = perturbed(case.original.pair, locks, fault.perturbation)
             made = PlantedFault(
