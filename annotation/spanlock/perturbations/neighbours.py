@@ -63,8 +63,10 @@ def split_off(tokens: Sequence[str], words: Sequence[str]) -> tuple[tuple[Edit, 
     alike. So a neighbour is taken wherever that explains the variant as well as any alignment.
     """
     tokens, words = tuple(tokens), tuple(words)
+    if len(words) <= len(tokens):
+        return (), words
     cuts = [at for at, word in enumerate(words[:-1], 1) if word in CLOSERS or word[-1] in STOPS]
-    if not cuts or len(words) <= len(tokens):
+    if not cuts:
         return (), words
     starts = [0, *(at for at in cuts if is_neighbour(tokens, _at(0, words[:at])))]
     ends = [*(at for at in cuts if is_neighbour(tokens, _at(len(tokens), words[at:]))), len(words)]

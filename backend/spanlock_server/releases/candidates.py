@@ -150,9 +150,10 @@ def not_given_away(project: Project, subsets: Collection[str], *, is_hidden: boo
 
 def _keys(project: Project, subsets: Collection[str]) -> Iterator[tuple[int, secrecy.Keys]]:
     accepted = _variants(project, Scope(subsets)).filter(status=Status.ACCEPTED).order_by("case")
-    rows = accepted.values_list("case", "case__original__source", "source").iterator()
-    for (pk, original), its_rows in groupby(rows, key=lambda row: row[:2]):
-        yield pk, secrecy.keys([original, *(source for _, _, source in its_rows)])
+    original = [f"case__original__{name}" for name in ("source", "target", "other_targets")]
+    rows = accepted.values_list("case", *original, "source").iterator()
+    for (pk, source, target, others), its_rows in groupby(rows, key=lambda row: row[:-1]):
+        yield pk, secrecy.keys(source, [target, *others], [row[-1] for row in its_rows])
 
 
 def joined_subsets(project: Project) -> dict[str, int]:

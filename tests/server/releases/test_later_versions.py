@@ -219,3 +219,33 @@ def test_a_large_group_that_is_withheld_is_named_with_the_reason():
         "action": "Groups of fewer than 25 variants are left out. So is “delete”, or their figures"
         " would follow by subtraction from the total."
     }
+
+
+def with_neighbour(number, quoted):
+    """A case of which one variant ends with the target of the case `quoted`."""
+    neighbour = f"He has {quoted} pens for my friend ."
+    return para([number]).replace(f"{NOUNS[0]} .", f"friend . {neighbour}")
+
+
+@pytest.mark.parametrize("is_loaded", [False, True], ids=["frozen", "loaded"])
+def test_a_hidden_target_that_is_a_neighbour_in_its_own_release_is_given_away(lab, is_loaded):
+    text = with_neighbour(1, 2) + para([2])
+    imported(lab, text, "para.txt", variants="accepted")
+
+    def fields(**more):
+        file = {"file": attached("para.txt", text)} if is_loaded else {}
+        return {"hides_targets": True, **file, **more}
+
+    assert "as neighbouring sentences" in browser(lab.admin).get(FREEZE).text
+    for choice in ({}, {"if_given_away": "hide"}):
+        assert codes(ask_for_release(lab, **fields(**choice))) == ["given_away"]
+    release = released(lab, **fields(if_given_away="leave_out"))
+    assert (list(places(lab, release)), release["given_away"]) == ([1], None)
+
+
+@pytest.mark.parametrize("numbers", [(1, 2), (2, 1)], ids=["neighbour first", "target first"])
+def test_a_neighbour_gives_a_target_away_even_between_hidden_releases(lab, numbers):
+    texts = {1: with_neighbour(1, 2), 2: para([2])}
+    first, second = (attached("para.txt", texts[number]) for number in numbers)
+    released(lab, hides_targets=True, file=first)
+    assert codes(ask_for_release(lab, hides_targets=True, file=second)) == ["given_away"]
