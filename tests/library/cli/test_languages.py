@@ -151,7 +151,8 @@ def test_close_languages_are_asked_about(spanlock):
 
 @pytest.mark.parametrize("options", [[], ["--language", "de"]])
 def test_perturb_refuses_to_write_english_into_german(spanlock, options):
-    done = spanlock("perturb", write("de.tsv", GERMAN), "-o", "out.jsonl", *options)
+    corpus = write("de.tsv", GERMAN)
+    done = spanlock("perturb", corpus, "-o", "out.jsonl", "--method", "rules", *options)
     assert (done.exit_code, Path("out.jsonl").exists()) == (1, False)
     assert "English words into this German text" in done.stderr
 

@@ -15,7 +15,16 @@ export const lockedGap = (original, at) =>
   places(original).find((lock) => isGap(lock) && lock.start === at);
 
 /**
- * The same sentence by the smallest edits, with neighbours joined unless a locked gap parts them.
+ * Whether the edit puts a sentence before or after the original. The limit on changed tokens
+ * leaves it out while it is an edit by itself: see `spanlock.perturbations.neighbours`.
+ * @param {Original} original @param {Edit} edit
+ */
+const addsSentence = ({ tokens }, { start, end, text }) =>
+  (end === 0 || start === tokens.length) && /\p{Sentence_Terminal}[\s\p{P}]*$/u.test(text);
+
+/**
+ * The same sentence by the smallest edits. Those side by side are joined, unless a locked gap
+ * parts them or one adds a sentence.
  * @param {Original} original @param {Edit[]} edits In reading order, and clear of the locks.
  */
 export function tidied(original, edits) {
@@ -23,7 +32,10 @@ export function tidied(original, edits) {
   const joined = [];
   for (const edit of edits.flatMap((one) => trimmed(original, one))) {
     const last = joined.at(-1);
-    if (last?.end === edit.start && !lockedGap(original, edit.start)) {
+    const isApart =
+      lockedGap(original, edit.start) ||
+      (last && !collide(last, edit) && [last, edit].some((it) => addsSentence(original, it)));
+    if (last?.end === edit.start && !isApart) {
       const text = `${last.text} ${edit.text}`.trim();
       joined[joined.length - 1] = { start: last.start, end: edit.end, text };
     } else {

@@ -20,7 +20,7 @@ export class View {
   open(work) {
     const { actions, max_edits, max_changed_tokens, rounds, suggestions } = work.rules;
     const round = `round ${work.round} of ${Math.max(rounds, work.round)}`;
-    const limits = `at most ${max_edits} edits and ${max_changed_tokens} tokens`;
+    const limits = `at most ${max_edits} edits and ${max_changed_tokens} tokens in the sentence`;
     showOriginal(work);
     fill(byId("returned"), `Returned to you · ${round}`);
     fill(byId("limits"), `${actions.join(", ")}; ${limits}`);
