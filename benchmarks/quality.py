@@ -18,7 +18,7 @@ from tests.services.server import Server
 
 SHARE, THRESHOLD, MINIMUM = 10, 70, 15
 REVIEWS = 200
-CAN_BE_SPOILED = 0.97  # See benchmarks.faults.
+CAN_BE_SPOILED = 0.97  # About what benchmarks.faults finds in English.
 GOLD_ITEM = (False, True, True, True, True)  # Whether each of its variants is valid.
 
 
