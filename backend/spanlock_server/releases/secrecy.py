@@ -47,8 +47,8 @@ class KeySets(NamedTuple):
 
 class IfGivenAway(TextChoices):
     HIDE = "hide", "Hide the targets in every release that has them. Downloaded copies stay known"
-    LEAVE_OUT = "leave_out", "Leave the shared cases out of this release"
-    KEEP = "keep", "Go ahead, and let researchers get the targets of the shared cases"
+    LEAVE_OUT = "leave_out", "Leave those cases out of this release"
+    KEEP = "keep", "Go ahead, and let researchers get the targets of those cases"
 
 
 @dataclass(frozen=True, slots=True)

@@ -23,8 +23,8 @@ from spanlock_server.releases.secrecy import IfGivenAway
 
 def _if_given_away() -> serializers.ChoiceField:
     text = (
-        "Needed if a hidden and an open release would share cases: hide the targets in all of"
-        " them, leave those cases out of a new release, or go ahead."
+        "Needed if hidden targets would be given away: hide them in every release that"
+        " has them, leave those cases out of a new release, or go ahead."
     )
     return serializers.ChoiceField(IfGivenAway.values, default="", help_text=text)
 

@@ -30,7 +30,7 @@ class ReleaseCommand(ProjectCommand):
             "--if-given-away",
             choices=IfGivenAway.values,
             default="",
-            help="needed if a hidden and an open release would share cases",
+            help="needed if hidden targets would be given away",
         )
         for name in ("description", "license", "terms", "citation"):
             add(f"--{name}", help="for the dataset card")

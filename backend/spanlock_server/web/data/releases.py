@@ -23,7 +23,7 @@ from spanlock_server.web.refusals import shown_on
 
 class GivenAwayForm(forms.Form):
     if_given_away = forms.ChoiceField(
-        label="If a hidden and an open release would share cases",
+        label="If hidden targets would be given away",
         choices=IfGivenAway.choices,
         required=False,
         widget=forms.RadioSelect,

@@ -20,10 +20,10 @@ export class View {
   open(work) {
     const { actions, max_edits, max_changed_tokens, rounds, suggestions } = work.rules;
     const round = `round ${work.round} of ${Math.max(rounds, work.round)}`;
-    const limits = `at most ${max_edits} edits and ${max_changed_tokens} tokens in the sentence`;
+    const limits = `at most ${max_edits} edits and ${max_changed_tokens} tokens`;
     showOriginal(work);
     fill(byId("returned"), `Returned to you · ${round}`);
-    fill(byId("limits"), `${actions.join(", ")}; ${limits}`);
+    fill(byId("limits"), `${actions.join(", ")}; ${limits}, besides an added sentence`);
     byId("returned").hidden = !work.is_return;
     byId("suggest").hidden = !suggestions;
     byId("spare").hidden = !work.spares?.length;
