@@ -47,6 +47,13 @@ test("typed text is tokenised as on the server", () => {
   }
 });
 
+test("a neighbouring sentence stays an edit by itself when the word beside it changes", () => {
+  const neighbour = { start: 0, end: 0, text: "It was late ." };
+  const drafted = begin(WORK, [{ edits: [neighbour] }]);
+  const [{ edits }] = settled([at(0), type("Her")].reduce(reduce, drafted));
+  assert.deepEqual(edits, [neighbour, { start: 0, end: 1, text: "Her" }]);
+});
+
 test("typing replaces a word or a phrase, or fills a gap", () => {
   assert.deepEqual(editsAfter(at(8), type("aunt's")), [[8, 9, "aunt 's"]]);
   assert.deepEqual(editsAfter(at(6), { type: "move", by: 2, extend: true }, type("us")), [
@@ -94,9 +101,18 @@ test("an accepted variant cannot be entered", () => {
 });
 
 test("a suggestion marks its variant as assisted until it is reset", () => {
-  const suggested = [at(8), { type: "suggestion", text: "cat" }];
+  const suggested = [at(8), { type: "suggestion", span: { start: 8, end: 9 }, text: "cat" }];
   assert.equal(after(...suggested).variants[0].assisted, true);
   assert.equal(after(...suggested, "reset").variants[0].assisted, false);
+});
+
+test("a suggestion replaces its whole span, and the edits inside it", () => {
+  const earlier = [at(0), type("Her"), at(8), type("cat"), at(7)];
+  const suggestion = { type: "suggestion", span: { start: 7, end: 9 }, text: "dog" };
+  assert.deepEqual(after(...earlier, suggestion).variants[0].edits, [
+    { start: 0, end: 1, text: "Her" },
+    { start: 7, end: 9, text: "dog" },
+  ]);
 });
 
 test("a pasted sentence gives its edits, or the lock that it breaks", () => {

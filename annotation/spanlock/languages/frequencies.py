@@ -6,6 +6,8 @@ from collections import defaultdict
 from functools import cache
 from math import log10
 
+from spanlock.languages import codes
+
 _LISTED_AS = {"bs": "sh", "hr": "sh", "sr": "sh", "no": "nb", "nn": "nb", "tl": "fil"}
 # wordfreq's own look-up splits these into words, with packages that Spanlock does not install.
 _LOOKED_UP_WHOLE = frozenset({"ja", "ko", "zh"})
@@ -28,6 +30,17 @@ def zipf(word: str, language: str) -> float | None:
     return _scaled(share or 0)
 
 
+def has_list(language: str) -> bool:
+    """Whether `zipf` knows the words of `language`."""
+    return _LISTED_AS.get(language, language) in _languages()
+
+
+def zipf_elsewhere(word: str, language: str) -> float:
+    """The highest `zipf` of the word in the other languages that share the script of `language`."""
+    word = word.casefold()
+    return _scaled(max((shares.get(word, 0) for shares in _other_lists(language)), default=0))
+
+
 def character_zipf(character: str, language: str) -> float:
     """As `zipf`, for a character in all the words that hold it."""
     return _scaled(_characters(language).get(character, 0))
@@ -38,6 +51,15 @@ def _languages() -> frozenset[str]:
     import wordfreq
 
     return frozenset(wordfreq.available_languages())
+
+
+@cache
+def _other_lists(language: str) -> list[dict[str, float]]:
+    import wordfreq
+
+    others = _languages() - {_LISTED_AS.get(language, language)}
+    alike = (other for other in others if codes.script(other) == codes.script(language))
+    return [wordfreq.get_frequency_dict(other, "small") for other in alike]
 
 
 @cache

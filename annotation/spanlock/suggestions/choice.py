@@ -1,80 +1,117 @@
-"""From a model's guesses to words that fit: inflected like the old word, and checked."""
+"""From a model's guesses to words that fit: sifted, checked and ranked."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import islice
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import compress
+from typing import NamedTuple
 
-from spacy.tokens import Token
-
-from spanlock.checks import Limits, lexicon, refusals
+from spanlock.checks import Limits, refusals
 from spanlock.checks.grammar import Draft, find_warnings
-from spanlock.edits import Edit, Span, Tokens, apply
-from spanlock.extraction import parse
+from spanlock.checks.neutral import find_warnings as find_neutral_warnings
+from spanlock.edits import Edit, Span, Tokens
+from spanlock.languages import Language
 from spanlock.locks import Lock, derive_target, of_reference
+from spanlock.suggestions import english, neutral
+from spanlock.suggestions.guesses import Guess, Guesser
+from spanlock.suggestions.words import moved, segment
 
-# Given a sentence and the span to hide, the words that could stand there, likeliest first.
-Fill = Callable[[Tokens, Span], Iterable[str]]
-
-INFLECTED = {"NOUN", "VERB", "ADJ", "ADV"}
-# Each candidate costs a parse, so this many are checked for each suggestion that is wanted.
-CANDIDATES_EACH = 3
-
-
-def choose(
-    fill: Fill,
-    tokens: Tokens,
-    locks: tuple[Lock, ...],
-    perturbation: Sequence[Edit],
-    span: Span,
-    count: int,
-) -> list[str]:
-    """As `suggest`, with `fill` as the model that guesses words."""
-    others = tuple(edit for edit in perturbation if not edit.collides(span))
-    trial = [*others, Edit(span.start, span.end, "…")]
-    if span.is_gap or refusals(tokens, locks, [trial], Limits()):
-        return []
-
-    # The model reads the target: the learner's errors would only mislead it.
-    target = derive_target(tokens, locks, others)
-    edits = [*others, *(lock.edit for lock in of_reference(locks))]
-    offset = sum(edit.growth for edit in edits if edit.end <= span.start)
-    place = Span(span.start + offset, span.end + offset)
-    old = next(parse([target]))[place.start : place.end]
-    fitted = _fitted(fill(target, place), old.root, is_capital=old[0].is_title)
-    words = list(islice(fitted, count * CANDIDATES_EACH))
-    parses = parse(apply(target, [Edit(place.start, place.end, word)]) for word in words)
-    roles = [_role(sentence[place.start]) for sentence in parses]
-    words = [word for word, role in zip(words, roles, strict=True) if role == _role(old.root)]
-
-    variants = [others, *((*others, Edit(span.start, span.end, word)) for word in words)]
-    already, *found = find_warnings(Draft(tokens, locks, variant) for variant in variants)
-    passed = (word for word, now in zip(words, found, strict=True) if set(now) <= set(already))
-    return list(islice(passed, count))
+# What these take from a guess's score. They were fitted to model-labelled guesses.
+SHIFT_PENALTY = 12.0
+REPEAT_PENALTY = 3.0
 
 
-def _fitted(guesses: Iterable[str], old: Token, *, is_capital: bool) -> Iterator[str]:
-    """The guesses of the old word's class, in its form and case, each once."""
-    seen = {old.lower_}
-    for guess in guesses:
-        word = _in_form_of(old, guess.lower())
-        if word is None or word in seen or not lexicon.is_listed(word):
-            continue
-        seen.add(word)
-        keeps_capital = is_capital and (old.text != "I" or old.i == 0)
-        if old.pos_ == "PROPN" and not guess.islower():
-            yield guess
+class Choice(NamedTuple):
+    """An edit of the original. The higher its `score`, the likelier it is to be sound."""
+
+    edit: Edit
+    score: float
+
+
+@dataclass(frozen=True)
+class Chooser:
+    """Finds words for a variant: an original's `tokens` and `locks`, and the `edits` so far."""
+
+    model: Guesser
+    language: Language
+    tokens: Tokens
+    locks: tuple[Lock, ...]
+    edits: tuple[Edit, ...] = ()
+
+    @cached_property
+    def target(self) -> Tokens:
+        """The model reads the target: the learner's errors would only mislead it."""
+        return derive_target(self.tokens, self.locks, self.edits)
+
+    def choose(self, spans: Sequence[Span], *, each: int, most: int) -> list[Choice]:
+        """Words for `spans`, best first. Each is an unlocked word, or a gap before one.
+
+        English takes no gaps. Of the best `each` guesses for every span, the best `most` of all
+        are checked.
+        """
+        guesses = self.model.guess(self.target, list(map(self._place, spans)), self.language)
+        choices = [
+            choice
+            for span, guessed in zip(spans, guesses, strict=True)
+            for choice in _best(self._fitted(span, guessed))[:each]
+        ]
+        if not (choices := self._checked(_best(choices)[:most])):
+            return []
+        shifts = self.model.shifts(self.target, self._in_target(choices), self.language)
+        return _best(
+            Choice(edit, score - SHIFT_PENALTY * shift)
+            for (edit, score), shift in zip(choices, shifts, strict=True)
+        )
+
+    def _fitted(self, span: Span, guesses: Sequence[Guess]) -> list[Choice]:
+        """The guesses that could stand in the span, each once."""
+        place, language = self._place(span), self.language
+        if language.is_english:
+            fitted = english.fitted(guesses, self.target, place)
         else:
-            yield word.capitalize() if keeps_capital or word == "i" else word
+            fitted = neutral.fitted(guesses, self.target, place, language)
+        old = self._word(place)
+        others = {self._word(word) for word in segment(self.target, language) if word != place}
+        found: dict[str, Choice] = {}
+        for word, score in fitted:
+            edit = Edit(span.start, span.end, language.read(word))
+            # A sentence seldom keeps its sense if a word comes to repeat, or ceases to.
+            repeats = len(others & {old, word.lower()})
+            found.setdefault(word.lower(), Choice(edit, score - REPEAT_PENALTY * repeats))
+        return [choice for word, choice in found.items() if word != old]
+
+    def _checked(self, choices: list[Choice]) -> list[Choice]:
+        """Those that keep the old word's role, and draw no refusal and no new warning."""
+        tokens, locks, language = self.tokens, self.locks, self.language
+        if language.is_english:
+            keep_roles = english.keep_roles(self.target, self._in_target(choices))
+        else:
+            keep_roles = neutral.keep_roles(self.target, self._in_target(choices), language)
+        choices = [
+            choice
+            for choice in compress(choices, keep_roles)
+            if not refusals(tokens, locks, [(*self.edits, choice.edit)], Limits(), language)
+        ]
+        variants = [self.edits, *((*self.edits, choice.edit) for choice in choices)]
+        if language.is_english:
+            warnings = list(find_warnings(Draft(tokens, locks, it) for it in variants))
+        else:
+            warnings = [find_neutral_warnings(tokens, locks, it, language) for it in variants]
+        already, *found = (Counter((it.code, it.detail) for it in some) for some in warnings)
+        return [choice for choice, now in zip(choices, found, strict=True) if now <= already]
+
+    def _place(self, span: Span) -> Span:
+        """Where a span of the original stands in the target."""
+        return moved(span, [*self.edits, *(lock.edit for lock in of_reference(self.locks))])
+
+    def _in_target(self, choices: Iterable[Choice]) -> list[Edit]:
+        places = ((self._place(edit), edit.text) for edit, _ in choices)
+        return [Edit(place.start, place.end, text) for place, text in places]
+
+    def _word(self, place: Span) -> str:
+        return "".join(self.target[place.start : place.end]).lower()
 
 
-def _role(word: Token) -> tuple[str, str]:
-    return word.tag_, word.dep_
-
-
-def _in_form_of(old: Token, word: str) -> str | None:
-    if old.pos_ == "PROPN":
-        return word if lexicon.is_name(word) else None
-    if old.pos_ not in INFLECTED:
-        return word
-    if lexicon.share_lemma(old.text, word, old.pos_):
-        return None
-    return lexicon.inflect(word, old.pos_, old.tag_)
+def _best(choices: Iterable[Choice]) -> list[Choice]:
+    return sorted(choices, key=lambda choice: -choice.score)

@@ -40,10 +40,8 @@ def chosen(
             " surround, mlm, or llm with a writer. If the text is English after all, give its"
             " language as en."
         )
-    if Name.MLM in found and not suggestions.available():
-        raise SpanlockError(
-            "The method mlm needs an extra. In Spanlock's clone: pip install '.[suggest]'"
-        )
+    if Name.MLM in found:
+        suggestions.require(language)
     return found
 
 

@@ -11,7 +11,7 @@ from django.utils import timezone
 from spanlock_server.assistance import calling
 from spanlock_server.assistance.models import Assistant
 from spanlock_server.assistance.services import drafting
-from spanlock_server.assistance.systems import RULES
+from spanlock_server.assistance.systems import METHODS
 from spanlock_server.jobs.models import Job, Queue
 from spanlock_server.projects import machines
 from spanlock_server.projects.models import Member, Role
@@ -68,7 +68,7 @@ def health(assistant: Assistant) -> Health:
     if failed and not (answered and answered > failed):
         return Health.FAILING
     if not (job := next((job for job in jobs if job.is_pending), None)):
-        return Health.READY if answered or assistant.system == RULES else Health.UNTRIED
+        return Health.READY if answered or assistant.system in METHODS else Health.UNTRIED
     if max(answered or job.created_at, job.created_at) < timezone.now() - SLOW:
         return Health.SLOW
     return Health.TRYING if job.arguments.get("is_try") else Health.WORKING

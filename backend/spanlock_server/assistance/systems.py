@@ -8,6 +8,8 @@ from collections.abc import Mapping
 
 from django.conf import settings
 
+from spanlock import suggestions
+from spanlock.errors import SpanlockError
 from spanlock.specs import takes_prompt
 from spanlock_server.assistance.models import Assistant
 from spanlock_server.errors import RefusedError
@@ -15,6 +17,9 @@ from spanlock_server.evaluation import guard
 from spanlock_server.projects.models import Project
 
 RULES = "rules"
+MASKED_MODEL = "mlm"
+# Spanlock's own writers, which are asked no questions.
+METHODS = (RULES, MASKED_MODEL)
 TOY = {"toy": "python:spanlock_server.demo.toy:Toy"}
 
 
@@ -23,12 +28,17 @@ def named(project: Project) -> Mapping[str, str]:
     return {**(TOY if project.is_demo else {}), **settings.NAMED_SYSTEMS}
 
 
+def methods_for(project: Project) -> tuple[str, ...]:
+    """Those of the `METHODS` that are offered as the project's writer."""
+    return METHODS if project.text_language.is_english else (MASKED_MODEL,)
+
+
 def spec_of(assistant: Assistant) -> str:
     return named(assistant.project).get(assistant.system, assistant.system)
 
 
 def is_prompted(assistant: Assistant) -> bool:
-    return assistant.system != RULES and takes_prompt(spec_of(assistant))
+    return assistant.system not in METHODS and takes_prompt(spec_of(assistant))
 
 
 def check(assistant: Assistant, endpoint: str, api_key: str) -> None:
@@ -37,6 +47,13 @@ def check(assistant: Assistant, endpoint: str, api_key: str) -> None:
     if system == RULES:
         if assistant.role != Assistant.Role.WRITER or not project.text_language.is_english:
             raise RefusedError("invalid", "The rules only write, and only English.", attr="system")
+    elif system == MASKED_MODEL:
+        if assistant.role != Assistant.Role.WRITER:
+            raise RefusedError("invalid", "The masked model only writes.", attr="system")
+        try:
+            suggestions.require(project.text_language)
+        except SpanlockError as error:
+            raise RefusedError("invalid", str(error), attr="system") from None
     elif system not in named(project):
         if not system.startswith(("hf:", "openai:")):
             names = ", ".join(named(project)) or "none"

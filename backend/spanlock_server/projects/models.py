@@ -51,7 +51,7 @@ class Project(models.Model):
         db_default="en",
         blank=True,
         help_text="A BCP 47 code, such as en, de, uk or zh. Fixed once sentences are imported. "
-        "Grammar warnings, suggestions and planted faults are for English only.",
+        "Grammar warnings are for English only.",
     )
     guidelines = models.TextField(max_length=50_000, help_text="Markdown. HTML is shown as text.")
     is_demo = models.BooleanField(default=False)
@@ -182,18 +182,13 @@ class Project(models.Model):
         return get_language(self.language)
 
     @property
-    def suggests(self) -> bool:
-        """Whether annotators get suggestions, which come from an English model."""
-        return self.suggestions and self.text_language.is_english
-
-    @property
     def actions(self) -> frozenset[Action]:
         return frozenset(action for action in Action if getattr(self, f"allow_{action}"))
 
     @property
     def fault_share(self) -> int:
-        """The percentage of reviews that hold a planted fault. The rules for one are English."""
-        return self.gold_share if self.plants_faults and self.text_language.is_english else 0
+        """The percentage of reviews that hold a planted fault."""
+        return self.gold_share if self.plants_faults else 0
 
     @property
     def lease(self) -> timedelta:

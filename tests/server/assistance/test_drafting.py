@@ -7,14 +7,18 @@ import pytest
 from django.db.models.signals import post_save
 from django.utils import timezone
 
+from spanlock import suggestions
 from spanlock.cases import Pair
+from spanlock.synthetic import masked
 from spanlock_server.assistance.models import Assistant
 from spanlock_server.assistance.services import dispatching, drafting, naming
+from spanlock_server.errors import RefusedError
 from spanlock_server.evaluation.services.submitting import Model
 from spanlock_server.jobs import services as jobs
 from spanlock_server.jobs.models import Job
 from spanlock_server.jobs.sweep import sweep
 from spanlock_server.workflow.models import Case, Destination, Draft
+from tests.library.suggestions.scripted import Scripted
 from tests.server.evaluation.endpoint import Endpoint
 from tests.server.lab import NOUNS, PAIR, api, browser, run_jobs
 
@@ -160,3 +164,19 @@ def test_stop_ends_the_calls_and_keeps_the_answers_for_the_next_time(lab, endpoi
 
     draft_all(lab)
     assert_all_drafted(len(endpoint.requests), IN_FLIGHT + 1)
+
+
+def test_the_masked_model_writes_drafts(lab, monkeypatch):
+    monkeypatch.setattr(suggestions, "available", lambda: True)
+    monkeypatch.setattr(masked, "model_for", lambda language: Scripted("teacher cousin"))
+    lab.add_cases(PAIR)
+    naming.name(lab.admin, "writer", Model("mlm"))
+    draft_all(lab)
+    words = {edit.text for draft in Draft.objects.all() for edit in draft.perturbation}
+    assert words == {"teacher", "cousin"}
+
+
+def test_the_masked_model_is_refused_without_its_extra(lab, monkeypatch):
+    monkeypatch.setattr(suggestions, "available", lambda: False)
+    with pytest.raises(RefusedError, match=r"pip install '\.\[suggest\]'"):
+        naming.name(lab.admin, "writer", Model("mlm"))

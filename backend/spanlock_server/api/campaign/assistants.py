@@ -27,7 +27,7 @@ class AssistantSerializer(Serializer):
     role = serializers.ChoiceField(Assistant.Role.choices)
     system = serializers.CharField(
         max_length=longest(Assistant, "system"),
-        help_text="rules, hf:NAME, openai:MODEL, or a name from the operator.",
+        help_text="rules, mlm, hf:NAME, openai:MODEL, or a name from the operator.",
     )
     endpoint = serializers.CharField(
         max_length=longest(Assistant, "endpoint"), default="", allow_blank=True

@@ -178,11 +178,22 @@ class FindingsSerializer(Serializer):
     findings = FindingSerializer(many=True)
 
 
+class SpanSerializer(Serializer):
+    start = serializers.IntegerField()
+    end = serializers.IntegerField()
+
+
 class SuggestionsSerializer(Serializer):
     id = serializers.IntegerField()
     state = serializers.CharField()
     error = serializers.CharField()
     words = serializers.ListField(child=serializers.CharField(), source="result.words", default=[])
+    span = SpanSerializer(
+        source="result.span",
+        default=None,
+        allow_null=True,
+        help_text="The tokens of the original that each word replaces. Null until it is done.",
+    )
 
 
 class EffectSerializer(Serializer):

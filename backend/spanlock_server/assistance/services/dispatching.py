@@ -56,7 +56,7 @@ def dispatch(project_id: int | None = None) -> None:
 
 def ask_for_try(assistant: Assistant) -> None:
     """Its first job is one question, so that a wrong key or name shows before there is work."""
-    if assistant.system != systems.RULES:
+    if assistant.system not in systems.METHODS:
         kind = WORK[assistant.role].kind
         jobs.enqueue(kind, assistant.project_id, assistant_id=assistant.pk, is_try=True)
 

@@ -78,6 +78,14 @@ def draft(run: Run, writer: Assistant) -> None:
     if writer.system == systems.RULES:
         _finish(run, writer, cases, list(recipe.make(sentences)), Counter())
         return
+    if writer.system == systems.MASKED_MODEL:
+        recipe = replace(recipe, method=writer.system)
+        written: list[Sentence] = []
+        for sentence in sentences:  # Each takes seconds, and an admin may stop the job between two.
+            written += recipe.make([sentence])
+            run.progress(len(written), len(sentences))
+        _finish(run, writer, cases, written, Counter())
+        return
     prompt = (writer.prompt or PROMPT) if systems.is_prompted(writer) else PLACEHOLDER
     with calling.calls(run, writer) as call:
         method = Writer(

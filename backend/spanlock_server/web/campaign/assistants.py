@@ -32,9 +32,15 @@ PROMPT_HELP = {
 
 class AssistantForm(SystemForm):
     def __init__(self, data: Any, project: Project, role: Assistant.Role) -> None:
-        has_rules = role == Assistant.Role.WRITER and project.text_language.is_english
-        names = [*[systems.RULES] * has_rules, *systems.named(project)]
+        methods = systems.methods_for(project) if role == Assistant.Role.WRITER else ()
+        names = [*methods, *systems.named(project)]
         super().__init__(data, names=names, initial={"system": "".join(names[:1])})
+        if methods:
+            self.fields[
+                "system"
+            ].help_text += (
+                " mlm changes one word in each draft, with a masked language model on this server."
+            )
         self.fields["prompt"].help_text = f"Leave it empty for the default. {PROMPT_HELP[role]}"
         if "api_key" in self.fields:
             self.fields["api_key"].help_text = "Stored encrypted, until the model is removed."

@@ -111,7 +111,7 @@ def _annotation(assignment: Assignment) -> Json:
             "max_edits": project.max_edits,
             "max_changed_tokens": project.max_changed_tokens,
             "rounds": project.max_rounds,
-            "suggestions": project.suggests,
+            "suggestions": project.suggestions,
             "targets": project.against,
             "token_pattern": tokens.keeping_whole(
                 project.text_language.token_pattern(case.original.corpus.splits_hyphens),

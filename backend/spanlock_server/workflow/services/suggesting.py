@@ -21,13 +21,13 @@ SUGGEST = jobs.JobType("suggest", Queue.SUGGESTIONS)
 
 
 def ask(actor: Member, pk: int, edits: Sequence[Edit], word: int) -> Job:
-    """Queue a search for words to stand at token `word` of the original.
+    """Queue a search for words to replace the original's word that holds token `word`.
 
     `pk` is the id of the actor's assignment, and `edits` are the variant's edits so far.
     """
     with leases.locked(actor, Activity.ANNOTATION, pk) as assignment:
         leases.require_lease(assignment)
-        if not assignment.member.project.suggests:
+        if not assignment.member.project.suggestions:
             raise RefusedError("suggestions_off", "This project does not use suggestions.")
         original, span = assignment.case.original, Span(word, word + 1)
         others = [
@@ -35,7 +35,10 @@ def ask(actor: Member, pk: int, edits: Sequence[Edit], word: int) -> Job:
             for edit in annotating.normalized(assignment.case, edits)
             if not edit.collides(span)
         ]
-        found = checks.refusals(original.tokens, original.locks, [others], checks.Limits())
+        language = assignment.member.project.text_language
+        found = checks.refusals(
+            original.tokens, original.locks, [others], checks.Limits(), language
+        )
         is_sound = all(finding.code == "unchanged" for finding in found)
         if not is_sound or word >= len(original.tokens) or touched(span, original.locks):
             raise RefusedError("no_such_word", "Choose a word of the original that is not locked.")
@@ -52,9 +55,11 @@ def answer(assignment: Assignment, job_id: int) -> Job:
 
 
 def suggest(run: Run, assignment_id: int, edits: list[dict[str, Any]], word: int) -> None:
-    """The job: store the replacements for token `word` as its result."""
+    """The job: store the span of the word that holds token `word`, and its replacements."""
     original = Assignment.objects.get(pk=assignment_id).case.original
     perturbation = [Edit(**edit) for edit in edits]
-    words = suggestions.suggest(original.tokens, original.locks, perturbation, Span(word, word + 1))
-    with run.finishing(words=words):
+    tokens, locks, language = original.tokens, original.locks, run.job.project.text_language
+    span = suggestions.word_at(tokens, locks, word, language)
+    words = suggestions.suggest(tokens, locks, perturbation, span, language=language)
+    with run.finishing(words=words, span=asdict(span)):
         pass

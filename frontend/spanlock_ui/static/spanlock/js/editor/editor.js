@@ -19,7 +19,7 @@ export class Editor {
   /** @type {Desk<Work, Variant[]>} */
   desk = new Desk(this);
   flag = new Flag(this.desk);
-  suggestions = new Suggestions(this.desk, (text) => this.dispatch({ type: "suggestion", text }));
+  suggestions = new Suggestions(this.desk, (action) => this.dispatch(action));
   findings = new Findings(this.desk, (fresh) => {
     this.#draw();
     if (fresh.length) announce(findingsInWords(fresh));

@@ -79,8 +79,8 @@ function shortcutFor({ key, code, altKey, ctrlKey, metaKey, shiftKey }, editor) 
   if (!altKey || isCommand || shiftKey) return undefined;
   // On a Mac, Alt also types letters such as ß and ł.
   if (editor.state.typing !== null && /^(?![a-z])[\p{L}@]$/iu.test(key)) return undefined;
-  const text = editor.suggestions.words[Number(code.replace("Digit", "")) - 1];
-  if (text) return () => editor.dispatch({ type: "suggestion", text });
+  const choice = editor.suggestions.choices[Number(code.replace("Digit", "")) - 1];
+  if (choice) return () => editor.dispatch(choice);
   // By the key's place, since Alt changes its character on a Mac.
   return {
     KeyT: () => editor.view.toggleTargets(),

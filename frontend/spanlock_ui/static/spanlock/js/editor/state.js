@@ -4,7 +4,7 @@
 /** @import {Edit, Original, Span} from "../edits.js" */
 /** @import {Rewrite} from "./pasting.js" */
 /** @import {Selection} from "./selection.js" */
-import { units, whyLocked } from "../edits.js";
+import { collide, units, whyLocked } from "../edits.js";
 import { tooLong } from "../limits.js";
 import { lockAt, lockedGap, tidied } from "./perturbing.js";
 import { gapBefore, indexOf, moved, range, sought, spanOf, textOf, unitAt } from "./selection.js";
@@ -48,7 +48,7 @@ import { tokenize } from "./tokens.js";
  *   | {type: "seek", letter: string}
  *   | {type: "gap", side: "start" | "end"}
  *   | {type: "type", text: string}
- *   | {type: "suggestion", text: string}
+ *   | {type: "suggestion", span: Span, text: string}
  *   | {type: "rewrite", rewrite: Rewrite}
  *   | {type: "slash" | "edit" | "commit" | "cancel" | "delete" | "reset" | "undo" | "redo"}
  *   | {type: "spare"}} Action
@@ -103,7 +103,7 @@ export function reduce(before, action) {
         selection: moved(unitsOf(state), state.selection, 0, false),
       };
     case "suggestion":
-      return refuseLock(state) ?? commit({ ...state, typing: action.text }, true);
+      return takeSuggestion({ ...state, typing: null }, action.span, action.text);
     case "delete":
       return refuseLock(state) ?? remove({ ...state, typing: null });
   }
@@ -153,6 +153,22 @@ function act(state, action) {
     default:
       return state;
   }
+}
+
+/**
+ * In Chinese, the word that a suggestion replaces may be longer than the selection.
+ * @param {State} state @param {Span} span @param {string} text @returns {State}
+ */
+function takeSuggestion(state, span, text) {
+  const { work, variants, row } = state;
+  const others = variants[row].edits.filter((edit) => !collide(edit, span));
+  const before = others.filter((edit) => edit.end <= span.start);
+  const edits = [
+    ...before,
+    { ...span, text: tokenised(work, text) },
+    ...others.slice(before.length),
+  ];
+  return change(state, tidied(work, edits), true);
 }
 
 /**
@@ -215,14 +231,14 @@ const unsaved = (text) => tooLong(text) && `${tooLong(text)} Until then it is no
 const tokenised = (work, text) => tokenize(text, work.rules.token_pattern).join(" ");
 
 /** @param {State} state @returns {State} */
-function commit(state, assisted = false) {
+function commit(state) {
   if (state.typing === null) return state;
   // A word that is opened and left as it was keeps its tokens, whatever they are.
   const isSame = state.typing === textOf(state.work, selectedUnits(state));
   const edits = isSame
     ? state.variants[state.row].edits
     : replaced(state, tokenised(state.work, state.typing));
-  const changed = change(state, edits, assisted);
+  const changed = change(state, edits);
   return changed.refusal ? changed : { ...changed, typing: null };
 }
 

@@ -2,21 +2,25 @@
 
 /** @import {Answer} from "../api.js" */
 /** @import {Desk} from "../desk/desk.js" */
-/** @import {State, Variant, Work} from "./state.js" */
+/** @import {Span} from "../edits.js" */
+/** @import {Action, State, Variant, Work} from "./state.js" */
 import { pause } from "../api.js";
 import { announce, button, byId, element, fill } from "../dom.js";
+import { collide, wordsAt } from "../edits.js";
+import { attributesOf, written } from "../language.js";
 import { spanOf } from "./selection.js";
 import { unitsOf } from "./state.js";
 
 const POLL_MS = 200;
 const POLLS = 300;
+const SELECT_ONE = "Select one word to get suggestions for it.";
 
 export class Suggestions {
   #asking = 0;
-  /** @type {string[]} */
-  words = [];
+  /** @type {Action[]} */
+  choices = [];
 
-  /** @param {Desk<Work, Variant[]>} desk @param {(word: string) => void} onChoice */
+  /** @param {Desk<Work, Variant[]>} desk @param {(choice: Action) => void} onChoice */
   constructor(desk, onChoice) {
     this.desk = desk;
     this.onChoice = onChoice;
@@ -25,7 +29,7 @@ export class Suggestions {
 
   clear() {
     this.#asking += 1;
-    this.words = [];
+    this.choices = [];
     this.bar.hidden = true;
   }
 
@@ -33,12 +37,15 @@ export class Suggestions {
   async ask(state) {
     this.clear();
     const asking = this.#asking;
-    const { start, end } = spanOf(unitsOf(state), state.selection);
-    if (end - start !== 1) return this.#say("Select one word to get suggestions for it.");
+    const { language, tokens } = state.work;
+    const selected = spanOf(unitsOf(state), state.selection);
+    const size = selected.end - selected.start;
+    // Where tokens are characters, only the server knows where a word ends.
+    if (!size || (size > 1 && !language?.unwritten_space)) return this.#say(SELECT_ONE);
     this.#say("Looking for words…");
     const { edits } = state.variants[state.row];
-    /** @type {Answer<{id: number, state: string, error: string, words: string[]}>} */
-    let answer = await this.desk.call("POST", "suggestions/", { edits, word: start });
+    /** @type {Answer<{id: number, state: string, error: string, words: string[], span: Span}>} */
+    let answer = await this.desk.call("POST", "suggestions/", { edits, word: selected.start });
     for (let polls = 0; answer.ok && ["queued", "running"].includes(answer.data.state); polls++) {
       await pause(POLL_MS);
       if (asking !== this.#asking) return;
@@ -46,17 +53,24 @@ export class Suggestions {
       answer = await this.desk.call("GET", `suggestions/${answer.data.id}/`);
     }
     if (asking !== this.#asking) return;
-    this.words = answer.ok ? answer.data.words : [];
-    if (!this.words.length) {
+    if (!answer.ok || !answer.data.words.length) {
       return this.#say(answer.errors[0]?.detail ?? (answer.data?.error || "No word fits here."));
     }
-    const choices = this.words.map((word, index) => {
-      const choice = button(`${word} `, () => this.onChoice(word));
-      choice.append(element("kbd", {}, `Alt ${index + 1}`));
+    const { words, span } = answer.data;
+    const replaced = [selected, ...edits.filter((edit) => collide(edit, span))];
+    if (replaced.some(({ start, end }) => start < span.start || end > span.end)) {
+      return this.#say(SELECT_ONE);
+    }
+    this.choices = words.map((text) => ({ type: "suggestion", span, text }));
+    const buttons = words.map((word, index) => {
+      const choice = button("", () => this.onChoice(this.choices[index]));
+      const key = element("kbd", {}, `Alt ${index + 1}`);
+      choice.append(element("span", attributesOf(language), word), " ", key);
       return choice;
     });
-    fill(this.bar, ...choices);
-    announce(this.words.map((word, index) => `${index + 1} ${word}`).join(", "));
+    const old = element("bdi", attributesOf(language), written(language, wordsAt(tokens, span)));
+    fill(this.bar, element("span", {}, "Replace “", old, "” with"), ...buttons);
+    announce(words.map((word, index) => `${index + 1} ${word}`).join(", "));
   }
 
   /** @param {string} text */
