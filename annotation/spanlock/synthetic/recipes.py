@@ -93,7 +93,7 @@ class Recipe:
         if choice == Name.LLM and self.writer:
             return self.writer
         if choice == Name.SURROUND:
-            return Surround(corpus, self.seed)
+            return Surround(corpus, self.seed, wanted=self.count if self.search else None)
         return masked.by_masked_model if choice == Name.MLM else rules.by_rules
 
     def _supplier(self, method: Method | Writer, tries: int) -> Supplier:

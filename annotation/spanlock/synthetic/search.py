@@ -16,6 +16,9 @@ from spanlock.checks import Limits
 from spanlock.edits import Span
 from spanlock.formats.corpus.sentences import Sentence
 from spanlock.languages.traits import distance
+from spanlock.perturbations.neighbours import is_neighbour
+from spanlock.scoring.consistency import landed
+from spanlock.scoring.results import Change
 from spanlock.synthetic.correctors import Corrector
 from spanlock.synthetic.mixing import Filling, Supply
 from spanlock.synthetic.original import Perturbation
@@ -178,15 +181,21 @@ class Search:
         proposals = [proposal for _, proposal in sound]
         changed = zip(*(it.changes(proposals) for it in self.correctors), strict=True)
         for (case, (_, edits)), found in zip(sound, changed, strict=True):
-            broken = [
-                it.name for it, changes in zip(self.correctors, found, strict=True) if changes
-            ]
+            answers = zip(self.correctors, found, strict=True)
+            broken = [it.name for it, changes in answers if _breaks(case.sentence, edits, changes)]
             case.tried[edits] = len(broken)
             self.tries += 1
             self.finds.update(broken)
             self._odds.learn(case.features[edits], bool(broken))
             if broken:
                 case.misses[edits[0].start] = 0
+
+
+def _breaks(sentence: Sentence, edits: Perturbation, changes: Sequence[Change] | None) -> bool:
+    """A neighbour that a system edits would break it in every case, and show nothing of context."""
+    tokens, moves = sentence.source.split(), zip(edits, landed(edits), strict=True)
+    neighbours = [span for edit, span in moves if is_neighbour(tokens, edit)]
+    return any(not (it.after and any(map(it.after.collides, neighbours))) for it in changes or ())
 
 
 def _pairs(case: _Case) -> Iterator[tuple[Perturbation, Features]]:

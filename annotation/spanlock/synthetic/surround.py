@@ -4,7 +4,7 @@ A corrected sentence that stands in a variant gives away the target of its own c
 without an error are taken first, and a case gets its neighbours from its own split.
 """
 
-from collections import Counter, defaultdict, deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Container, Iterator, Sequence
 from itertools import compress, islice
 from random import Random
@@ -35,13 +35,19 @@ Screen = Callable[[Sequence[str]], Sequence[bool]]
 class Surround:
     """A method that takes its neighbours from `corpus`, in an order that `seed` decides.
 
-    `screen` can rule sentences out. It is asked about as few corrected ones as possible.
+    `screen` can rule sentences out. It is asked about as few corrected ones as possible. A
+    search takes all proposals at once, so it says how many are `wanted` for a case: no spare
+    corrected sentence is proposed beyond those.
     """
 
     def __init__(
-        self, corpus: Sequence[Sentence], seed: int = 0, screen: Screen | None = None
+        self,
+        corpus: Sequence[Sentence],
+        seed: int = 0,
+        screen: Screen | None = None,
+        wanted: int | None = None,
     ) -> None:
-        self._screen = screen
+        self._screen, self._wanted = screen, wanted
         self._decks: dict[str, list[deque[str]]] = {}
         self._corrected: set[str] = set()
         splits, homes = defaultdict(list), defaultdict(set)
@@ -64,16 +70,13 @@ class Surround:
         """The neighbours that were used longest ago, before and after `sentence` by turns."""
         gaps = _open_gaps(sentence)
         rng.shuffle(gaps)
-        turns: Counter[int] = Counter()
-        for deck in self._decks.get(sentence.split, ()) if gaps else ():
-            first: dict[str, int] = {}
-            while len(first) < MOST_A_CASE and (text := _draw(deck, sentence, first)):
-                first[text] = gap = min(gaps, key=turns.__getitem__)
-                turns[gap] += 1
-                yield (Edit(gap, gap, text),)
-            # A small corpus uses each neighbour on both sides.
-            for text, used in first.items():
-                yield from ((Edit(gap, gap, text),) for gap in gaps if gap != used)
+        given = 0
+        for number, deck in enumerate(self._decks.get(sentence.split, ()) if gaps else ()):
+            for edit in _edits(deck, sentence, gaps):
+                if number and self._wanted and given >= self._wanted:
+                    return
+                given += 1
+                yield (edit,)
 
     def _dealt(self, texts: Sequence[str], size: int) -> list[deque[str]]:
         """The neighbours for a split of `size` sentences, and then the spare ones."""
@@ -118,6 +121,16 @@ def _open_gaps(sentence: Sentence) -> list[int]:
     has_stop = has_stop and not touched(Span(stop, len(tokens)), locks)
     gaps = [0, len(tokens)] if has_stop else [0]
     return [gap for gap in gaps if not touched(Span(gap, gap), locks)]
+
+
+def _edits(deck: deque[str], sentence: Sentence, gaps: Sequence[int]) -> Iterator[Edit]:
+    first: dict[str, int] = {}
+    while len(first) < MOST_A_CASE and (text := _draw(deck, sentence, first)):
+        first[text] = gap = gaps[len(first) % len(gaps)]
+        yield Edit(gap, gap, text)
+    # A small corpus uses each neighbour on both sides.
+    for text, used in first.items():
+        yield from (Edit(gap, gap, text) for gap in gaps if gap != used)
 
 
 def _draw(deck: deque[str], sentence: Sentence, used: Container[str]) -> str:

@@ -192,6 +192,17 @@ def test_methods_share_a_case_and_fill_up_for_one_that_runs_short(searches, word
     assert target.calls <= 9 * len(CORPUS)
 
 
+def test_a_search_finds_the_neighbours_that_flip_and_not_those_that_are_edited():
+    def correct(text):
+        return text if "train" in text else text.replace("walk ", "walks ").replace("rice", "Rice")
+
+    search = Search([Corrector(Function(correct), "toy")])
+    wrong = Sentence("The train are late today .", "The train is late today .")
+    made = list(Recipe("surround", search, count=2).make([*CORPUS, wrong]))
+    assert sorted(neighbours(made[0])) == [(0, CORRECT[1]), (7, CORRECT[1])]
+    assert targets_given_away(made) == 0
+
+
 def test_keep_tops_up_a_case_and_leaves_its_own_variants_as_they_are(tmp_path):
     own = {
         (SOURCE, TARGET): [f"{ALIKE} {{}}", f"{{}} {ALIKE}"],
