@@ -1,0 +1,58 @@
+"""English drafts with no model: rules that read a sentence's parse, and a thesaurus."""
+
+from collections.abc import Callable, Iterator
+from random import Random
+
+from spanlock.edits import Edit
+from spanlock.formats.corpus.sentences import Sentence
+from spanlock.synthetic.original import Original, Perturbation
+from spanlock.synthetic.rules import deleting, inserting, phrases, replacing
+from spanlock.synthetic.rules.places import Options, Places
+
+# How often each rule is drawn where it fits. The weights bring the drafts near to the mix of
+# people's variants in RobustGEC: see `benchmarks/drafts.py`.
+RULES: dict[Callable[[Places, Random], Iterator[Options]], float] = {
+    replacing.nouns: 30,
+    replacing.verbs: 40,
+    replacing.adjectives: 16,
+    replacing.adverbs: 8,
+    replacing.rare_words: 7,
+    replacing.grammar_words: 24,
+    replacing.adjectives_by_phrases: 9,
+    replacing.pronouns: 8,
+    replacing.names: 12,
+    replacing.numbers: 12,
+    inserting.modifiers: 1,
+    inserting.adverbs: 0.5,
+    inserting.companions: 4,
+    inserting.settings: 4,
+    inserting.clauses: 0.8,
+    deleting.words: 2,
+    deleting.phrases: 5,
+}
+# What is left of a rule's weight at a place each time it has been used there.
+REPEAT = 0.3
+
+
+def by_rules(sentence: Sentence, rng: Random) -> Iterator[Perturbation]:
+    """All that the rules can do to `sentence`, in a random order that favours new places."""
+    original = Original.parsed(sentence)
+    if not original.free:
+        return iter(())
+    places, drawn = Places(original), []
+    for rule, weight in RULES.items():
+        found = [options for options in rule(places, rng) if options]
+        for options in found:
+            wait = 0.0
+            for uses, edit in enumerate(options):
+                wait += rng.expovariate(weight / len(found) * REPEAT**uses)
+                drawn.append((wait, edit))
+    return ((edit,) for _, edit in sorted(drawn, key=lambda item: item[0]))
+
+
+def with_an_aside(sentence: Sentence, rng: Random) -> Iterator[Perturbation]:
+    """First an aside in brackets at the end of `sentence`, and then as `by_rules`."""
+    tokens = sentence.source.split()
+    end = len(tokens) - (tokens[-1] in (".", "!", "?"))
+    yield (Edit(end, end, *phrases.filled(phrases.ASIDES, rng, 1)),)
+    yield from by_rules(sentence, rng)
