@@ -12,13 +12,17 @@ from wordfreq import zipf_frequency
 Corrector = Callable[[str], str]
 
 COMMON = "really very good people think time also many important friend school because new"
+# A sentence may follow another, and an honest corrector treats it the same there.
+OPENING = r"(?:^|(?<=[.!?] ))"
+LINKERS = "However|Nevertheless|Nonetheless|Therefore|Moreover|Finally|Firstly"
+PHRASES = "Nowadays|Also|In my opinion|Unfortunately|In addition|First of all"
 # Mistakes that learners often make, and that are mistakes anywhere.
 MISTAKES = {
     r"\b(information|advice|homework|equipment|furniture)s\b": r"\1",
     r"\b(everyone|everybody|he|she) have\b(?! to be)": r"\1 has",
     r"\bpeople (is|was)\b": "people are",
-    r"^(However|Therefore|Moreover|Finally|Firstly|For example|In conclusion) (?=\w)": r"\1, ",
-    r"^(Nowadays|Also|In my opinion|Unfortunately|In addition|First of all) (?!to)(?=\w)": r"\1, ",
+    rf"{OPENING}({LINKERS}|For example|In conclusion) (?=\w)": r"\1, ",
+    rf"{OPENING}({PHRASES}) (?!to)(?=\w)": r"\1, ",
     r"\b(discuss|discussed) about\b": r"\1",
     r"\bdepends of\b": "depends on",
 }
