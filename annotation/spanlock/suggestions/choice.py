@@ -10,6 +10,7 @@ from typing import NamedTuple
 from spanlock.checks import Limits, refusals
 from spanlock.checks.grammar import Draft, find_warnings
 from spanlock.checks.neutral import find_warnings as find_neutral_warnings
+from spanlock.checks.registry import Finding
 from spanlock.edits import Edit, Span, Tokens
 from spanlock.languages import Language
 from spanlock.locks import Lock, derive_target, of_reference
@@ -94,6 +95,7 @@ class Chooser:
             if not refusals(tokens, locks, [(*self.edits, choice.edit)], Limits(), language)
         ]
         variants = [self.edits, *((*self.edits, choice.edit) for choice in choices)]
+        warnings: list[Sequence[Finding]]
         if language.is_english:
             warnings = list(find_warnings(Draft(tokens, locks, it) for it in variants))
         else:
