@@ -1,6 +1,7 @@
 """The mix of the default drafts, beside that of people's variants of the same RobustGEC cases.
 
-Every tenth case, from the first, was used to tune the rules. The default takes others.
+For each SPEC it also gives the share of flips on both, with people's variants cleaned by the
+audit. Every tenth case, from the first, was used to tune the rules. They are left out.
 """
 
 from collections import Counter
@@ -10,13 +11,19 @@ from dataclasses import replace
 import click
 
 from benchmarks.data import real_data
+from spanlock.cases import Case
+from spanlock.checks.audit import audit, clean
 from spanlock.edits import Action
 from spanlock.formats.benchmarks import read_benchmark_path
 from spanlock.formats.corpus.sampling import with_locks
 from spanlock.formats.corpus.sentences import Sentence
+from spanlock.formats.release.splits import Splits, assign_splits
 from spanlock.languages.traits import DISTANCES, FREQUENCIES, describe_all
 from spanlock.perturbations import recover
+from spanlock.scoring import score
 from spanlock.scoring.consistency import perturbation_of
+from spanlock.specs import load_system, name_of
+from spanlock.synthetic.correctors import Corrector
 from spanlock.synthetic.recipes import Recipe
 
 PARTS_OF_SPEECH = ("NOUN", "VERB", "ADJ", "ADV", "PROPN", "NUM")
@@ -60,17 +67,35 @@ def mix(sentences: Sequence[Sentence]) -> dict[str, float]:
     }
 
 
+def flips(system: Corrector, cases: Sequence[Case]) -> str:
+    sources = [sample.source for case in cases for sample in case.samples]
+    overall = score(cases, system.outputs(sources), resamples=0).overall
+    count, total = overall.causes["flip"], overall.scores.variants
+    return f"{count / total:.1%} ({count} of {total:,})"
+
+
 @click.command(help=__doc__, context_settings={"show_default": True})
-@click.option("--every", default=50, help="Take every Nth case.")
-@click.option("--first", default=5, help="The first case to take, from 0.")
-def main(every: int, first: int) -> None:
-    cases = read_benchmark_path(real_data() / "robustgec")[first::every]
+@click.argument("specs", metavar="[SPEC]...", nargs=-1)
+@click.option("--split", help="Take only this split of the CPR experiment, such as `test`.")
+@click.option("--every", default=9, help="Take every Nth case.")
+def main(specs: Sequence[str], split: str | None, every: int) -> None:
+    cases = read_benchmark_path(real_data() / "robustgec")
+    splits = assign_splits(cases, Splits(train=60, dev=20, test=20))
+    chosen = enumerate(zip(cases, splits, strict=True))
+    cases = [case for at, (case, its) in chosen if at % 10 and split in (None, its)][::every]
     people = list(with_locks(map(Sentence.from_case, cases)))
     drafts = list(Recipe().make(replace(it, variants=()) for it in people))
     print(f"| {len(cases)} cases | People | Drafts |")
     theirs, ours = mix(people), mix(drafts)
     for name in theirs:
         print(f"| {name} | {theirs[name]:.1f}% | {ours[name]:.1f}% |")
+    if specs:
+        print("| System | Flips on people's variants | On the drafts |")
+        cleaned = clean(cases, list(audit(cases))).cases
+    for spec in specs:
+        system = Corrector(load_system(spec), name_of(spec))
+        shares = (flips(system, it) for it in (cleaned, [it.case for it in drafts]))
+        print(f"| {system.name} | {' | '.join(shares)} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ from usage import Key
 from vocabulary import Vocabulary
 from wordnet import BROADER, NARROWER, SEE_ALSO, SIMILAR, Synset, WordNet
 
-from spanlock.checks.lexicon import frequency
+from spanlock.checks.lexicon import COMMON, frequency
 
 # How much of a meaning is kept by each step from it.
 STEPS = {SIMILAR: 0.5, BROADER: 0.5, SEE_ALSO: 0.4, NARROWER: 0.35}
@@ -48,7 +48,10 @@ def substitutes(words: Vocabulary, fit: Fit, key: Key) -> list[str]:
     # A near miss among people changes who is meant, or judges them.
     least = 0.3 if words.is_person(key) else 0.27 if pos == "NOUN" else 0.23
     least = max(least, max(scores.values(), default=0) / 2)
-    return sorted((it for it in others if scores[it] >= least), key=lambda it: -scores[it])[:MOST]
+    ranked = sorted(others, key=lambda it: -scores[it])
+    # The model knows rare words badly, so a true synonym need not reach the threshold.
+    rare = [it for it in ranked if frequency(it) < COMMON and related[it] >= 0.4 <= alike[it]]
+    return list(dict.fromkeys([*[it for it in ranked if scores[it] >= least][:MOST], *rare[:2]]))
 
 
 def _relatives(wordnet: WordNet, key: Key) -> Counter[str]:

@@ -22,7 +22,7 @@ UNFIT_SUBJECTS = (
 # Words whose meaning lies in the words around them.
 LIGHT = word_set("""
     be have do make take get give go come put let keep set turn say tell mean seem look know find
-    feel people person man woman world sex extent lot thing way time kind sort part number hand
+    feel money people person man woman world sex extent lot thing way time kind sort part number hand
     fact case order course example instance able due sure likely certain little only well far ago
     just long else like today tomorrow yesterday tonight finally
 """)

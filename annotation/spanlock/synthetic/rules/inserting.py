@@ -1,6 +1,6 @@
 """Rules that add a word, a phrase or a clause."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from random import Random
 
 from spacy.tokens import Doc, Token
@@ -64,7 +64,7 @@ def adverbs(places: Places, rng: Random) -> Iterator[Options]:
     if at < len(places.target) and places.target[at].pos_ != "ADV":
         is_personal = any(it.lower_ in SPEAKERS for it in verb.lefts)
         fitting = ADVERBS_OF_STANCE if is_personal else ADVERBS_OF_STANCE + ADVERBS_OF_EVIDENCE
-        yield places.insert(at, rng.sample(fitting, 3))
+        yield places.insert(at, rng.sample(fitting, 1))
 
 
 def companions(places: Places, rng: Random) -> Iterator[Options]:
@@ -98,6 +98,7 @@ def settings(places: Places, rng: Random) -> Iterator[Options]:
     if any(it.lower_ in TIME_WORDS or it.lemma_ in PERIODS or it.lower_ == "when" for it in target):
         return
     subject = dependents(verb, *SUBJECTS)[0]
+    patterns: Sequence[str]
     if verb.tag_ == "VBD" and verb.pos_ == "VERB" and not places.has_error("VERB:TENSE"):
         patterns = phrases.TIMES
     elif subject.tag_ == "NNS" and not any(it.lower_ in ("in", "world") for it in target):

@@ -26,10 +26,10 @@ CLOSINGS = (
     ", although {someone} disagrees",
 )
 # For a sentence about "I" or "we".
-OWN_OPENINGS = ("as I told {someone} ,", "as my {relative} knows ,")
+OWN_OPENINGS = ("as I told {someone} ,", "as {someone} knows ,")
 OWN_CLOSINGS = (
     ", as I told {someone}",
-    ", as my {relative} knows",
+    ", as {someone} knows",
     ", whatever {someone} may think",
 )
 # Each holds several things that a corrector may stumble on: brackets, digits, rare words, names,

@@ -78,11 +78,9 @@ def adjectives_by_phrases(places: Places, rng: Random) -> Iterator[Options]:
 def pronouns(places: Places, rng: Random) -> Iterator[Options]:
     """The first "he" or "she" of a sentence becomes a person."""
     first = next((it for it in places.target if it.lower_ in GENDERED), None)
-    if (
-        first
-        and first.lower_ in ("he", "she")
-        and not any(it.pos_ == "NOUN" for it in first.doc[: first.i])
-    ):
+    if first is None or any(it.pos_ in ("NOUN", "PROPN") for it in first.doc[: first.i]):
+        return
+    if first.lower_ in ("he", "she") and not first.conjuncts:
         name = "{man}" if first.lower_ == "he" else "{woman}"
         patterns = ["the {profession}", f"my friend {name}", name]
         yield places.replace(first, phrases.filled(patterns, rng))
