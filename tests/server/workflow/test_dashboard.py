@@ -40,7 +40,7 @@ def test_progress_and_acceptance_are_counted(stats):
         (row["annotations"], row["reviews"], row["adjudications"]) for row in stats["people"]
     ]
     assert volumes == [(3, 0, 0), (0, 0, 0), (0, 3, 0), (0, 3, 0), (0, 0, 1)]
-    assert stats["mix"]["action"] == {"replace": 10, "insert": 0, "delete": 0}
+    assert stats["mix"]["action"] == {"replace": 10, "insert": 0, "delete": 0, "surround": 0}
 
 
 def test_agreement_is_over_blind_verdicts_and_explains_what_is_undefined(stats):

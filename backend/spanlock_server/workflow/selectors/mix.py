@@ -9,13 +9,14 @@ from django.db.models import Count, Max
 from spanlock.edits import Action
 from spanlock.languages import traits
 from spanlock.locks import categories
+from spanlock.perturbations.neighbours import SURROUND
 from spanlock_server.corpora.models import Original
 from spanlock_server.projects.models import Project
 from spanlock_server.workflow.models import Stage
 from spanlock_server.workflow.selectors import published
 
 ORDER = {
-    "action": [action.value for action in Action],
+    "action": [*(action.value for action in Action), SURROUND],
     "part_of_speech": [],
     "distance": [*traits.DISTANCES, traits.NO_ERROR],
     "frequency": [*traits.FREQUENCIES],
