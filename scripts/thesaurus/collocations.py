@@ -54,7 +54,7 @@ def partners(words: Vocabulary) -> dict[Key, list[str]]:
     found: dict[Key, set[str]] = defaultdict(set)
     for phrase, _ in words.wordnet.senses:
         parts = [it for it in phrase.split() if it not in ("a", "the", "one's")]
-        if len(parts) == 2 and all(it.isalpha() and frequency(it) >= 4.3 for it in parts):
+        if len(parts) == 2 and all(it.isalpha() and frequency(it) >= 3.8 for it in parts):
             for word, other in (parts, parts[::-1]):
                 for pos in FILES:
                     found[word, pos].add(other)

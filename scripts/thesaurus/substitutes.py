@@ -19,6 +19,10 @@ from spanlock.checks.lexicon import COMMON, frequency
 STEPS = {SIMILAR: 0.5, BROADER: 0.5, SEE_ALSO: 0.4, NARROWER: 0.35}
 SIBLING = 0.25
 MOST = 7
+# The score that a substitute needs. An adjective's sense depends most on its context, and a near
+# miss among people changes who is meant, or judges them.
+LEAST = {"NOUN": 0.28, "VERB": 0.26, "ADJ": 0.31, "ADV": 0.23}
+LEAST_FOR_PEOPLE = 0.3
 
 
 def substitutes(words: Vocabulary, fit: Fit, key: Key) -> list[str]:
@@ -45,12 +49,13 @@ def substitutes(words: Vocabulary, fit: Fit, key: Key) -> list[str]:
         else:
             fitness = 0.7 if related[other] >= 0.45 else 0.42
         scores[other] = related[other] ** 0.25 * alike[other] * fitness
-    # A near miss among people changes who is meant, or judges them.
-    least = 0.3 if words.is_person(key) else 0.27 if pos == "NOUN" else 0.23
-    least = max(least, max(scores.values(), default=0) / 2)
+    least = LEAST_FOR_PEOPLE if words.is_person(key) else LEAST[pos]
+    least = max(least, 0.6 * max(scores.values(), default=0))
     ranked = sorted(others, key=lambda it: -scores[it])
     # The model knows rare words badly, so a true synonym need not reach the threshold.
-    rare = [it for it in ranked if frequency(it) < COMMON and related[it] >= 0.4 <= alike[it]]
+    rare = [
+        it for it in ranked if frequency(it) < COMMON and related[it] >= 0.5 and alike[it] >= 0.4
+    ]
     return list(dict.fromkeys([*[it for it in ranked if scores[it] >= least][:MOST], *rare[:2]]))
 
 

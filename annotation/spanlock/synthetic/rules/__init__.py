@@ -14,9 +14,9 @@ from spanlock.synthetic.rules.places import Options, Places
 RULES: dict[Callable[[Places, Random], Iterator[Options]], float] = {
     replacing.nouns: 30,
     replacing.verbs: 40,
-    replacing.adjectives: 16,
+    replacing.adjectives: 9,
     replacing.adverbs: 8,
-    replacing.rare_words: 12,
+    replacing.rare_words: 20,
     replacing.grammar_words: 16,
     replacing.adjectives_by_phrases: 9,
     replacing.pronouns: 8,

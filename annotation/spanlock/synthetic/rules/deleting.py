@@ -77,7 +77,7 @@ def _is_second_of_two(word: Token) -> bool:
     is_pair = len(word.conjuncts) == 1 and before.lower_ in ("and", "or")
     needs_both = any(it.lower_ in ("both", "either", "between", "whether") for it in word.doc)
     is_alike = first.pos_ == word.pos_ and first.dep_ in ("dobj", "pobj", "acomp", "ROOT", "xcomp")
-    shares_object = dependents(word, "dobj", "prep") and before.i == first.i + 1
+    shares_object = dependents(word, "dobj", "prep", "compound") and before.i == first.i + 1
     return is_pair and is_alike and not needs_both and not shares_object and _ends_clause(word)
 
 

@@ -66,7 +66,7 @@ EQUIVALENTS = tuple(
     )
 )
 QUALIFYING = lexicon.word_set(
-    "so too how as the very not even these those their its his her my our"
+    "it so too how as the very not even these those their its his her my our"
 )
 _CHOICES = {
     "someone": (

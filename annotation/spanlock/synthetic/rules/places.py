@@ -92,7 +92,7 @@ def _is_in_a_set_phrase(word: Token) -> bool:
     if any(it.lower_ == word.lower_ for it in around):
         return True
     beside = [it for it in around if abs(it.i - word.i) == 1]
-    if any(it.text in ("-", "/") for it in beside):
+    if any(it.text.endswith(("-", "/")) for it in beside):
         return True
     partners = look_up(Table.PARTNERS, word.lemma_, word.pos_)
     return any(it.lemma_.lower() in partners for it in (word.head, *word.children, *beside))
