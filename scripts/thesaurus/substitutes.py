@@ -84,7 +84,7 @@ def _near(sense: Synset) -> Iterator[tuple[Synset, float]]:
 
 def _looks_like(word: str, other: str) -> bool:
     """A form, a spelling or a derivative of a word would look like a correction of it."""
-    is_near = word[0] == other[0] and Levenshtein.distance(word, other) <= 2
+    is_near = Levenshtein.distance(word, other) <= (2 if word[0] == other[0] else 1)
     return is_near or word[:4] == other[:4] or word in other or other in word
 
 

@@ -94,7 +94,10 @@ class Recipe:
             return self.writer
         if choice == Name.SURROUND:
             return Surround(corpus, self.seed, wanted=self.count if self.search else None)
-        return masked.by_masked_model if choice == Name.MLM else rules.by_rules
+        if choice == Name.MLM:
+            return masked.by_masked_model
+        # A search wants whatever breaks a system, however often it has come before.
+        return rules.by_rules if self.search else rules.Varied()
 
     def _supplier(self, method: Method | Writer, tries: int) -> Supplier:
         if self.search:

@@ -1,5 +1,6 @@
 """English drafts with no model: rules that read a sentence's parse, and a thesaurus."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from random import Random
 
@@ -32,6 +33,8 @@ RULES: dict[Callable[[Places, Random], Iterator[Options]], float] = {
 }
 # What is left of a rule's weight at a place each time it has been used there.
 REPEAT = 0.3
+# The share of a corpus's drafts after which the same new words are avoided.
+MOST_SHARE = 0.004
 
 
 def by_rules(sentence: Sentence, rng: Random) -> Iterator[Perturbation]:
@@ -48,6 +51,26 @@ def by_rules(sentence: Sentence, rng: Random) -> Iterator[Perturbation]:
                 wait += rng.expovariate(weight / len(found) * REPEAT**uses)
                 drawn.append((wait, edit))
     return ((edit,) for _, edit in sorted(drawn, key=lambda item: item[0]))
+
+
+class Varied:
+    """As `by_rules`, for one corpus. Words that it has often given come last from then on."""
+
+    def __init__(self) -> None:
+        self._given: Counter[str] = Counter()
+        self._total = 0
+
+    def __call__(self, sentence: Sentence, rng: Random) -> Iterator[Perturbation]:
+        worn = []
+        for edits in by_rules(sentence, rng):
+            text = edits[0].text.lower()
+            if text and self._given[text] >= max(3, MOST_SHARE * self._total):
+                worn.append(edits)
+            else:
+                self._given[text] += 1
+                self._total += 1
+                yield edits
+        yield from worn
 
 
 def with_an_aside(sentence: Sentence, rng: Random) -> Iterator[Perturbation]:

@@ -16,6 +16,7 @@ NEEDED = lexicon.word_set(
 OPTIONAL_ADVERBS = lexicon.word_set("very also often always just still quite sometimes even")
 CIRCUMSTANCES = lexicon.word_set("in at on during after before without throughout within despite")
 CONJUNCTIONS = lexicon.word_set("because although though when while since if after before")
+EMPTY_NOUNS = lexicon.word_set("way thing one time term basis manner")
 MOST_TOKENS = 8
 
 
@@ -61,7 +62,7 @@ def _is_optional_adjective(word: Token) -> bool:
     is_listed = word.i > 0 and word.nbor(-1).text in (",", "and", "or")
     is_graded = word.i > 0 and word.nbor(-1).pos_ == "ADV"
     # "It is a good thing" says nothing without its adjective.
-    is_the_point = word.head.dep_ == "attr" or word.head.lemma_ in ("way", "thing", "one", "time")
+    is_the_point = word.head.dep_ == "attr" or word.head.lemma_ in EMPTY_NOUNS
     return is_before_noun and not (is_listed or is_graded or is_the_point or word.head.conjuncts)
 
 

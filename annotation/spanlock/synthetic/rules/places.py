@@ -38,7 +38,7 @@ class Places:
         return [edit for edit in edits if edit]
 
     def _blended(self, start: int, end: int, text: str) -> tuple[int, int, str]:
-        """The change, widened to mend "a" or "an" before it, or the sentence's capital."""
+        """The change, widened to mend "a" or "an" before it, or the sentence's capitals."""
         following = self.target[end].text if end < len(self.target) else ""
         if start and (article := self.target[start - 1]).lower_ in ("a", "an"):
             needed = lexicon.article_for((text or following or "-").split()[0])
@@ -52,7 +52,7 @@ class Places:
             text = text[:1].upper() + text[1:]
         elif start < end and self.target[start].is_title:
             text = text[:1].upper() + text[1:]
-        return start, end, text
+        return start, end, text.upper() if self.target.text.isupper() else text
 
     def _edit(self, start: int, end: int, text: str) -> Edit | None:
         in_source = self._in_source

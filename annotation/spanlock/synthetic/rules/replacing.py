@@ -80,7 +80,7 @@ def pronouns(places: Places, rng: Random) -> Iterator[Options]:
     first = next((it for it in places.target if it.lower_ in GENDERED), None)
     if first is None or any(it.pos_ in ("NOUN", "PROPN") for it in first.doc[: first.i]):
         return
-    if first.lower_ in ("he", "she") and not first.conjuncts:
+    if first.lower_ in ("he", "she") and first.doc[first.i + 1 :][:1].text not in ("or", "/"):
         name = "{man}" if first.lower_ == "he" else "{woman}"
         patterns = ["the {profession}", f"my friend {name}", name]
         yield places.replace(first, phrases.filled(patterns, rng))
