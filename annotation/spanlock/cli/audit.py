@@ -13,9 +13,10 @@ from spanlock.checks import Limits
 from spanlock.checks.audit import CaseAudit, audit, clean
 from spanlock.checks.registry import CHECKS, Finding
 from spanlock.cli.files import check_output, force_option
+from spanlock.cli.help_pages import GroupedCommand, Heading
 from spanlock.cli.progress import track
 from spanlock.cli.reading import noting, reading_options
-from spanlock.cli.scoring_options import jobs_option, prepare
+from spanlock.cli.scoring_options import jobs_option, json_option, prepare
 from spanlock.files.inputs import unpacked_name
 from spanlock.files.problems import ignore
 from spanlock.files.writing import write_atomically
@@ -43,20 +44,39 @@ _PARA_LOSES = (
 )
 
 
-@click.command("audit")
+@click.command(
+    "audit", cls=GroupedCommand, epilog="spanlock audit benchmark.jsonl -o cleaned.jsonl"
+)
 @click.argument("benchmark", type=click.Path(exists=True, path_type=Path))
-@click.option(
+@Heading.OUTPUT.option(
     "-o",
     "--output",
     type=click.Path(dir_okay=False, path_type=Path),
-    help="Write the benchmark without the variants that have a finding.",
+    help="Write the benchmark here, without the variants that have a finding.",
 )
 @force_option
-@click.option("--json", "as_json", is_flag=True, help="Write the findings as JSON.")
-@click.option("--no-warnings", is_flag=True, help="Look only for refusals, which is quicker.")
-@click.option("--variants", type=COUNT, help="How many variants each case must have.")
-@click.option("--max-edits", type=COUNT, help="Refuse a variant with more edits.")
-@click.option("--max-tokens", type=COUNT, help="Refuse a variant that changes more tokens.")
+@json_option
+@Heading.CHECKS.option(
+    "--no-warnings",
+    is_flag=True,
+    help="Check only the lock rules and the limits, and do not look for new errors. This"
+    " is quicker.",
+)
+@Heading.CHECKS.option(
+    "--variants",
+    type=COUNT,
+    metavar="N",
+    help="Expect this many variants per case.  [default: any number]",
+)
+@Heading.CHECKS.option(
+    "--max-edits", type=COUNT, metavar="N", help="Refuse a variant that has more than N edits."
+)
+@Heading.CHECKS.option(
+    "--max-changed-tokens",
+    type=COUNT,
+    metavar="N",
+    help="Refuse a variant that changes more than N tokens.",
+)
 @jobs_option
 @reading_options()
 def command(
@@ -67,7 +87,7 @@ def command(
     no_warnings: bool,
     variants: int | None,
     max_edits: int | None,
-    max_tokens: int | None,
+    max_changed_tokens: int | None,
     jobs: int | None,
     reading: CorpusOptions,
 ) -> None:
@@ -93,7 +113,7 @@ def command(
             " repeats, capitals and punctuation are checked.",
             err=True,
         )
-    limits = Limits(variants=variants, max_edits=max_edits, max_tokens=max_tokens)
+    limits = Limits(variants=variants, max_edits=max_edits, max_tokens=max_changed_tokens)
     results = audit(cases, limits, warn=not no_warnings, jobs=jobs)
     audits = list(track(results, "Checking cases", len(cases)))
     click.echo(_json(cases, audits) if as_json else "\n".join(_lines(cases, audits)))

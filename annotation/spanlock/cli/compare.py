@@ -9,6 +9,7 @@ from typing import Any
 
 import click
 
+from spanlock.cli.help_pages import GroupedCommand, Heading
 from spanlock.cli.scoring_options import (
     EXISTING,
     end_with,
@@ -21,14 +22,17 @@ from spanlock.cli.scoring_options import (
 )
 
 
-@click.command("compare")
+@click.command(
+    "compare", cls=GroupedCommand, epilog="spanlock compare benchmark.jsonl old.txt new.txt --gate"
+)
 @click.argument("benchmark_paths", metavar="BENCHMARK...", type=EXISTING, nargs=-1, required=True)
 @click.argument("paths", metavar="PREDICTIONS_A PREDICTIONS_B", type=EXISTING, nargs=2)
-@click.option(
+@Heading.GATE.option(
     "--gate",
     "is_gated",
     is_flag=True,
-    help="Exit with 3 if B is less stable than A, raises more false alarms, or corrects worse.",
+    help="Fail, with exit status 3, if B is less stable than A, raises more false alarms,"
+    " or corrects worse.",
 )
 @min_strict_crs_option
 @scoring_options

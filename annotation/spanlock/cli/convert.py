@@ -8,9 +8,12 @@ from typing import Any
 import click
 
 from spanlock.cli.files import check_output, force_option, format_of
+from spanlock.cli.help_pages import GroupedCommand, Heading
 from spanlock.cli.parameters import json_object
 from spanlock.cli.progress import track
 from spanlock.cli.reading import noting, options_as, reading_options
+from spanlock.cli.scoring_options import jobs_option
+from spanlock.extraction.workers import default_jobs
 from spanlock.files.options import OptionError
 from spanlock.files.writing import write_atomically
 from spanlock.formats.conversion import Output, convert
@@ -23,8 +26,15 @@ from spanlock.languages import get_language
 from spanlock.systems.batches import BATCH_APIS, BatchApi, requests, write_requests
 from spanlock.systems.prompts import CHAT, Prompt, default_for
 
+_FORMATS = [*map(str, Output), *BATCH_APIS]
+_FORMAT_NAMES = ", ".join(_FORMATS)
 
-@click.command("convert")
+
+@click.command(
+    "convert",
+    cls=GroupedCommand,
+    epilog="spanlock convert corpus.m2 sample.jsonl --min-errors 1 --size 500",
+)
 @click.argument(
     "inputs",
     metavar="INPUT...",
@@ -33,24 +43,44 @@ from spanlock.systems.prompts import CHAT, Prompt, default_for
     type=click.Path(exists=True, path_type=Path),
 )
 @click.argument("output", type=click.Path(dir_okay=False, allow_dash=True, path_type=Path))
-@click.option(
-    "--to", type=click.Choice([*map(str, Output), *BATCH_APIS]), help="Default: by OUTPUT's name."
+@Heading.OUTPUT.option(
+    "--to",
+    type=click.Choice(_FORMATS),
+    metavar="FORMAT",
+    help=f"Write this format: {_FORMAT_NAMES}.  [default: by the ending of OUTPUT]",
 )
 @force_option
 @reading_options()
-@options_as("selection", Selection, Selection.declared())
-@click.option("--splits", metavar="TRAIN/DEV/TEST", help="Such as 80/10/10. Uses --seed.")
-@click.option("--name", help="Of a release. Default: OUTPUT's name.")
-@click.option("--release-version", default="1.0", show_default=True)
-@click.option("--model", help="The model that a batch's requests name. A batch needs it.")
-@click.option("--prompt", metavar="TEMPLATE", help="Of a batch: a text that holds {sentence}.")
-@click.option(
+@options_as("selection", Selection, Selection.declared(), Heading.SELECTION)
+@Heading.OUTPUT.option(
+    "--splits",
+    metavar="TRAIN/DEV/TEST",
+    help="Divide the cases at random in these shares, such as 80/10/10.",
+)
+@Heading.OUTPUT.option(
+    "--release-version",
+    default="1.0",
+    show_default=True,
+    metavar="VERSION",
+    help="Give a release (.zip) this version. Its name is that of OUTPUT.",
+)
+@Heading.BATCH.option(
+    "--model",
+    metavar="NAME",
+    help="Use this model, by the provider's name for it. Every batch needs one.",
+)
+@Heading.BATCH.option(
+    "--prompt",
+    metavar="TEMPLATE",
+    help="Ask the model with this text, in which {sentence} stands for the sentence.",
+)
+@Heading.BATCH.option(
     "--extra-body",
     metavar="JSON",
     callback=json_object,
-    help="Of a batch: more fields for each request. A null takes one out.",
+    help="Add these fields to each request. A null value removes a field.",
 )
-@click.option("--jobs", type=click.IntRange(1), default=1, help="Processes that run ERRANT.")
+@jobs_option
 def command(
     inputs: tuple[Path, ...],
     output: Path,
@@ -76,8 +106,8 @@ def command(
         )
     check_output(output, *inputs, force=given["force"])
     splits = _splits(given["splits"], selection.seed)
-    lock = partial(with_locks, jobs=given["jobs"])
-    info = ReleaseInfo(name=given["name"] or output.stem, version=given["release_version"])
+    lock = partial(with_locks, jobs=given["jobs"] or default_jobs())
+    info = ReleaseInfo(name=output.stem, version=given["release_version"])
     need = Need.ANY if form in (Output.SOURCES, Output.INPUTS) else Need.TARGETS
     with noting() as note, write_atomically(output) as file:
         # A batch's results are predictions, which need an answer for every line.

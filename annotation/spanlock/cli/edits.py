@@ -9,27 +9,29 @@ from pathlib import Path
 import click
 
 from spanlock.cases import Pair
+from spanlock.cli.help_pages import GroupedCommand, Heading
 from spanlock.cli.reading import reading_options
 from spanlock.cli.scoring_options import EXISTING, jobs_option, prepare, warn
 from spanlock.formats.corpus.sentences import CorpusOptions
 
 
-@click.command("edits")
+@click.command(
+    "edits", cls=GroupedCommand, epilog="spanlock edits sources.txt targets.txt > edits.m2"
+)
 @click.argument("source", type=EXISTING)
 @click.argument("targets", metavar="TARGET...", type=EXISTING, nargs=-1, required=True)
-@click.option(
+@Heading.OUTPUT.option(
     "--tokenize",
     type=click.Choice(["spacy", "none"]),
-    default="none",
-    show_default=True,
-    help="Tokenise raw text first.",
+    help="Tokenise all text with spaCy first, or take it as it is. Raw text needs spacy."
+    "  [default: none]",
 )
 @reading_options("encoding", "language")
 @jobs_option
 def command(
     source: Path,
     targets: tuple[Path, ...],
-    tokenize: str,
+    tokenize: str | None,
     reading: CorpusOptions,
     jobs: int | None,
 ) -> None:

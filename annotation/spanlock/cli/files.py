@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from spanlock.cli.help_pages import Heading
 from spanlock.files.inputs import unpacked_name
 from spanlock.files.writing import is_replaced
 from spanlock.formats import folders
@@ -18,7 +19,9 @@ def format_of(output: Path) -> Output:
     raise click.UsageError(f"End OUTPUT in one of {', '.join(EXTENSIONS)}; or give --to.")
 
 
-force_option = click.option("--force", is_flag=True, help="Replace the output file if it exists.")
+force_option = Heading.OUTPUT.option(
+    "--force", is_flag=True, help="Replace the output file if it exists."
+)
 
 
 def check_output(output: Path, *inputs: Path, name: str = "OUTPUT", force: bool = True) -> None:

@@ -9,21 +9,36 @@ import click
 
 from spanlock.errors import SpanlockError
 
-# Each name is a module of this package that defines `command`.
-COMMANDS: dict[str, str] = {
-    "audit": "Check a benchmark's variants against the lock rules.",
-    "compare": "Test whether two systems differ on a benchmark.",
-    "convert": "Convert a corpus or a benchmark to another format.",
-    "edits": "Write the edits between two parallel files as M2.",
-    "perturb": "Write synthetic variants for a corpus.",
-    "predict": "Run a system over a benchmark.",
-    "probe": "Test whether a corrector is stable on your own sentences.",
-    "report": "Write a paper's tables and figures for several systems.",
-    "score": "Score predictions on a benchmark.",
-    "stats": "Describe a benchmark: its cases, errors and perturbations.",
-    "submit": "Upload predictions to a server, and print their score.",
-    "train": "Train a tagger, or fine-tune a model with CPR.",
+# In the usual order of work. Each name is a module of this package that defines `command`.
+STEPS: dict[str, dict[str, str]] = {
+    "1. Make a benchmark (skip this if you have one)": {
+        "convert": "Convert, filter or sample a corpus or a benchmark.",
+        "perturb": "Write synthetic variants for a corpus.",
+        "audit": "Check a benchmark's variants, and leave out the faulty ones.",
+        "stats": "Describe a benchmark: its cases, errors and perturbations.",
+    },
+    "2. Evaluate a corrector on it": {
+        "predict": "Run a system over a benchmark.",
+        "score": "Score predictions on a benchmark.",
+        "compare": "Test whether two systems differ on a benchmark.",
+    },
+    "3. Share the results": {
+        "report": "Write a paper's tables and figures for several systems.",
+        "submit": "Upload predictions to a server, and print their score.",
+    },
+    "Or do steps 1 and 2 at once": {
+        "probe": "Test whether a corrector is stable on your own sentences.",
+    },
+    "Other commands": {
+        "train": "Train a tagger, or fine-tune a model to be more stable.",
+        "edits": "Write the edits between parallel files as M2.",
+    },
 }
+COMMANDS = [name for commands in STEPS.values() for name in commands]
+_EPILOG = """`spanlock COMMAND --help` explains a command, and gives an example.
+
+To have people write and review variants in a browser, or to host a leaderboard, use the separate
+program `spanlock-server`."""
 
 
 class LazyGroup(click.Group):
@@ -37,8 +52,10 @@ class LazyGroup(click.Group):
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        with formatter.section("Commands"):
-            formatter.write_dl(sorted(COMMANDS.items()))
+        width = max(map(len, COMMANDS))
+        for step, commands in STEPS.items():
+            with formatter.section(step):
+                formatter.write_dl([(name.ljust(width), text) for name, text in commands.items()])
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -51,10 +68,16 @@ class LazyGroup(click.Group):
             raise click.ClickException(str(error)) from error
 
 
-@click.group(cls=LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=LazyGroup, epilog=_EPILOG, context_settings={"help_option_names": ["-h", "--help"]}
+)
 @click.version_option(package_name="spanlock")
 def main() -> None:
-    """Score and check benchmarks of context robustness in grammatical error correction."""
+    """Measure whether a grammar corrector still makes the same corrections when other words change.
+
+    A benchmark is a set of cases. Each case has an original sentence and its variants, which keep
+    the original's errors and change the words around them.
+    """
     # Windows writes to a pipe or a file in a code page that lacks Δ, and most of the world's text.
     if sys.platform == "win32" and isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")

@@ -8,6 +8,7 @@ from pathlib import Path
 import click
 
 from spanlock.cli.files import check_output, force_option, format_of
+from spanlock.cli.help_pages import GroupedCommand, Heading
 from spanlock.cli.progress import track
 from spanlock.cli.reading import noting, reading_options
 from spanlock.cli.system_options import running, say
@@ -23,21 +24,28 @@ from spanlock.languages import get_language
 FORMS_WITH_PROVENANCE = {"jsonl", "json", "csv", "tsv", "xlsx", "release"}
 
 
-@click.command("perturb")
+@click.command(
+    "perturb",
+    cls=GroupedCommand,
+    epilog="spanlock perturb corpus.m2 -o benchmark.jsonl --variants 3",
+)
 @click.argument("corpus", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
-@click.option(
+@Heading.OUTPUT.option(
     "-o",
     "--output",
     required=True,
     type=click.Path(dir_okay=False, allow_dash=True, path_type=Path),
-    help="Its ending gives the format, as for `convert`. Any other name gets para.txt's.",
+    help="Write the benchmark here. The ending gives the format, such as .jsonl or .csv."
+    " An unknown ending gives the format of para.txt.",
 )
 @force_option
-@click.option(
-    "--keep", is_flag=True, help="Keep the variants that a case has, and top it up to --variants."
+@Heading.VARIANTS.option(
+    "--keep",
+    is_flag=True,
+    help="Keep the variants that a case has, and add more until it has as many as --variants.",
 )
 @variant_options
-@reading_options(runs_systems=True)
+@reading_options()
 def command(
     corpus: tuple[Path, ...],
     output: Path,

@@ -9,6 +9,7 @@ from pathlib import Path
 import click
 
 from spanlock.cli.files import check_output, force_option
+from spanlock.cli.help_pages import GroupedCommand, Heading
 from spanlock.cli.progress import progress_bar
 from spanlock.cli.reading import noting, reading_options
 from spanlock.cli.system_options import (
@@ -17,6 +18,7 @@ from spanlock.cli.system_options import (
     running,
     say,
     settings_of,
+    system_option,
     system_options,
 )
 from spanlock.errors import SpanlockError
@@ -26,30 +28,33 @@ from spanlock.formats.predictions.checks import NO_ANSWER
 from spanlock.formats.predictions.writing import write_predictions
 from spanlock.formats.reading import Need, read
 from spanlock.languages import Language, get_language
-from spanlock.specs import FORMS, load_system, parse_spec, takes_prompt
+from spanlock.specs import load_system, parse_spec, takes_prompt
 from spanlock.systems import Answer, Journal, check_answered, predict, prompts
 
 
-@click.command()
-@click.argument("benchmark", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
-@click.option(
-    "--system", "spec", required=True, metavar="SPEC", help=f"{', '.join(FORMS.values())}."
+@click.command(
+    "predict",
+    cls=GroupedCommand,
+    epilog="spanlock predict benchmark.jsonl --system cmd:./correct -o predictions.txt",
 )
-@click.option(
+@click.argument("benchmark", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
+@system_option("spec")
+@Heading.OUTPUT.option(
     "-o",
     "--output",
     type=click.Path(dir_okay=False, allow_dash=True, path_type=Path),
     default="-",
-    help="Write here, not to standard output. The same command then resumes a run that stopped.",
+    help="Write the predictions here, not to standard output. If the run stops, the same"
+    " command resumes it.",
 )
 @force_option
-@click.option(
+@Heading.OUTPUT.option(
     "--allow-unanswered",
     is_flag=True,
     help="Write the predictions even if over 2% of the sentences got no answer.",
 )
 @system_options
-@reading_options(runs_systems=True)
+@reading_options()
 def command(
     benchmark: tuple[Path, ...],
     spec: str,

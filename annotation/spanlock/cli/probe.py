@@ -11,9 +11,16 @@ from typing import TYPE_CHECKING
 import click
 
 from spanlock.cli.files import check_output
+from spanlock.cli.help_pages import GroupedCommand, Heading
 from spanlock.cli.reading import noting, reading_options
-from spanlock.cli.scoring_options import EXISTING, end_with, min_strict_crs_option, prepare
-from spanlock.cli.system_options import running, say
+from spanlock.cli.scoring_options import (
+    EXISTING,
+    end_with,
+    json_option,
+    min_strict_crs_option,
+    prepare,
+)
+from spanlock.cli.system_options import running, say, system_option
 from spanlock.cli.variant_options import Making, variant_options
 from spanlock.files.writing import is_replaced, write_text
 from spanlock.formats.corpus.sentences import CorpusOptions
@@ -32,49 +39,67 @@ def _clear_junit(context: click.Context, option: click.Parameter, path: Path | N
     return path
 
 
-@click.command("probe")
+@click.command(
+    "probe",
+    cls=GroupedCommand,
+    epilog="spanlock probe sentences.txt --system cmd:./correct --html probe.html",
+)
 @click.argument("paths", metavar="SENTENCES...", type=EXISTING, nargs=-1, required=True)
-@click.option("--system", required=True, metavar="SPEC", help="The corrector, as for predict.")
-@click.option("--baseline", metavar="SPEC", help="Fail if the system is worse than this one.")
+@system_option("system")
+@Heading.GATE.option(
+    "--baseline",
+    metavar="SPEC",
+    help="Also run this system, such as your last version, and fail if --system is worse.",
+)
 @min_strict_crs_option
-@click.option("--json", "as_json", is_flag=True, help="Write JSON instead of tables.")
-@click.option("--html", type=FILE, help="Also write the report as a page.")
-@click.option("--markdown", type=FILE, help="Also write it for a pull request.")
-@click.option(
+@json_option
+@Heading.OUTPUT.option(
+    "--html", type=FILE, help="Also write the report to this file, as a web page."
+)
+@Heading.OUTPUT.option(
+    "--markdown", type=FILE, help="Also write a summary to this file, for a pull request."
+)
+@Heading.OUTPUT.option(
     "--junit",
     type=FILE,
     is_eager=True,
     callback=_clear_junit,
-    help="Also write the gate as JUnit XML.",
+    help="Also write what passed and failed to this file, as JUnit XML for a CI service.",
 )
-@click.option(
+@Heading.OUTPUT.option(
     "--save",
     type=FILE,
-    help="Keep the variants and the baseline's answers in this JSONL file, to give as SENTENCES.",
+    help="Keep the variants and the baseline's answers in this JSONL file. Give it as"
+    " SENTENCES next time.",
 )
-@click.option(
-    "--show", type=click.IntRange(0), default=10, show_default=True, help="Unstable cases to show."
+@Heading.OUTPUT.option(
+    "--show",
+    type=click.IntRange(0),
+    metavar="N",
+    help="Show this many unstable cases.  [default: 10]",
 )
 @variant_options
-@reading_options(runs_systems=True)
+@reading_options()
 def command(
     paths: tuple[Path, ...],
     system: str,
     baseline: str | None,
     min_strict_crs: float | None,
     as_json: bool,
-    show: int,
+    show: int | None,
     reading: CorpusOptions,
     making: Making,
     **files: Path | None,
 ) -> None:
     """Test whether a corrector is stable on your own sentences.
 
-    SENTENCES is one sentence a line, a corpus or a benchmark; references are optional. What the
-    references or the systems correct is locked. Variants change other words, or add a sentence
-    before or after. The exit status is 3 if the system is under the minimum or has largely stopped
-    correcting; or if, beside the baseline, it is less stable, raises more false alarms or corrects
-    worse.
+    SENTENCES is a file with one sentence per line, a corpus or a benchmark. It needs no
+    references. Variants keep the words that the references or the systems correct. They change
+    other words, or add a sentence before or after.
+
+    The exit status is 3 if the system fails: if it is under --min-strict-crs, or has largely
+    stopped correcting. It also fails if it is less stable than --baseline, raises more false
+    alarms, or corrects worse.
     """
     from spanlock.formats.reading import Need, read
     from spanlock.probing import output, saving
@@ -118,7 +143,7 @@ def command(
     if as_json:
         click.echo(json.dumps(probe.as_dict(), indent=2))
     else:
-        _print(probe, show)
+        _print(probe, 10 if show is None else show)
     end_with(probe.gate, as_json)
 
 

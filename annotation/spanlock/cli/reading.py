@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from functools import wraps
 from typing import Any
 
 import click
 
+from spanlock.cli.help_pages import Heading
 from spanlock.errors import InputError
 from spanlock.files.options import JsonOptions, Option, OptionError
 from spanlock.files.problems import Tally
@@ -25,7 +25,7 @@ _HINTS = {
 
 
 def options_as(
-    name: str, kind: type[JsonOptions], declared: Sequence[Option]
+    name: str, kind: type[JsonOptions], declared: Sequence[Option], heading: Heading
 ) -> Callable[[Command], Command]:
     """Give a command the `declared` options of `kind`. It gets them as the one argument `name`."""
 
@@ -36,40 +36,35 @@ def options_as(
             try:
                 picked = kind.picked_from(values)
             except OptionError as error:
-                flag = next(item.flags[0] for item in declared if item.name == error.option)
+                flag = next(item.flag for item in declared if item.name == error.option)
                 raise click.BadParameter(error.detail, param_hint=flag) from None
             function(**given, **{name: picked})
 
         result: Command = command
         for item in reversed(declared):
-            result = _option(item)(result)
+            result = _option(item, heading)(result)
         return result
 
     return decorate
 
 
-def _option(item: Option) -> Callable[[Command], Command]:
-    switches = [f"{on}/{off}" for on, off in zip(item.flags, item.off_flags, strict=False)]
-    return click.option(
-        *(switches or item.flags),
+def _option(item: Option, heading: Heading) -> Callable[[Command], Command]:
+    return heading.option(
+        f"{item.flag}/{item.off_flag}" if item.off_flag else item.flag,
         item.name,
         type=click.Choice(list(item.words)) if item.choices else item.type,
         is_flag=item.type is bool,
         multiple=item.is_list,
         default=None,
+        metavar=item.metavar or None,
         help=item.description,
     )
 
 
-def reading_options(*only: str, runs_systems: bool = False) -> Callable[[Command], Command]:
-    """The argument `reading`, from all of `CorpusOptions` or `only` some.
-
-    Where a command `runs_systems`, plain `--raw` and `--tokenized` say what those are given.
-    """
+def reading_options(*only: str) -> Callable[[Command], Command]:
+    """The argument `reading`, from all of `CorpusOptions` or `only` some."""
     declared = [item for item in CorpusOptions.declared() if not only or item.name in only]
-    if runs_systems:
-        declared = [replace(it, flags=it.flags[:1], off_flags=it.off_flags[:1]) for it in declared]
-    return options_as("reading", CorpusOptions, declared)
+    return options_as("reading", CorpusOptions, declared, Heading.READING)
 
 
 @contextmanager

@@ -9,6 +9,7 @@ from typing import Any
 
 import click
 
+from spanlock.cli.help_pages import GroupedCommand, Heading
 from spanlock.cli.scoring_options import (
     EXISTING,
     given_settings,
@@ -19,15 +20,19 @@ from spanlock.cli.scoring_options import (
 )
 
 
-@click.command("report")
+@click.command(
+    "report",
+    cls=GroupedCommand,
+    epilog="spanlock report benchmark.jsonl Old=old.txt New=new.txt -o paper",
+)
 @click.argument("benchmark_path", metavar="BENCHMARK", type=EXISTING)
 @click.argument("systems", metavar="NAME=FILE...", nargs=-1, required=True)
-@click.option(
+@Heading.OUTPUT.option(
     "-o",
     "--output",
     required=True,
     type=click.Path(file_okay=False, path_type=Path),
-    help="The folder to write into.",
+    help="Write the tables and figures into this folder.",
 )
 @settings_options
 def command(benchmark_path: Path, systems: tuple[str, ...], output: Path, **options: Any) -> None:

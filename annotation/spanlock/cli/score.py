@@ -9,6 +9,7 @@ from typing import Any
 
 import click
 
+from spanlock.cli.help_pages import GroupedCommand, Heading
 from spanlock.cli.scoring_options import (
     EXISTING,
     given_settings,
@@ -19,29 +20,36 @@ from spanlock.cli.scoring_options import (
 )
 
 
-@click.command("score")
+@click.command(
+    "score", cls=GroupedCommand, epilog="spanlock score benchmark.jsonl predictions.txt --explain"
+)
 @click.argument("benchmark_paths", metavar="BENCHMARK...", type=EXISTING, nargs=-1, required=True)
 @click.argument("predictions_path", metavar="PREDICTIONS", type=EXISTING)
-@click.option(
-    "--explain", is_flag=True, help="Add stability by kind of perturbation, and the unstable cases."
+@Heading.OUTPUT.option(
+    "--explain",
+    is_flag=True,
+    help="Also show stability by kind of perturbation, and the unstable cases.",
 )
-@click.option("--gleu", is_flag=True, help="Add the originals' GLEU, from 0 to 100.")
-@click.option(
+@Heading.OUTPUT.option(
+    "--gleu", is_flag=True, help="Also show the GLEU score of the originals, from 0 to 100."
+)
+@Heading.OUTPUT.option(
     "--html",
     type=click.Path(dir_okay=False, writable=True, path_type=Path),
-    help="Also write the explained report, with charts, to this file.",
+    help="Also write the report to this file, as a web page with charts and all that"
+    " --explain shows.",
 )
-@click.option(
+@Heading.OUTPUT.option(
     "--types",
     type=click.IntRange(1, 3),
     metavar="1|2|3",
-    help="Add counts by operation (1), by error category (2) or by both (3).",
+    help="Also show counts by operation (1), by error category (2) or by both (3).",
 )
-@click.option(
+@Heading.OUTPUT.option(
     "--show",
     type=click.IntRange(min=0),
     metavar="N",
-    help="Unstable cases to show.  [default: with --explain, 10 in tables and all in JSON]",
+    help="Show this many unstable cases.  [default: with --explain, 10 in tables and all in JSON]",
 )
 @scoring_options
 def command(

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from spanlock.cli.help_pages import Heading
 from spanlock.cli.numbers import finite
 from spanlock.cli.reading import Command, noting, reading_options
 from spanlock.errors import InputError
@@ -21,75 +22,91 @@ EXISTING = click.Path(exists=True, path_type=Path)
 GATE_FAILED = 3  # 1 and 2 mean bad input.
 SETTINGS = ("tokenize", "respace", "beta", "mode", "size", "ignore", "metric")
 
-jobs_option = click.option(
+jobs_option = Heading.OTHER.option(
     "--jobs",
     type=click.IntRange(min=1),
     metavar="N",
-    help="Processes to use.  [default: one a core, up to 3]",
+    help="Share the work among this many processes.  [default: one per core, up to 3]",
 )
-min_strict_crs_option = click.option(
+json_option = Heading.OUTPUT.option(
+    "--json", "as_json", is_flag=True, help="Print the result as JSON."
+)
+min_strict_crs_option = Heading.GATE.option(
     "--min-strict-crs",
     type=click.FloatRange(0, 100),
     callback=finite,
     metavar="X",
-    help="Fail, with exit status 3, if the system's strict CRS is under X.",
+    help="Fail, with exit status 3, if the system's strict CRS is under X, from 0 to 100.",
 )
 _OPTIONS = [
-    click.option("--column", metavar="NAME", help="The column or key that holds the predictions."),
-    click.option(
+    Heading.SCORING.option(
+        "--column",
+        metavar="NAME",
+        help="Read the predictions from this column or JSON key.  [default: guessed]",
+    ),
+    Heading.SCORING.option(
         "--tokenize",
         type=click.Choice(["spacy", "none"]),
-        help="Tokenise all text again, as the published figures do.  "
-        "[default: spacy; without variants: none]",
+        help="Tokenise all text with spaCy first, as was done for RobustGEC's published"
+        " scores, or take it as it is.  [default: spacy; without variants: none]",
     ),
-    click.option(
+    Heading.SCORING.option(
         "--respace",
         type=click.Choice(["auto", "always", "never"]),
-        help="Space raw predictions like their sources.  [default: auto]",
+        help="Put spaces into raw predictions where their sources have them, as before a"
+        " comma.  [default: auto]",
     ),
-    click.option(
+    Heading.SCORING.option(
         "--metric",
         type=click.Choice(["errant", "maxmatch"]),
-        help="For an M2 file, give only this figure.  [default: both]",
+        help="For an M2 file, compute only this metric.  [default: both]",
     ),
-    click.option("--beta", type=float, help="The weight of recall in the F-score.  [default: 0.5]"),
-    click.option(
+    Heading.SCORING.option(
+        "--beta",
+        type=float,
+        metavar="B",
+        help="Give recall this weight in the F-score.  [default: 0.5]",
+    ),
+    Heading.SCORING.option(
         "--mode",
         type=click.Choice(["cs", "cse", "ds", "dt"]),
         help="Score correction (cs), correction and error type (cse), or detection of spans (ds)"
         " or tokens (dt).  [default: cs]",
     ),
-    click.option(
+    Heading.SCORING.option(
         "--size",
         type=click.Choice(["all", "single", "multi"]),
-        help="Count only edits of one token a side, or only longer ones.  [default: all]",
+        help="Count all edits, only those with at most one token on each side (single), or"
+        " only the others (multi).  [default: all]",
     ),
-    click.option(
-        "--ignore", multiple=True, metavar="TYPE", help="Leave out an error type, such as R:SPELL."
+    Heading.SCORING.option(
+        "--ignore",
+        multiple=True,
+        metavar="TYPE",
+        help="Leave out an error type, such as R:SPELL. You can repeat this option.",
     ),
-    click.option(
+    Heading.INTERVALS.option(
         "--resamples",
         type=click.IntRange(0, 1_000_000),
         default=1000,
         show_default=True,
         metavar="N",
-        help="Resamples of the cases.",
+        help="Resample the cases this many times. With 0, there are no intervals.",
     ),
-    click.option(
+    Heading.INTERVALS.option(
         "--seed",
         type=click.IntRange(min=0),
         default=1,
         show_default=True,
         metavar="N",
-        help="Their seed.",
+        help="Fix the random choices: the same seed gives the same intervals.",
     ),
     jobs_option,
 ]
 
 
 def scoring_options(command: Command) -> Command:
-    as_json = click.option("--json", "as_json", is_flag=True, help="Write JSON instead of tables.")
-    return as_json(settings_options(command))
+    return json_option(settings_options(command))
 
 
 def settings_options(command: Command) -> Command:

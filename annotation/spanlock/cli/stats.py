@@ -7,16 +7,24 @@ from pathlib import Path
 
 import click
 
+from spanlock.cli.help_pages import GroupedCommand, Heading
 from spanlock.cli.reading import noting, reading_options
 from spanlock.cli.scoring_options import EXISTING, jobs_option, prepare
 from spanlock.formats.corpus.sentences import CorpusOptions
 
 
-@click.command("stats")
+@click.command("stats", cls=GroupedCommand, epilog="spanlock stats benchmark.jsonl --latex")
 @click.argument("paths", metavar="BENCHMARK...", type=EXISTING, nargs=-1, required=True)
-@click.option("--json", "form", flag_value="json", help="Write JSON instead of tables.")
-@click.option("--latex", "form", flag_value="latex", help="Write booktabs tables.")
-@click.option("--markdown", "form", flag_value="markdown", help="Write Markdown tables.")
+@Heading.OUTPUT.option("--json", "form", flag_value="json", help="Print the result as JSON.")
+@Heading.OUTPUT.option(
+    "--latex",
+    "form",
+    flag_value="latex",
+    help="Print the tables as LaTeX, for the booktabs package.",
+)
+@Heading.OUTPUT.option(
+    "--markdown-tables", "form", flag_value="markdown", help="Print the tables as Markdown."
+)
 @reading_options()
 @jobs_option
 def command(

@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from spanlock.cli.help_pages import GroupedCommand, Heading
 from spanlock.cli.progress import progress_bar
 from spanlock.remote.client import Client, ServerError, Submission
 from spanlock.remote.connections import printable
@@ -24,36 +25,59 @@ FIGURES = {
 }
 
 
-@click.command()
+@click.command(
+    "submit",
+    cls=GroupedCommand,
+    epilog="spanlock submit predictions.txt --server http://localhost:8000 --release 1",
+)
 @click.argument("predictions", type=click.Path(exists=True, dir_okay=False, path_type=Path))
-@click.option(
+@Heading.SERVER.option(
     "--server",
     required=True,
     envvar="SPANLOCK_SERVER",
     show_envvar=True,
     metavar="URL",
-    help="The Spanlock server.",
+    help="Upload to the Spanlock server at this address.",
 )
-@click.option(
+@Heading.SERVER.option(
     "--token",
     required=True,
     envvar="SPANLOCK_TOKEN",
     show_envvar=True,
-    help="Your API token. Prefer the variable: other users can see a command line.",
+    metavar="TOKEN",
+    help="Sign in with this API token. The variable is safer, because other users of a"
+    " machine can see a command line.",
 )
-@click.option("--release", required=True, metavar="ID", help="The release that was predicted.")
-@click.option("--name", help="The entry's name.  [default: the file's]")
-@click.option("--family", help="The kind of system, such as seq2seq.")
-@click.option("--description", help="What the system is, and how it was run.")
-@click.option("--link", metavar="URL", help="A paper or a repository.")
-@click.option("--column", help="The column or key that holds the predictions.")
-@click.option(
+@Heading.SERVER.option(
+    "--release",
+    required=True,
+    metavar="ID",
+    help="Score against the release that has this id on the server.",
+)
+@Heading.SUBMISSION.option(
+    "--name", help="Show this name on the leaderboard.  [default: the file's name]"
+)
+@Heading.SUBMISSION.option("--family", help="Say what kind of system it is, such as seq2seq.")
+@Heading.SUBMISSION.option("--description", help="Say what the system is, and how you ran it.")
+@Heading.SUBMISSION.option(
+    "--link", metavar="URL", help="Link to the system's paper or repository."
+)
+@Heading.SUBMISSION.option(
+    "--column",
+    metavar="NAME",
+    help="Read the predictions from this column or JSON key.  [default: guessed]",
+)
+@Heading.SUBMISSION.option(
     "--publish/--private",
     default=None,
-    help="Show the entry to others, or not.  [default: as the server decides]",
+    help="Show the submission to others, or not.  [default: as the server decides]",
 )
-@click.option("--wait/--no-wait", default=True, help="Wait for the score.  [default: wait]")
-@click.option("--json", "as_json", is_flag=True, help="Print the server's answer as JSON.")
+@Heading.OUTPUT.option(
+    "--wait/--no-wait",
+    default=True,
+    help="Wait for the score, or end after the upload.  [default: wait]",
+)
+@Heading.OUTPUT.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 def command(
     predictions: Path,
     server: str,
@@ -65,7 +89,10 @@ def command(
     as_json: bool,
     **details: str | None,
 ) -> None:
-    """Upload PREDICTIONS to a server, wait until they are scored, and print the result."""
+    """Upload PREDICTIONS to a server, wait until they are scored, and print the result.
+
+    Make an API token on the server first, and put it in the variable SPANLOCK_TOKEN.
+    """
     fields = {"name": name or predictions.stem}
     fields |= {field: value for field, value in details.items() if value is not None}
     if publish is not None:

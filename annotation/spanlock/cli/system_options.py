@@ -13,6 +13,7 @@ from typing import Any
 
 import click
 
+from spanlock.cli.help_pages import Heading
 from spanlock.cli.numbers import finite
 from spanlock.cli.parameters import json_object
 from spanlock.cli.reading import Command
@@ -32,55 +33,75 @@ _DECISIVE = ("prompt", "max_new_tokens", "base_url", "extra_body", "keep_bias")
 _ENDING_SIGNALS = ("SIGTERM", "SIGHUP", "SIGBREAK")
 _POSITIVE = click.IntRange(min=1)
 _OPTIONS = [
-    click.option(
+    Heading.MODELS.option(
         "--raw/--tokenized",
         "raw_text",
         default=None,
-        help="Give the system detokenised text, or tokens.  [default: raw for hf and openai]",
+        help="Give the system ordinary text (“I'm late.”) or tokens (“I 'm late .”)."
+        "  [default: raw for hf and openai]",
     ),
-    click.option("--prompt", metavar="TEMPLATE", help="hf, openai: a text that holds {sentence}."),
-    click.option("--max-new-tokens", type=_POSITIVE, help="hf, openai: the longest answer."),
-    click.option(
+    Heading.MODELS.option(
+        "--prompt",
+        metavar="TEMPLATE",
+        help="Ask an hf or openai model with this text, in which {sentence} stands for the"
+        " sentence.",
+    ),
+    Heading.MODELS.option(
+        "--max-new-tokens",
+        type=_POSITIVE,
+        metavar="N",
+        help="Let an hf or openai model write at most N of its own tokens per answer.",
+    ),
+    Heading.MODELS.option(
         "--batch-size",
         type=_POSITIVE,
-        help="hf: sentences at a time.  [default: 16, or 64 on a GPU]",
+        metavar="N",
+        help="Give an hf model this many sentences at a time.  [default: 16, or 64 on a GPU]",
     ),
-    click.option(
+    Heading.MODELS.option(
         "--keep-bias",
         type=float,
         callback=finite,
-        help="tagger: the higher, the fewer corrections.  [default: the one saved with it]",
+        metavar="X",
+        help="Make a tagger correct less (higher values) or more (lower values).  [default:"
+        " the value saved with it]",
     ),
-    click.option(
-        "--device", help="hf, tagger: cpu, cuda:1 and so on.  [default: a GPU if there is one]"
+    Heading.MODELS.option(
+        "--device",
+        metavar="NAME",
+        help="Run an hf model or a tagger on this device, such as cpu or cuda:1.  [default: a"
+        " GPU if there is one]",
     ),
-    click.option(
+    Heading.ENDPOINT.option(
         "--base-url",
         metavar="URL",
-        help="openai: the endpoint.  [default: $OPENAI_BASE_URL; the key is $OPENAI_API_KEY]",
+        help="Send requests to this address, with the key in $OPENAI_API_KEY.  [default:"
+        " $OPENAI_BASE_URL]",
     ),
-    click.option(
+    Heading.ENDPOINT.option(
         "--extra-body",
         metavar="JSON",
         callback=json_object,
-        help="openai: more fields for each request. A null takes one out.",
+        help="Add these fields to each request. A null value removes a field.",
     ),
-    click.option(
+    Heading.ENDPOINT.option(
         "--concurrency",
         type=click.IntRange(1, 256),
-        help=f"openai: requests at a time.  [default: {EndpointOptions().concurrency}]",
+        metavar="N",
+        help=f"Send this many requests at a time.  [default: {EndpointOptions().concurrency}]",
     ),
-    click.option(
+    Heading.ENDPOINT.option(
         "--timeout",
         type=click.FloatRange(min=0, min_open=True),
         metavar="SECONDS",
-        help=f"openai: for one request.  [default: {EndpointOptions().timeout}]",
+        help=f"Wait this long for the answer to a request.  [default: {EndpointOptions().timeout}]",
     ),
-    click.option(
+    Heading.ENDPOINT.option(
         "--retries",
         type=click.IntRange(0, 1000),
-        help=f"openai: for one request.  [default: {endpoint.RETRIES},"
-        f" or {endpoint.RETRIES_WHILE_BUSY} while the endpoint says that it is busy]",
+        metavar="N",
+        help=f"Try a failed request again this many times.  [default: {endpoint.RETRIES}, or"
+        f" {endpoint.RETRIES_WHILE_BUSY} while the endpoint says that it is busy]",
     ),
 ]
 
@@ -114,6 +135,19 @@ class SystemOptions:
         taken = {name: value for name, value in changes.items() if name in _TAKEN[kind]}
         options = replace(self.by_kind[kind], **taken)
         return _with_environment(options) if isinstance(options, EndpointOptions) else options
+
+
+def system_option(name: str) -> Callable[[Command], Command]:
+    """`--system`, which a command gets as the argument `name`."""
+    return Heading.SYSTEM.option(
+        "--system",
+        name,
+        required=True,
+        metavar="SPEC",
+        help="Run this corrector: cmd:COMMAND (a program that reads and writes lines), hf:NAME (a"
+        " Hugging Face model), openai:MODEL (a model behind an API), tagger:DIR (from `spanlock"
+        " train`), python:MODULE:NAME (your own code), or identity (changes nothing).",
+    )
 
 
 def system_options(function: Command) -> Command:

@@ -12,6 +12,7 @@ from typing import Any
 import click
 
 from spanlock.cases import Case
+from spanlock.cli.help_pages import GroupedCommand, Heading
 from spanlock.cli.numbers import finite
 from spanlock.cli.progress import progress_bar
 from spanlock.cli.reading import noting, reading_options
@@ -28,62 +29,122 @@ _EXISTING = click.Path(exists=True, path_type=Path)
 _ABOVE_ZERO = click.FloatRange(0, min_open=True)
 
 
-@click.command("train", context_settings={"show_default": True})
+@click.command(
+    "train",
+    cls=GroupedCommand,
+    epilog="spanlock train corpus.m2 --model FacebookAI/roberta-base -o my-tagger",
+    context_settings={"show_default": True},
+)
 @click.argument("data", nargs=-1, type=_EXISTING)
-@click.option(
+@Heading.DATA.option(
     "--parallel",
     nargs=2,
     multiple=True,
     type=_EXISTING,
     metavar="SOURCES TARGETS",
-    help="Two files of parallel text, as well as DATA or in its place.",
+    help="Also train on two files of parallel text. DATA is then optional. You can repeat"
+    " this option.",
 )
-@click.option("--model", required=True, metavar="NAME", help="A Hugging Face name, or a folder.")
-@click.option(
+@Heading.TRAINING.option(
+    "--model",
+    required=True,
+    metavar="NAME",
+    help="Start from this Hugging Face model or folder. An encoder, such as"
+    " FacebookAI/roberta-base, starts a new tagger.",
+)
+@Heading.OUTPUT.option(
     "-o",
     "--output",
     required=True,
     type=click.Path(file_okay=False, path_type=Path),
-    help="A new folder. The same command resumes a run that stopped.",
+    help="Write the model into this new folder. If the run stops, the same command resumes it.",
 )
-@click.option("--split", default="train", help="The cases to use, where the data has splits.")
-@click.option(
+@Heading.DATA.option(
+    "--split", default="train", metavar="NAME", help="If the data has splits, train on this one."
+)
+@Heading.DATA.option(
     "--dev",
     type=_EXISTING,
     metavar="DATA",
-    help="Report on these cases while training, and choose a tagger's KEEP bias on them.",
+    help="Report scores on these cases while training, and use them to choose a tagger's"
+    " --keep-bias.",
 )
-@click.option("--skip-correct", is_flag=True, help="Leave out originals that have no error.")
-@click.option("--epochs", type=_ABOVE_ZERO, callback=finite, default=_DEFAULTS.epochs)
-@click.option("--learning-rate", type=_ABOVE_ZERO, callback=finite, default=_DEFAULTS.learning_rate)
-@click.option(
+@Heading.DATA.option("--skip-correct", is_flag=True, help="Leave out originals that have no error.")
+@Heading.TRAINING.option(
+    "--epochs",
+    type=_ABOVE_ZERO,
+    callback=finite,
+    default=_DEFAULTS.epochs,
+    metavar="X",
+    help="Go through the data this many times. It can be a fraction.",
+)
+@Heading.TRAINING.option(
+    "--learning-rate",
+    type=_ABOVE_ZERO,
+    callback=finite,
+    default=_DEFAULTS.learning_rate,
+    metavar="X",
+    help="Use this peak learning rate for AdamW.",
+)
+@Heading.TRAINING.option(
     "--batch-tokens",
     type=click.IntRange(1),
     default=_DEFAULTS.batch_tokens,
-    help="Subwords in a batch, with padding.",
+    metavar="N",
+    help="Put this many subwords in a batch, including padding.",
 )
-@click.option(
+@Heading.TRAINING.option(
     "--kl-weight",
     type=click.FloatRange(0),
     callback=finite,
     default=_DEFAULTS.kl_weight,
-    help="Of CPR's KL term. With 0, variants are plain training data.",
+    metavar="X",
+    help="Give this weight to CPR's penalty for treating an original and its variants"
+    " differently. With 0, variants are ordinary training data.",
 )
-@click.option("--dropout/--no-dropout", default=_DEFAULTS.dropout)
-@click.option("--seed", type=click.IntRange(0, 2**31), default=_DEFAULTS.seed)
-@click.option("--device", help="cpu, cuda:1 and so on.  [default: a GPU if there is one]")
-@click.option(
-    "--tags", type=click.IntRange(3), default=Start("").tags, help="A new tagger: the most tags."
+@Heading.TRAINING.option(
+    "--no-dropout", is_flag=True, help="Turn dropout off, which is faster on a CPU."
 )
-@click.option(
+@Heading.TRAINING.option(
+    "--seed",
+    type=click.IntRange(0, 2**31),
+    default=_DEFAULTS.seed,
+    metavar="N",
+    help="Fix the random choices: on the same CPU, the same seed gives the same weights.",
+)
+@Heading.TRAINING.option(
+    "--device",
+    metavar="NAME",
+    help="Train on this device, such as cpu or cuda:1.  [default: a GPU if there is one]",
+)
+@Heading.MODELS.option(
+    "--tags",
+    type=click.IntRange(3),
+    default=Start("").tags,
+    metavar="N",
+    help="Let a new tagger learn at most this many tags.",
+)
+@Heading.MODELS.option(
     "--keep-bias",
     type=float,
     callback=finite,
-    help="A tagger: the higher, the fewer corrections. Changing it trains nothing again.",
+    metavar="X",
+    help="Make a tagger correct less (higher values) or more (lower values). The value is"
+    " saved with it, and changing it needs no new training.",
 )
-@click.option("--prompt", metavar="TEMPLATE", help="A seq2seq model: as for `predict`.")
-@click.option("--raw/--tokenized", "raw_text", default=True, help="A seq2seq model: likewise.")
-@reading_options(runs_systems=True)
+@Heading.MODELS.option(
+    "--prompt",
+    metavar="TEMPLATE",
+    help="Ask a seq2seq model with this text, in which {sentence} stands for the sentence.",
+)
+@Heading.MODELS.option(
+    "--raw/--tokenized",
+    "raw_text",
+    default=None,
+    help="Give a seq2seq model ordinary text (“I'm late.”) or tokens (“I 'm late .”)."
+    "  [default: raw]",
+)
+@reading_options()
 def command(
     data: tuple[Path, ...],
     parallel: tuple[tuple[Path, Path], ...],
@@ -96,14 +157,16 @@ def command(
     tags: int,
     keep_bias: float | None,
     prompt: str | None,
-    raw_text: bool,
+    raw_text: bool | None,
+    no_dropout: bool,
     reading: CorpusOptions,
     **settings: Any,
 ) -> None:
     """Train a tagger, or fine-tune a tagger or a seq2seq model.
 
     Each DATA is a corpus, such as an M2 file, or a release or benchmark. Cases with variants are
-    trained with CPR. An encoder as --model starts a new tagger.
+    trained with CPR, which teaches a model to correct an original and its variants alike. The last
+    line of the output is the value to give to --system.
     """
     if not data and not parallel:
         raise click.UsageError("Give DATA, or --parallel SOURCES TARGETS.")
@@ -116,7 +179,8 @@ def command(
     from spanlock.training.runs import Run  # noqa: PLC0415
     from spanlock.training.tagger import set_keep_bias  # noqa: PLC0415
 
-    run = Run(output, Start(model, tags, prompt, raw_text), cases, Settings(**settings))
+    start = Start(model, tags, prompt, raw_text is not False)
+    run = Run(output, start, cases, Settings(dropout=not no_dropout, **settings))
     if keep_bias is not None and run.is_seq2seq:
         raise click.UsageError(f"Only a tagger has a KEEP bias, and {model} is a seq2seq model.")
     development = Development(held_out, keep_bias, device) if dev else None

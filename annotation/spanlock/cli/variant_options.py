@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from spanlock.cli.help_pages import Heading
 from spanlock.cli.reading import Command
 from spanlock.cli.system_options import SystemOptions, say, settings_of, system_options
 from spanlock.languages import Language
@@ -28,34 +29,58 @@ if TYPE_CHECKING:
 # Where there is a writer, these are its own, and the other systems keep their defaults.
 _WRITERS_OWN = ("prompt", "max_new_tokens", "extra_body")
 _OPTIONS = [
-    click.option(
+    Heading.VARIANTS.option(
         "--method",
         "methods",
         multiple=True,
         type=click.Choice(["rules", "mlm", "llm", "surround"]),
-        help="How to make variants. Repeat it for an even mix.  [default: llm with --writer; else"
-        " rules in English, with surround in a probe; else surround]",
+        help="Make variants by English rules, with a masked language model (mlm), with the"
+        " --writer (llm), or by adding a neighbouring sentence (surround). Repeat it for"
+        " an even mix.  [default: llm with --writer; else rules in English, with surround"
+        " in a probe; else surround]",
     ),
-    click.option("--writer", metavar="SPEC", help="llm: the system that rewrites, as for predict."),
-    click.option(
-        "--balance/--no-balance",
-        default=True,
-        help="llm: ask for each action at each distance from an error, or leave it to the writer.",
+    Heading.VARIANTS.option(
+        "--writer",
+        metavar="SPEC",
+        help="Let this model write variants, such as openai:MODEL or hf:NAME. --prompt,"
+        " --max-new-tokens and --extra-body then apply only to it.",
     ),
-    click.option(
+    Heading.VARIANTS.option(
+        "--no-balance",
+        is_flag=True,
+        help="Let the writer choose what to change. By default it is asked for each kind of"
+        " change, near to and far from an error.",
+    ),
+    Heading.VARIANTS.option(
         "--against",
         multiple=True,
         metavar="SPEC",
-        help="Search for variants on which this system's corrections change. Repeatable.",
+        help="Search for variants on which this system's corrections change. SPEC is as for"
+        " `spanlock predict --system`. You can repeat this option.",
     ),
-    click.option(
+    Heading.VARIANTS.option(
         "--budget",
         type=click.IntRange(2, 10_000),
         metavar="N",
-        help="With --against: calls a case and system.  [default: 50]",
+        help="With --against, ask each system at most N times per case.  [default: 50]",
     ),
-    click.option("--variants", "count", type=click.IntRange(1), default=5, show_default=True),
-    click.option("--seed", type=int, default=0, show_default=True),
+    Heading.VARIANTS.option(
+        "--variants",
+        "count",
+        type=click.IntRange(1),
+        default=5,
+        show_default=True,
+        metavar="N",
+        help="Make this many variants per case.",
+    ),
+    Heading.VARIANTS.option(
+        "--seed",
+        type=int,
+        default=0,
+        show_default=True,
+        metavar="N",
+        help="Fix the random choices: the same seed gives the same variants.",
+    ),
 ]
 
 
@@ -79,7 +104,7 @@ class Making:
 
     methods: tuple[str, ...]
     writer: str | None
-    balance: bool
+    no_balance: bool
     against: tuple[str, ...]
     budget: int | None
     count: int
@@ -149,7 +174,7 @@ class Making:
             load_system(spec, monitor, language, options),
             name_of(spec),
             prompt,
-            balanced=self.balance,
+            balanced=not self.no_balance,
             raw_text=self.systems.raw_text,
             store=AnswerFile(memory, f"writer {settings_of(spec, options)}") if memory else None,
             monitor=monitor,

@@ -27,25 +27,25 @@ class OptionError(SpanlockError):
 class Option:
     """One option as people meet it. Forms, the API and commands are all built from these.
 
-    `choices` has a label for each value. `flags` are for the command line, if they are not just
-    `--name`; `off_flags` turn a switch off. `JsonOptions.declared` fills in the last three fields.
+    A form shows `label` and `help`. Commands and the API show `description`, which stands alone,
+    and in which `metavar` names the value. `choices` has a label for each value. `flag` is for the
+    command line, if it is not just `--name`; `off_flag` turns a switch off.
+    `JsonOptions.declared` fills in the last three fields.
     """
 
     label: str
     help: str = ""
+    description: str = ""
+    metavar: str = ""
     least: int | None = None
     most: int | None = None
     choices: Mapping[Any, str] = field(default_factory=dict)
     may_be_empty: bool = False
-    flags: tuple[str, ...] = ()
-    off_flags: tuple[str, ...] = ()
+    flag: str = ""
+    off_flag: str = ""
     name: str = ""
     type: Any = str
     is_list: bool = False
-
-    @property
-    def description(self) -> str:
-        return f"{self.label}. {self.help}".strip()
 
     @property
     def words(self) -> dict[str, str]:
@@ -78,17 +78,15 @@ class JsonOptions:
 
     @classmethod
     def declared(cls) -> list[Option]:
-        """The fields that were made with `option`, each with its name, type and flags."""
+        """The fields that were made with `option`, each with its name, type and flag."""
         found = []
         for item in fields(cls):  # type: ignore[arg-type]
             if given := item.metadata.get("option"):
                 kind = get_args(item.type)[0] if get_origin(item.type) is UnionType else item.type
-                flags = given.flags or (f"--{item.name.replace('_', '-')}",)
+                flag = given.flag or f"--{item.name.replace('_', '-')}"
                 is_list = get_origin(kind) is tuple
                 kind = kind if kind in (bool, int, float) else str
-                found.append(
-                    replace(given, name=item.name, type=kind, is_list=is_list, flags=flags)
-                )
+                found.append(replace(given, name=item.name, type=kind, is_list=is_list, flag=flag))
         return found
 
     def __post_init__(self) -> None:

@@ -26,14 +26,38 @@ _Rows = Callable[[], Iterator[Row]]
 class TableOptions(JsonOptions):
     """Corrections to the guesses about a table. None asks for a guess."""
 
-    encoding: str | None = option(None, "Encoding")
-    delimiter: str | None = option(
-        None, "Delimiter", choices={",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar"}
+    encoding: str | None = option(
+        None,
+        "Encoding",
+        description="Read the text in this encoding, such as utf-8 or windows-1252.",
+        metavar="NAME",
     )
-    quoted: bool | None = option(None, "Quoted cells", "Of a TSV file.", off_flags=("--unquoted",))
-    sheet: str | None = option(None, "Sheet")
+    delimiter: str | None = option(
+        None,
+        "Delimiter",
+        choices={",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar"},
+        description="Split a table's rows at this mark: a comma, a semicolon, | or the word tab.",
+        metavar="MARK",
+    )
+    quoted: bool | None = option(
+        None,
+        "Quoted cells",
+        "Of a TSV file.",
+        off_flag="--unquoted",
+        description="Say whether quotation marks in a TSV file enclose cells, or are part of"
+        " the text.",
+    )
+    sheet: str | None = option(
+        None, "Sheet", description="Read this sheet of an XLSX file.", metavar="NAME"
+    )
     header_line: int | None = option(
-        None, "Line of the header", "0 if there is none.", least=0, most=limits.MAX_LINES
+        None,
+        "Line of the header",
+        "0 if there is none.",
+        least=0,
+        most=limits.MAX_LINES,
+        description="Find the names of the columns on this line. Give 0 if there are none.",
+        metavar="N",
     )
 
 

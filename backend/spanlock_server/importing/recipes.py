@@ -40,11 +40,15 @@ class BenchmarkOptions(JsonOptions):
             Destination.DRAFTS: "Go to annotators as drafts",
             Destination.IGNORED: "Stay out: import only the originals",
         },
+        description="Say where the variants that pass the checks go. The default is review."
+        " Faulty ones go to annotators, with the reason.",
     )
     synthetic: bool = option(
         False,
         "A program wrote the variants",
         "They are marked synthetic, and cannot count as accepted without review.",
+        description="Mark the variants as written by a program. They cannot count as accepted"
+        " without review.",
     )
 
     def __post_init__(self) -> None:
@@ -58,7 +62,7 @@ SECTIONS = {
     "Filter and sample": Selection.declared(),
 }
 OPTIONS = {item.name: item for section in SECTIONS.values() for item in section}
-_LABELS = {flag: item.label for item in OPTIONS.values() for flag in item.flags}
+_LABELS = {item.flag: item.label for item in OPTIONS.values()}
 
 
 def for_forms(message: object) -> str:

@@ -91,7 +91,7 @@ def test_warnings_can_be_left_out(run):
 
 
 def test_the_amount_of_change_is_limited_only_when_asked(run):
-    found = places(run("--json", "--no-warnings", "--max-tokens", "2", "--variants", "4"))
+    found = places(run("--json", "--no-warnings", "--max-changed-tokens", "2", "--variants", "4"))
     assert set(found) - set(REFUSED) == {
         (1, None, "wrong_count"),
         (2, None, "wrong_count"),

@@ -106,7 +106,7 @@ def test_sentences_alone_are_refused_where_targets_are_needed(spanlock, form):
 )
 def test_every_command_takes_every_reading_option(name):
     flags = {flag for it in main.get_command(None, name).params for flag in it.opts}
-    assert {it.flags[0] for it in CorpusOptions.declared()} <= flags
+    assert {it.flag for it in CorpusOptions.declared()} <= flags
 
 
 def test_a_lone_record_of_tokens_is_one_sentence(spanlock):

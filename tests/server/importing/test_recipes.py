@@ -68,8 +68,14 @@ def test_the_api_takes_every_option():
     ("line", "changes"),
     [
         ("", {}),
-        ("--format m2 --quoted --tokenized", {"format": "m2", "quoted": True, "tokenized": True}),
-        ("--format json --unquoted --raw", {"format": "json", "quoted": False, "tokenized": False}),
+        (
+            "--format m2 --quoted --tokenized-input",
+            {"format": "m2", "quoted": True, "tokenized": True},
+        ),
+        (
+            "--format json --unquoted --raw-input",
+            {"format": "json", "quoted": False, "tokenized": False},
+        ),
         ("--unquoted --delimiter tab", {"quoted": False, "delimiter": "\t"}),
         ("--target-column a --target-column b", {"target_columns": ["a", "b"]}),
         ("--error-type VERB --skip-faulty", {"error_types": ["VERB"], "skip_faulty": True}),

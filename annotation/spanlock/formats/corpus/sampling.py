@@ -34,23 +34,73 @@ class Selection(JsonOptions):
     the filters on errors apply only to sentences that have errors.
     """
 
-    min_tokens: int = option(0, "Fewest tokens", least=0)
-    max_tokens: int | None = option(None, "Most tokens", least=0)
-    min_errors: int = option(0, "Fewest errors", least=0)
-    max_errors: int | None = option(None, "Most errors", least=0)
+    min_tokens: int = option(
+        0,
+        "Fewest tokens",
+        least=0,
+        description="Keep only sentences that have at least this many tokens.",
+        metavar="N",
+    )
+    max_tokens: int | None = option(
+        None,
+        "Most tokens",
+        least=0,
+        description="Keep only sentences that have at most this many tokens.",
+        metavar="N",
+    )
+    min_errors: int = option(
+        0,
+        "Fewest errors",
+        least=0,
+        description="Keep only sentences that have at least this many errors.",
+        metavar="N",
+    )
+    max_errors: int | None = option(
+        None,
+        "Most errors",
+        least=0,
+        description="Keep only sentences that have at most this many errors.",
+        metavar="N",
+    )
     error_types: tuple[str, ...] = option(
         (),
         "Error types",
         "Any of these ERRANT types or parts: R:VERB:SVA, DET, M.",
-        flags=("--error-type",),
+        flag="--error-type",
+        description="Keep only sentences with an error of this ERRANT type or part of a type,"
+        " such as R:VERB:SVA, DET or M. You can give several.",
+        metavar="TYPE",
     )
     error_free_share: float | None = option(
-        None, "Largest share of error-free sentences", "From 0 to 1.", least=0, most=1
+        None,
+        "Largest share of error-free sentences",
+        "From 0 to 1.",
+        least=0,
+        most=1,
+        description="Let sentences without errors make up at most this share of the result,"
+        " from 0 to 1.",
+        metavar="X",
     )
-    size: int | None = option(None, "Sample size", least=1)
-    seed: int = option(0, "Seed", least=0)
+    size: int | None = option(
+        None,
+        "Sample size",
+        least=1,
+        description="Take a random sample of this many sentences.",
+        metavar="N",
+    )
+    seed: int = option(
+        0,
+        "Seed",
+        least=0,
+        description="Fix the random choices: the same seed gives the same result. The default"
+        " is 0.",
+        metavar="N",
+    )
     balance: bool = option(
-        False, "Balance error types", "Fill the sample as evenly as the corpus allows."
+        False,
+        "Balance error types",
+        "Fill the sample as evenly as the corpus allows.",
+        description="Fill the sample with error types as evenly as the corpus allows.",
     )
 
     def __post_init__(self) -> None:

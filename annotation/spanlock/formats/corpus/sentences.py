@@ -51,25 +51,65 @@ FORMAT_NAMES = {
 class CorpusOptions(TableOptions):
     """Corrections to the reader's guesses. None asks for a guess."""
 
-    format: Format | None = option(None, "Format", choices=FORMAT_NAMES)
+    format: Format | None = option(
+        None,
+        "Format",
+        choices=FORMAT_NAMES,
+        description="Read the input as this format, whatever it looks like.",
+    )
     language: str | None = option(
-        None, "Language", "A BCP 47 code, such as de, uk or zh. Default: that of the text."
+        None,
+        "Language",
+        "A BCP 47 code, such as de, uk or zh. Default: that of the text.",
+        description="Read the text as this language, by its BCP 47 code, such as de, uk or zh.",
+        metavar="CODE",
     )
-    source_column: str | None = option(None, "Source column")
+    source_column: str | None = option(
+        None,
+        "Source column",
+        description="Take the uncorrected sentences from this column.",
+        metavar="NAME",
+    )
     target_columns: tuple[str, ...] | None = option(
-        None, "Target column", "One for each reference.", flags=("--target-column",)
+        None,
+        "Target column",
+        "One for each reference.",
+        flag="--target-column",
+        description="Take the corrected sentences from this column. Give one for each reference.",
+        metavar="NAME",
     )
-    id_column: str | None = option(None, "Id column", "Empty for none.", may_be_empty=True)
-    subset_column: str | None = option(None, "Subset column", "Empty for none.", may_be_empty=True)
+    id_column: str | None = option(
+        None,
+        "Id column",
+        "Empty for none.",
+        may_be_empty=True,
+        description="Take the ids from this column. An empty name means none.",
+        metavar="NAME",
+    )
+    subset_column: str | None = option(
+        None,
+        "Subset column",
+        "Empty for none.",
+        may_be_empty=True,
+        description="Take each sentence's subset from this column. An empty name means none.",
+        metavar="NAME",
+    )
     annotator: int | None = option(
-        None, "Annotator", "Keep only this M2 annotator's id, or this reference, from 0."
+        None,
+        "Annotator",
+        "Keep only this M2 annotator's id, or this reference, from 0.",
+        description="Keep only the M2 annotator with this id, or this reference, counted from"
+        " 0. By default all are kept.",
+        metavar="N",
     )
     tokenized: bool | None = option(
         None,
         "Tokenised text",
         "Raw text is tokenised as it is read.",
-        flags=("--tokenized-input", "--tokenized"),
-        off_flags=("--raw-input", "--raw"),
+        flag="--tokenized-input",
+        off_flag="--raw-input",
+        description="Say whether the input is already tokenised. Raw text is tokenised as it is"
+        " read.",
     )
     empty_target: EmptyTarget | None = option(
         None,
@@ -80,8 +120,14 @@ class CorpusOptions(TableOptions):
             EmptyTarget.DELETION: "Delete the sentence",
             EmptyTarget.LEAVE_OUT: "Leave the sentence out",
         },
+        description="Say what an empty correction means. A file that has one is refused until"
+        " you do.",
     )
-    skip_faulty: bool = option(False, "Leave out faulty sentences")
+    skip_faulty: bool = option(
+        False,
+        "Leave out faulty sentences",
+        description="Leave out the sentences that cannot be read, instead of refusing the file.",
+    )
 
     def __post_init__(self) -> None:
         TableOptions.__post_init__(self)

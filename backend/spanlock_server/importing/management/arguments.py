@@ -17,6 +17,13 @@ def add_options(parser: ArgumentParser, title: str, options: Iterable[Option]) -
         else:
             how["action"] = "append" if item.is_list else "store"
             how |= {"type": item.type, "choices": list(item.words) or None}
-        group.add_argument(*item.flags, help=item.description, **how)
-        if item.off_flags:
-            group.add_argument(*item.off_flags, action="store_false", dest=item.name, default=None)
+            how["metavar"] = item.metavar or None
+        group.add_argument(item.flag, help=item.description, **how)
+        if item.off_flag:
+            group.add_argument(
+                item.off_flag,
+                action="store_false",
+                dest=item.name,
+                default=None,
+                help=f"The opposite of {item.flag}.",
+            )

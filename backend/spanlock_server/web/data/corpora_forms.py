@@ -74,7 +74,7 @@ class ReadingForm(forms.Form):
     def __init__(self, data: Any = None) -> None:
         super().__init__(data)
         for item in SECTIONS["Reading"]:
-            choices = {True: "Yes", False: "No"} if item.off_flags else item.choices
+            choices = {True: "Yes", False: "No"} if item.off_flag else item.choices
             self.fields[item.name] = (
                 _choice(item, choices, "Automatic") if choices else _field(item)
             )

@@ -20,8 +20,8 @@ class Command(ProjectCommand):
         add("output", type=Path)
         add("--release", type=int, metavar="ID", help="default: the latest")
         add("--file", choices=NAMES, help="default: by the name or the ending of output")
-        add("--subset")
-        add("--split")
+        add("--subset", help="write only this subset")
+        add("--split", help="write only this split, such as test")
 
     def act(self, actor: Member, /, **options: Any) -> None:
         ready = selectors.releases(actor).exclude(checksum="")
