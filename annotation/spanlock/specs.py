@@ -1,13 +1,16 @@
 """Systems by name: `identity`, `hf:NAME` and so on. Above `training`, whose taggers it loads."""
 
+import os
 import re
 import sys
+from dataclasses import replace
 from importlib import import_module
 from itertools import islice, takewhile
 from pathlib import Path
 from types import ModuleType
 
 from spanlock.languages import ENGLISH, Language
+from spanlock.remote.connections import is_in_the_clear, parse_url
 from spanlock.systems.command import CommandSystem
 from spanlock.systems.events import UNMONITORED, Monitor
 from spanlock.systems.openai import OpenAISystem
@@ -51,6 +54,23 @@ def takes_prompt(spec: str) -> bool:
     return parse_spec(spec)[0] in ("hf", "openai")
 
 
+def with_environment(options: EndpointOptions) -> EndpointOptions:
+    """With OPENAI_BASE_URL if they name no endpoint, and OPENAI_API_KEY if it travels safely."""
+    url = options.base_url or os.environ.get("OPENAI_BASE_URL", "")
+    is_safe = url and not is_in_the_clear(parse_url(url, "/"))
+    key = os.environ.get("OPENAI_API_KEY", "") if is_safe else ""
+    return replace(options, base_url=url, api_key=key)
+
+
+def default_options(spec: str, prompt: str | None = None) -> Options | None:
+    """The options that a command gives this system if it is told no more than a `prompt`."""
+    kind = parse_spec(spec)[0]
+    if kind == "openai":
+        options = with_environment(EndpointOptions(prompt=prompt))
+        return options if options.base_url else None
+    return HuggingFaceOptions(prompt=prompt) if kind == "hf" else None
+
+
 def load_system(
     spec: str,
     monitor: Monitor = UNMONITORED,
@@ -73,7 +93,8 @@ def load_system(
         case "openai":
             if not isinstance(options, EndpointOptions):
                 raise PredictionError(
-                    f"{spec} needs an endpoint. Use `load_system` with `EndpointOptions`."
+                    f"{spec} needs an endpoint. Set OPENAI_BASE_URL, or use `load_system` with"
+                    " `EndpointOptions`."
                 )
             system = OpenAISystem(name, options, language)
         case "cmd":

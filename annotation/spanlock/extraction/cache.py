@@ -22,11 +22,15 @@ WAIT_SECONDS = 2
 _KEYS_A_QUERY = 900
 
 
+def cache_folder() -> Path:
+    return Path(os.environ.get(SETTING) or user_cache_path("spanlock"))
+
+
 class Cache:
     """Text by question, in one SQLite file that any number of processes may share."""
 
     def __init__(self, kind: str) -> None:
-        self._path = Path(os.environ.get(SETTING) or user_cache_path("spanlock")) / "cache.sqlite3"
+        self._path = cache_folder() / "cache.sqlite3"
         self._prefix = "\n".join([kind, str(FORMAT), version("spanlock"), *versions().values(), ""])
 
     def get(self, questions: Iterable[str]) -> dict[str, str]:

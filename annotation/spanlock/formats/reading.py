@@ -165,7 +165,7 @@ class Reading:
 
         sentences = layout.read(fault, notes)
         if not self.every_line:
-            sentences = _only_sentences(sentences, notes)
+            sentences = only_sentences(sentences, notes)
         if layout.has_targets and not layout.has_edits:
             sentences = paired(sentences, layout, self.files, fault, notes)
         elif layout.columns and not layout.has_targets:
@@ -287,7 +287,8 @@ def _m2_sources(file: InputFile, layout: Layout) -> Layout:
 
     def sources(refuse: ProblemHandler, notes: Notes) -> Iterator[Sentence]:
         for block in m2.read_blocks(read_lines(file, layout.encodings[0]), refuse):
-            yield Sentence(block.source, block.source, line=block.line)
+            source, flag = block.source, block.is_unannotated
+            yield Sentence(source, source, line=block.line, is_unannotated=flag)
 
     return replace(layout, read=sources, has_targets=False)
 
@@ -311,7 +312,8 @@ def _stated_language(sample: Sequence[Sentence]) -> str | None:
     return None if other_languages((it.source for it in sample), get_language(code)) else code
 
 
-def _only_sentences(sentences: Iterable[Sentence], notes: Notes) -> Iterator[Sentence]:
+def only_sentences(sentences: Iterable[Sentence], notes: Notes) -> Iterator[Sentence]:
+    """Without documents' headers, and sentences that could not be annotated."""
     for sentence in sentences:
         source = sentence.source
         is_header = source[:1] == "#" and _DOCUMENT_HEADER.fullmatch(source)

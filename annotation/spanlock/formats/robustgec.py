@@ -1,6 +1,7 @@
 """The released RobustGEC benchmark, from a folder or from its authors' repository."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from hashlib import sha256
 from http.client import HTTPException
@@ -9,7 +10,9 @@ from urllib.request import urlopen
 
 from spanlock.cases import Case, Variant
 from spanlock.errors import InputError, Problem, SpanlockError
+from spanlock.extraction.cache import cache_folder
 from spanlock.files.inputs import InputFile
+from spanlock.files.writing import write_atomically
 from spanlock.formats.para import write_para
 from spanlock.formats.reading import Need, read
 
@@ -111,6 +114,26 @@ def download(source: Source = RELEASED) -> list[Case]:
         if sha256(content).hexdigest() != checksum:
             raise DownloadError(f"What came from {url} does not match its checksum. {advice}")
         cases += _named(_cases(InputFile.from_bytes(url, content)), subset)
+    return cases
+
+
+def fetch(tell: Callable[[str], None]) -> list[Case]:
+    """The cases from ./robustgec if that is there, else from the cache, else downloaded into it.
+
+    `tell` gets the `TERMS` before a download.
+    """
+    if (here := Path("robustgec")).is_dir():
+        return load(here, RELEASED)
+    folder = cache_folder() / "robustgec"
+    with suppress(InputError, OSError):
+        return load(folder, RELEASED)
+    tell(TERMS)
+    cases = download(RELEASED)
+    with suppress(OSError):
+        for subset in RELEASED.checksums:
+            (folder / subset).mkdir(parents=True, exist_ok=True)
+            with write_atomically(folder / subset / "para.txt") as file:
+                file.writelines(write_para(case for case in cases if case.subset == subset))
     return cases
 
 

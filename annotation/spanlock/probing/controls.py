@@ -3,7 +3,8 @@
 from importlib.resources import files
 
 from spanlock.cases import Case, Pair
-from spanlock.scoring import CaseResult, Settings, score
+from spanlock.scoring import CaseResult, Settings
+from spanlock.scoring.scorer import score
 from spanlock.scoring.settings import Respace, Tokenize
 from spanlock.synthetic.correctors import Corrector
 

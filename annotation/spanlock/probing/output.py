@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from spanlock.languages import Language, get_language
 from spanlock.probing.result import ACCURACY, STABILITY, Probe, Subject
-from spanlock.reporting import display, markup
+from spanlock.reporting import display, markup, notebooks
 from spanlock.reporting.html import render
 from spanlock.reporting.markup import Table
 from spanlock.scoring import CaseResult
@@ -80,6 +80,15 @@ def html(probe: Probe) -> str:
         tables=list(main_tables(probe)),
         breakdowns=list(breakdown_tables(probe)),
         language=_language(probe),
+    )
+
+
+def notebook(probe: Probe) -> str:
+    return notebooks.show(
+        f"{heading(probe)}. {probe.reason}",
+        list(main_tables(probe)),
+        notes=probe.notes,
+        **notebooks.unstable_cases(probe.unstable, _language(probe)),
     )
 
 

@@ -96,6 +96,15 @@ class Probe:
     is_synthetic: bool
     were_answers_stale: bool = False
 
+    def __repr__(self) -> str:
+        figures = f"strict_crs={self.strict_crs:.2f}, {len(self.unstable):,} unstable"
+        return f"<Probe: {self.verdict}, {self.cases:,} cases, {figures}>"
+
+    def _repr_html_(self) -> str:
+        from spanlock.probing.output import notebook  # noqa: PLC0415 - only Jupyter asks
+
+        return notebook(self)
+
     @property
     def passed(self) -> bool:
         """Whether no condition failed. `verdict` tells "passed" from "not judged"."""

@@ -16,11 +16,12 @@ from spanlock.probing import controls, neighbours
 from spanlock.probing.noise import Noise
 from spanlock.probing.result import Probe, Subject
 from spanlock.probing.text import Text, has_reference
-from spanlock.scoring import CaseResult, Settings, compare, score
+from spanlock.scoring import CaseResult, Settings, compare
 from spanlock.scoring.causes import Cause, changes_of
 from spanlock.scoring.gate import Condition, Gate, gate
 from spanlock.scoring.report import build_report
 from spanlock.scoring.results import Change, SampleResult
+from spanlock.scoring.scorer import score
 from spanlock.scoring.settings import Respace, Tokenize
 from spanlock.scoring.significance import SIGNIFICANT, chance_of_rise
 from spanlock.synthetic.correctors import Corrector

@@ -1,10 +1,12 @@
 """The sentences that a probe runs on, with references for any of them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
+from spanlock.errors import SpanlockError
+from spanlock.formats.corpus.notes import Notes
 from spanlock.formats.corpus.sentences import Sentence
-from spanlock.formats.reading import Reading
+from spanlock.formats.reading import only_sentences
 
 # Among a sentence's `extra`, which is saved, this says that its target is only its source again.
 NO_REFERENCE = {"reference": "none"}
@@ -13,15 +15,15 @@ NO_REFERENCE = {"reference": "none"}
 @dataclass(frozen=True, slots=True)
 class Text:
     sentences: Sequence[Sentence]
-    is_raw: bool
 
     @classmethod
-    def of(cls, reading: Reading) -> "Text":
-        found = list(reading)
+    def of(cls, sentences: Iterable[Sentence]) -> "Text":
+        found = list(only_sentences(sentences, Notes()))
         # Probing a corpus against itself would lock nothing, and reward a system that does nothing.
         corrects = any(it.variants or it.marks or {*it.targets} != {it.source} for it in found)
-        sentences = [it if corrects and it.has_target else _without_reference(it) for it in found]
-        return cls(sentences, is_raw=not reading.layout.options.tokenized)
+        if not found:
+            raise SpanlockError("There are no sentences to probe.")
+        return cls([it if corrects and it.has_target else _without_reference(it) for it in found])
 
     @property
     def language(self) -> str:

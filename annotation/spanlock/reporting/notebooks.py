@@ -1,37 +1,86 @@
-"""What Jupyter shows for a report and a benchmark."""
+"""What Jupyter shows for each result."""
 
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
-from spanlock.cases import Case
-from spanlock.languages import get_language
+from spanlock.languages import ENGLISH, Language, get_language
 from spanlock.locks import of_reference, shifted
 from spanlock.reporting import display
 from spanlock.reporting.html import render
 from spanlock.reporting.markup import Table
+from spanlock.scoring import Benchmark, CaseResult, Report
 from spanlock.scoring.frames import described
-from spanlock.scoring.report import Report
+from spanlock.scoring.resampling import Comparison
+from spanlock.systems import Answers
 
 CASES_SHOWN = 5
 
 
-def show_report(report: Report) -> str:
-    breakdowns = (display.breakdown_table(*it) for it in report.breakdowns.items() if it[1])
-    unstable = report.unstable
+def show(
+    summary: str,
+    tables: Sequence[Table] = (),
+    *,
+    notes: Sequence[str] = (),
+    heading: str = "",
+    results: Sequence[CaseResult] = (),
+    language: Language = ENGLISH,
+    in_full: bool = False,
+) -> str:
+    """The `results` come last, under `heading`. Only `in_full` do consistent variants show."""
     return render(
         "notebook.html",
-        tables=[*display.tables(report), *display.fix_tables(report), *breakdowns],
-        notes=report.warnings,
-        heading=f"Unstable cases: {len(unstable[:CASES_SHOWN])} of {len(unstable):,}",
-        results=unstable[:CASES_SHOWN],
-        language=get_language(report.settings.language),
-        in_full=False,
+        summary=summary,
+        tables=tables,
+        notes=notes,
+        heading=heading,
+        results=results,
+        language=language,
+        in_full=in_full,
     )
 
 
-def show_cases(cases: Sequence[Case]) -> str:
-    """Their number, and the first few with their corrections."""
+def unstable_cases(unstable: Sequence[CaseResult], language: Language) -> dict[str, Any]:
+    """The arguments of `show` for the first few."""
+    heading = f"Unstable cases: {len(unstable[:CASES_SHOWN])} of {len(unstable):,}"
+    return {"heading": heading, "results": unstable[:CASES_SHOWN], "language": language}
+
+
+def show_report(report: Report) -> str:
+    breakdowns = (display.breakdown_table(*it) for it in report.breakdowns.items() if it[1])
+    return show(
+        "",
+        [*display.tables(report), *display.fix_tables(report), *breakdowns],
+        notes=report.warnings,
+        **unstable_cases(report.unstable, get_language(report.settings.language)),
+    )
+
+
+def show_comparison(comparison: Comparison) -> str:
+    rows = [
+        [
+            name,
+            f"{it.first:.2f}",
+            f"{it.second:.2f}",
+            f"{it.difference:+.2f}",
+            f"{it.low:+.2f} to {it.high:+.2f}",
+            f"{it.p_value:.2g}",
+        ]
+        for name, it in comparison.items()
+    ]
+    header = ["", "First", "Second", "Difference", "95% interval", "p"]
+    return show("", [Table("Comparison", header, rows)], notes=comparison.warnings)
+
+
+def show_answers(answers: Answers) -> str:
+    rows = [[str(number), it.line] for number, it in enumerate(answers[:CASES_SHOWN], 1)]
+    return show(repr(answers)[1:-1], [Table("The first answers", ["", "Answer"], rows, 2)])
+
+
+def show_benchmark(benchmark: Benchmark) -> str:
+    """The number of its cases, and the first few with their corrections."""
+    cases = benchmark.cases
     sizes, variants = Counter(case.subset for case in cases), Counter[str]()
     for case in cases:
         variants[case.subset] += len(case.variants)
@@ -41,12 +90,13 @@ def show_cases(cases: Sequence[Case]) -> str:
         locks = of_reference(result.original.reference)
         samples = (replace(it, edits=shifted(locks, it.perturbation)) for it in result.samples)
         results.append(replace(result, samples=tuple(samples)))
-    return render(
-        "notebook.html",
-        tables=[Table("Benchmark", ["", "Cases", "Variants"], rows)],
-        notes=(),
+    left_out = f"Sentences left out, with too few variants: {len(benchmark.left_out):,}."
+    return show(
+        left_out if benchmark.left_out else "",
+        [Table("Benchmark", ["", "Cases", "Variants"], rows)],
+        notes=benchmark.notes,
         heading="The first cases",
         results=results,
-        language=get_language(cases[0].language),
+        language=benchmark.language,
         in_full=True,
     )

@@ -1,10 +1,9 @@
 """Score a system's predictions, and explain the score. spaCy is loaded on first need."""
 
-from spanlock.scoring.files import Benchmark
+from spanlock.scoring.benchmark import Benchmark, score
 from spanlock.scoring.report import Report
 from spanlock.scoring.resampling import Difference, compare
 from spanlock.scoring.results import CaseResult
-from spanlock.scoring.scorer import score
 from spanlock.scoring.settings import Settings, signature
 
 __all__ = [

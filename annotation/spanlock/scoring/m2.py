@@ -1,8 +1,9 @@
 """Score against an M2 file, by `errant_compare`'s rules and by MaxMatch."""
 
 from collections.abc import Callable, Iterator, Sequence
+from copy import copy
 from dataclasses import replace
-from typing import Unpack
+from typing import Self, Unpack
 
 from spanlock.cases import Case, Pair
 from spanlock.errors import SpanlockError
@@ -37,6 +38,12 @@ class M2File:
             for it in blocks
         ]
         self._edits = [it for block in self._blocks for it in block.annotations if not it.is_noop]
+
+    def at(self, lines: Sequence[int]) -> Self:
+        """Only the sentences that start on these `lines`, in that order."""
+        blocks, part = {block.line: block for block in self._blocks}, copy(self)
+        part._blocks = [blocks[line] for line in lines if line in blocks]
+        return part
 
     def score(
         self,

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Self, overload
 
 from spanlock.languages import ENGLISH
 from spanlock.scoring import frames
@@ -38,11 +38,29 @@ class Summary:
 
 
 @dataclass(frozen=True, slots=True)
+class _Figure:
+    """An attribute of a report that gives one of its `figures`, or None."""
+
+    name: str
+
+    @overload
+    def __get__(self, report: None, owner: type) -> Self: ...
+    @overload
+    def __get__(self, report: "Report", owner: type) -> float | None: ...
+    def __get__(self, report: "Report | None", owner: type) -> Self | float | None:
+        return self if report is None else report.figures.get(self.name)
+
+
+@dataclass(frozen=True, slots=True, repr=False)
 class Report:
     """What `score` returns. `results` holds each case; the other fields sum them up.
 
+    Each figure is an attribute, from 0 to 100. All but `precision`, `recall` and `f` are None
+    without variants, and `active_p_crs` also if the system made no edit.
+
     Against an M2 file, `maxmatch` is a second report, by MaxMatch, and `maxmatch_leads` says that
-    it is the file's own metric. If only MaxMatch was computed, this report is that one.
+    it is the file's own metric: then the attributes are MaxMatch's, as the command's first table
+    is. If only MaxMatch was computed, this report is that one.
     """
 
     settings: Settings
@@ -59,6 +77,46 @@ class Report:
     gleu: float | None = None
     beside: "Report | None" = field(default=None, repr=False)
     maxmatch_leads: bool = False
+
+    precision = _Figure("precision")
+    recall = _Figure("recall")
+    f = _Figure("f")
+    upper_f = _Figure("upper_f")
+    lower_f = _Figure("lower_f")
+    delta_f = _Figure("delta_f")
+    crs = _Figure("crs")
+    p_crs = _Figure("p_crs")
+    strict_crs = _Figure("strict_crs")
+    strict_p_crs = _Figure("strict_p_crs")
+    active_p_crs = _Figure("active_p_crs")
+
+    @property
+    def leading(self) -> "Report":
+        """The report by the metric that comes first: this one, unless `maxmatch_leads`."""
+        return self.beside if self.beside and self.maxmatch_leads else self
+
+    @property
+    def figures(self) -> dict[str, float]:
+        """Each figure that is defined, by the name of its attribute."""
+        return self.leading.overall.scores.figures()
+
+    @property
+    def intervals(self) -> Mapping[str, tuple[float, float]]:
+        """The 95% interval of each of `figures`."""
+        return self.leading.overall.intervals
+
+    @property
+    def causes(self) -> Mapping[str, int] | None:
+        """How many inconsistent variants have each cause."""
+        return self.overall.causes
+
+    def __repr__(self) -> str:
+        scores, figures = self.overall.scores, self.figures
+        names = [name for name in ("precision", "recall", "f", "strict_crs") if name in figures]
+        parts = [f"{scores.cases:,} cases", *(f"{name}={figures[name]:.2f}" for name in names)]
+        parts += [f"by {metric}" for metric in list(self.by_metric)[:1] if metric]
+        parts += [f"warnings: {len(self.warnings):,}"] if self.warnings else []
+        return f"<Report: {', '.join(parts)}>"
 
     @property
     def maxmatch(self) -> "Report | None":

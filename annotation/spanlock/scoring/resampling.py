@@ -53,6 +53,16 @@ class Comparison(dict[str, Difference]):
     causes: tuple[dict[str, int], ...] = ()
     warnings: tuple[str, ...] = ()
 
+    def __repr__(self) -> str:
+        shown = {name: self[name] for name in ("f", "strict_crs") if name in self}
+        gaps = (f"{name} {it.difference:+.2f} (p = {it.p_value:.2g})" for name, it in shown.items())
+        return f"<Comparison, second minus first: {', '.join(gaps)}>"
+
+    def _repr_html_(self) -> str:
+        from spanlock.reporting.notebooks import show_comparison  # noqa: PLC0415 - for Jupyter
+
+        return show_comparison(self)
+
 
 def intervals(
     tallies: Sequence[Tally], beta: float, resamples: int, seed: int

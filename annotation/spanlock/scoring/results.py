@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import Any
 
 from spanlock.edits import Edit
+from spanlock.files.problems import quoted
 from spanlock.locks import Lock
 from spanlock.scoring.counts import Counts
 
@@ -51,6 +52,10 @@ class SampleResult:
     @property
     def is_consistent(self) -> bool:
         return not self.changes
+
+    def __repr__(self) -> str:
+        counts = f"{self.edit_count} edits, {len(self.changes)} changes"
+        return f"<SampleResult: {quoted(self.source, 60)}, {counts}>"
 
     @property
     def edit_count(self) -> int:
@@ -111,6 +116,16 @@ class CaseResult:
     @property
     def is_consistent(self) -> bool:
         return all(variant.is_consistent for variant in self.variants)
+
+    def __repr__(self) -> str:
+        unstable = sum(not variant.is_consistent for variant in self.variants)
+        counts = f", {unstable} of {len(self.variants)} variants inconsistent" * bool(self.variants)
+        return f"<CaseResult {self.id}: {quoted(self.original.source, 60)}{counts}>"
+
+    def _repr_html_(self) -> str:
+        from spanlock.reporting.notebooks import show  # noqa: PLC0415 - only Jupyter asks
+
+        return show("", results=[self], in_full=True)
 
     @property
     def active_variants(self) -> int:

@@ -68,8 +68,14 @@ class Settings:
             raise SpanlockError(f"Beta must be above 0 and at most {MAX_BETA:,}, not {self.beta}.")
         object.__setattr__(self, "language", get_language(self.language).code)
         for name, kind in _CHOICES.items():
-            object.__setattr__(self, name, kind(getattr(self, name)))
-        object.__setattr__(self, "metric", self.metric and Metric(self.metric))
+            if (value := getattr(self, name)) in list(kind):
+                object.__setattr__(self, name, kind(value))
+            elif value is not None or kind is not Metric:
+                raise SpanlockError(
+                    f"There is no {name} {value!r}. Choose from: {', '.join(kind)}."
+                )
+        ignore = (self.ignore,) if isinstance(self.ignore, str) else tuple(self.ignore)
+        object.__setattr__(self, "ignore", ignore)
         if self.metric is Metric.MAXMATCH and not self.suits_maxmatch:
             raise SpanlockError("MaxMatch has no mode, size or ignored types. Leave those out.")
 
@@ -82,7 +88,7 @@ class Settings:
         return self.mode is Mode.TYPED_CORRECTION or bool(self.ignore)
 
 
-_CHOICES = {"tokenize": Tokenize, "respace": Respace, "mode": Mode, "size": Size}
+_CHOICES = {"tokenize": Tokenize, "respace": Respace, "mode": Mode, "size": Size, "metric": Metric}
 DEFAULTS = Settings()
 
 

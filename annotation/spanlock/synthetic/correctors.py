@@ -27,6 +27,7 @@ class Corrector:
 
     `unanswered` holds the reply to each source that got no answer. Its output is the source.
     `misspaced` holds the sources whose answer spoils their spacing, which the output hides.
+    `settings` are all that its answers depend on, where that is known.
     """
 
     system: System
@@ -35,6 +36,7 @@ class Corrector:
     raw_text: bool | None = None
     store: AnswerStore | None = None
     monitor: Monitor = UNMONITORED
+    settings: str = ""
     _outputs: dict[str, str] = field(default_factory=dict, init=False, repr=False)
     unanswered: dict[str, Answer] = field(default_factory=dict, init=False)
     misspaced: set[str] = field(default_factory=set, init=False)

@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import Protocol, runtime_checkable
 
 from spanlock.errors import SpanlockError
+from spanlock.formats.predictions.checks import NO_ANSWER
 from spanlock.systems.events import Monitor
 
 
@@ -61,6 +62,11 @@ class Answer:
     def is_missing(self) -> bool:
         """Whether this is no answer: refused, cut off, empty, or to an input that is too long."""
         return self.flaw not in (None, Flaw.MULTILINE)
+
+    @property
+    def line(self) -> str:
+        """What a file of predictions has for it."""
+        return f"{self.text} {NO_ANSWER}" if self.is_missing else self.text
 
 
 @runtime_checkable

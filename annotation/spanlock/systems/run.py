@@ -23,6 +23,20 @@ _REFUSAL = re.compile(
 )
 
 
+class Answers(list[Answer]):
+    """A system's answer to each sentence, in order."""
+
+    def __repr__(self) -> str:
+        return (
+            f"<Answers: {len(self):,}, of which {sum(it.is_missing for it in self):,} are missing>"
+        )
+
+    def _repr_html_(self) -> str:
+        from spanlock.reporting.notebooks import show_answers  # noqa: PLC0415 - only Jupyter asks
+
+        return show_answers(self)
+
+
 def predict(
     system: System,
     sources: Sequence[str],
@@ -32,7 +46,7 @@ def predict(
     journal: Journal | None = None,
     store: AnswerStore | None = None,
     monitor: Monitor = UNMONITORED,
-) -> list[Answer]:
+) -> Answers:
     """The answer of `system` to each of the tokenised `sources`, on one line each.
 
     An answer that `is_missing` has its source as its text: see `check_answered`. `raw_text`
@@ -45,7 +59,7 @@ def predict(
         answers = corrections(Runner(system, opened, monitor), sentences, sources, language)
     for caveat in _caveats(answers):
         monitor.report(caveat)
-    return answers
+    return Answers(answers)
 
 
 def check_answered(answers: Sequence[Answer]) -> None:

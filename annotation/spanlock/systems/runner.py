@@ -3,13 +3,14 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, nullcontext
 from dataclasses import dataclass
 from hashlib import sha256
 from typing import Protocol
 
 from spanlock.files.problems import quoted
+from spanlock.formats.memory import kind_of
 from spanlock.systems.events import UNMONITORED, Monitor, Resumed
 from spanlock.systems.protocol import (
     ADVICE,
@@ -162,6 +163,11 @@ class Runner:
             given = self.system.correct_checking(batch, self.monitor.check)
         else:
             given = self.system.correct(batch)
+        if isinstance(given, str | bytes | Mapping) or not isinstance(given, Iterable):
+            raise PredictionError(
+                f"The system's `correct` gave {kind_of(given)}. It gets a list of sentences, and"
+                " must give a list of their corrections."
+            )
         count, opening = 0, ""
         # Closing a generator at once stops the program behind it.
         with closing(given) if isinstance(given, Generator) else nullcontext():

@@ -6,7 +6,8 @@ from functools import cache
 
 from spanlock.cases import Case
 from spanlock.edits import Tokens
-from spanlock.scoring import Report, score
+from spanlock.scoring import Report
+from spanlock.scoring.scorer import score
 from spanlock.training.decoding import Proposal, decode, proposals
 from spanlock.training.tagger import Tagger
 

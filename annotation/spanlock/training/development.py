@@ -9,7 +9,8 @@ from tempfile import TemporaryDirectory
 from spanlock.cases import Case
 from spanlock.formats.corpus.sentences import Sentence
 from spanlock.languages import get_language
-from spanlock.scoring import Report, score
+from spanlock.scoring import Report
+from spanlock.scoring.scorer import score
 from spanlock.synthetic.recipes import Recipe
 from spanlock.systems import predict
 from spanlock.systems.hf import HuggingFaceSystem

@@ -5,17 +5,27 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from typing import NamedTuple
+from typing import NamedTuple, Protocol, runtime_checkable
 
 from spanlock.cases import Case, Pair
-from spanlock.errors import InputError, Problem
+from spanlock.errors import InputError, Problem, SpanlockError
 from spanlock.files.inputs import InputFile
 from spanlock.files.parquet import is_parquet, read_parquet
 from spanlock.files.problems import quoted
 from spanlock.files.text import read_lines
 from spanlock.files.workbooks import is_workbook
 from spanlock.files.zips import is_zip, read_members
-from spanlock.formats.predictions.checks import Prediction, check, check_end, notes, wrong_count
+from spanlock.formats.jsonl import json_line
+from spanlock.formats.memory import kind_of, values_of
+from spanlock.formats.predictions.checks import (
+    MOST_EMPTY,
+    Prediction,
+    are_too_many,
+    check,
+    check_end,
+    notes,
+    wrong_count,
+)
 from spanlock.formats.predictions.cleaning import cleaned
 from spanlock.formats.predictions.columns import ColumnChoice
 from spanlock.formats.predictions.ids import first_few, in_order
@@ -39,6 +49,20 @@ class Predictions:
 
     lines: tuple[str, ...]
     warnings: tuple[str, ...] = ()
+
+    def __repr__(self) -> str:
+        return f"<Predictions: {len(self.lines):,} lines, {len(self.warnings):,} warnings>"
+
+
+@runtime_checkable
+class Written(Protocol):
+    """A system's answer, which knows its own line in a file of predictions."""
+
+    @property
+    def line(self) -> str: ...
+
+    @property
+    def is_missing(self) -> bool: ...
 
 
 class _Parsed(NamedTuple):
@@ -67,8 +91,46 @@ def read_predictions(
     return _read_file(file, list(enumerate(cases, 1)), column, use_targets)
 
 
+def held_predictions(
+    data: object,
+    cases: Sequence[Case],
+    *,
+    column: str | None = None,
+    use_targets: bool = True,
+    allow_unanswered: bool = False,
+) -> Predictions:
+    """As `read_predictions`, for strings, answers or records that a program holds.
+
+    Many missing answers would pass for a stable system, so they need `allow_unanswered`.
+    """
+    if isinstance(data, Predictions):
+        if len(data.lines) != sum(len(case.samples) for case in cases):
+            return given_predictions(data.lines, cases, use_targets=use_targets)
+        return data
+    values = values_of(data, "a list of predictions, with one string for each sentence")
+    if not values:
+        raise SpanlockError("There are no predictions. If they are a generator, it may be used up.")
+    if all(isinstance(value, dict) for value in values):
+        try:
+            file = InputFile.from_bytes("The predictions", b"".join(map(json_line, values)))
+        except (TypeError, ValueError) as error:
+            raise TypeError(
+                f"A record of predictions may hold only text and numbers: {error}."
+            ) from None
+        return read_predictions(file, cases, column=column, use_targets=use_targets)
+    if column:
+        raise SpanlockError(f"The predictions are not records, so they have no {quoted(column)}.")
+    missing = sum(isinstance(value, Written) and value.is_missing for value in values)
+    if not allow_unanswered and are_too_many(missing, len(values)):
+        raise SpanlockError(
+            f"{missing:,} of {len(values):,} sentences, over {MOST_EMPTY:.0%}, got no answer. To"
+            " score them as uncorrected, give spanlock.score allow_unanswered=True."
+        )
+    return given_predictions(values, cases, use_targets=use_targets)
+
+
 def given_predictions(
-    texts: Iterable[str],
+    texts: Iterable[str | Written],
     cases: Sequence[Case],
     *,
     use_targets: bool = True,
@@ -77,9 +139,11 @@ def given_predictions(
     """`texts` from memory, cleaned and checked as a file's lines are. Messages call them `name`."""
     file, predictions = InputFile.from_bytes(name, b""), []
     for line, text in enumerate(texts, 1):
-        if not isinstance(text, str):
-            raise file.error("not_a_string", "The prediction is not text. Give a string.", line)
-        predictions.append(Prediction(text, line))
+        if not isinstance(text, str | Written):
+            advice = "Join its tokens with spaces" if isinstance(text, list) else "Give a string"
+            detail = f"The prediction is not text, but {kind_of(text)}. {advice}."
+            raise file.error("not_a_string", detail, line)
+        predictions.append(Prediction(text if isinstance(text, str) else text.line, line))
     inputs = inputs_of(list(enumerate(cases, 1)))
     given = min(inputs, key=lambda it: abs(len(predictions) - it.size))
     return _checked(file, _by_line(file, predictions, given), given.samples, use_targets)

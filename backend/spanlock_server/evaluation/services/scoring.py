@@ -11,8 +11,8 @@ from django.utils import timezone
 
 from spanlock.cases import Case
 from spanlock.extraction.workers import default_jobs
-from spanlock.scoring import Report, Settings, score
-from spanlock.scoring.scorer import Progress
+from spanlock.scoring import Report, Settings
+from spanlock.scoring.scorer import Progress, score
 from spanlock.scoring.settings import Respace
 from spanlock.systems import predict
 from spanlock.systems.protocol import Identity

@@ -1,0 +1,323 @@
+"""A benchmark or a corpus in memory: read once, to be sliced, saved and scored."""
+
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from copy import copy
+from dataclasses import replace
+from functools import partial
+from itertools import compress
+from operator import index
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self, SupportsIndex, Unpack, overload
+
+from spanlock.cases import Case, Pair
+from spanlock.errors import InputError, Problem, SpanlockError
+from spanlock.files.inputs import input_file
+from spanlock.files.problems import ProblemHandler, Problems, Tally, ignore
+from spanlock.formats import saving
+from spanlock.formats.conversion import Output, convert
+from spanlock.formats.corpus.notes import Notes
+from spanlock.formats.corpus.references import check_annotator
+from spanlock.formats.corpus.sampling import with_locks
+from spanlock.formats.corpus.sentences import CorpusOptions, Format, Sentence
+from spanlock.formats.memory import existing, inputs_of, kind_of, values_of
+from spanlock.formats.predictions.reading import (
+    Predictions,
+    held_predictions,
+    read_predictions,
+    read_predictions_folder,
+)
+from spanlock.formats.reading import GUESS, NO_VARIANTS, Need, Reading, only_sentences, read
+from spanlock.formats.release.card import ReleaseInfo
+from spanlock.languages import ENGLISH, get_language
+from spanlock.scoring import frames, scorer
+from spanlock.scoring.gleu import corpus_gleu
+from spanlock.scoring.m2 import M2File
+from spanlock.scoring.report import Report
+from spanlock.scoring.scorer import Options
+from spanlock.scoring.settings import DEFAULTS, Settings, Tokenize
+
+_NOT_CHERRANT = (
+    "Exact spans come from Spanlock's own alignment by character. The figures are not ChERRANT's,"
+    " so do not set them beside published MuCGEC scores."
+)
+_EMPTY = "There is nothing to score: the benchmark is empty."
+_NO_TARGETS = (
+    "These sentences have no corrections. Load (sentence, correction) pairs; or, to test a system"
+    " without references, use spanlock.probe."
+)
+
+
+def _warn(problem: Problem) -> None:
+    warnings.warn(str(problem), stacklevel=3)
+
+
+class Benchmark:
+    """Cases, with or without variants. `spanlock.load` makes one, and explains the arguments.
+
+    It has a length, gives its `Case`s when iterated, and a slice of it is a `Benchmark`.
+    `is_raw` says that it was read from text as people type it. `notes` are what reading had to
+    say, and `left_out` the sentences for which `spanlock.perturb` found too few variants.
+    """
+
+    def __init__(
+        self,
+        path: object,
+        *targets: object,
+        options: CorpusOptions = GUESS,
+        language: str | None = None,
+    ) -> None:
+        options, notes = replace(options, language=language or options.language), Tally(1)
+        reading = read(inputs_of(path, *targets), options, warn=notes, every_line=True)
+        try:
+            self._take(reading, notes)
+        except InputError as error:
+            if (problem := error.problems[0]).code != "no_targets":
+                raise
+            detail = f"This is not a benchmark. {problem.detail} The predictions come last."
+            raise InputError(Problem("not_a_benchmark", detail, problem.file)) from None
+        self.check_scorable()
+
+    @classmethod
+    def of(cls, reading: Reading, notes: Tally | None = None) -> Self:
+        """What `reading` holds, even if that cannot be scored. `notes` is its `warn`, if kept."""
+        benchmark = cls.__new__(cls)
+        benchmark._take(reading, notes or Tally())
+        return benchmark
+
+    def _take(self, reading: Reading, notes: Tally) -> None:
+        options, file = reading.layout.options, reading.files[0]
+        self._name, self.is_raw = file.name, not options.tokenized
+        self._m2: M2File | None = None
+        self._faults: list[Problem] = []
+        self.left_out: list[Case] = []
+        if options.format is Format.M2 and reading.every_line and reading.need is Need.TARGETS:
+            check_annotator(file, options.annotator, reading.layout.annotators)
+            self._m2 = M2File(file, options.encoding, options.annotator)
+            self._hold(self._m2_sentences(reading))
+        else:
+            self._hold(reading)
+        self.language = get_language(self.sentences[0].language)
+        self.notes = [str(note) for note in notes.kept]
+
+    def _m2_sentences(self, reading: Reading) -> list[Sentence]:
+        """A sentence whose edits cannot be applied has no target, but it can be scored."""
+        options = reading.layout.options
+        sources = list(
+            read(reading.files, options, need=Need.SOURCES, warn=reading.warn, every_line=True)
+        )
+        corrected: dict[int, Sentence] = {}
+        try:
+            for sentence in replace(reading, warn=ignore):
+                corrected[sentence.line] = sentence
+        except InputError as error:
+            self._faults = list(error.problems)
+        return [corrected.get(it.line, it) for it in sources]
+
+    def _hold(self, sentences: Iterable[Sentence]) -> None:
+        self.sentences = tuple(sentences)
+        self._cases = [sentence.case for sentence in self.sentences]
+
+    def holding(self, sentences: Iterable[Sentence]) -> Self:
+        """A benchmark of other `sentences`, such as these with variants, in the same language."""
+        other = copy(self)
+        other._hold(sentences)
+        other._m2, other._faults, other.left_out, other.notes = None, [], [], list(self.notes)
+        return other
+
+    @property
+    def cases(self) -> list[Case]:
+        return self._cases
+
+    @property
+    def sources(self) -> list[str]:
+        """Each original and then its variants, tokenised. A system must answer in this order."""
+        return [self.language.show(it.source) for case in self.cases for it in case.samples]
+
+    @property
+    def has_variants(self) -> bool:
+        return any(case.variants for case in self.cases)
+
+    def __len__(self) -> int:
+        return len(self.cases)
+
+    def __iter__(self) -> Iterator[Case]:
+        return iter(self.cases)
+
+    @overload
+    def __getitem__(self, key: SupportsIndex) -> Case: ...
+    @overload
+    def __getitem__(self, key: slice) -> Self: ...
+    def __getitem__(self, key: SupportsIndex | slice) -> Case | Self:
+        if isinstance(key, slice):
+            part = self.holding(self.sentences[key])
+            part._m2 = self._m2 and self._m2.at([it.line for it in part.sentences])
+            part._faults = self._faults
+            return part
+        if not hasattr(key, "__index__"):
+            raise TypeError(
+                f"A benchmark takes a number or a slice, not {kind_of(key)}. To choose cases:"
+                " spanlock.load(case for case in benchmark if case.split == 'test')"
+            )
+        return self.cases[index(key)]
+
+    def __repr__(self) -> str:
+        variants = sum(len(case.variants) for case in self.cases)
+        left_out = f", {len(self.left_out):,} sentences left out" if self.left_out else ""
+        counts = f"{len(self):,} cases, {variants:,} variants"
+        return f"<Benchmark: {counts}, {self.language.name}{left_out}>"
+
+    def _repr_html_(self) -> str:
+        from spanlock.reporting.notebooks import show_benchmark  # noqa: PLC0415 - only Jupyter asks
+
+        return show_benchmark(self)
+
+    def to_frame(self) -> Any:
+        """A pandas frame with a row for each variant: its edits, buckets and provenance."""
+        return frames.frame(frames.benchmark_rows(self.cases))
+
+    def corpus(self, warn: ProblemHandler = ignore) -> list[Sentence]:
+        """The sentences to build on, each with its target. `warn` hears of lines that are none."""
+        notes = Notes()
+        found = list(only_sentences(self.sentences, notes))
+        if lacking := sum(not it.has_target for it in found):
+            if not self._m2:
+                raise SpanlockError(_NO_TARGETS)
+            if self._faults:
+                raise InputError(*self._faults)
+            warn(Problem("faulty", f"Faulty sentences are left out: {lacking:,}.", self._name))
+        for problem in notes.problems(self._name):
+            warn(problem)
+        if not (found := [it for it in found if it.has_target]):
+            raise SpanlockError("The benchmark is empty.")
+        return found
+
+    def save(
+        self,
+        path: str | PathLike[str],
+        *,
+        to: str | None = None,
+        force: bool = False,
+        description: str = "",
+        jobs: int = 1,
+        warn: Callable[[Problem], None] = _warn,
+    ) -> None:
+        """Write the cases to `path`, as `spanlock convert` does. JSONL keeps everything.
+
+        The name's ending gives the format, unless `to` names one. A file that holds something else
+        is replaced only with `force`. A release has the `description` on its card, and `jobs`
+        processes find its locks. What the format cannot store goes to `warn`: a Python warning.
+        """
+        if not isinstance(path, str | PathLike):
+            raise TypeError(f"Give the path of the file to write, not {kind_of(path)}.")
+        path, losses = Path(path).expanduser(), list[Problem]()
+        form = saving.chosen_form(path, to)
+        is_input = form in (Output.SOURCES, Output.INPUTS) and self.sentences
+        sentences = self.sentences if is_input else self.corpus(losses.append)
+        info = ReleaseInfo(name=path.stem, version="1.0", description=description)
+        lock = partial(with_locks, jobs=jobs)
+        saving.write(path, convert(sentences, form, info, None, lock, losses.append), force=force)
+        for problem in losses:
+            warn(problem)
+
+    @property
+    def defaults(self) -> Settings:
+        """The settings that give the published figures. ERRANT leaves a corpus its own tokens."""
+        tokenize = DEFAULTS.tokenize if self.has_variants else Tokenize.NONE
+        return replace(DEFAULTS, tokenize=tokenize, language=self.language.code)
+
+    def check_scorable(self) -> None:
+        """Refuse to be scored without corrections, or with variants in only some cases."""
+        if not self.cases:
+            raise SpanlockError(_EMPTY)
+        if not self._m2 and not all(it.has_target for it in self.sentences):
+            raise SpanlockError(_NO_TARGETS)
+        if self.has_variants:
+            with Problems() as refuse:
+                for it in (it for it in self.sentences if not it.variants):
+                    refuse(Problem("no_variants", NO_VARIANTS, it.file or self._name, it.line))
+
+    def read(
+        self, predictions: object, *, column: str | None = None, allow_unanswered: bool = False
+    ) -> Predictions:
+        """The `predictions`, checked and in the order of `sources`.
+
+        They are a file, a folder with one file a subset, or in memory. `column` names the column
+        or key that holds them. Many missing answers in memory are refused, unless you
+        `allow_unanswered`.
+        """
+        cases, has_targets = self.cases, not self._m2
+        if self._m2:
+            cases = [replace(it, original=Pair(*[it.original.source] * 2)) for it in cases]
+        if not isinstance(predictions, str | PathLike):
+            return held_predictions(
+                predictions,
+                cases,
+                column=column,
+                use_targets=has_targets,
+                allow_unanswered=allow_unanswered,
+            )
+        if (path := existing(predictions)).is_dir():
+            return read_predictions_folder(path, cases, column=column, use_targets=has_targets)
+        return read_predictions(input_file(path), cases, column=column, use_targets=has_targets)
+
+    def score(
+        self,
+        predictions: object,
+        *,
+        settings: Settings | None = None,
+        explain: bool = False,
+        gleu: bool = False,
+        **options: Unpack[Options],
+    ) -> Report:
+        """As `spanlock.score`. A corpus has no variants to explain, only error types."""
+        self.check_scorable()
+        found = self.read(predictions)
+        settings = settings or self.defaults
+        if settings.language == ENGLISH.code:
+            settings = replace(settings, language=self.language.code)
+        notes = [*self.notes, *self._scoring_notes(), *found.warnings]
+        if explain and not self.has_variants:
+            tier = 2 if self.language.is_english else 3
+            explain, options["type_tier"] = False, options.get("type_tier") or tier
+        scored = [not it.is_unannotated for it in self.sentences]
+        cases = list(compress(self.cases, scored))
+        lines: Sequence[str] = found.lines if all(scored) else list(compress(found.lines, scored))
+        if not self._m2:
+            return scorer.score(
+                cases,
+                lines,
+                settings=settings,
+                explain=explain,
+                gleu=gleu,
+                warnings=notes,
+                **options,
+            )
+        report = self._m2.score(lines, settings, notes, **options)
+        if not gleu:
+            return report
+        pairs = list(compress(self.sentences, scored))
+        if not all(it.has_target for it in pairs):
+            detail = "GLEU needs a target for every sentence, and some edits cannot be applied."
+            raise InputError(*self._faults or [Problem("faulty", detail, self._name)])
+        outputs = [self.language.read(result.original.prediction) for result in report.results]
+        return replace(report, gleu=corpus_gleu(pairs, outputs))
+
+    def _scoring_notes(self) -> Iterator[str]:
+        if self.language.name == "Chinese" and not self.has_variants:
+            yield _NOT_CHERRANT
+        if count := sum(it.is_unannotated for it in self.sentences):
+            yield f"Sentences marked “cannot be annotated” are not scored: {count:,}."
+
+
+def score(cases: Iterable[Case], predictions: object, **options: Any) -> Report:
+    """Check `predictions` against `cases`, and score them. `options` are `scorer.score`'s."""
+    listed = values_of(cases, "a list of cases first, and the predictions next")
+    if not all(isinstance(case, Case) for case in listed):
+        raise TypeError("The first argument is not a list of cases. Use spanlock.score.")
+    if not listed:
+        raise SpanlockError(_EMPTY)
+    found = held_predictions(predictions, listed)
+    notes = [*options.pop("warnings", ()), *found.warnings]
+    return scorer.score(listed, found.lines, warnings=notes, **options)

@@ -1,0 +1,141 @@
+"""`spanlock.perturb`."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from numbers import Integral
+from typing import Any
+
+from spanlock.errors import SpanlockError
+from spanlock.formats.corpus.sentences import Sentence
+from spanlock.formats.memory import kind_of
+from spanlock.scoring import Benchmark
+from spanlock.specs import takes_prompt
+from spanlock.synthetic.correctors import Corrector
+from spanlock.synthetic.methods import chosen
+from spanlock.synthetic.recipes import Recipe
+from spanlock.synthetic.search import BUDGET, Search
+from spanlock.synthetic.surround import targets_given_away
+from spanlock.synthetic.writer import PROMPT, Writer
+from spanlock.systems.prompts import PLACEHOLDER
+from spanlock.verbs import LOGGED, log
+from spanlock.verbs.loading import first_argument, load
+from spanlock.verbs.systems import AnySystem, as_system, name_for
+
+
+def perturb(
+    benchmark: Any,
+    *,
+    variants: int = 5,
+    seed: int = 0,
+    method: str | Sequence[str] = (),
+    writer: AnySystem | Writer | None = None,
+    prompt: str | None = None,
+    against: AnySystem | Sequence[AnySystem | Corrector] = (),
+    budget: int = BUDGET,
+    keep: bool = False,
+    progress: Callable[[int, int], None] = lambda done, total: None,
+    tell: Callable[[str], None] = log.warning,
+) -> Benchmark:
+    """A new benchmark in which each case has `variants` variants, as `spanlock perturb` makes.
+
+    `benchmark` is anything that `load` takes. The same `seed` gives the same variants. A sentence
+    for which too few pass the checks is in the result's `left_out`. With `keep`, a case keeps the
+    variants that it has, and is topped up.
+
+    `method` is "rules", "mlm", "llm" or "surround", or a list for an even mix. The default is
+    "llm" if there is a `writer`, else "rules" in English and "surround" in other languages.
+    The `writer` is a system that answers with rewrites. It is asked with `prompt`, which may hold
+    {sentence}, {target}, {task} and {language}. Without one, a model's spec gets Spanlock's own
+    prompt, and any other writer the sentence alone.
+
+    `against` is one or more systems to search for variants that break, with `budget` calls for
+    each case. `progress` gets the sentences done and in all, and `tell` each line of the summary.
+    """
+    benchmark = load(first_argument(benchmark))
+    sentences = benchmark.corpus(lambda problem: tell(str(problem)))
+    recipe = recipe_for(benchmark, variants, seed, method, writer, prompt, against, budget, keep)
+    made = []
+    for sentence in recipe.make(sentences):
+        made.append(sentence)
+        progress(len(made), len(sentences))
+    for line in recipe.summary():
+        tell(line)
+    result = benchmark.holding(recipe.usable(sentences, made))
+    stayed = set(map(id, result.sentences))
+    left_out = [old for old, new in zip(sentences, made, strict=True) if id(new) not in stayed]
+    result.left_out = [sentence.case for sentence in left_out]
+    for line in _shortfalls(result.sentences, left_out, recipe.count):
+        tell(line)
+    return result
+
+
+def recipe_for(
+    benchmark: Benchmark,
+    variants: int,
+    seed: int,
+    method: str | Sequence[str],
+    writer: AnySystem | Writer | None,
+    prompt: str | None,
+    against: AnySystem | Sequence[AnySystem | Corrector],
+    budget: int,
+    keep: bool = False,
+) -> Recipe:
+    """Check the arguments of `perturb`, and load its systems."""
+    count, seed = _whole("variants", variants, 1), _whole("seed", seed)
+    if not isinstance(method, str | list | tuple):
+        raise TypeError(f"`method` is a name or a list of names, not {kind_of(method)}.")
+    chosen(method, benchmark.language, has_writer=writer is not None)
+    if prompt is not None and (writer is None or not isinstance(prompt, str)):
+        raise TypeError("`prompt` is a string, and is for a `writer`.")
+    if writer is not None and not isinstance(writer, Writer):
+        system = as_system(writer, benchmark.language, benchmark.is_raw, LOGGED, PLACEHOLDER)
+        default = PROMPT if isinstance(writer, str) and takes_prompt(writer) else PLACEHOLDER
+        writer = Writer(system, name_for(writer), prompt or default, monitor=LOGGED)
+    systems = against if isinstance(against, list | tuple) else [against]
+    targets, seen = [as_corrector(it, benchmark) for it in systems], Counter[str]()
+    for number, target in enumerate(targets, 1):
+        seen[target.name] += 1
+        target.name += f" ({number})" if seen[target.name] > 1 else ""
+    search = Search(targets, _whole("budget", budget, 2), seed) if targets else None
+    return Recipe(method, search, count, seed, writer=writer, keep=keep)
+
+
+def as_corrector(given: Any, benchmark: Benchmark, raw_text: bool | None = None) -> Corrector:
+    """`raw_text` overrides the kind of text that the system gets."""
+    if isinstance(given, Corrector):
+        return given
+    system = as_system(given, benchmark.language, benchmark.is_raw, LOGGED)
+    return Corrector(system, name_for(given), benchmark.language, raw_text, monitor=LOGGED)
+
+
+def _whole(name: str, value: object, least: int | None = None) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral):
+        raise TypeError(f"`{name}` is a whole number, not {kind_of(value)}.")
+    if least is not None and int(value) < least:
+        raise SpanlockError(f"`{name}` must be {least} or more.")
+    return int(value)
+
+
+def _shortfalls(
+    kept: Sequence[Sentence], left_out: Sequence[Sentence], count: int
+) -> Iterator[str]:
+    if left_out:
+        yield (
+            f"Left out {len(left_out):,} of {len(kept) + len(left_out):,} sentences, for which"
+            f" fewer than {count} variants passed the checks: {_places(left_out)}"
+        )
+    if short := [sentence for sentence in kept if len(sentence.variants) < count]:
+        yield (
+            f"Kept {len(short):,} cases that still have fewer than {count} variants:"
+            f" {_places(short)}"
+        )
+    if given_away := targets_given_away(kept):
+        yield (
+            f"The corrected targets of {given_away:,} cases are neighbours in other cases, because"
+            " too few sentences have no error. Those targets cannot be hidden."
+        )
+
+
+def _places(sentences: Sequence[Sentence]) -> str:
+    places = ", ".join(it.id or f"line {it.line}" for it in sentences[:5])
+    return f"{places}{', …' if sentences[5:] else '.'}"

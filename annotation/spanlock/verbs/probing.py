@@ -1,0 +1,77 @@
+"""`spanlock.probe`."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from spanlock.errors import SpanlockError
+from spanlock.formats.reading import Need
+from spanlock.probing import saving
+from spanlock.probing.result import Probe
+from spanlock.probing.running import run
+from spanlock.probing.text import Text
+from spanlock.synthetic.correctors import Corrector
+from spanlock.synthetic.search import BUDGET
+from spanlock.synthetic.writer import Writer
+from spanlock.verbs import log
+from spanlock.verbs.loading import opened
+from spanlock.verbs.perturbing import as_corrector, recipe_for
+from spanlock.verbs.systems import AnySystem
+
+
+def probe(
+    sentences: Any,
+    system: AnySystem | Corrector,
+    baseline: AnySystem | Corrector | None = None,
+    *,
+    min_strict_crs: float | None = None,
+    variants: int = 5,
+    seed: int = 0,
+    method: str | Sequence[str] = (),
+    writer: AnySystem | Writer | None = None,
+    prompt: str | None = None,
+    against: AnySystem | Sequence[AnySystem | Corrector] = (),
+    budget: int = BUDGET,
+    language: str | None = None,
+    raw_text: bool | None = None,
+    save: str | PathLike[str] | None = None,
+    tell: Callable[[str], None] = log.warning,
+) -> Probe:
+    """Test whether `system` is stable on `sentences`, as `spanlock probe` does.
+
+    `sentences` is anything that `load` takes, and corrections are optional. `language` is a BCP 47
+    code for them. `system`, `baseline` and `raw_text` are as for `predict`. The probe fails if the
+    system is worse than the `baseline`, or if its strict CRS is under `min_strict_crs`.
+
+    `variants`, `seed`, `method`, `writer`, `prompt`, `against`, `budget` and `tell` are as for
+    `perturb`, but in English the default method is "rules" with "surround". A benchmark's own
+    variants are used as they are. `save` is a JSONL file for the variants, to give as `sentences`.
+    """
+    if min_strict_crs is not None and not 0 <= min_strict_crs <= 100:
+        raise SpanlockError("`min_strict_crs` is a percentage, from 0 to 100.")
+    benchmark = opened(sentences, Need.ANY, language)
+    text = Text.of(benchmark.sentences)
+    if benchmark.has_variants:
+        method, writer, prompt, against = (), None, None, ()
+    recipe = recipe_for(benchmark, variants, seed, method, writer, prompt, against, budget)
+    tested = as_corrector(system, benchmark, raw_text)
+    before = None if baseline is None else as_corrector(baseline, benchmark, raw_text)
+    is_stale = False
+    if before and before.settings and (known := saving.answers(text.sentences, before.settings)):
+        is_stale = saving.are_stale(known, before)
+        if not is_stale:
+            tell(f"Using the baseline's {len(known):,} saved answers. A sample still agrees.")
+            before.remember(known)
+    result = run(text, [tested, *filter(None, [before])], recipe, min_strict_crs)
+    for line in recipe.summary():
+        tell(line)
+    if save:
+        saving.save(
+            Path(save),
+            result,
+            before if before and before.settings else None,
+            before.settings if before else "",
+        )
+    return replace(result, were_answers_stale=is_stale)
