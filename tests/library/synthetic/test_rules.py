@@ -55,6 +55,8 @@ def test_a_rule_keeps_forms_articles_and_capitals_right(rule, source, expected):
     [
         (replacing.nouns, "As a result , we left .", None),
         (replacing.nouns, "My mother lost her way .", None),
+        (replacing.nouns, "We paid the servants .", None),
+        (replacing.adjectives, "They help disabled people .", None),
         (replacing.numbers, "It rose from 20 to 30 .", None),
         (replacing.grammar_words, "How many came ?", None),
         (replacing.pronouns, "Ask Tom if he knows .", None),
@@ -66,6 +68,11 @@ def test_a_rule_keeps_forms_articles_and_capitals_right(rule, source, expected):
 )  # fmt: skip
 def test_a_rule_leaves_alone_what_the_sentence_depends_on(rule, source, target):
     assert not proposed(rule, source, target)
+
+
+def test_new_words_are_in_capitals_if_the_whole_sentence_is():
+    found = proposed(inserting.clauses, "MY SISTER GOES TO A BIG SCHOOL .")
+    assert {sentence.isupper() for sentence in found} == {True}
 
 
 def test_an_article_that_is_locked_is_never_mended():

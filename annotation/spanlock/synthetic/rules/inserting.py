@@ -9,7 +9,7 @@ from spanlock.checks import lexicon
 from spanlock.checks.grammar.cues import PERIODS, TIME_WORDS
 from spanlock.synthetic.rules import phrases
 from spanlock.synthetic.rules.places import Options, Places, dependents
-from spanlock.synthetic.rules.thesaurus import PLAIN, Table, frame, group, look_up
+from spanlock.synthetic.rules.thesaurus import PLAIN, Table, frame, group, look_up, substitutes
 
 SUBJECTS = ("nsubj", "nsubjpass", "csubj", "expl")
 SPEAKERS = lexicon.word_set("i me my we us our")
@@ -82,7 +82,7 @@ def companions(places: Places, rng: Random) -> Iterator[Options]:
         if any(it.pos_ == "CCONJ" for it in word.doc[word.i : word.i + 3]):
             continue
         texts = []
-        for lemma in look_up(Table.SUBSTITUTES, word.lemma_, word.pos_)[:3]:
+        for lemma in substitutes(word)[:3]:
             if word.pos_ == "ADJ" and PLAIN in look_up(Table.FRAMES, lemma, "ADJ"):
                 texts.append(f"and {lemma}")
             elif word.pos_ == "NOUN" and lexicon.plural_lead(lemma) > -1:

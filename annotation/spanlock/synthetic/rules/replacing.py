@@ -11,7 +11,7 @@ from spanlock.checks.grammar.cues import PERIODS
 from spanlock.synthetic.rules import phrases
 from spanlock.synthetic.rules.inserting import can_take_degree
 from spanlock.synthetic.rules.places import Options, Places, dependents
-from spanlock.synthetic.rules.thesaurus import PLAIN, Table, frame, group, look_up
+from spanlock.synthetic.rules.thesaurus import PLAIN, Table, frame, group, look_up, substitutes
 
 NAME_GROUPS = ("weekday", "month", "nationality", "country", "city", "man", "woman")
 NUMBERS = "two three four five six seven eight nine ten twelve twenty".split()  # noqa: SIM905
@@ -117,7 +117,7 @@ def _substitutes(word: Token, rng: Random) -> list[str]:
     """The words that fit where `word` stands, in its form. The better ones tend to come first."""
     if _is_fixed(word):
         return []
-    lemmas = look_up(Table.SUBSTITUTES, word.lemma_, word.pos_)
+    lemmas = substitutes(word)
     used = {it.lemma_.lower() for it in word.doc}
     fitting = [it for it in lemmas if it not in used and _fits(it, word)]
     fitting.sort(key=lambda lemma: rng.expovariate(1) * (1 + lemmas.index(lemma)))
