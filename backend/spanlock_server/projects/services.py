@@ -53,7 +53,8 @@ def create_project(user: User, people: int | None = None, **fields: Any) -> Memb
     """Create a project from the model's `fields`, and return `user` as its admin.
 
     It starts with the default guidelines and qualification test. Given how many `people` will
-    work on it, the settings that `fields` leave open suit that number.
+    work on it, the settings that `fields` leave open suit that number. Someone who works alone
+    also annotates, and reviews what programs write.
     """
     require_creator(user)
     fields = {**(settings_for(people) if people else {}), **fields}
@@ -64,7 +65,8 @@ def create_project(user: User, people: int | None = None, **fields: Any) -> Memb
         project.requires_qualification = False  # The default questions are about English.
     project.save()
     add_default_questions(project)
-    actor = _join(project, user, [Role.ADMIN], is_qualified=False)
+    roles = [Role.ADMIN, Role.ANNOTATOR, Role.REVIEWER] if people == 1 else [Role.ADMIN]
+    actor = _join(project, user, roles, is_qualified=False)
     note(actor, "project.created")
     return actor
 

@@ -108,7 +108,8 @@ def complete_cases(project: Project, scope: Scope) -> Iterator[tuple[int, cases.
     """Each case with the key of its original; subset by subset, in the order of import."""
     pseudonyms = {pk: first.pseudonym for pk, first in identity.first_accounts(project.pk).items()}
     # A release of people's work alone keeps the columns that it has always had.
-    by_models = Q(origin=Origin.MODEL) & ~Q(model_name="") | ~Q(screening="")
+    by_named_model = Q(origin=Origin.MODEL) & ~Q(model_name="")
+    by_models = by_named_model | Q(origin=Origin.SYNTHETIC) | ~Q(screening="")
     has_models = _variants(project, scope).filter(by_models).exists()
     # Sorted here, because databases differ on the order of names.
     order = sorted(_taken(project, scope).values_list(_SUBSET, "pk", "original"))
@@ -177,7 +178,7 @@ def review_figures(project: Project, scope: Scope) -> dict[str, object]:
     }
     facts: dict[str, Figure] = {
         "Reviewers a variant": project.reviewers_per_variant,
-        "Share of submitted cases sent to review": f"{project.review_share}%",
+        "Share of annotators' cases sent to review": f"{project.review_share}%",
     }
     for number, share in quality.acceptance(variants).by_round.items():
         facts[f"Variants accepted in round {number}"] = f"{share.part:,} of {share.whole:,}"

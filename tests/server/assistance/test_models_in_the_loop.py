@@ -12,6 +12,7 @@ from spanlock_server.assistance.models import Assistant
 from spanlock_server.assistance.services import dispatching
 from spanlock_server.jobs.models import Job
 from spanlock_server.projects import machines
+from spanlock_server.projects.services import create_project
 from spanlock_server.releases import services as releases
 from spanlock_server.releases.files import ARCHIVE
 from spanlock_server.releases.selectors import cases
@@ -84,6 +85,22 @@ def test_drafts_arrive_in_the_editor_with_spares_and_keep_their_writer(lab):
     api(lab.annotator).post(f"/api/v1/annotations/{given['id']}/submit/", body, format="json")
     made = list(Variant.objects.values_list("origin", "model_name", "assisted"))
     assert made == [(Origin.MODEL, "scribe", False)] * 4 + [(Origin.PERSON, "", True)]
+
+
+def test_someone_who_works_alone_reviews_the_drafts_and_is_named_in_the_release(lab):
+    lab.project.slug = "team"
+    lab.project.save()
+    lab.admin = create_project(lab.admin.user, people=1, name="Lab", slug="lab", gold_share=0)
+    lab.add_case()
+    name(lab, "writer", "rules")
+    offered = browser(lab.admin).get("/projects/lab/models/").context["form"]["to"].value()
+    draft(lab, offered, "rules")
+    lab.judge(lab.admin, reject=range(5))
+    work()
+    assert lab.judge(lab.admin).stage == Stage.COMPLETE
+    made = {(it.origin, it.author, it.approval, it.approvers) for it in released(lab)[1]}
+    assert made == {(Origin.SYNTHETIC, "", Approval.REVIEWED, ("P001",))}
+    assert lab.admin.is_annotator
 
 
 @pytest.mark.parametrize("writer", ["scribe", "rules"])

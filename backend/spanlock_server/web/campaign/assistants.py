@@ -48,10 +48,7 @@ class AssistantForm(SystemForm):
 
 class DraftForm(forms.Form):
     to = forms.ChoiceField(
-        label="Send the drafts",
-        choices=Destination.choices,
-        initial=Destination.EDITOR,
-        widget=forms.RadioSelect,
+        label="Send the drafts", choices=Destination.choices, widget=forms.RadioSelect
     )
     cases = forms.IntegerField(
         required=False, min_value=1, max_value=2**31, help_text="Leave it empty for all."
@@ -60,7 +57,9 @@ class DraftForm(forms.Form):
 
 def models(request: HttpRequest, slug: str) -> HttpResponse:
     actor = actor_in(request, slug, Role.ADMIN)
-    form = DraftForm(posted(request))
+    # Where annotators' work is not reviewed, drafts that went through the editor would not be.
+    usual = Destination.EDITOR if actor.project.review_share else Destination.REVIEW
+    form = DraftForm(posted(request), initial={"to": usual})
     if form.is_valid():
         with shown_on(form):
             to, most = Destination(form.cleaned_data["to"]), form.cleaned_data["cases"]

@@ -53,7 +53,7 @@ class NewProjectForm(forms.ModelForm[Project]):
     people = forms.TypedChoiceField(
         label="How many people will annotate and review?",
         choices=[
-            (1, "One: variants are checked automatically, and marked as unreviewed"),
+            (1, "One: you review a program's drafts. Your own variants are marked as unreviewed"),
             (2, "Two or three: a colleague reviews each variant"),
             (4, "Four or more: two review each variant, and a third settles their disputes"),
         ],
@@ -62,7 +62,7 @@ class NewProjectForm(forms.ModelForm[Project]):
         required=False,
         empty_value=None,
         widget=forms.RadioSelect,
-        help_text="Give each of them both roles. You can change the settings at any time.",
+        help_text="In a team, give everyone both roles. You can change the settings at any time.",
     )
 
     class Meta:
