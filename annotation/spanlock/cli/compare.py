@@ -45,8 +45,9 @@ def command(
 ) -> None:
     """Test whether two systems differ on a benchmark.
 
-    For each figure: B minus A, a paired bootstrap interval over cases, and a two-sided p-value by
-    approximate randomisation. The files are those that `spanlock score` takes.
+    The files are those that `spanlock score` takes. For each figure, you get B minus A, a paired
+    bootstrap interval over cases, and a two-sided p-value by approximate randomisation. With --gate
+    or --min-strict-crs, A is the baseline and B is the system that passes or fails.
     """
     from spanlock.cli.progress import progress_bar
     from spanlock.cli.score_tables import print_comparison

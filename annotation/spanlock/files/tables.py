@@ -44,7 +44,7 @@ class TableOptions(JsonOptions):
         "Quoted cells",
         "Of a TSV file.",
         off_flag="--unquoted",
-        description="Say whether quotation marks in a TSV file enclose cells, or are part of"
+        description="Take quotation marks in a TSV file as enclosing cells, and not as part of"
         " the text.",
     )
     sheet: str | None = option(

@@ -108,8 +108,8 @@ class CorpusOptions(TableOptions):
         "Raw text is tokenised as it is read.",
         flag="--tokenized-input",
         off_flag="--raw-input",
-        description="Say whether the input is already tokenised. Raw text is tokenised as it is"
-        " read.",
+        description="Take the input as already tokenised, and not as raw text that is tokenised"
+        " as it is read.",
     )
     empty_target: EmptyTarget | None = option(
         None,
