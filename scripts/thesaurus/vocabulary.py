@@ -22,9 +22,9 @@ UNFIT_SUBJECTS = (
 # Words whose meaning lies in the words around them.
 LIGHT = word_set("""
     be have do make take get give go come put let keep set turn say tell mean seem look know find
-    feel money people person man woman world sex extent lot thing way time kind sort part number hand
-    fact case order course example instance able due sure likely certain little only well far ago
-    just long else like today tomorrow yesterday tonight finally
+    feel money people person man woman world sex extent lot thing way time kind sort part
+    number hand fact case order course example instance able due sure likely certain little only
+    well far ago just long else like today tomorrow yesterday tonight finally
 """)
 GRAMMAR = (LIGHT | STOP_WORDS) - word_set("show really often various serious perhaps sometimes")
 

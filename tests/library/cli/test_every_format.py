@@ -164,5 +164,12 @@ def test_a_sentence_in_memory_is_never_taken_for_a_format():
 
 
 def test_a_probe_in_python_writes_no_english_into_german():
-    with pytest.raises(SpanlockError, match="German text needs a writer"):
-        probe(["Die Kinder spielt im Winter gern draußen im Garten."], lambda text: text)
+    sentences = [
+        "Die Kinder spielt im Winter gern draußen im Garten.",
+        "Meine Schwester fährt jeden Morgen mit dem Zug zur Arbeit.",
+    ]
+    with pytest.raises(SpanlockError, match="English"):
+        probe(sentences, lambda text: text, method="rules")
+    made = [it.source for case in probe(sentences, lambda text: text).sentences for it in case.variants]
+    assert made
+    assert all("Kinder" in it and "Schwester" in it for it in made)

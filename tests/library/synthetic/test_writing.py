@@ -196,7 +196,7 @@ def test_a_system_s_name_holds_no_path_or_key():
 
 def test_the_search_learns_which_words_break_a_system_and_keeps_to_its_budget():
     def correct(sentence):
-        return sentence if "honest" in sentence else sentence.replace(" buy ", " buys ")
+        return sentence if "according" in sentence.lower() else sentence.replace(" buy ", " buys ")
 
     sentences = [
         Sentence(*(f"The {who} {verb} a good book in the {where} ." for verb in ("buy", "buys")))
