@@ -13,7 +13,8 @@ PLAIN = "plain"
 # WordNet does not mark these, but a swap to or from one can insult: "disabled", "handicapped".
 SENSITIVE = lexicon.word_set(
     "colored disabled dwarf handicapped homosexual insane lesbian lunatic maniac midget obese piss"
-    " psychotic slave transgender transsexual"
+    " psychotic slave transgender transsexual madman moronic psychopath sociopath chubby fatness"
+    " backside erotica pornography defecation excrete urinate urination"
 )
 _COMPLEMENTS = {
     "dobj": "object",
