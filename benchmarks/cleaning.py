@@ -16,7 +16,7 @@ from spanlock.checks.registry import Level
 from spanlock.files.inputs import InputFile
 from spanlock.formats.predictions.reading import read_predictions
 from spanlock.robustgec import load
-from spanlock.scoring import score
+from spanlock.scoring.scorer import score
 
 FIGURES = ("f", "delta_f", "crs", "p_crs", "strict_crs", "strict_p_crs")
 

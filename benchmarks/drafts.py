@@ -20,8 +20,8 @@ from spanlock.formats.corpus.sentences import Sentence
 from spanlock.formats.release.splits import Splits, assign_splits
 from spanlock.languages.traits import DISTANCES, FREQUENCIES, describe_all
 from spanlock.perturbations import recover
-from spanlock.scoring import score
 from spanlock.scoring.consistency import perturbation_of
+from spanlock.scoring.scorer import score
 from spanlock.specs import load_system, name_of
 from spanlock.synthetic.correctors import Corrector
 from spanlock.synthetic.recipes import Recipe

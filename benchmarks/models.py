@@ -10,7 +10,7 @@ import click
 
 from benchmarks.data import real_data
 from spanlock.formats.benchmarks import read_benchmark_path
-from spanlock.scoring import score
+from spanlock.scoring.scorer import score
 from spanlock.specs import load_system
 from spanlock.systems import Monitor, predict
 from spanlock.systems.options import EndpointOptions

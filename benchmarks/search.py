@@ -12,7 +12,7 @@ from benchmarks.data import real_data
 from spanlock.formats.benchmarks import read_benchmark_path
 from spanlock.formats.corpus.sentences import Sentence
 from spanlock.formats.jsonl import write_jsonl
-from spanlock.scoring import score
+from spanlock.scoring.scorer import score
 from spanlock.specs import load_system, name_of
 from spanlock.synthetic.correctors import Corrector
 from spanlock.synthetic.recipes import Recipe

@@ -1,31 +1,28 @@
 """`spanlock audit`: the editor's checks, run over a benchmark file."""
 
 import json
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from functools import partial
+from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
-from spanlock.cases import Case
+import spanlock
 from spanlock.checks import Limits
-from spanlock.checks.audit import CaseAudit, audit, clean
-from spanlock.checks.registry import CHECKS, Finding
+from spanlock.checks.registry import CHECKS
 from spanlock.cli.files import check_output, force_option
 from spanlock.cli.help_pages import GroupedCommand, Heading
-from spanlock.cli.progress import track
+from spanlock.cli.progress import progress_bar
 from spanlock.cli.reading import noting, reading_options
 from spanlock.cli.scoring_options import jobs_option, json_option, prepare
-from spanlock.files.inputs import unpacked_name
 from spanlock.files.problems import ignore
-from spanlock.files.writing import write_atomically
-from spanlock.formats.conversion import EXTENSIONS, Output, check_references, convert
-from spanlock.formats.corpus.sampling import with_locks
-from spanlock.formats.corpus.sentences import CorpusOptions, Sentence
+from spanlock.formats.conversion import EXTENSIONS, Output, check_references
+from spanlock.formats.corpus.sentences import CorpusOptions
 from spanlock.formats.reading import Need, read
-from spanlock.formats.release.card import ReleaseInfo
-from spanlock.languages import get_language
+from spanlock.formats.saving import form_of
+
+if TYPE_CHECKING:
+    from spanlock.verbs.auditing import Audit
 
 COUNT = click.IntRange(min=1)
 
@@ -103,10 +100,10 @@ def command(
         check_output(output, benchmark, name="-o", force=force)
     jobs = prepare(jobs)
     with noting() as note:
-        cases = read([benchmark], reading, need=Need.VARIANTS, warn=note).cases()
+        given = spanlock.Benchmark.of(read([benchmark], reading, need=Need.VARIANTS, warn=note))
     if output:
-        check_references(map(Sentence.from_case, cases), form)
-    language = get_language(cases[0].language)
+        check_references(given.sentences, form)
+    language = given.language
     if not (language.is_english or no_warnings):
         click.echo(
             f"Spelling and grammar warnings are for English only. In {language.name}, only"
@@ -114,20 +111,22 @@ def command(
             err=True,
         )
     limits = Limits(variants=variants, max_edits=max_edits, max_tokens=max_changed_tokens)
-    results = audit(cases, limits, warn=not no_warnings, jobs=jobs)
-    audits = list(track(results, "Checking cases", len(cases)))
-    click.echo(_json(cases, audits) if as_json else "\n".join(_lines(cases, audits)))
+    with progress_bar("Checking cases") as progress:
+        result = spanlock.audit(
+            given, warnings=not no_warnings, limits=limits, jobs=jobs, progress=progress
+        )
+    click.echo(json.dumps(result.as_dict(), indent=2) if as_json else "\n".join(_lines(result)))
     if output:
-        cleaning = clean(cases, audits)
-        _write(cleaning.cases, cleaning.description(not no_warnings), output, form, jobs)
+        cleaning = result.cleaning
+        description = cleaning.description(not no_warnings)
+        result.cleaned.save(output, force=True, description=description, jobs=jobs, warn=ignore)
         click.echo(f"Wrote {output}. {cleaning.summary}", err=as_json)
         if form is Output.PARA:
             click.echo(_PARA_LOSES, err=True)
 
 
 def _form_of(output: Path) -> Output:
-    name = unpacked_name(output.name)
-    form = next((form for ending, form in EXTENSIONS.items() if name.endswith(ending)), None)
+    form = form_of(output)
     if form is None or form not in _FORMS:
         endings = ", ".join(ending for ending, form in EXTENSIONS.items() if form in _FORMS)
         detail = (
@@ -138,57 +137,15 @@ def _form_of(output: Path) -> Output:
     return form
 
 
-def _write(cases: Sequence[Case], description: str, output: Path, form: Output, jobs: int) -> None:
-    info = ReleaseInfo(name=output.stem, version="1.0", description=description)
-    sentences, lock = map(Sentence.from_case, cases), partial(with_locks, jobs=jobs)
-    with write_atomically(output) as file:
-        file.writelines(convert(sentences, form, info, None, lock, ignore))
-
-
-def _json(cases: Sequence[Case], audits: Sequence[CaseAudit]) -> str:
-    findings = [
-        {
-            "case": number,
-            "id": cases[number - 1].id or None,
-            "variant": None if finding.variant is None else finding.variant + 1,
-            "code": finding.code,
-            "level": finding.level,
-            "detail": finding.detail,
-        }
-        for number, finding in _findings(audits)
-    ]
-    return json.dumps({**_totals(audits), "findings": findings}, indent=2)
-
-
-def _lines(cases: Sequence[Case], audits: Sequence[CaseAudit]) -> Iterator[str]:
-    for number, finding in _findings(audits):
-        name = f" ({cases[number - 1].id})" if cases[number - 1].id else ""
-        variant = "" if finding.variant is None else f", variant {finding.variant + 1}"
-        yield f"case {number}{name}{variant}: {finding.level} {finding.code}: {finding.detail}"
-    counts = Counter(finding.code for _, finding in _findings(audits))
-    if counts:
+def _lines(result: "Audit") -> Iterator[str]:
+    for finding in result.findings:
+        yield f"{finding.place}: {finding.level} {finding.code}: {finding.detail}"
+    if result.findings:
         yield ""
-        for code, check in CHECKS.items():
-            if counts[code]:
-                yield f"{counts[code]:>7,}  {check.level}  {code}"
+        for code, count in result.counts.items():
+            yield f"{count:>7,}  {CHECKS[code].level}  {code}"
         yield ""
     yield (
         "Cases: {cases:,}. Variants: {variants:,}, of which {replayed:,} replay through the lock "
         "rules and {clean:,} have no refusal."
-    ).format(**_totals(audits))
-
-
-def _totals(audits: Sequence[CaseAudit]) -> dict[str, int]:
-    variants = [variant for case in audits for variant in case.variants]
-    return {
-        "cases": len(audits),
-        "variants": len(variants),
-        "replayed": sum(bool(variant.perturbation) for variant in variants),
-        "clean": sum(variant.is_clean for variant in variants),
-    }
-
-
-def _findings(audits: Sequence[CaseAudit]) -> Iterator[tuple[int, Finding]]:
-    for number, case in enumerate(audits, 1):
-        of_variants = (finding for variant in case.variants for finding in variant.findings)
-        yield from ((number, finding) for finding in (*case.findings, *of_variants))
+    ).format(**result.totals)

@@ -3,12 +3,12 @@
 # ruff: noqa: PLC0415 - the scorer is imported when the command runs, so that `--help` is quick.
 
 import json
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import click
 
+import spanlock
 from spanlock.cli.help_pages import GroupedCommand, Heading
 from spanlock.cli.scoring_options import (
     EXISTING,
@@ -51,22 +51,21 @@ def command(
     """
     from spanlock.cli.progress import progress_bar
     from spanlock.cli.score_tables import print_comparison
-    from spanlock.scoring import compare
     from spanlock.scoring.gate import gate
 
     jobs = prepare(options["jobs"])
     benchmark = open_benchmark(benchmark_paths, options, paths)
     is_gated = is_gated or min_strict_crs is not None
-    if is_gated and not any(case.variants for case in benchmark.cases):
+    if is_gated and not benchmark.has_variants:
         raise click.UsageError("The gate needs variants. For a corpus, use `spanlock probe`.")
-    settings = replace(benchmark.defaults, **given_settings(options))
+    settings = given_settings(options)
     systems = [benchmark.read(path, column=options["column"]) for path in paths]
     reports = []
     for name, predictions in zip("AB", systems, strict=True):
         with progress_bar(f"Scoring {name}") as progress:
             reports.append(
-                benchmark.score(
-                    predictions, settings=settings, resamples=0, jobs=jobs, progress=progress
+                spanlock.score(
+                    benchmark, predictions, resamples=0, jobs=jobs, progress=progress, **settings
                 )
             )
     first, second = reports
@@ -75,7 +74,7 @@ def command(
         warnings += [f"{name}: {each}" for each in report.warnings if each != report.caveat]
     resampling = {"resamples": options["resamples"], "seed": options["seed"]}
     by_metric = {
-        metric: compare(one.results, other.results, beta=settings.beta, **resampling)
+        metric: spanlock.compare(one, other, **resampling)
         for (metric, one), other in zip(
             first.by_metric.items(), second.by_metric.values(), strict=True
         )

@@ -15,7 +15,7 @@ from spanlock.cli.reading import noting, options_as, reading_options
 from spanlock.cli.scoring_options import jobs_option
 from spanlock.extraction.workers import default_jobs
 from spanlock.files.options import OptionError
-from spanlock.files.writing import write_atomically
+from spanlock.formats import saving
 from spanlock.formats.conversion import Output, convert
 from spanlock.formats.corpus.sampling import Selection, select, with_locks
 from spanlock.formats.corpus.sentences import CorpusOptions, Sentence
@@ -109,14 +109,15 @@ def command(
     lock = partial(with_locks, jobs=given["jobs"] or default_jobs())
     info = ReleaseInfo(name=output.stem, version=given["release_version"])
     need = Need.ANY if form in (Output.SOURCES, Output.INPUTS) else Need.TARGETS
-    with noting() as note, write_atomically(output) as file:
+    with noting() as note:
         # A batch's results are predictions, which need an answer for every line.
         found = read(inputs, reading, need=need, warn=note, every_line=bool(api))
         sentences = select(track(found, "Reading"), selection, lock)
         if api:
-            file.writelines(_batch(api, sentences, output, given))
+            pieces = _batch(api, sentences, output, given)
         else:
-            file.writelines(convert(sentences, form, info, splits, lock, note))
+            pieces = convert(sentences, form, info, splits, lock, note)
+        saving.write(output, pieces, force=True)
 
 
 def _batch(

@@ -62,8 +62,9 @@ def _run(arguments: argparse.Namespace) -> None:
     from spanlock.formats.predictions.reading import read_predictions
     from spanlock.formats.reading import Need, read
     from spanlock.reporting.authors_layout import evaluation_log, summary
-    from spanlock.scoring import Settings, score
+    from spanlock.scoring import Settings
     from spanlock.scoring.respacing import look_raw
+    from spanlock.scoring.scorer import score
     from spanlock.scoring.settings import Mode, Respace, Size, Tokenize
 
     if arguments.evallog and would_overwrite(Path(arguments.evallog), arguments.file):

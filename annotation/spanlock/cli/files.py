@@ -5,17 +5,15 @@ from pathlib import Path
 import click
 
 from spanlock.cli.help_pages import Heading
-from spanlock.files.inputs import unpacked_name
 from spanlock.files.writing import is_replaced
 from spanlock.formats import folders
 from spanlock.formats.conversion import EXTENSIONS, Output
+from spanlock.formats.saving import form_of
 
 
 def format_of(output: Path) -> Output:
-    name = unpacked_name(output.name)
-    for ending, form in EXTENSIONS.items():
-        if name.endswith(ending):
-            return form
+    if form := form_of(output):
+        return form
     raise click.UsageError(f"End OUTPUT in one of {', '.join(EXTENSIONS)}; or give --to.")
 
 

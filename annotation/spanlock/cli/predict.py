@@ -8,6 +8,7 @@ from pathlib import Path
 
 import click
 
+import spanlock
 from spanlock.cli.files import check_output, force_option
 from spanlock.cli.help_pages import GroupedCommand, Heading
 from spanlock.cli.progress import progress_bar
@@ -24,12 +25,11 @@ from spanlock.cli.system_options import (
 from spanlock.errors import SpanlockError
 from spanlock.files.writing import write_atomically
 from spanlock.formats.corpus.sentences import CorpusOptions
-from spanlock.formats.predictions.checks import NO_ANSWER
 from spanlock.formats.predictions.writing import write_predictions
 from spanlock.formats.reading import Need, read
-from spanlock.languages import Language, get_language
+from spanlock.languages import Language
 from spanlock.specs import load_system, parse_spec, takes_prompt
-from spanlock.systems import Answer, Journal, check_answered, predict, prompts
+from spanlock.systems import Answer, Journal, check_answered, prompts
 
 
 @click.command(
@@ -72,20 +72,21 @@ def command(
     check_output(output, *benchmark, name="--output", force=force)
     is_resumable = output != Path("-") and (output.is_file() or not output.exists())
     with noting(may_skip=False) as note:
-        cases = read(benchmark, reading, need=Need.SOURCES, warn=note, every_line=True).cases()
-    sources = [sample.source for case in cases for sample in case.samples]
-    language = get_language(cases[0].language)
+        given = spanlock.Benchmark.of(
+            read(benchmark, reading, need=Need.SOURCES, warn=note, every_line=True)
+        )
+    language = given.language
     journal = _journal(output, spec, systems, language) if is_resumable else None
     if journal and journal.is_former and takes_prompt(spec) and "prompt" not in systems.named:
         _check_language(journal, language, force)
     try:
         with _progress() as progress, running(progress) as monitor:
             system = load_system(spec, monitor, language, systems.of(spec))
-            answers = predict(
+            answers = spanlock.predict(
+                given,
                 system,
-                sources,
                 raw_text=systems.raw_text,
-                language=language,
+                allow_unanswered=True,  # Checked below, with advice for the command line.
                 journal=journal,
                 monitor=monitor,
             )
@@ -95,9 +96,8 @@ def command(
         if journal and journal.path.exists():
             click.echo(f"The answers so far are kept in {journal.path}.", err=True)
         raise
-    texts = [f"{it.text} {NO_ANSWER}" if it.is_missing else it.text for it in answers]
     with write_atomically(output) as file:
-        file.writelines(write_predictions(texts, output.name))
+        file.writelines(write_predictions([it.line for it in answers], output.name))
     if journal:
         journal.path.unlink(missing_ok=True)
 

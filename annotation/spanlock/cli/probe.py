@@ -4,12 +4,12 @@
 
 import json
 import re
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
+import spanlock
 from spanlock.cli.files import check_output
 from spanlock.cli.help_pages import GroupedCommand, Heading
 from spanlock.cli.reading import noting, reading_options
@@ -20,7 +20,7 @@ from spanlock.cli.scoring_options import (
     min_strict_crs_option,
     prepare,
 )
-from spanlock.cli.system_options import running, say, system_option
+from spanlock.cli.system_options import running, system_option
 from spanlock.cli.variant_options import Making, variant_options
 from spanlock.files.writing import is_replaced, write_text
 from spanlock.formats.corpus.sentences import CorpusOptions
@@ -102,9 +102,7 @@ def command(
     alarms, or corrects worse.
     """
     from spanlock.formats.reading import Need, read
-    from spanlock.probing import output, saving
-    from spanlock.probing.running import run
-    from spanlock.probing.text import Text
+    from spanlock.probing import output
 
     for name, path in files.items():
         if path:
@@ -115,28 +113,18 @@ def command(
     making.check_options(system, *filter(None, [baseline]))
     prepare(1)
     with noting() as note:
-        text = Text.of(read(paths, reading, need=Need.ANY, warn=note))
-    spoken = get_language(text.language)
-    if not any(sentence.variants for sentence in text.sentences):
-        making.check(spoken)
-
-    settings = making.settings(baseline) if baseline else ""
+        given = spanlock.Benchmark.of(read(paths, reading, need=Need.ANY, warn=note))
+    if not given.has_variants:
+        making.check(given.language)
     with running() as monitor:
-        tested = making.corrector(system, spoken, monitor, None)
-        before = making.corrector(baseline, spoken, monitor, None) if baseline else None
-        is_stale = False
-        if before and (known := saving.answers(text.sentences, settings)):
-            is_stale = saving.are_stale(known, before)
-            if not is_stale:
-                say(f"Using the baseline's {len(known):,} saved answers. A sample still agrees.")
-                before.remember(known)
-        recipe = making.recipe(spoken, monitor, None)
-        probe = run(text, [tested, *filter(None, [before])], recipe, min_strict_crs)
-        probe = replace(probe, were_answers_stale=is_stale)
-        for line in recipe.summary():
-            say(line)
-        if saved := files["save"]:
-            saving.save(saved, probe, before, settings)
+        probe = spanlock.probe(
+            given,
+            making.corrector(system, given.language, monitor, None),
+            making.corrector(baseline, given.language, monitor, None) if baseline else None,
+            min_strict_crs=min_strict_crs,
+            save=files["save"],
+            **making.keywords(given.language, monitor, None),
+        )
     for name in ("html", "markdown", "junit"):
         if path := files[name]:
             write_text(path, getattr(output, name)(probe))

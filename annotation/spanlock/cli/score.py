@@ -3,12 +3,12 @@
 # ruff: noqa: PLC0415 - the scorer is imported when the command runs, so that `--help` is quick.
 
 import json
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import click
 
+import spanlock
 from spanlock.cli.help_pages import GroupedCommand, Heading
 from spanlock.cli.scoring_options import (
     EXISTING,
@@ -81,9 +81,10 @@ def command(
     jobs = prepare(options["jobs"])
     with progress_bar("Scoring") as progress:
         benchmark = open_benchmark(benchmark_paths, options, [predictions_path])
-        report = benchmark.score(
-            benchmark.read(predictions_path, column=options["column"]),
-            settings=replace(benchmark.defaults, **given_settings(options)),
+        report = spanlock.score(
+            benchmark,
+            predictions_path,
+            column=options["column"],
             explain=explain or html is not None,
             gleu=gleu,
             type_tier=options["types"],
@@ -91,6 +92,7 @@ def command(
             seed=options["seed"],
             jobs=jobs,
             progress=progress,
+            **given_settings(options),
         )
     warn(report.warnings)
     if html:

@@ -17,8 +17,7 @@ from spanlock.cli.help_pages import Heading
 from spanlock.cli.numbers import finite
 from spanlock.cli.parameters import json_object
 from spanlock.cli.reading import Command
-from spanlock.remote.connections import is_in_the_clear, parse_url
-from spanlock.specs import FORMS, parse_spec
+from spanlock.specs import FORMS, parse_spec, with_environment
 from spanlock.systems import Monitor, endpoint
 from spanlock.systems.events import Event, Usage
 from spanlock.systems.options import EndpointOptions, HuggingFaceOptions, Options, TaggerOptions
@@ -125,7 +124,7 @@ class SystemOptions:
                 )
         for options in (self.by_kind.get(kind) for kind in dict.fromkeys(kinds)):
             if isinstance(options, EndpointOptions):
-                _check_endpoint(_with_environment(options))
+                _check_endpoint(with_environment(options))
 
     def of(self, spec: str, **changes: Any) -> Options | None:
         """The options of this system, with those of the `changes` that its kind takes."""
@@ -134,7 +133,7 @@ class SystemOptions:
             return None
         taken = {name: value for name, value in changes.items() if name in _TAKEN[kind]}
         options = replace(self.by_kind[kind], **taken)
-        return _with_environment(options) if isinstance(options, EndpointOptions) else options
+        return with_environment(options) if isinstance(options, EndpointOptions) else options
 
 
 def system_option(name: str) -> Callable[[Command], Command]:
@@ -167,13 +166,6 @@ def system_options(function: Command) -> Command:
     for option in reversed(_OPTIONS):
         result = option(result)
     return result
-
-
-def _with_environment(options: EndpointOptions) -> EndpointOptions:
-    url = options.base_url or os.environ.get("OPENAI_BASE_URL", "")
-    is_safe = url and not is_in_the_clear(parse_url(url, "/"))
-    key = os.environ.get("OPENAI_API_KEY", "") if is_safe else ""
-    return replace(options, base_url=url, api_key=key)
 
 
 def _check_endpoint(options: EndpointOptions) -> None:

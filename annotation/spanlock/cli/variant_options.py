@@ -23,7 +23,6 @@ from spanlock.systems.prompts import PLACEHOLDER
 
 if TYPE_CHECKING:
     from spanlock.synthetic.correctors import Corrector
-    from spanlock.synthetic.recipes import Recipe
     from spanlock.synthetic.writer import Writer
 
 # Where there is a writer, these are its own, and the other systems keep their defaults.
@@ -130,19 +129,18 @@ class Making:
                 " correct sentence before or after the original. For other kinds, see --method."
             )
 
-    def recipe(self, language: Language, monitor: Monitor, memory: Path | None) -> "Recipe":
-        """Load the systems. Their answers are kept in the file `memory`."""
-        from spanlock.synthetic import search
-        from spanlock.synthetic.recipes import Recipe
-
+    def keywords(self, language: Language, monitor: Monitor, memory: Path | None) -> dict[str, Any]:
+        """For `perturb` and `probe`, with the systems loaded. The file `memory` keeps answers."""
         writer = self._writer(self.writer, language, monitor, memory) if self.writer else None
-        targets = [self.corrector(spec, language, monitor, memory) for spec in self.against]
-        for at, target in enumerate(targets):
-            if any(other.name == target.name for other in targets[:at]):
-                target.name += f" ({at + 1})"
-        searching = search.Search(targets, self.budget or search.BUDGET, self.seed)
-        found = searching if targets else None
-        return Recipe(self.methods, found, self.count, self.seed, writer=writer)
+        return {
+            "variants": self.count,
+            "seed": self.seed,
+            "method": self.methods,
+            "writer": writer,
+            "against": [self.corrector(spec, language, monitor, memory) for spec in self.against],
+            **({"budget": self.budget} if self.budget else {}),
+            "tell": say,
+        }
 
     def corrector(
         self, spec: str, language: Language, monitor: Monitor, memory: Path | None
@@ -152,13 +150,10 @@ class Making:
         system = load_system(spec, monitor, language, self._options(spec))
         # A model's default prompt names any language but English.
         is_named = takes_prompt(spec) and not language.is_english
-        settings = self.settings(spec) + f" {language.name}" * is_named
-        store = AnswerFile(memory, settings) if memory else None
-        return Corrector(system, name_of(spec), language, self.systems.raw_text, store, monitor)
-
-    def settings(self, spec: str) -> str:
-        """All that a corrector's answers depend on, but the language."""
-        return f"{settings_of(spec, self._options(spec))} {self.systems.raw_text}"
+        raw_text = self.systems.raw_text
+        settings = f"{settings_of(spec, self._options(spec))} {raw_text}"
+        store = AnswerFile(memory, settings + f" {language.name}" * is_named) if memory else None
+        return Corrector(system, name_of(spec), language, raw_text, store, monitor, settings)
 
     def _options(self, spec: str) -> Options | None:
         return self.systems.of(spec, **dict.fromkeys(_WRITERS_OWN if self.writer else ()))

@@ -77,7 +77,8 @@ def convert(
             cases = map(with_perturbations, lock(corpus))
             yield from write_release(cases, replace(info, tools=tools))
         elif form is Output.M2:
-            _warn_of_loss(form, [name for name in corpus.details if name != rows.MARKS], warn)
+            lost = [name for name in corpus.details if name != rows.MARKS]
+            _warn_of_loss(form, ["which sentences are variants"] * corpus.is_benchmark + lost, warn)
             for sample in lock(_samples(corpus)):
                 if any(found.correction == m2.NONE for found in sample.locks or ()):
                     detail = (
@@ -175,7 +176,7 @@ class _Corpus:
     ) -> None:
         self._shelf = shelf
         self._splits: list[str] = []
-        self.is_benchmark = self.has_names = False
+        self.is_benchmark = self.has_names = has_provenance = False
         self.language = ENGLISH
         names = dict.fromkeys([rows.SPLIT] if splits else [])
         for sentence in sentences:
@@ -183,6 +184,7 @@ class _Corpus:
             self.language = get_language(sentence.language)
             self.is_benchmark |= bool(sentence.variants)
             self.has_names |= bool(sentence.variants) and sentence.case.has_names
+            has_provenance |= any(variant.provenance for variant in sentence.variants)
             names |= rows.pair_fields(sentence)
         if "target" not in names:
             raise InputError(Problem("nothing_selected", "No sentence passes the filters."))
@@ -191,6 +193,8 @@ class _Corpus:
         self.has_references = jsonl.OTHER_TARGETS in names
         texts = ("source", "target", jsonl.OTHER_TARGETS)
         self.details = [name for name in self.columns if name not in texts]
+        if has_provenance:
+            self.details.insert(0, "who or what made each variant")
         if splits:
             self._splits = assign_splits((sentence.case for sentence in self), splits)
 

@@ -6,13 +6,12 @@ from collections.abc import Iterable, Mapping, Sequence, Set
 from io import IOBase, StringIO
 from os import PathLike
 from os.path import lexists
-from pathlib import Path
 from typing import Any
 
 from spanlock.cases import Case, Pair
 from spanlock.errors import InputError, Problem, SpanlockError
+from spanlock.files.arguments import existing, kind_of
 from spanlock.files.inputs import InputFile
-from spanlock.files.problems import quoted
 from spanlock.files.records import is_storable_json
 from spanlock.formats.corpus.rows import SPLIT, is_table_of_cases
 from spanlock.formats.jsonl import OTHER_TARGETS
@@ -25,22 +24,6 @@ _WANTED = (
 )
 _FILE_NAME = re.compile(r"[\w./\\:~-]+\.[a-z][a-z\d]{1,7}", re.ASCII)
 _TOKEN = re.compile(r"[^\s\u0e00-\u0eff\u3040-\u9fff]+|\S{1,4}")  # Thai and Chinese use no spaces.
-
-
-def kind_of(value: object) -> str:
-    """What `value` is, for a message about a wrong type."""
-    if isinstance(value, type):
-        return f"the class {value.__name__}"
-    return "None" if value is None else f"a value of type {type(value).__name__}"
-
-
-def existing(path: str | PathLike[str]) -> Path:
-    """`path`, if something is there. A string that is not a path is most often one sentence."""
-    found = Path(path).expanduser() if str(path).startswith("~/") else Path(path)
-    if path and lexists(found):
-        return found
-    advice = " A string is taken as a path: put sentences in a list." if " " in str(path) else ""
-    raise SpanlockError(f"{quoted(str(path), 200)} does not exist.{advice}")
 
 
 def inputs_of(data: object, *targets: object) -> Inputs:
@@ -71,7 +54,9 @@ def values_of(data: Any, wanted: str) -> list[Any]:
     """
     if isinstance(data, Mapping) and data and all(map(_is_dataset, data.values())):
         return _joined({name: values_of(part, wanted) for name, part in data.items()})
-    if _is_dataset(data):
+    if isinstance(data, Mapping) and (rows := _column_rows(data)):
+        data = rows
+    elif _is_dataset(data):
         data = data.with_format(None)
     elif hasattr(data, "itertuples") and not isinstance(data, type):
         data = _frame_rows(data)
@@ -97,6 +82,16 @@ def _joined(splits: Mapping[str, list[Any]]) -> list[Any]:
     ]
 
 
+def _column_rows(table: Mapping[Any, Any]) -> list[dict[str, object]]:
+    """A slice of a `Dataset` is a dict of columns. Any other dict has no rows."""
+    columns = list(table.values())
+    if not all(isinstance(it, list) and len(it) == len(columns[0]) for it in columns):
+        return []
+    if all(_is_token(cell) for column in columns for cell in column):
+        return []
+    return [dict(zip(table, row, strict=True)) for row in zip(*columns, strict=True)]
+
+
 def _frame_rows(frame: Any) -> Iterable[object]:
     if not frame.columns.is_unique:
         raise SpanlockError("Two columns of the DataFrame have the same name. Rename one.")
@@ -104,7 +99,7 @@ def _frame_rows(frame: Any) -> Iterable[object]:
         frame = frame.reset_index()
     rows = frame.itertuples(index=False, name=None)
     if list(frame.columns) == list(range(len(frame.columns))):
-        return rows  # type: ignore[no-any-return]
+        return (row if row[1:] else row[0] for row in rows)
     return (dict(zip(frame.columns, row, strict=True)) for row in rows)
 
 
@@ -138,6 +133,10 @@ def _side_by_side(sources: object, targets: Sequence[object]) -> list[Any]:
     return list(map(list, zip(*columns, strict=True)))
 
 
+def _is_token(value: object) -> bool:
+    return isinstance(value, str | int) and bool(_TOKEN.fullmatch(str(value)))
+
+
 def _is_path(value: object) -> bool:
     if isinstance(value, str):
         return bool(_FILE_NAME.fullmatch(value)) or ("/" in value and lexists(value))
@@ -153,9 +152,16 @@ def _check(rows: Sequence[object]) -> None:
             detail = "The row holds a NUL or half a character, which is not text. Remove it."
             raise InputError(Problem("nul_character", detail, _NAME, number))
     lists = [row for row in rows if isinstance(row, list) and len(row) > 2]
-    words = [row for row in lists if all(_TOKEN.fullmatch(str(item)) for item in row)]
-    if 2 * len(words) > len(lists) and 2 * len(words) >= len(rows):
+    words = [row for row in lists if all(map(_is_token, row))]
+    if 2 * len(words) >= len(rows):
         raise TypeError("Each row seems to be a list of tokens. Join them with ' '.join(tokens).")
+    sentences = [row for row in rows if isinstance(row, list) and row[1:]]
+    named = [it for it in sentences if [*map(_is_token, it[:2])] == [True, False]]
+    if 2 * len(named) > len(rows):
+        raise TypeError(
+            "Each row seems to start with an id, where its sentence should be. Give dicts, with the"
+            " keys id, source and target."
+        )
 
 
 def _as_table(rows: Sequence[Mapping[str, object]]) -> InputFile:

@@ -22,10 +22,10 @@ from spanlock.synthetic.correctors import Corrector
 LARGEST_SAMPLE = 100
 
 
-def save(path: Path, probe: Probe, baseline: Corrector | None = None, settings: str = "") -> None:
-    """`settings` are all that the `baseline`'s answers depend on. Only their hash is stored."""
+def save(path: Path, probe: Probe, baseline: Corrector | None = None) -> None:
+    """The `baseline`'s answers are kept if it has `settings`, of which only the hash is stored."""
     with write_atomically(path) as file:
-        file.writelines(write_jsonl(_cases(probe.sentences, baseline, _key(settings))))
+        file.writelines(write_jsonl(_cases(probe.sentences, baseline)))
 
 
 def are_stale(saved: Mapping[str, str], baseline: Corrector) -> bool:
@@ -51,7 +51,7 @@ def _key(settings: str) -> str:
     return f"answers {sha256(settings.encode()).hexdigest()[:16]}"
 
 
-def _cases(sentences: Iterable[Sentence], baseline: Corrector | None, key: str) -> Iterator[Case]:
+def _cases(sentences: Iterable[Sentence], baseline: Corrector | None) -> Iterator[Case]:
     for at, sentence in enumerate(sentences):
         case = replace(sentence.case, id=sentence.id or str(sentence.line))
         if not has_reference(sentence):
@@ -63,11 +63,15 @@ def _cases(sentences: Iterable[Sentence], baseline: Corrector | None, key: str) 
                 variants=tuple(replace(it, target=it.source) for it in case.variants),
                 locks=with_marks(sentence.source.split(), (), marks),
             )
-        if baseline:
+        if baseline and baseline.settings:
             sources = [sample.source for sample in case.samples]
             # The first case also holds the answers on the control sentences.
             answered = baseline.known(sources if at else [*sources, *controls.sentences()])
             case = replace(
-                case, extra={**case.extra, key: json.dumps(answered, ensure_ascii=False)}
+                case,
+                extra={
+                    **case.extra,
+                    _key(baseline.settings): json.dumps(answered, ensure_ascii=False),
+                },
             )
         yield case

@@ -11,8 +11,9 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Self, SupportsIndex, Unpack, overload
 
-from spanlock.cases import Case, Pair
+from spanlock.cases import Case
 from spanlock.errors import InputError, Problem, SpanlockError
+from spanlock.files.arguments import existing, kind_of
 from spanlock.files.inputs import input_file
 from spanlock.files.problems import ProblemHandler, Problems, Tally, ignore
 from spanlock.formats import saving
@@ -21,7 +22,7 @@ from spanlock.formats.corpus.notes import Notes
 from spanlock.formats.corpus.references import check_annotator
 from spanlock.formats.corpus.sampling import with_locks
 from spanlock.formats.corpus.sentences import CorpusOptions, Format, Sentence
-from spanlock.formats.memory import existing, inputs_of, kind_of, values_of
+from spanlock.formats.memory import inputs_of, values_of
 from spanlock.formats.predictions.reading import (
     Predictions,
     held_predictions,
@@ -90,57 +91,50 @@ class Benchmark:
         options, file = reading.layout.options, reading.files[0]
         self._name, self.is_raw = file.name, not options.tokenized
         self._m2: M2File | None = None
-        self._faults: list[Problem] = []
         self.left_out: list[Case] = []
         if options.format is Format.M2 and reading.every_line and reading.need is Need.TARGETS:
             check_annotator(file, options.annotator, reading.layout.annotators)
-            self._m2 = M2File(file, options.encoding, options.annotator)
-            self._hold(self._m2_sentences(reading))
-        else:
-            self._hold(reading)
-        self.language = get_language(self.sentences[0].language)
+            self._m2 = M2File(reading)
+            reading = read([file], options, need=Need.SOURCES, warn=reading.warn, every_line=True)
+        self._hold(reading)
+        self.language = get_language(self._lines[0].language)
         self.notes = [str(note) for note in notes.kept]
 
-    def _m2_sentences(self, reading: Reading) -> list[Sentence]:
-        """A sentence whose edits cannot be applied has no target, but it can be scored."""
-        options = reading.layout.options
-        sources = list(
-            read(reading.files, options, need=Need.SOURCES, warn=reading.warn, every_line=True)
-        )
-        corrected: dict[int, Sentence] = {}
-        try:
-            for sentence in replace(reading, warn=ignore):
-                corrected[sentence.line] = sentence
-        except InputError as error:
-            self._faults = list(error.problems)
-        return [corrected.get(it.line, it) for it in sources]
-
     def _hold(self, sentences: Iterable[Sentence]) -> None:
-        self.sentences = tuple(sentences)
-        self._cases = [sentence.case for sentence in self.sentences]
+        """What is scored. An M2 file's lines have no targets, since its own edits are scored."""
+        self._lines = tuple(sentences)
+        self._scored = [sentence.case for sentence in self._lines]
+        self._corrected: list[Case] | None = None
 
     def holding(self, sentences: Iterable[Sentence]) -> Self:
         """A benchmark of other `sentences`, such as these with variants, in the same language."""
         other = copy(self)
         other._hold(sentences)
-        other._m2, other._faults, other.left_out, other.notes = None, [], [], list(self.notes)
+        other._m2, other.left_out, other.notes = None, [], []
         return other
 
     @property
+    def sentences(self) -> Sequence[Sentence]:
+        """The cases as the reader gave them."""
+        return list(map(self._m2.with_target, self._lines)) if self._m2 else self._lines
+
+    @property
     def cases(self) -> list[Case]:
-        return self._cases
+        if self._m2 and self._corrected is None:
+            self._corrected = [sentence.case for sentence in self.sentences]
+        return self._corrected or self._scored
 
     @property
     def sources(self) -> list[str]:
         """Each original and then its variants, tokenised. A system must answer in this order."""
-        return [self.language.show(it.source) for case in self.cases for it in case.samples]
+        return [self.language.show(it.source) for case in self._scored for it in case.samples]
 
     @property
     def has_variants(self) -> bool:
-        return any(case.variants for case in self.cases)
+        return any(line.variants for line in self._lines)
 
     def __len__(self) -> int:
-        return len(self.cases)
+        return len(self._lines)
 
     def __iter__(self) -> Iterator[Case]:
         return iter(self.cases)
@@ -151,9 +145,9 @@ class Benchmark:
     def __getitem__(self, key: slice) -> Self: ...
     def __getitem__(self, key: SupportsIndex | slice) -> Case | Self:
         if isinstance(key, slice):
-            part = self.holding(self.sentences[key])
-            part._m2 = self._m2 and self._m2.at([it.line for it in part.sentences])
-            part._faults = self._faults
+            part = self.holding(self._lines[key])
+            part._m2 = self._m2 and self._m2.at([it.line for it in part._lines])
+            part.notes = list(self.notes)
             return part
         if not hasattr(key, "__index__"):
             raise TypeError(
@@ -163,8 +157,8 @@ class Benchmark:
         return self.cases[index(key)]
 
     def __repr__(self) -> str:
-        variants = sum(len(case.variants) for case in self.cases)
-        left_out = f", {len(self.left_out):,} sentences left out" if self.left_out else ""
+        variants = sum(len(line.variants) for line in self._lines)
+        left_out = f", {len(self.left_out):,} left out" if self.left_out else ""
         counts = f"{len(self):,} cases, {variants:,} variants"
         return f"<Benchmark: {counts}, {self.language.name}{left_out}>"
 
@@ -184,8 +178,8 @@ class Benchmark:
         if lacking := sum(not it.has_target for it in found):
             if not self._m2:
                 raise SpanlockError(_NO_TARGETS)
-            if self._faults:
-                raise InputError(*self._faults)
+            if self._m2.faults:
+                raise InputError(*self._m2.faults)
             warn(Problem("faulty", f"Faulty sentences are left out: {lacking:,}.", self._name))
         for problem in notes.problems(self._name):
             warn(problem)
@@ -229,13 +223,13 @@ class Benchmark:
 
     def check_scorable(self) -> None:
         """Refuse to be scored without corrections, or with variants in only some cases."""
-        if not self.cases:
+        if not self._lines:
             raise SpanlockError(_EMPTY)
-        if not self._m2 and not all(it.has_target for it in self.sentences):
+        if not self._m2 and not all(it.has_target for it in self._lines):
             raise SpanlockError(_NO_TARGETS)
         if self.has_variants:
             with Problems() as refuse:
-                for it in (it for it in self.sentences if not it.variants):
+                for it in (it for it in self._lines if not it.variants):
                     refuse(Problem("no_variants", NO_VARIANTS, it.file or self._name, it.line))
 
     def read(
@@ -247,9 +241,7 @@ class Benchmark:
         or key that holds them. Many missing answers in memory are refused, unless you
         `allow_unanswered`.
         """
-        cases, has_targets = self.cases, not self._m2
-        if self._m2:
-            cases = [replace(it, original=Pair(*[it.original.source] * 2)) for it in cases]
+        cases, has_targets = self._scored, not self._m2
         if not isinstance(predictions, str | PathLike):
             return held_predictions(
                 predictions,
@@ -281,8 +273,8 @@ class Benchmark:
         if explain and not self.has_variants:
             tier = 2 if self.language.is_english else 3
             explain, options["type_tier"] = False, options.get("type_tier") or tier
-        scored = [not it.is_unannotated for it in self.sentences]
-        cases = list(compress(self.cases, scored))
+        scored = [not it.is_unannotated for it in self._lines]
+        cases = list(compress(self._scored, scored))
         lines: Sequence[str] = found.lines if all(scored) else list(compress(found.lines, scored))
         if not self._m2:
             return scorer.score(
@@ -300,14 +292,14 @@ class Benchmark:
         pairs = list(compress(self.sentences, scored))
         if not all(it.has_target for it in pairs):
             detail = "GLEU needs a target for every sentence, and some edits cannot be applied."
-            raise InputError(*self._faults or [Problem("faulty", detail, self._name)])
+            raise InputError(*self._m2.faults or [Problem("faulty", detail, self._name)])
         outputs = [self.language.read(result.original.prediction) for result in report.results]
         return replace(report, gleu=corpus_gleu(pairs, outputs))
 
     def _scoring_notes(self) -> Iterator[str]:
         if self.language.name == "Chinese" and not self.has_variants:
             yield _NOT_CHERRANT
-        if count := sum(it.is_unannotated for it in self.sentences):
+        if count := sum(it.is_unannotated for it in self._lines):
             yield f"Sentences marked “cannot be annotated” are not scored: {count:,}."
 
 

@@ -6,9 +6,11 @@ from dataclasses import replace
 from typing import Self, Unpack
 
 from spanlock.cases import Case, Pair
-from spanlock.errors import SpanlockError
+from spanlock.errors import InputError, Problem, SpanlockError
 from spanlock.files.inputs import InputFile
+from spanlock.formats.corpus.sentences import Sentence
 from spanlock.formats.m2 import NONE, UNKNOWN, Annotation, Block, corrected, read_m2
+from spanlock.formats.reading import Reading, read
 from spanlock.languages import Language, get_language
 from spanlock.locks import Lock
 from spanlock.scoring.counts import OPERATIONS
@@ -26,11 +28,19 @@ _LITERAL: dict[str, Callable[[Annotation], bool]] = {
 
 
 class M2File:
-    """The edits of `file` as they are written: those of every annotator, or of one `annotator`."""
+    """The edits of an M2 file as they are written: every annotator's, or the chosen one's.
 
-    def __init__(self, file: InputFile, encoding: str | None, annotator: int | None) -> None:
-        self._file = file
-        blocks = (block for block in read_m2(file, encoding) if not block.is_unannotated)
+    `faults` say why some sentences have no target. They are known once `with_target` was called.
+    """
+
+    def __init__(self, reading: Reading) -> None:
+        options, name = reading.layout.options, reading.files[0].name
+        with reading.files[0].open() as stream:
+            self._file = InputFile.from_bytes(name, stream.read())
+        self._options, annotator = options, options.annotator
+        self._corrected: dict[int, Sentence] = {}
+        self.faults: list[Problem] = []
+        blocks = (it for it in read_m2(self._file, options.encoding) if not it.is_unannotated)
         self._blocks = [
             replace(
                 it, annotations=tuple(a for a in it.annotations if annotator in (None, a.annotator))
@@ -38,6 +48,16 @@ class M2File:
             for it in blocks
         ]
         self._edits = [it for block in self._blocks for it in block.annotations if not it.is_noop]
+
+    def with_target(self, sentence: Sentence) -> Sentence:
+        """`sentence` with its edits applied, if they can be. Scoring needs no target."""
+        if not (self._corrected or self.faults):
+            try:
+                for it in read([self._file], self._options, every_line=True):
+                    self._corrected[it.line] = it
+            except InputError as error:
+                self.faults += error.problems
+        return self._corrected.get(sentence.line, sentence)
 
     def at(self, lines: Sequence[int]) -> Self:
         """Only the sentences that start on these `lines`, in that order."""

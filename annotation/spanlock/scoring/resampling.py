@@ -112,6 +112,8 @@ def compare(
     swapping the systems on random cases gives a difference at least as large. The warnings call
     the systems by their `names`.
     """
+    if not all(isinstance(it, Sequence) for it in (first, second)):
+        raise TypeError("Give two lists of results. For two reports, use spanlock.compare.")
     if not first or list(map(_identity, first)) != list(map(_identity, second)):
         raise SpanlockError("A paired test needs two results on the same cases, in the same order.")
     if resamples < 1:

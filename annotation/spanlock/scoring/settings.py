@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from numbers import Real
 
 from spanlock.errors import SpanlockError
+from spanlock.files.arguments import kind_of
 from spanlock.languages import ENGLISH, get_language
 
 # Raise this whenever a change to tokenising, respacing or a metric can move a figure.
@@ -64,6 +66,8 @@ class Settings:
     metric: Metric | None = None
 
     def __post_init__(self) -> None:
+        if not isinstance(self.beta, Real):
+            raise TypeError(f"`beta` is a number, not {kind_of(self.beta)}.")
         if not 0 < self.beta <= MAX_BETA:
             raise SpanlockError(f"Beta must be above 0 and at most {MAX_BETA:,}, not {self.beta}.")
         object.__setattr__(self, "language", get_language(self.language).code)

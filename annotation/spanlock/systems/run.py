@@ -5,12 +5,13 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 
+from spanlock.files.arguments import kind_of
 from spanlock.files.limits import MAX_SENTENCE_CHARACTERS, MAX_TOKENS
 from spanlock.formats.predictions.checks import MOST_EMPTY, are_too_many, is_unlike, shortened
 from spanlock.languages import ENGLISH, Language
 from spanlock.systems.events import UNMONITORED, Caveat, Monitor
 from spanlock.systems.journal import Journal
-from spanlock.systems.protocol import ADVICE, Answer, Flaw, PredictionError, System
+from spanlock.systems.protocol import ADVICE, Answer, Flaw, PredictionError, RemoteSystem, System
 from spanlock.systems.runner import AnswerStore, Runner
 
 LINES_NAMED = 10
@@ -54,6 +55,10 @@ def predict(
     system gets any. With a `journal` or another `store`, the run resumes where it stopped.
     `monitor` gets progress and events, among them a count of each flaw.
     """
+    if isinstance(system, type) or not isinstance(system, System | RemoteSystem):
+        raise TypeError(f"Give an object with a method `correct` first, not {kind_of(system)}.")
+    if isinstance(sources, str) or not all(isinstance(source, str) for source in sources):
+        raise TypeError("Give a list of sentences, or use spanlock.predict(benchmark, system).")
     sentences = as_shown(system, sources, raw_text, language)
     with journal.open(sentences) if journal else nullcontext(store) as opened:
         answers = corrections(Runner(system, opened, monitor), sentences, sources, language)

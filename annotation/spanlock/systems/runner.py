@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from hashlib import sha256
 from typing import Protocol
 
+from spanlock.files.arguments import kind_of
 from spanlock.files.problems import quoted
-from spanlock.formats.memory import kind_of
 from spanlock.systems.events import UNMONITORED, Monitor, Resumed
 from spanlock.systems.protocol import (
     ADVICE,
@@ -162,7 +162,7 @@ class Runner:
         if isinstance(self.system, InterruptibleSystem):
             given = self.system.correct_checking(batch, self.monitor.check)
         else:
-            given = self.system.correct(batch)
+            given = _corrected(self.system, batch)
         if isinstance(given, str | bytes | Mapping) or not isinstance(given, Iterable):
             raise PredictionError(
                 f"The system's `correct` gave {kind_of(given)}. It gets a list of sentences, and"
@@ -184,6 +184,18 @@ class Runner:
                 f"The system was given {len(batch):,} sentences and gave {amount} answers."
                 f" It must give one for each sentence, and nothing else.{began}"
             )
+
+
+def _corrected(system: System, batch: Sequence[str]) -> Iterable[str | Answer]:
+    try:
+        return system.correct(batch)
+    except AttributeError as error:
+        if error.obj is not batch:
+            raise
+        raise PredictionError(
+            "The system's `correct` seems to take one sentence, but it gets a list of them. Make it"
+            " correct each; or give the method itself, as a function."
+        ) from error
 
 
 def _as_answer(item: object, line: int) -> Answer:

@@ -5,11 +5,12 @@ from typing import Any
 from spanlock.errors import InputError
 from spanlock.files.problems import Tally
 from spanlock.formats import robustgec
-from spanlock.formats.corpus.sentences import CorpusOptions
+from spanlock.formats.corpus.sentences import CorpusOptions, Layout
 from spanlock.formats.memory import inputs_of
-from spanlock.formats.reading import Need, Rows, read
+from spanlock.formats.reading import GUESS, Need, Rows, read
 from spanlock.scoring import Benchmark
 from spanlock.verbs import log
+from spanlock.verbs.systems import is_system
 
 ROBUSTGEC = "robustgec"
 
@@ -34,17 +35,28 @@ def load(data: Any, *targets: Any, **options: Any) -> Benchmark:
     `language`, `source_column`, `target_columns`, `annotator`, `tokenized`, `empty_target`,
     `skip_faulty` and so on. Raw text is tokenised.
     """
-    if isinstance(data, Benchmark) and not (targets or options):
-        return data
-    if isinstance(data, str) and data == ROBUSTGEC and not targets:
-        data = Rows(robustgec.fetch(log.warning), "RobustGEC")
     if isinstance(columns := options.get("target_columns"), str):
         options["target_columns"] = [columns]
-    inputs, chosen, notes = inputs_of(data, *targets), CorpusOptions.from_json(options), Tally(1)
+    return opened(data, *targets, options=CorpusOptions.from_json(options))
+
+
+def opened(
+    data: Any, *targets: Any, options: CorpusOptions = GUESS, need: Need = Need.TARGETS
+) -> Benchmark:
+    """As `load`. A verb that can do without targets says what it does `need`."""
+    if isinstance(data, Benchmark):
+        if targets or options not in (GUESS, CorpusOptions(language=data.language.code)):
+            raise TypeError("This benchmark is already read. Give the options with its data.")
+        return data
+    if is_system(data):
+        raise TypeError("The first argument is a system. Give the data first, and the system next.")
+    if isinstance(data, str) and data == ROBUSTGEC and not targets:
+        data = Rows(robustgec.fetch(log.warning), "RobustGEC")
+    inputs, notes = inputs_of(data, *targets), Tally(1)
     try:
-        reading = read(inputs, chosen, warn=notes, every_line=True)
-        if not reading.layout.has_targets and len(reading.layout.columns) <= 1:
-            reading = read(inputs, chosen, need=Need.ANY, warn=notes, every_line=True)
+        reading = read(inputs, options, need=need, warn=notes, every_line=True)
+        if need is Need.TARGETS and _is_text_alone(reading.layout):
+            reading = read(inputs, options, need=Need.ANY, warn=notes, every_line=True)
         benchmark = Benchmark.of(reading, notes)
     except InputError as error:
         if keywords := _KEYWORDS.get(error.problems[0].code):
@@ -55,17 +67,7 @@ def load(data: Any, *targets: Any, **options: Any) -> Benchmark:
     return benchmark
 
 
-def opened(data: Any, need: Need, language: str | None = None) -> Benchmark:
-    """As `load`, for a verb that can do without targets."""
-    options = {"language": language} if language else {}
-    if isinstance(first_argument(data), Benchmark) or (isinstance(data, str) and data == ROBUSTGEC):
-        return load(data, **options)
-    chosen = CorpusOptions.from_json(options)
-    return Benchmark.of(read(inputs_of(data), chosen, need=need, every_line=need is Need.SOURCES))
-
-
-def first_argument(data: Any) -> Any:
-    """`data`, unless it is plainly a system: then the arguments were given the other way round."""
-    if callable(data) or callable(getattr(type(data), "correct", None)):
-        raise TypeError("The first argument is a system. Give the data first, and the system next.")
-    return data
+def _is_text_alone(layout: Layout) -> bool:
+    """In a table, a column that is not known may be that of the corrections: the reader asks."""
+    known = (layout.options.source_column, layout.options.id_column, layout.options.subset_column)
+    return not layout.has_targets and all(name in known for name in layout.columns)

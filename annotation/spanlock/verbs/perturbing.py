@@ -2,12 +2,10 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from numbers import Integral
 from typing import Any
 
-from spanlock.errors import SpanlockError
+from spanlock.files.arguments import kind_of, whole
 from spanlock.formats.corpus.sentences import Sentence
-from spanlock.formats.memory import kind_of
 from spanlock.scoring import Benchmark
 from spanlock.specs import takes_prompt
 from spanlock.synthetic.correctors import Corrector
@@ -18,7 +16,7 @@ from spanlock.synthetic.surround import targets_given_away
 from spanlock.synthetic.writer import PROMPT, Writer
 from spanlock.systems.prompts import PLACEHOLDER
 from spanlock.verbs import LOGGED, log
-from spanlock.verbs.loading import first_argument, load
+from spanlock.verbs.loading import load
 from spanlock.verbs.systems import AnySystem, as_system, name_for
 
 
@@ -51,7 +49,7 @@ def perturb(
     `against` is one or more systems to search for variants that break, with `budget` calls for
     each case. `progress` gets the sentences done and in all, and `tell` each line of the summary.
     """
-    benchmark = load(first_argument(benchmark))
+    benchmark = load(benchmark)
     sentences = benchmark.corpus(lambda problem: tell(str(problem)))
     recipe = recipe_for(benchmark, variants, seed, method, writer, prompt, against, budget, keep)
     made = []
@@ -60,7 +58,7 @@ def perturb(
         progress(len(made), len(sentences))
     for line in recipe.summary():
         tell(line)
-    result = benchmark.holding(recipe.usable(sentences, made))
+    result: Benchmark = benchmark.holding(recipe.usable(sentences, made))
     stayed = set(map(id, result.sentences))
     left_out = [old for old, new in zip(sentences, made, strict=True) if id(new) not in stayed]
     result.left_out = [sentence.case for sentence in left_out]
@@ -81,7 +79,7 @@ def recipe_for(
     keep: bool = False,
 ) -> Recipe:
     """Check the arguments of `perturb`, and load its systems."""
-    count, seed = _whole("variants", variants, 1), _whole("seed", seed)
+    count, seed = whole("variants", variants, 1), whole("seed", seed)
     if not isinstance(method, str | list | tuple):
         raise TypeError(f"`method` is a name or a list of names, not {kind_of(method)}.")
     chosen(method, benchmark.language, has_writer=writer is not None)
@@ -96,7 +94,7 @@ def recipe_for(
     for number, target in enumerate(targets, 1):
         seen[target.name] += 1
         target.name += f" ({number})" if seen[target.name] > 1 else ""
-    search = Search(targets, _whole("budget", budget, 2), seed) if targets else None
+    search = Search(targets, whole("budget", budget, 2), seed) if targets else None
     return Recipe(method, search, count, seed, writer=writer, keep=keep)
 
 
@@ -106,14 +104,6 @@ def as_corrector(given: Any, benchmark: Benchmark, raw_text: bool | None = None)
         return given
     system = as_system(given, benchmark.language, benchmark.is_raw, LOGGED)
     return Corrector(system, name_for(given), benchmark.language, raw_text, monitor=LOGGED)
-
-
-def _whole(name: str, value: object, least: int | None = None) -> int:
-    if isinstance(value, bool) or not isinstance(value, Integral):
-        raise TypeError(f"`{name}` is a whole number, not {kind_of(value)}.")
-    if least is not None and int(value) < least:
-        raise SpanlockError(f"`{name}` must be {least} or more.")
-    return int(value)
 
 
 def _shortfalls(

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from spanlock.errors import SpanlockError
+from spanlock.formats.corpus.sentences import CorpusOptions
 from spanlock.formats.reading import Need
 from spanlock.probing import saving
 from spanlock.probing.result import Probe
@@ -51,7 +52,9 @@ def probe(
     """
     if min_strict_crs is not None and not 0 <= min_strict_crs <= 100:
         raise SpanlockError("`min_strict_crs` is a percentage, from 0 to 100.")
-    benchmark = opened(sentences, Need.ANY, language)
+    if save:
+        _check_place(Path(save), sentences)
+    benchmark = opened(sentences, options=CorpusOptions(language=language), need=Need.ANY)
     text = Text.of(benchmark.sentences)
     if benchmark.has_variants:
         method, writer, prompt, against = (), None, None, ()
@@ -68,10 +71,12 @@ def probe(
     for line in recipe.summary():
         tell(line)
     if save:
-        saving.save(
-            Path(save),
-            result,
-            before if before and before.settings else None,
-            before.settings if before else "",
-        )
+        saving.save(Path(save), result, before)
     return replace(result, were_answers_stale=is_stale)
+
+
+def _check_place(path: Path, sentences: object) -> None:
+    if not path.parent.is_dir():
+        raise SpanlockError(f"There is no folder {path.parent}.")
+    if isinstance(sentences, str | PathLike) and Path(sentences).resolve() == path.resolve():
+        raise SpanlockError(f"`save` would overwrite the sentences in {path}. Give another name.")

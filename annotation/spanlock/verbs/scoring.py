@@ -1,25 +1,24 @@
 """`spanlock.predict`, `score`, `evaluate` and `compare`."""
 
-from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import fields, replace
-from os import PathLike
 from typing import Any
 
 from spanlock import scoring, systems
 from spanlock.errors import SpanlockError
-from spanlock.formats.memory import kind_of
+from spanlock.files.arguments import kind_of, whole
 from spanlock.formats.reading import Need
 from spanlock.scoring import Benchmark, Report, Settings
 from spanlock.scoring.resampling import RESAMPLES, SEED, Comparison
 from spanlock.scoring.scorer import Options
 from spanlock.systems import Answers, Journal, Monitor
 from spanlock.verbs import LOGGED
-from spanlock.verbs.loading import first_argument, load, opened
-from spanlock.verbs.systems import AnySystem, as_system
+from spanlock.verbs.loading import load, opened
+from spanlock.verbs.systems import AnySystem, as_system, is_system
 
 _SETTINGS = [it.name for it in fields(Settings) if it.name != "language"]
 _OPTIONS = ["explain", "gleu", *Options.__annotations__]
+_BOUNDS = {"type_tier": (1, 3), "resamples": (0, 1_000_000), "seed": (0, None), "jobs": (1, None)}
 _SWAPPED = "The arguments seem to be swapped. Give the benchmark first, and the predictions next."
 
 
@@ -41,7 +40,7 @@ def predict(
     An empty, refused or cut reply is no answer. If over 2% are, the run fails, unless you
     `allow_unanswered`. With a `journal`, a run resumes where it stopped. `monitor` follows it.
     """
-    benchmark = opened(benchmark, Need.SOURCES)
+    benchmark = opened(benchmark, need=Need.SOURCES)
     language = benchmark.language
     answers = systems.predict(
         as_system(system, language, benchmark.is_raw, monitor),
@@ -75,21 +74,19 @@ def score(
     `size`, `ignore`, `resamples`, `seed` and `jobs`. `type_tier` is its `--types`, and `progress`
     gets the steps done and in all.
     """
-    if isinstance(predictions, Benchmark):
+    if isinstance(predictions, Benchmark) or isinstance(benchmark, Answers):
         raise TypeError(_SWAPPED)
-    if callable(predictions) or callable(getattr(type(predictions), "correct", None)):
+    if is_system(predictions):
         raise TypeError("These predictions are a system. To run it, use spanlock.evaluate.")
-    if isinstance(benchmark, Answers):
-        raise TypeError(_SWAPPED)
-    benchmark = load(first_argument(benchmark))
+    loaded = load(benchmark)
     try:
-        chosen = _options(benchmark, options)
+        chosen = _options(loaded, options)
     except SpanlockError:
-        if isinstance(predictions, str | PathLike | Iterable) and _is_benchmark(predictions):
+        if _is_benchmark(predictions):
             raise TypeError(_SWAPPED) from None
         raise
-    found = benchmark.read(predictions, column=column, allow_unanswered=allow_unanswered)
-    return benchmark.score(found, **chosen)
+    found = loaded.read(predictions, column=column, allow_unanswered=allow_unanswered)
+    return loaded.score(found, **chosen)
 
 
 def evaluate(
@@ -106,7 +103,7 @@ def evaluate(
     """
     if isinstance(system, Benchmark):
         raise TypeError("The second argument is a benchmark. Give it first, and the system next.")
-    benchmark = load(first_argument(benchmark))
+    benchmark = load(benchmark)
     _options(benchmark, options)  # Before the system spends time or money.
     answers = predict(benchmark, system, raw_text=raw_text, allow_unanswered=allow_unanswered)
     return score(benchmark, answers, allow_unanswered=allow_unanswered, **options)
@@ -123,6 +120,7 @@ def compare(
     for report in (first, second):
         if not isinstance(report, Report):
             raise TypeError(f"Give two reports from score or evaluate, not {kind_of(report)}.")
+    resamples, seed = whole("resamples", resamples), whole("seed", seed, 0)
     one, other = first.leading, second.leading
     if one.signature != other.signature:
         raise SpanlockError(
@@ -139,6 +137,9 @@ def _options(benchmark: Benchmark, given: dict[str, Any]) -> dict[str, Any]:
     if unknown := [name for name in given if name not in (*_SETTINGS, *_OPTIONS)]:
         known = ", ".join((*_SETTINGS, *_OPTIONS))
         raise TypeError(f"There is no option {unknown[0]!r}. Choose from: {known}.")
+    for name, bounds in _BOUNDS.items():
+        if name in given and not (name == "type_tier" and given[name] is None):
+            whole(name, given[name], *bounds)
     settings = replace(benchmark.defaults, **{it: given[it] for it in _SETTINGS if it in given})
     return {"settings": settings, **{it: given[it] for it in _OPTIONS if it in given}}
 

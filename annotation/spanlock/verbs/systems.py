@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from os.path import lexists
 
-from spanlock.formats.memory import kind_of
+from spanlock.files.arguments import kind_of
 from spanlock.languages import Language
-from spanlock.specs import default_options, load_system, name_of
+from spanlock.specs import FORMS, default_options, load_system, name_of
 from spanlock.systems import Answer, Monitor
 from spanlock.systems.protocol import System
 
@@ -38,6 +39,13 @@ def as_system(
         "A system is a function from a sentence to its correction, an object with a method"
         f" `correct`, or a spec such as 'hf:NAME'. This is {kind_of(given)}.{advice}"
     )
+
+
+def is_system(value: object) -> bool:
+    """Whether `value`, which should be data, is plainly a system."""
+    if isinstance(value, str):
+        return value.partition(":")[0] in FORMS and not lexists(value)
+    return callable(value) or isinstance(value, System)
 
 
 def name_for(given: object) -> str:

@@ -151,7 +151,7 @@ def test_an_ignored_type_that_never_occurs_is_pointed_out(cases, sources):
 
 
 def test_a_wrong_number_of_predictions_is_refused(cases, sources):
-    with pytest.raises(SpanlockError, match="47 predictions for 48"):
+    with pytest.raises(SpanlockError, match="47 predictions, but the benchmark has 48"):
         score(cases, sources[1:])
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple, Protocol, runtime_checkable
 
 from spanlock.cases import Case, Pair
 from spanlock.errors import InputError, Problem, SpanlockError
+from spanlock.files.arguments import kind_of
 from spanlock.files.inputs import InputFile
 from spanlock.files.parquet import is_parquet, read_parquet
 from spanlock.files.problems import quoted
@@ -16,7 +17,7 @@ from spanlock.files.text import read_lines
 from spanlock.files.workbooks import is_workbook
 from spanlock.files.zips import is_zip, read_members
 from spanlock.formats.jsonl import json_line
-from spanlock.formats.memory import kind_of, values_of
+from spanlock.formats.memory import values_of
 from spanlock.formats.predictions.checks import (
     MOST_EMPTY,
     Prediction,
