@@ -28,7 +28,7 @@ def as_system(
     """A function gets raw text if the data `is_raw`. A spec's model is loaded with `prompt`."""
     if isinstance(given, str):
         return load_system(given, monitor, language, default_options(given, prompt))
-    if isinstance(given, type):
+    if isinstance(given, type) and given is not str:  # `str` serves as a function that keeps all.
         raise TypeError(f"The system is {kind_of(given)}. Give an instance: {given.__name__}().")
     if isinstance(given, System) and callable(given.correct):
         return given

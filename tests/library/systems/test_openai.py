@@ -251,8 +251,8 @@ def test_a_key_that_the_endpoint_echoes_is_in_no_answer_log_or_error(serve, capl
     answers = run(server.url, monitor=Monitor(log=log.append))
     with pytest.raises(PredictionError) as error:
         run(server.url)
-    assert f"{answers} {log} {error.value}".count("[key]") == 3
-    assert KEY not in f"{answers} {log} {error.value} {caplog.text}"
+    assert f"{list(answers)} {log} {error.value}".count("[key]") == 3
+    assert KEY not in f"{list(answers)} {log} {error.value} {caplog.text}"
 
 
 def test_a_key_that_comes_back_escaped_is_hidden_too(serve):
