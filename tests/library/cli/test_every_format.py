@@ -170,6 +170,8 @@ def test_a_probe_in_python_writes_no_english_into_german():
     ]
     with pytest.raises(SpanlockError, match="English"):
         probe(sentences, lambda text: text, method="rules")
-    made = [it.source for case in probe(sentences, lambda text: text).sentences for it in case.variants]
+    made = [
+        it.source for case in probe(sentences, lambda text: text).sentences for it in case.variants
+    ]
     assert made
     assert all("Kinder" in it and "Schwester" in it for it in made)
