@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-ON_SHARED_SERVERS = ("tests/e2e/", "tests/operations/")
+ON_SHARED_SERVERS = ("tests/e2e/", "tests/manual/", "tests/operations/")
 IS_WORKER = "PYTEST_XDIST_WORKER" in os.environ
 
 

@@ -1,19 +1,11 @@
 """The README and the pages in docs/ link only to files and headings that exist."""
 
 import re
-from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 import pytest
-from markdown_it import MarkdownIt
 
-ROOT = Path(__file__).parents[1]
-README = ROOT / "README.md"
-PAGES = sorted((ROOT / "docs").glob("*.md"))
-
-
-def tokens(page):
-    return MarkdownIt().enable("table").parse(page.read_text(encoding="utf-8"))
+from tests.manual.pages import PAGES, README, tokens
 
 
 def links(page):
@@ -35,7 +27,7 @@ def anchors(page):
             yield re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-")
 
 
-@pytest.mark.parametrize("page", [README, *PAGES], ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_every_link_leads_to_a_file_and_a_heading(page):
     broken = [
         f"{file.name}#{anchor}"
@@ -46,4 +38,4 @@ def test_every_link_leads_to_a_file_and_a_heading(page):
 
 
 def test_the_readme_links_to_every_page():
-    assert {page.resolve() for page in PAGES} <= {file for file, _ in links(README)}
+    assert set(PAGES) - {README} <= {file for file, _ in links(README)}
