@@ -14,7 +14,7 @@ import regex
 from spanlock.edits import Tokens
 
 _LETTER = r"[\p{L}\p{M}\p{N}_]"
-_CLITIC = rf"(?:n't|'(?:s|m|d|re|ve|ll))(?!{_LETTER})"
+_CLITIC = rf"(?:n['’]t|['’](?:s|m|d|re|ve|ll))(?!{_LETTER})"
 _STEM = rf"(?:(?!{_CLITIC}){_LETTER})+"
 _ADDRESS = (
     r"(?:https?://|www\.)\S*[\p{L}\p{N}/]"
@@ -38,14 +38,16 @@ def pattern(*, split_hyphens: bool, beside: Sequence[str] = ()) -> str:
 
 def keeping_whole(general: str, beside: Sequence[str]) -> str:
     """The pattern `general`, except that it splits none of the tokens `beside`."""
-    whole = {word for word in map(_plain, beside) if len(_compiled(general).findall(word)) > 1}
+    whole = {
+        word for word in map(_straightened, beside) if len(_compiled(general).findall(word)) > 1
+    }
     longest_first = sorted(whole, key=lambda word: (-len(word), word))
-    escaped = (_SYNTAX.sub(r"\\\g<0>", word) for word in longest_first)
+    escaped = (_SYNTAX.sub(r"\\\g<0>", word).replace("'", "['’]") for word in longest_first)
     return "|".join([*(f"{word}(?!{_LETTER})" for word in escaped), general])
 
 
 def english(split_hyphens: bool) -> str:
-    joiner = "['&]" if split_hyphens else "['&-]"
+    joiner = "['’&]" if split_hyphens else "['’&-]"
     return "|".join(
         [
             _CLITIC,
@@ -66,8 +68,8 @@ def neutral(split_hyphens: bool, *, elision: str = "") -> str:
     `elision` matches what is a token with its apostrophe, as `l` does in `l'homme`.
     """
     # Persian and the Indic scripts write joiners inside words, and Hebrew its own quotes.
-    joiner = "['&\u200c\u200d\u05f3\u05f4·" + ("]" if split_hyphens else "-]")
-    elided = [rf"(?:{elision})'(?=\p{{L}})"] if elision else []
+    joiner = "['’&\u200c\u200d\u05f3\u05f4·" + ("]" if split_hyphens else "-]")
+    elided = [rf"(?:{elision})['’]"] if elision else []
     word = f"{_LETTER}+(?:{joiner}{_LETTER}+)*"
     return "|".join([_ADDRESS, r"(?:\p{L}\.){2,}", _NUMBER, *elided, word, _MARK, _SYMBOLS])
 
@@ -81,16 +83,24 @@ def tokenize(text: str, *, split_hyphens: bool = False, beside: Sequence[str] = 
 
 
 def split(text: str, general: str, beside: Sequence[str] = ()) -> Tokens:
-    """The tokens of `text` by the pattern `general`. Those among `beside` stay whole."""
-    text = _plain(text)
-    lowered = text.lower()
+    """The tokens of `text` by the pattern `general`.
+
+    `beside` are the tokens of the sentence that is being edited, which stay whole. A curly
+    apostrophe inside a word becomes straight, unless that sentence has one too.
+    """
+    lowered = _straightened(text).lower()
+    text = _plain(text) if "’" in "".join(beside) else _straightened(text)
     # Most texts hold no such token, and so need no pattern of their own.
-    present = [word for word in beside if _plain(word).lower() in lowered]
+    present = [word for word in beside if _straightened(word).lower() in lowered]
     return tuple(_compiled(keeping_whole(general, present)).findall(text))
 
 
 def _plain(text: str) -> str:
-    return str(_CURLY_APOSTROPHE.sub("'", unicodedata.normalize("NFC", " ".join(text.split()))))
+    return unicodedata.normalize("NFC", " ".join(text.split()))
+
+
+def _straightened(text: str) -> str:
+    return str(_CURLY_APOSTROPHE.sub("'", _plain(text)))
 
 
 @lru_cache(maxsize=64)

@@ -15,6 +15,32 @@ def row(page, number):
     return page.locator(".variant").nth(number - 1)
 
 
+def expect_judging(page):
+    """Wait until the keys go to the first variant of a review or an adjudication."""
+    expect(row(page, 1).locator(".reason")).to_be_focused()
+
+
+def compose(page, steps, text, code=""):
+    """Type through an input method, which shows each of `steps` and then gives `text`."""
+    method = page.context.new_cdp_session(page)
+    taken = {"type": "rawKeyDown", "windowsVirtualKeyCode": 229}
+    for step in steps:
+        method.send("Input.dispatchKeyEvent", {**taken, "key": "Process", "code": code})
+        caret = {"selectionStart": len(step), "selectionEnd": len(step)}
+        method.send("Input.imeSetComposition", {"text": step, **caret})
+    # The space that picks a candidate is the input method's.
+    method.send("Input.dispatchKeyEvent", {**taken, "key": " ", "code": code})
+    method.send("Input.insertText", {"text": text})
+
+
+def press_on_layout(page, modifier, key, code):
+    """Press the key in the place `code`, on a layout that has the character `key` there."""
+    keyboard = page.context.new_cdp_session(page)
+    event = {"key": key, "code": code, "modifiers": {"Alt": 1, "Control": 2}[modifier]}
+    for kind in ("rawKeyDown", "keyUp"):
+        keyboard.send("Input.dispatchKeyEvent", {"type": kind, **event})
+
+
 def word(page, number, text):
     return row(page, number).locator(".word", has_text=text).first
 

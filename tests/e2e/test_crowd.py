@@ -63,6 +63,9 @@ def test_a_worker_goes_from_the_platform_to_the_code_and_back(embedded_server, v
     for pk, answer in map(str.split, answers.splitlines()):
         for choice in page.locator(f"input[name='{pk}'][value='{answer}']").all():
             choice.check()
+    page.keyboard.type("I am not sure\n")
+    page.get_by_role("button", name="Submit").focus()
+    page.keyboard.type("at all\n")
     page.get_by_role("button", name="Submit").click()
     page.get_by_role("link", name="Go to your work").click()
     expect(page.locator("#title")).to_have_text("Case 1 of 2")

@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 from tests.e2e.editing import (
     CLIPBOARD,
     expect_inserted,
+    expect_judging,
     expect_saved,
     open_editor,
     paste,
@@ -193,9 +194,11 @@ def test_an_adjudicators_comment_outlasts_a_reload_and_stays_on_its_own_case(vis
     page.locator("#comment").fill("A close call.")
     page.reload()
     expect(page.locator("#comment")).to_have_value("A close call.")
-    page.keyboard.type("pfine as it is\n")
+    expect_judging(page)
+    press(page, "Shift+F8")
+    page.keyboard.type("fine as it is")
     row(page, 2).get_by_role("button", name="Agree").last.click()
-    press(page, "Alt+c")
+    press(page, "F2")
     expect(page.get_by_label("Reason for variant 4")).to_have_value("")
     page.keyboard.type("an error")
     press(page, "Control+Enter")
@@ -233,8 +236,8 @@ def test_the_reason_for_refusing_verdicts_goes_once_they_are_given(visit, projec
     project.annotate()
     project.wait_for("review")
     page = visit(project.server, "reviewer1", f"/{project.path}review/")
-    expect(row(page, 1)).to_be_focused()
+    expect_judging(page)
     press(page, "Control+Enter")
     expect(page.locator("#happened")).to_contain_text("Answer both questions")
-    press(page, "a")
+    press(page, "F8")
     expect(page.locator("#happened")).to_be_hidden()

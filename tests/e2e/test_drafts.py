@@ -3,7 +3,15 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.e2e.editing import expect_inserted, expect_saved, open_editor, press, replace, row, word
+from tests.e2e.editing import (
+    expect_inserted,
+    expect_judging,
+    expect_saved,
+    open_editor,
+    press,
+    replace,
+    word,
+)
 from tests.e2e.projects import Project
 
 PASSWORD = "seven tall lanterns"
@@ -133,7 +141,7 @@ def test_what_is_typed_after_clicking_no_is_the_reason_and_no_shortcut(visit, pr
     project.annotate()
     project.wait_for("review")
     page = visit(project.server, "reviewer1", f"/{project.path}review/")
-    page.get_by_role("button", name="All pass").click()
+    page.get_by_role("button", name="Pass all").click()
     no = page.get_by_label("Variant 2 is correct").get_by_label("No")
     page.get_by_label("Variant 2 is correct").get_by_text("No", exact=True).click()
     page.keyboard.type("typo")
@@ -146,7 +154,7 @@ def test_a_reviewers_draft_survives_a_reload(visit, project):
     project.annotate()
     project.wait_for("review")
     page = visit(project.server, "reviewer1", f"/{project.path}review/")
-    expect(row(page, 1)).to_be_focused()
+    expect_judging(page)
     press(page, "2", "f")
     page.keyboard.type("The cue is gone")
     page.reload()

@@ -63,7 +63,7 @@ def test_the_mouse_selects_deletes_inserts_undoes_and_resets(page):
     page.mouse.up()
     page.get_by_role("button", name="Delete").click()
     expect(row(page, 2).locator("del")).to_have_text("with his old friend")
-    page.get_by_role("button", name="Targets").click()
+    page.get_by_role("button", name="Show targets").click()
     expect(row(page, 2).locator(".target")).to_have_text(
         "Target: My brother goes to the library . 0"
     )

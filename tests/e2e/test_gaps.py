@@ -4,9 +4,27 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.e2e.editing import open_editor, press, replace, row
+from tests.e2e.editing import expect_judging, open_editor, press, replace, row
 from tests.e2e.projects import Project, all_pass
 from tests.e2e.visitors import serious_faults
+
+# The widths at which a comma or a full stop stands at the left edge of its sentence.
+STRANDED_MARKS = """() =>
+    [...document.querySelectorAll(".sentence, .target bdi")].flatMap((box) => {
+    const [found, range] = [[], new Range()];
+    box.style.display = "block";
+    for (let width = 120; width < 520; width += 2) {
+        box.style.width = `${width}px`;
+        const texts = document.createTreeWalker(box, NodeFilter.SHOW_TEXT);
+        while (texts.nextNode()) {
+            if (!/^[.,]$/.test(texts.currentNode.data)) continue;
+            range.selectNode(texts.currentNode);
+            const indent = range.getBoundingClientRect().x - box.getBoundingClientRect().x;
+            if (indent < 10) found.push(`${width}: ${box.textContent}`);
+        }
+    }
+    return found;
+})"""
 
 
 def test_an_author_sees_the_target_of_words_beside_a_gap(embedded_server, visit):
@@ -33,7 +51,7 @@ def test_judges_see_the_target_of_whichever_reference_has_the_gap(embedded_serve
     page = open_editor(visit, project)
     replace(page, 1, "也", "也能")
     replace(page, 2, "我", "他")
-    expect(row(page, 1).get_by_text("Or: 我妹妹也能会唱这首歌。")).to_be_visible()
+    expect(row(page, 1).get_by_text("Target (reference 2): 我妹妹也能会唱这首歌。")).to_be_visible()
     press(page, "Control+Enter")
     project.wait_for("review")
 
@@ -41,9 +59,12 @@ def test_judges_see_the_target_of_whichever_reference_has_the_gap(embedded_serve
         page = visit(embedded_server, username, f"/{project.path}{place}/")
         target = row(page, 1).locator(".target.to-read")
         expect(target).to_be_visible()
-        expect(target).to_have_text("Or: 我妹妹也能会唱这首歌。")
+        expect(target).to_have_text("Target (reference 2): 我妹妹也能会唱这首歌。")
         expect(target.locator("mark")).to_have_text(["会", "歌"])
-        expect(row(page, 2).get_by_text("Or: 他妹妹也会唱这首歌。")).to_be_hidden()
+        expect(
+            row(page, 1).get_by_text("Target (reference 1): 我妹妹也能唱这首歌。")
+        ).to_be_visible()
+        expect(page.get_by_text("Reference 2: 我妹妹也会唱")).to_be_visible()
         expect(page.get_by_text("Beside a gap:")).to_have_count(1)
 
     expect_targets("reviewer1", "review")
@@ -53,6 +74,21 @@ def test_judges_see_the_target_of_whichever_reference_has_the_gap(embedded_serve
         body["verdicts"][0].update(correct=reviewer == "reviewer1", comment="Two verbs.")
         project.hand_in(reviewer, "review", work, body)
     expect_targets("reviewer3", "adjudicate")
+
+
+def test_no_closing_mark_begins_a_line_at_any_width(embedded_server, visit):
+    pair = ("Yes , my old friend said that he go .", "Yes , my old friend said that he goes .")
+    project = Project(embedded_server, [pair], variants_per_case=1)
+    page = open_editor(visit, project)
+    expect(page.locator("#original .type")).to_have_text("subject–verb agreement")
+    replace(page, 1, "friend", "friend , Ann ,")
+    press(page, "Alt+t")
+    assert page.evaluate(STRANDED_MARKS) == []
+    press(page, "Control+Enter")
+    project.wait_for("review")
+    page = visit(embedded_server, "reviewer1", f"/{project.path}review/")
+    expect_judging(page)
+    assert page.evaluate(STRANDED_MARKS) == []
 
 
 def test_a_planted_fault_beside_a_gap_looks_like_the_real_variant(embedded_server, visit):

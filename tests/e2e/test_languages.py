@@ -2,7 +2,15 @@
 
 from playwright.sync_api import expect
 
-from tests.e2e.editing import expect_inserted, open_editor, press, row, word
+from tests.e2e.editing import (
+    compose,
+    expect_inserted,
+    open_editor,
+    press,
+    press_on_layout,
+    row,
+    word,
+)
 from tests.e2e.projects import Project
 
 
@@ -10,20 +18,37 @@ def test_chinese_is_typed_through_an_input_method(embedded_server, visit):
     pair = ("我的朋友在New York很高心。", "我的朋友在New York很高兴。")
     page = open_editor(visit, Project(embedded_server, [pair], language="zh"))
     expect(page.locator("#original")).to_contain_text("我的朋友在New York很高")
-    word(page, 1, "朋").click()
+    selected = page.locator(".word.selected")
+    press(page, "/")
+    compose(page, ["h", "hen"], "很")
+    expect(selected).to_have_text("很")
+    compose(page, ["、"], "、", code="Slash")
+    compose(page, ["p", "peng you"], "朋友")
+    expect(selected).to_have_text("朋")
     press(page, "Shift+ArrowRight")
-    method = page.context.new_cdp_session(page)
-    for text in ("l", "lao", "lao shi"):
-        method.send("Input.dispatchKeyEvent", {"type": "rawKeyDown", "windowsVirtualKeyCode": 229})
-        caret = {"selectionStart": len(text), "selectionEnd": len(text)}
-        method.send("Input.imeSetComposition", {"text": text, **caret})
-    # The space that picks a candidate is the input method's, and opens no gap.
-    space = {"type": "rawKeyDown", "key": " ", "windowsVirtualKeyCode": 229}
-    method.send("Input.dispatchKeyEvent", space)
-    method.send("Input.insertText", {"text": "老师"})
+    compose(page, ["l", "lao", "lao shi"], "老师")
     press(page, "Enter")
     expect_inserted(page, 1, "老师")
     expect(row(page, 1).locator(".target")).to_have_text("Target: 我的老师在New York很高兴。")
+
+
+def test_a_ukrainian_keyboard_has_the_shortcuts_and_keeps_an_apostrophe(embedded_server, visit):
+    pair = ("Ми бачимо під’їзд біля школа .", "Ми бачимо під’їзд біля школи .")
+    project = Project(embedded_server, [pair], language="uk", variants_per_case=1)
+    page = open_editor(visit, project)
+    word(page, 1, "під’їзд").click()
+    press(page, "F2", "End")
+    page.keyboard.type("и\n")
+    press_on_layout(page, "Control", "я", "KeyZ")
+    expect_inserted(page, 1)
+    press_on_layout(page, "Control", "н", "KeyY")
+    expect_inserted(page, 1, "під’їзди")
+    press_on_layout(page, "Alt", "е", "KeyT")
+    expect(row(page, 1).locator(".target")).to_be_visible()
+    press(page, "Control+Enter")
+    project.wait_for("review")
+    (variant,) = project.take("reviewer1", "review")["variants"]
+    assert variant["source"] == "Ми бачимо під’їзди біля школа ."
 
 
 def test_the_left_arrow_goes_onwards_in_arabic(embedded_server, visit):

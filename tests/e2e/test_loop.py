@@ -1,11 +1,14 @@
-"""One case through the whole loop, in the browser, with a real worker."""
+"""One case through the whole loop, in the browser, with a real worker.
+
+The tutorial's test takes the short way through it on SQLite.
+"""
 
 import json
 import re
 
 from playwright.sync_api import expect
 
-from tests.e2e.editing import press, replace, row
+from tests.e2e.editing import expect_judging, press, replace, row
 from tests.e2e.projects import NOUNS, SOURCE, STAFF
 
 M2 = f"""S {SOURCE}
@@ -52,19 +55,19 @@ def set_up(admin):
 
 
 def judge(page, *keys):
-    """Wait for work, press these keys, and submit."""
-    expect(row(page, 1)).to_be_focused()
+    """Wait for work, press these keys or type these reasons, and submit."""
+    expect_judging(page)
     for key in keys:
-        page.keyboard.type(key)
+        (page.keyboard.type if " " in key else page.keyboard.press)(key)
     press(page, "Control+Enter")
     expect(page.locator("#empty")).to_be_visible()
 
 
-def test_a_case_goes_from_import_to_the_leaderboard(visit, either_server):
+def test_a_case_goes_from_import_to_the_leaderboard(visit, full_server):
     def page_of(username, path):
-        return visit(either_server, username, HOME + path)
+        return visit(full_server, username, HOME + path)
 
-    admin = visit(either_server, "admin")
+    admin = visit(full_server, "admin")
     set_up(admin)
 
     annotator = page_of("annotator1", "annotate/")
@@ -76,13 +79,13 @@ def test_a_case_goes_from_import_to_the_leaderboard(visit, either_server):
 
     # Both reviewers reject the first variant, and only one of them the second.
     first, second = (page_of(name, "review/") for name in ("reviewer1", "reviewer2"))
-    judge(first, "c", "Choose another noun.\n", "2", "f", "I doubt it.\n", "a")
-    judge(second, "c", "Not this noun.\n", "a")
+    judge(first, "F2", "Choose another noun.", "ArrowDown", "Shift+F2", "I doubt it.", "F8")
+    judge(second, "Not this noun.", "F2", "F8")
 
     adjudicator = page_of("reviewer3", "adjudicate/")
     expect(adjudicator.locator(".given")).to_contain_text("I doubt it.")
     expect(adjudicator.locator(".variant .index")).to_have_text(["2"])
-    judge(adjudicator, "p", "The errors are unchanged.\n")
+    judge(adjudicator, "Shift+F8", "The errors are unchanged.")
 
     expect(row(annotator, 1)).to_contain_text("Choose another noun.")
     expect(annotator.locator(".variant.accepted")).to_have_count(4)
@@ -90,7 +93,7 @@ def test_a_case_goes_from_import_to_the_leaderboard(visit, either_server):
     press(annotator, "Control+Enter")
     for reviewer in (first, second):
         reviewer.reload()
-        judge(reviewer, "a")
+        judge(reviewer, "F8")
 
     admin.goto(HOME + "releases/")
     click(admin, "Freeze a release", "link")

@@ -4,19 +4,17 @@
 mouse, clipboard, server and database. SPANLOCK_TEST_SEQUENCES asks for more.
 """
 
-import json
 import os
 from random import Random
 
 from playwright.sync_api import expect
 
-from tests.e2e.editing import CLIPBOARD, open_editor, paste, press, row
+from tests.e2e.editing import CLIPBOARD, compose, expect_judging, open_editor, paste, press, row
 from tests.e2e.projects import Project, numbered
 from tests.sentences import m2_blocks
-from tests.services.programs import ROOT
 
 SEQUENCES = int(os.environ.get("SPANLOCK_TEST_SEQUENCES", "4"))
-PROSE = json.loads((ROOT / "tests" / "prose.json").read_text())
+PROSE = ["Cousin is odd", "fine", "a pact", " 2 words, 4 times?", "Ця фраза дивна", "ça va"]
 TYPED = {"useful": ["useful"], "the": ["the"], "aunt's, to": ["aunt", "'s", ",", "to"]}
 
 # For each variant, what each drawn word reads as, and whether it is locked or selected.
@@ -156,19 +154,29 @@ def test_prose_typed_at_any_point_of_focus_neither_submits_nor_flips(visit, embe
     project = Project(embedded_server, numbered(1))
     project.dispute()
     page = visit(project.server, "reviewer3", f"/{project.path}adjudicate/")
-    expect(row(page, 1)).to_be_focused()
-    page.keyboard.type("pSound.\n4fThe cue is gone.\np\n")
+    expect_judging(page)
+    compose(page, ["k", "ke yi"], "可以")
+    page.keyboard.type(" Cousin is odd here")
+    assert page.evaluate(READ_VERDICTS)[0] == [None, None, "可以 Cousin is odd here"]
+    press(page, "Shift+F8", "Shift+F2", "F8")
+    row(page, 2).get_by_label("Yes").first.click()
+    compose(page, ["b", "bu"], "不")
+    assert page.evaluate(READ_VERDICTS)[1] == [True, False, "不"]
     sent = []
     page.on("request", lambda request: sent.append(request.url.split("/")[-2]))
-    random = Random(0)
+    random, typed = Random(0), "可以 Cousin is odd here 不"
     stops = page.locator("#desk :is(a, button, input, textarea, [tabindex]):visible")
     assert stops.count() > 20
     for index in range(stops.count()):
         stops.nth(index).focus()
-        page.keyboard.type(f"{random.choice(PROSE)}\n{random.choice(PROSE)}\n")
+        text = f"x {random.choice(PROSE)}\n{random.choice(PROSE)}\n"
+        page.keyboard.type(text)
+        typed += text
         verdicts = page.evaluate(READ_VERDICTS)
         assert [verdict[:2] for verdict in verdicts] == [[True, True], [True, False]]
     assert set(sent) <= {"draft"}
+    kept = [page.locator("#comment").input_value(), *(verdict[2] for verdict in verdicts)]
+    assert sorted("".join(" ".join(kept).split())) == sorted("".join(typed.split()))
 
     with page.expect_response("**/submit/"):
         press(page, "Control+Enter")

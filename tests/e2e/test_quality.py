@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from spanlock.review import FIRST_REVIEWS
-from tests.e2e.editing import press, row
+from tests.e2e.editing import expect_judging, press, row
 from tests.e2e.projects import Project, all_pass, numbered
 from tests.e2e.visitors import serious_faults
 
@@ -21,15 +21,14 @@ def test_passing_everything_ends_in_a_pause_that_the_admin_sees_and_lifts(embedd
         project.hand_in("reviewer1", "review", work, all_pass(work))
     home = f"/projects/{project.slug}/"
     reviewer = visit(embedded_server, "reviewer1", f"{home}review/")
-    expect(row(reviewer, 1)).to_be_focused()
+    expect_judging(reviewer)
     for _ in range(CASES):
         with reviewer.expect_response("**/reviews/next/") as answer:
-            reviewer.keyboard.type("a")
-            press(reviewer, "Control+Enter")
+            press(reviewer, "F8", "Control+Enter")
         if not answer.value.ok:
             break
         expect(row(reviewer, 1)).to_contain_text(answer.value.json()["variants"][0]["target"])
-        expect(row(reviewer, 1)).to_be_focused()
+        expect_judging(reviewer)
     expect(reviewer.locator("main")).to_contain_text("Your work here is paused")
 
     admin = visit(embedded_server, "admin", home)
@@ -42,4 +41,4 @@ def test_passing_everything_ends_in_a_pause_that_the_admin_sees_and_lifts(embedd
     expect(admin.locator("main")).to_contain_text("can work again")
     expect(misses).to_have_count(1)
     reviewer.reload()
-    expect(row(reviewer, 1)).to_be_focused()
+    expect_judging(reviewer)

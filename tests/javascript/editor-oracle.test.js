@@ -26,7 +26,7 @@ const TYPED = [
   ["useful", ["useful"]],
   ["a very old", ["a", "very", "old"]],
   ["the", ["the"]],
-  ["sister’s, ", ["sister", "'s", ","]],
+  ["sister's, ", ["sister", "'s", ","]],
   ["  ", []],
 ];
 const KEYS = ["ArrowLeft", "ArrowRight", "ArrowDown", "ArrowUp", "Home", "End", "Enter", "F2"];
@@ -177,7 +177,10 @@ class Session {
       [word, "too"],
     ]);
     const pasted = this.work.tokens.toSpliced(start, 1, ...put).join(" ");
-    const found = rewrite(this.work, tokenize(pasted, this.work.rules.token_pattern));
+    const found = rewrite(
+      this.work,
+      tokenize(pasted, this.work.rules.token_pattern, this.work.tokens),
+    );
     assert.ok(found.edits, `${pasted}: ${found.refusal}`);
     const words = wordsOf(this.work, units(this.work, found.edits));
     assert.deepEqual(unmarked(words), split(plain(pasted)));

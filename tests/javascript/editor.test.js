@@ -150,6 +150,21 @@ test("the slash waits for one letter, and anything else calls it off", () => {
   assert.match(after("slash", { type: "seek", letter: "z" }).refusal, /No free word/);
 });
 
+test("undo follows the letter on Latin layouts, and the key's place on others", () => {
+  for (const [layout, key, code, wanted] of [
+    ["Ukrainian", "я", "KeyZ", "undo"],
+    ["Greek", "υ", "KeyY", "redo"],
+    ["AZERTY", "z", "KeyW", "undo"],
+    ["AZERTY", "w", "KeyZ", undefined],
+    ["QWERTZ", "y", "KeyZ", "redo"],
+    ["Dvorak", "z", "Slash", "undo"],
+    ["Dvorak", ";", "KeyZ", undefined],
+    ["BÉPO", "à", "KeyZ", undefined],
+  ]) {
+    assert.equal(actionFor({ key, code, ctrlKey: true }, after(), {})?.type, wanted, layout);
+  }
+});
+
 test("text that is too long is kept whole, with a message", () => {
   const text = "word ".repeat(401);
   const state = after(at(8), type(text), "commit");

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from spanlock.languages import get_language
 from spanlock.tokens import hyphen_balance, tokenize
 
 EXAMPLES = json.loads((Path(__file__).parents[1] / "typed_text.json").read_text(encoding="utf-8"))
@@ -29,6 +30,23 @@ def test_tokenising_again_changes_nothing(text, split):
 def test_no_character_is_lost(text):
     expected = unicodedata.normalize("NFC", " ".join(text.split()))
     assert "".join(tokenize(text)) == expected.replace(" ", "")
+
+
+@pytest.mark.parametrize(
+    ("code", "sentence", "typed", "tokens"),
+    [
+        ("uk", "наш під’їзд", "під’їзди м'яч", "під’їзди м'яч"),
+        ("uk", "наш під'їзд", "під’їзди", "під'їзди"),
+        ("en", "Jo ’s dog", "Al’s, don’t", "Al ’s , do n’t"),
+        ("fr", "qu’ il voit", "l’ami", "l’ ami"),
+        ("zh", "他 说 don ’ t", "won’t", "won ’ t"),
+        ("fr", "il voit", "l’ami", "l' ami"),
+    ],
+)
+def test_a_curly_apostrophe_stays_in_a_sentence_that_has_one(code, sentence, typed, tokens):
+    for text in (typed, tokens):  # The server tokenises the editor's tokens again.
+        found = get_language(code).tokenize_typed(text, beside=sentence.split())
+        assert " ".join(found) == tokens
 
 
 def test_the_balance_tells_a_corpus_that_splits_hyphens():

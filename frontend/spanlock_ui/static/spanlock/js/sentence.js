@@ -3,18 +3,40 @@
 /** @import {Edit, Lock, Original, Unit} from "./edits.js" */
 import { byId, element, fill } from "./dom.js";
 import { anyOf, inOrder, isGap, units, withCorrections, wordsAt } from "./edits.js";
+import { typesInWords } from "./error-types.js";
 import { attributesOf, between, written } from "./language.js";
+
+// Tokens that must not begin a line. A straight quote may open too, so it is not among them.
+const CLOSING = /^(?:[\p{Pe}\p{Pf}\p{Terminal_Punctuation}…%]|n['’]t|'\p{L}|'')/u;
+
+/** Whether no line may break before this text. @param {string} text */
+export const isClosing = (text) => CLOSING.test(text.split(" ")[0]);
+
+/** A space, if one is written, which keeps a closing mark on its line. @param {string} space @param {string} next */
+const joint = (space, next) =>
+  space && isClosing(next) ? element("span", { class: "unbroken" }, space) : space;
+
+/** Tokenised text as it is written. @param {Original} original @param {string} text */
+const wordNodes = ({ language }, text) =>
+  written(language, text)
+    .split(" ")
+    .flatMap((word, index) => (index ? [joint(" ", word), word] : [word]));
+
+/** What a unit begins with. A gap begins with what is missing there. @param {Original} original @param {Unit} unit */
+export const firstWords = ({ tokens }, unit) =>
+  wordsAt(tokens, unit) || (unit.edit?.text ?? unit.lock?.correction ?? "");
 
 /** @param {Original} original @param {Lock} lock @param {boolean} explained */
 function lockNode({ tokens, language }, lock, explained) {
   const arrow = language?.direction === "rtl" ? "←" : "→";
   const correction = written(language, lock.correction) || "∅";
   const fix = lock.type === "UNK" ? "uncorrected" : `${arrow} ${correction}`;
+  const type = typesInWords(lock.type);
   const others = (lock.alternatives ?? []).map((text) => written(language, text));
   const more = others.length ? `, or ${anyOf(others)}` : "";
   return element(
     "span",
-    { class: isGap(lock) ? "lock gap" : "lock", title: `Locked: ${fix} (${lock.type})${more}` },
+    { class: isGap(lock) ? "lock gap" : "lock", title: `Locked: ${fix} (${type})${more}` },
     element("span", { class: "hidden" }, isGap(lock) ? "locked: missing word" : "locked: "),
     written(language, wordsAt(tokens, lock)),
     explained &&
@@ -22,7 +44,7 @@ function lockNode({ tokens, language }, lock, explained) {
         "span",
         { class: "fix" },
         `${fix} `,
-        element("span", { class: "type" }, lock.type),
+        element("span", { class: "type", lang: "en" }, type),
         more && element("span", { class: "more" }, ` +${others.length}`),
       ),
   );
@@ -40,7 +62,7 @@ export function unitNode(original, unit, explained = false) {
     {},
     words && element("del", {}, words),
     words && text && between(language, words, text),
-    text && element("ins", {}, text),
+    text && element("ins", {}, ...wordNodes(original, unit.edit.text)),
   );
 }
 
@@ -52,11 +74,12 @@ export function spaceBefore({ tokens, language }, all, index) {
 }
 
 /** Tokenised text without marks. @param {Original} original @param {string} text */
-export const plainText = ({ language }, text) =>
-  element("bdi", attributesOf(language), written(language, text));
+export const plainText = (original, text) =>
+  element("bdi", attributesOf(original.language), ...wordNodes(original, text));
 
 /**
  * A variant's target for one reference, with its new words and the corrections marked.
+ * Where words are gone, the mark is empty.
  * @param {Original} original @param {Edit[]} edits
  */
 export function markedTarget(original, edits, reference = 0) {
@@ -71,12 +94,13 @@ export function markedTarget(original, edits, reference = 0) {
     done = edit.end;
   }
   parts.push([tokens.slice(done).join(" ")]);
-  const nodes = parts
-    .filter(([text]) => text)
-    .flatMap(([text, tag], index, all) => [
-      index > 0 && between(language, all[index - 1][0], text),
-      element(tag ?? "span", {}, written(language, text)),
-    ]);
+  let before = "";
+  const nodes = parts.flatMap(([text, tag]) => {
+    if (!text) return tag ? [element(tag, { class: "gone", title: "Words are deleted here" })] : [];
+    const space = before && joint(between(language, before, text), text);
+    before = text;
+    return [space, element(tag ?? "span", {}, ...wordNodes(original, text))];
+  });
   return element("bdi", attributesOf(language), ...nodes);
 }
 
@@ -99,7 +123,7 @@ export const gapNote = () =>
 /** `explained` shows each lock's correction and type. @param {Original} original @param {Edit[]} edits */
 export function sentence(original, edits, explained = false) {
   const nodes = units(original, edits).flatMap((unit, index, all) => [
-    index > 0 && spaceBefore(original, all, index),
+    index > 0 && joint(spaceBefore(original, all, index), firstWords(original, unit)),
     unitNode(original, unit, explained),
   ]);
   return element("span", { class: "sentence", ...attributesOf(original.language) }, ...nodes);
@@ -110,24 +134,36 @@ export function note(kind, label, text) {
   return element("p", { class: `note ${kind}` }, element("strong", {}, label), " ", text);
 }
 
-/** Lines that stay folded until asked for. @param {string} summary @param {HTMLElement[]} lines */
-export const folded = (summary, lines) =>
-  element("details", { class: "references" }, element("summary", {}, summary), ...lines);
+/**
+ * Each different target once, with a label that names the references which give it.
+ * @param {string[]} targets One for each reference.
+ */
+export function distinctTargets(targets) {
+  return [...new Set(targets)].map((text) => {
+    const references = targets.flatMap((other, at) => (other === text ? [at] : []));
+    const numbers = references.map((at) => at + 1).join(", ");
+    const whose = ` (reference${references.length > 1 ? "s" : ""} ${numbers})`;
+    const label = element("span", { class: "label" }, `Target${targets.length > 1 ? whose : ""}: `);
+    return { text, references, label };
+  });
+}
 
-/** Each reference as its corrections of the source. @param {Original} original */
-function references(original) {
+/** Each reference as its corrections of the source. @param {Original} original @param {boolean} isOpen */
+function references(original, isOpen) {
   const others = original.other_targets ?? [];
   if (!others.length) return false;
   const lines = Array.from({ length: others.length + 1 }, (_, reference) => {
     const corrected = { locks: original.locks.filter((lock) => lock.type !== "UNK") };
     const edits = withCorrections(corrected, [], reference);
-    return element("p", {}, sentence({ ...original, locks: [] }, edits));
+    const label = element("span", { class: "label" }, `Reference ${reference + 1}: `);
+    return element("p", {}, label, sentence({ ...original, locks: [] }, edits));
   });
-  return folded(`${lines.length} references`, lines);
+  const summary = element("summary", {}, `${lines.length} references (different corrections)`);
+  return element("details", { class: "references", open: isOpen }, summary, ...lines);
 }
 
 /** Fill the card above the variants. @param {Original} original */
-export function showOriginal(original) {
-  fill(byId("original"), sentence(original, [], true), references(original));
+export function showOriginal(original, { opensReferences = false } = {}) {
+  fill(byId("original"), sentence(original, [], true), references(original, opensReferences));
   byId("no-locks").hidden = original.locks.length > 0;
 }

@@ -4,7 +4,8 @@
 import { open } from "../desk/dialogs.js";
 import { apply } from "../edits.js";
 import { written } from "../language.js";
-import { actionFor } from "./keys.js";
+import { letterOf, typesWithAlt } from "../shortcuts.js";
+import { actionFor, actionForText } from "./keys.js";
 import { rewrite } from "./pasting.js";
 import { tokenize } from "./tokens.js";
 
@@ -12,8 +13,13 @@ import { tokenize } from "./tokens.js";
 export function listenToKeys(editor) {
   const { list } = editor.view;
   const input = () => editor.view.rows[editor.state.row].input;
+  let isSlashKey = false;
+  /** @param {boolean} isComposing */
+  const takeText = (isComposing) =>
+    editor.dispatch(actionForText(input().value, editor.state, { isComposing, isSlashKey }));
 
   addEventListener("keydown", (event) => {
+    if (!event.isComposing) isSlashKey = event.code === "Slash";
     if (!editor.desk.isReady || event.isComposing || event.keyCode === 229) return;
     const shortcut = shortcutFor(event, editor);
     if (shortcut) {
@@ -25,7 +31,7 @@ export function listenToKeys(editor) {
     const action = actionFor(event, editor.state, input());
     // After a click beside the variants, keys still go to the selection that is shown.
     if (action || event.key.length === 1) {
-      const isCopying = !action && (event.ctrlKey || event.metaKey) && event.key !== "v";
+      const isCopying = !action && (event.ctrlKey || event.metaKey) && letterOf(event) !== "v";
       if (!isCopying) editor.focus();
     }
     if (!action) return;
@@ -39,7 +45,12 @@ export function listenToKeys(editor) {
     event.preventDefault();
     editor.dispatch({ type: event.inputType === "historyUndo" ? "undo" : "redo" });
   });
-  list.addEventListener("input", () => editor.dispatch({ type: "type", text: input().value }));
+  list.addEventListener("input", (event) => {
+    // Some browsers report a composition once more, when its jump has emptied the input.
+    if (!input().value && editor.state.typing === null && !editor.state.isSeeking) return;
+    takeText(event instanceof InputEvent && event.isComposing);
+  });
+  list.addEventListener("compositionend", () => editor.state.isSeeking && takeText(false));
   list.addEventListener("focusin", ({ target }) => {
     const row = editor.view.rows.findIndex((one) => one.input === target);
     if (row >= 0 && row !== editor.state.row) editor.dispatch({ type: "select", row });
@@ -47,7 +58,7 @@ export function listenToKeys(editor) {
   list.addEventListener("paste", (event) => {
     const { work } = editor.state;
     const text = event.clipboardData?.getData("text/plain") ?? "";
-    const found = rewrite(work, tokenize(text, work.rules.token_pattern));
+    const found = rewrite(work, tokenize(text, work.rules.token_pattern, work.tokens));
     if (!found) return;
     event.preventDefault();
     editor.dispatch({ type: "rewrite", rewrite: found });
@@ -72,22 +83,21 @@ function keepsKey(target, key) {
  * Commands need a modifier or a function key, so that no typed text is one.
  * @param {KeyboardEvent} event @param {Editor} editor @returns {(() => void) | undefined}
  */
-function shortcutFor({ key, code, altKey, ctrlKey, metaKey, shiftKey }, editor) {
+function shortcutFor(event, editor) {
+  const { key, code, altKey, ctrlKey, metaKey, shiftKey } = event;
   const isCommand = ctrlKey || metaKey;
   if (key === "F1") return () => open("help");
   if (key === "Enter" && isCommand) return () => editor.submit();
   if (!altKey || isCommand || shiftKey) return undefined;
-  // On a Mac, Alt also types letters such as ß and ł.
-  if (editor.state.typing !== null && /^(?![a-z])[\p{L}@]$/iu.test(key)) return undefined;
+  if (editor.state.typing !== null && typesWithAlt(event)) return undefined;
   const choice = editor.suggestions.choices[Number(code.replace("Digit", "")) - 1];
   if (choice) return () => editor.dispatch(choice);
-  // By the key's place, since Alt changes its character on a Mac.
   return {
-    KeyT: () => editor.view.toggleTargets(),
-    KeyN: () => editor.dispatch({ type: "spare" }),
-    KeyS: () => editor.suggest(),
-    KeyK: () => editor.desk.skip(),
-    KeyL: () => open("flag"),
-    KeyG: () => open("guidelines"),
-  }[code];
+    t: () => editor.view.toggleTargets(),
+    n: () => editor.dispatch({ type: "spare" }),
+    s: () => editor.suggest(),
+    k: () => editor.desk.skip(),
+    l: () => open("flag"),
+    g: () => open("guidelines"),
+  }[letterOf(event)];
 }

@@ -1,13 +1,14 @@
 /** What each key does inside a variant. The help sheet in `work/annotate.html` lists the same. */
 
 /** @import {Action, State} from "./state.js" */
+import { letterOf } from "../shortcuts.js";
 
 const JUMP = 5;
 /** @type {Record<string, string>} */
 const MIRRORED = { ArrowLeft: "ArrowRight", ArrowRight: "ArrowLeft" };
 
 /**
- * @typedef {Pick<KeyboardEvent, "key" | "shiftKey" | "ctrlKey" | "metaKey" | "altKey">} Key
+ * @typedef {Pick<KeyboardEvent, "key" | "code" | "keyCode" | "shiftKey" | "ctrlKey" | "metaKey" | "altKey">} Key
  * @typedef {Pick<HTMLInputElement, "selectionStart" | "selectionEnd" | "value">} Caret
  */
 
@@ -20,8 +21,8 @@ export function actionFor(event, state, input) {
   const key = (state.work.language?.direction === "rtl" && MIRRORED[event.key]) || event.key;
   const extend = event.shiftKey;
   const isCommand = (event.ctrlKey || event.metaKey) && !event.altKey;
-  if (isCommand && key.toLowerCase() === "z") return { type: extend ? "redo" : "undo" };
-  if (isCommand && key.toLowerCase() === "y") return { type: "redo" };
+  if (isCommand && letterOf(event) === "z") return { type: extend ? "redo" : "undo" };
+  if (isCommand && letterOf(event) === "y") return { type: "redo" };
   if (state.isSeeking && /^\S$/u.test(key) && !isCommand) {
     return { type: "seek", letter: key === "/" ? state.letter : key };
   }
@@ -65,4 +66,23 @@ export function actionFor(event, state, input) {
       return { type: isCommand ? "reset" : "delete" };
   }
   return undefined;
+}
+
+/**
+ * What the input's text does. An input method reports no keys, so its jumps arrive here as text.
+ * @param {string} text @param {State} state
+ * @param {{isComposing: boolean, isSlashKey: boolean}} how `isSlashKey`: the text began with that
+ *   key, for which Chinese and Japanese input methods type marks of their own.
+ * @returns {Action}
+ */
+export function actionForText(text, state, { isComposing, isSlashKey }) {
+  const slash = isSlashKey ? /^[/／、・]/ : /^[/／]/;
+  const canJump = state.typing === null && !state.selection.isOpen;
+  const beginsJump = canJump && slash.test(text) && (isComposing || text.length === 1);
+  if (!state.isSeeking && !beginsJump) return { type: "type", text };
+  if (isComposing) return { type: "compose", text };
+  if (!text) return { type: "cancel" };
+  const [letter] = text.replace(slash, "");
+  if (letter) return { type: "seek", letter };
+  return state.hasSlash ? { type: "seek", letter: state.letter } : { type: "slash" };
 }

@@ -5,7 +5,7 @@
 
 /** @import {Edit, Original, Span} from "../edits.js" */
 import { collide, isGap, places, split } from "../edits.js";
-import { plain } from "./tokens.js";
+import { straightened } from "./tokens.js";
 
 /** @param {Original} original @param {Span} span */
 export const lockAt = (original, span) => places(original).find((lock) => collide(lock, span));
@@ -56,7 +56,7 @@ function trimmed(original, { start, end, text }) {
   /** @param {string | undefined} word @param {number} token @param {number} gap */
   const canDrop = (word, token, gap) =>
     start < end &&
-    word === plain(original.tokens[token]) &&
+    straightened(word ?? "") === straightened(original.tokens[token]) &&
     !(end - start === 1 && words.length > 1 && lockedGap(original, gap));
   while (canDrop(words[0], start, end)) {
     words.shift();

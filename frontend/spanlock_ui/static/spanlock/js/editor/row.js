@@ -11,7 +11,10 @@ import { element, fill } from "../dom.js";
 import { targetsOf, wordsAt } from "../edits.js";
 import { attributesOf, written } from "../language.js";
 import {
+  distinctTargets,
+  firstWords,
   gapNote,
+  isClosing,
   markedTarget,
   note,
   referencesToRead,
@@ -73,18 +76,18 @@ export class Row {
     const typing = isActive ? state.typing : null;
     this.node.classList.toggle("active", isActive);
     this.#drawWords(state);
-    if (this.input.value !== (typing ?? "")) this.input.value = typing ?? "";
-    this.entry.dataset.value = typing ?? "";
-    const isOpen = isActive && state.selection.isOpen;
+    const composed = (isActive && state.composed) || "";
+    if (this.input.value !== (typing ?? composed)) this.input.value = typing ?? composed;
+    this.entry.dataset.value = typing ?? composed;
+    const isOpen = isActive && (state.selection.isOpen || composed !== "");
     this.entry.dataset.mode = typing !== null ? "typing" : isOpen ? "gap" : "";
     const isBesideGap = referencesToRead(work, variant.edits).size > 0;
     const targets = targetsOf(work, variant.edits).map((tokens) => tokens.join(" "));
-    const references = [...new Set(targets)].map((text) => targets.indexOf(text));
     this.target.classList.toggle("to-read", isBesideGap);
     fill(
       this.target,
-      ...references.map((at) =>
-        element("span", {}, at ? "Or: " : "Target: ", markedTarget(work, variant.edits, at)),
+      ...distinctTargets(targets).map(({ references, label }) =>
+        element("span", {}, label, markedTarget(work, variant.edits, references[0])),
       ),
     );
     const { reasons, accepted } = work.variants[this.index];
@@ -124,6 +127,7 @@ export class Row {
       const isSelected = from <= index && index < to;
       if (isShown(unit)) {
         const gap = space(unit, spaceBefore(state.work, all, index));
+        gap.classList.toggle("unbroken", isClosing(firstWords(state.work, unit)));
         return [gap, word(state.work, unit, isSelected, state.typing !== null)];
       }
       return index && !isShown(all[index - 1]) ? [] : [element("span", { class: "muted" }, " … ")];

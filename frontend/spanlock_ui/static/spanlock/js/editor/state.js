@@ -33,7 +33,9 @@ import { tokenize } from "./tokens.js";
  * @property {Work} work
  * @property {string | null} typing Text on its way to replacing the selection.
  * @property {string} refusal Why the last action was not allowed.
- * @property {boolean} isSeeking Whether the last key was the slash, which a letter must follow.
+ * @property {boolean} isSeeking Whether a jump has begun, and waits for its letter.
+ * @property {boolean} [hasSlash] Whether the jump's slash is complete, so that another repeats.
+ * @property {string} [composed] What an input method shows so far of the jump's letter.
  * @property {string} letter The letter that was last sought.
  * @property {Snapshot[]} past
  * @property {Snapshot[]} future
@@ -48,6 +50,7 @@ import { tokenize } from "./tokens.js";
  *   | {type: "seek", letter: string}
  *   | {type: "gap", side: "start" | "end"}
  *   | {type: "type", text: string}
+ *   | {type: "compose", text: string}
  *   | {type: "suggestion", span: Span, text: string}
  *   | {type: "rewrite", rewrite: Rewrite}
  *   | {type: "slash" | "edit" | "commit" | "cancel" | "delete" | "reset" | "undo" | "redo"}
@@ -88,8 +91,10 @@ export const settled = (state) => commit(state).variants;
 
 /** @param {State} before @param {Action} action @returns {State} */
 export function reduce(before, action) {
-  const state = { ...before, refusal: "", isSeeking: false };
+  const state = { ...before, refusal: "", isSeeking: false, hasSlash: false, composed: "" };
   switch (action.type) {
+    case "compose":
+      return { ...before, refusal: "", isSeeking: true, composed: action.text };
     case "type":
       return refuseLock(state) ?? { ...state, typing: action.text, refusal: unsaved(action.text) };
     case "edit": {
@@ -137,7 +142,7 @@ function act(state, action) {
     case "move":
       return { ...state, selection: moved(all, state.selection, action.by, !!action.extend) };
     case "slash":
-      return { ...state, isSeeking: true };
+      return { ...state, isSeeking: true, hasSlash: true };
     case "seek": {
       const { letter } = action;
       const selection = sought(state.work.tokens, all, state.selection, letter);
@@ -228,7 +233,7 @@ function openGap(state, index) {
 const unsaved = (text) => tooLong(text) && `${tooLong(text)} Until then it is not saved.`;
 
 /** @param {Work} work @param {string} text */
-const tokenised = (work, text) => tokenize(text, work.rules.token_pattern).join(" ");
+const tokenised = (work, text) => tokenize(text, work.rules.token_pattern, work.tokens).join(" ");
 
 /** @param {State} state @returns {State} */
 function commit(state) {

@@ -1,14 +1,17 @@
 /** Tokenise typed text with the pattern that the server hands over: see `spanlock.tokens`. */
 
-/** Text as the tokeniser reads it. @param {string} text */
-export function plain(text) {
-  return text
-    .replace(/[\s\p{Cc}]+/gu, " ")
-    .normalize("NFC")
-    .replace(/(?<=\p{L})’(?=\p{L})/gu, "'");
-}
+/** Text with plain spaces and composed accents. @param {string} text */
+export const plain = (text) => text.replace(/[\s\p{Cc}]+/gu, " ").normalize("NFC");
 
-/** @param {string} text @param {string} pattern @returns {string[]} */
-export function tokenize(text, pattern) {
-  return plain(text.toWellFormed()).match(new RegExp(pattern, "giu")) ?? [];
+/** Plain text, with straight apostrophes inside its words. @param {string} text */
+export const straightened = (text) => plain(text).replace(/(?<=\p{L})’(?=\p{L})/gu, "'");
+
+/**
+ * @param {string} text @param {string} pattern
+ * @param {string[]} beside The sentence's tokens. If they have a curly apostrophe, the text keeps its own.
+ * @returns {string[]}
+ */
+export function tokenize(text, pattern, beside = []) {
+  const read = beside.some((token) => token.includes("’")) ? plain : straightened;
+  return read(text.toWellFormed()).match(new RegExp(pattern, "giu")) ?? [];
 }

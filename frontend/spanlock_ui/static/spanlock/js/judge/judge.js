@@ -3,7 +3,6 @@
 /** @import {Assignment} from "../desk/drafts.js" */
 /** @import {Original} from "../edits.js" */
 /** @import {Comment} from "./history.js" */
-/** @import {Outcome, Run} from "./keys.js" */
 /** @import {Variant} from "./row.js" */
 /** @import {Action, State, Verdict} from "./state.js" */
 import { Desk } from "../desk/desk.js";
@@ -11,9 +10,8 @@ import { tell } from "../desk/notices.js";
 import { announce, byId, fill, same } from "../dom.js";
 import { showOriginal } from "../sentence.js";
 import { History } from "./history.js";
-import { continued } from "./keys.js";
 import { Row } from "./row.js";
-import { begin, isOpen, lack, QUESTIONS, reduce } from "./state.js";
+import { begin, isReversed, lack, QUESTIONS, reduce } from "./state.js";
 
 /**
  * @typedef {Assignment<Verdict[]> & Original
@@ -25,8 +23,6 @@ export class Judge {
   desk = new Desk(this);
   #history = this.desk.activity === "adjudication" ? new History(this.desk) : null;
   state = begin([], null, false);
-  /** The last keys, which may yet turn out to be text. @type {Run | undefined} */
-  run;
   /** @type {Row[]} */
   #rows = [];
   #wasRefused = false;
@@ -34,12 +30,11 @@ export class Judge {
   /** @param {Work} work @param {Verdict[] | null} draft */
   show(work, draft) {
     this.state = begin(work.variants, draft, !!this.#history);
-    this.run = undefined;
     this.#wasRefused = false;
     this.#rows = work.variants.map(
       (variant, row) => new Row(work, variant, (action) => this.#actOn(row, action)),
     );
-    showOriginal(work);
+    showOriginal(work, { opensReferences: true });
     byId("follows-fault").hidden = !work.follows_fault;
     fill(byId("variants"), ...this.#rows.map((row) => row.node));
     this.#history?.show(work);
@@ -47,7 +42,18 @@ export class Judge {
   }
 
   focus() {
-    this.#rows[this.state.row].node.focus();
+    this.#rows[this.state.row].focus();
+  }
+
+  /** Put the caret in the chosen variant's reason. */
+  write() {
+    this.#rows[this.state.row].write();
+  }
+
+  /** A reason has one line, so a line break in it is a space. */
+  endLine() {
+    const { comment } = this.state.verdicts[this.state.row];
+    this.press({ type: "reason", text: comment.replace(/\S$/, "$& ") });
   }
 
   isBegun() {
@@ -57,20 +63,11 @@ export class Judge {
     return isTouched || !!this.#history?.hasUnsent;
   }
 
-  /** Show what a key did, and put the focus where the next key belongs. @param {Outcome} outcome */
-  apply({ state, isWriting, hint = "", run }) {
-    const before = this.state;
-    this.#set(state);
-    this.run = run;
-    if (isWriting) this.#rows[state.row].write();
-    else this.focus();
-    this.#draw(hint);
-    announce(hint || inWords(before, state));
-  }
-
-  /** @param {Action} action */
+  /** Do an action, and put the focus where the next key belongs. @param {Action} action */
   press(action) {
-    if (this.desk.isReady) this.apply({ state: reduce(this.state, action) });
+    if (!this.desk.isReady) return;
+    this.#set(reduce(this.state, action));
+    this.focus();
   }
 
   async submit() {
@@ -79,8 +76,7 @@ export class Judge {
     const row = verdicts.findIndex((verdict) => lack(verdict, isFinal));
     if (row >= 0) {
       this.#wasRefused = true;
-      const state = reduce(this.state, { type: "select", row });
-      this.apply({ state, isWriting: !isOpen(verdicts[row]) });
+      this.press({ type: "select", row });
       return tell(`Not submitted. Variant ${numbers[row]}: ${lack(verdicts[row], isFinal)}`);
     }
     // A comment that is typed but not yet added belongs to this case, so it goes first.
@@ -93,20 +89,24 @@ export class Judge {
     // A click on a label selects the row first; redrawing then would undo the click on its radio.
     if (!action && row === this.state.row) return;
     const chosen = reduce(this.state, { type: "select", row });
-    if (action?.type !== "reason") this.run = undefined;
-    const undone = action?.type === "reason" && this.run && continued(action.text, this.run);
-    if (undone) return this.apply(undone);
     this.#set(action ? reduce(chosen, action) : chosen);
-    this.#draw();
   }
 
   /** @param {State} state */
   #set(state) {
-    if (!same(state.verdicts, this.state.verdicts)) {
+    const before = this.state;
+    this.state = state;
+    if (!same(state.verdicts, before.verdicts)) {
       this.desk.change(state.verdicts);
       if (this.#wasRefused) tell(); // Each variant goes on saying what it lacks.
     }
-    this.state = state;
+    const [old, verdict] = [before, state].map(({ verdicts }) => verdicts[state.row]);
+    const isDoubtful =
+      isReversed(old, verdict) && verdict.comment.trim() !== state.copied[state.row];
+    const hint = isDoubtful ? "Check that your reason still fits." : "";
+    this.#draw(hint);
+    const news = `${inWords(before, state)} ${hint}`.trim();
+    if (news) announce(news);
   }
 
   #draw(hint = "") {

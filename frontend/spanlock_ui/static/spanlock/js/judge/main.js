@@ -3,57 +3,56 @@
 import { open } from "../desk/dialogs.js";
 import { tell } from "../desk/notices.js";
 import { byId, onClick } from "../dom.js";
+import { letterOf, typesWithAlt, typesWithOption } from "../shortcuts.js";
 import { Judge } from "./judge.js";
-import { typed, withAlt } from "./keys.js";
+import { actionFor } from "./keys.js";
 
 const judge = new Judge();
 
 /** Commands that work wherever the focus is. @param {KeyboardEvent} event @returns {(() => void) | undefined} */
-function shortcutFor({ key, code, ctrlKey, metaKey, altKey }) {
+function shortcutFor(event) {
+  const { key, target, ctrlKey, metaKey, altKey } = event;
   if (key === "F1") return () => open("help");
-  if (ctrlKey || metaKey) return key === "Enter" ? () => judge.submit() : undefined;
-  if (!altKey) return undefined;
-  // On a Mac, Alt also types letters such as ç, which a text field must get.
-  if (document.activeElement?.matches(".reason, textarea") && !/^[a-z]$/i.test(key))
-    return undefined;
-  if (code === "KeyG") return () => open("guidelines");
-  if (code === "KeyK") return () => judge.desk.skip();
-  const outcome = withAlt(judge.state, code.replace("Key", "").toLowerCase());
-  return outcome && (() => judge.apply(outcome));
+  if (ctrlKey || metaKey) return key === "Enter" && !altKey ? () => judge.submit() : undefined;
+  const isWriting =
+    target instanceof Element && target.matches(":is(.reason, textarea):not(:placeholder-shown)");
+  if (!altKey || typesWithAlt(event) || (isWriting && typesWithOption(event))) return undefined;
+  return { g: () => open("guidelines"), k: () => judge.desk.skip() }[letterOf(event)];
 }
 
-/** What a key does, given where the focus is. @param {KeyboardEvent} event @returns {(() => void) | undefined} */
-function actionFor({ key, target, timeStamp, ctrlKey, metaKey, altKey }) {
-  const { state, run } = judge;
-  if (!(target instanceof Element) || target.matches("textarea")) return undefined;
-  if (target.matches(".reason")) {
-    return ["Enter", "Escape"].includes(key) ? () => judge.apply({ state }) : undefined;
-  }
-  // Ctrl and Alt together are AltGr, which types a character.
-  if (metaKey || ctrlKey !== altKey) return undefined;
-  if ([...key].length === 1) return () => judge.apply(typed(state, key, timeStamp, run));
-  if (key === "ArrowDown") return () => judge.press({ type: "select", row: state.row + 1 });
-  if (key === "ArrowUp") return () => judge.press({ type: "select", row: state.row - 1 });
-  if (key !== "Enter" || target.matches("a, button, summary")) return undefined;
+/** Commands for the chosen variant. @param {KeyboardEvent} event @param {Element} target @returns {(() => void) | undefined} */
+function commandFor(event, target) {
+  const action = actionFor(event, judge.state);
+  if (action) return () => judge.press(action);
+  if (event.key !== "Enter" || target.matches("a, button, summary")) return undefined;
   return () => {
-    judge.apply({ state });
+    judge.endLine();
     tell("To submit, press Ctrl Enter.");
   };
 }
 
+/** Whether a key types or pastes text. Ctrl and Alt together are AltGr. @param {KeyboardEvent} event */
+function isText(event) {
+  const { key, ctrlKey, metaKey, altKey } = event;
+  if (metaKey || (ctrlKey && !altKey)) return letterOf(event) === "v";
+  return [...key].length === 1 || ["Dead", "Process"].includes(key);
+}
+
 addEventListener("keydown", (event) => {
-  if (!judge.desk.isReady || event.isComposing) return;
-  if (event.key === "Tab") judge.run = undefined;
-  const shortcut = shortcutFor(event);
-  const action = shortcut ?? actionFor(event);
-  if (!action) return;
-  event.preventDefault();
-  // A key that is held down would judge variants that nobody has read.
-  if (!event.repeat || event.key.startsWith("Arrow")) action();
-});
-addEventListener("pointerdown", () => {
-  judge.run = undefined;
+  const { target } = event;
+  if (!judge.desk.isReady || event.isComposing || !(target instanceof Element)) return;
+  const isInComment = target.matches("textarea");
+  const command = shortcutFor(event) ?? (isInComment ? undefined : commandFor(event, target));
+  // An input method has taken a key with the code 229.
+  if (command && event.keyCode !== 229) {
+    event.preventDefault();
+    // A key that is held down would judge variants that nobody has read.
+    if (!event.repeat || event.key.startsWith("Arrow")) command();
+  } else if (isText(event) && !target.matches(".reason, textarea")) {
+    judge.write(); // The browser then types the character there.
+  }
 });
 onClick(byId("all-pass"), () => judge.press({ type: "pass the rest" }));
+onClick(byId("pass"), () => judge.press({ type: "pass" }));
 onClick(byId("submit"), () => judge.submit());
 judge.desk.next();

@@ -5,7 +5,7 @@
 import { button, element, fill } from "../dom.js";
 import { targetsOf } from "../edits.js";
 import {
-  folded,
+  distinctTargets,
   gapNote,
   markedTarget,
   note,
@@ -13,6 +13,7 @@ import {
   referencesToRead,
   sentence,
 } from "../sentence.js";
+import { REJECTING_KEYS } from "./keys.js";
 import { needsReason, QUESTIONS } from "./state.js";
 
 /** @typedef {{by: string, correct: boolean, faithful: boolean, comment: string}} Given */
@@ -46,19 +47,13 @@ export class Row {
         const radio = element("input", { type: "radio", name: `${question}-${number}` });
         radio.addEventListener("change", () => {
           act({ type: "answer", answers: { [question]: answer } });
-          if (!answer || this.isFinal) this.write();
         });
         this.radios.push([question, answer, radio]);
         return element("label", { class: answer ? "yes" : "no" }, radio, answer ? "Yes" : "No");
       });
       const attributes = { role: "radiogroup", "aria-label": `Variant ${number} is ${question}` };
-      const key = element("kbd", {}, question[0].toUpperCase());
-      return element(
-        "div",
-        attributes,
-        element("span", {}, `${LABELS[question]} `, key),
-        ...answers,
-      );
+      const key = element("kbd", { title: "Answers No" }, REJECTING_KEYS[question]);
+      return element("div", attributes, element("span", {}, LABELS[question]), ...answers, key);
     });
     this.reason = element("input", {
       class: "reason",
@@ -70,7 +65,7 @@ export class Row {
     /** @param {Answers} answers @param {string} text */
     const agree = (answers, text) => {
       act({ type: "agree", answers, text });
-      this.node.focus();
+      this.focus();
     };
     this.lacking = element("div");
     this.node = element(
@@ -80,15 +75,40 @@ export class Row {
       element("div", {}, ...described(original, variant, agree), this.reason, this.lacking),
       element("div", { class: "questions" }, ...questions),
     );
-    for (const event of ["focusin", "click"]) {
-      this.node.addEventListener(event, () => act());
+    this.node.addEventListener("focusin", () => act());
+    // After a click, typing goes to the reason. The arrow keys click on radio buttons too.
+    let isPointed = false;
+    this.node.addEventListener("pointerdown", () => {
+      isPointed = true;
+    });
+    this.node.addEventListener("keydown", () => {
+      isPointed = false;
+    });
+    for (const event of ["click", "change"]) {
+      this.node.addEventListener(event, ({ target }) => {
+        if (target === this.reason) return;
+        act();
+        // A drag has selected words to copy.
+        if (isPointed && (event === "change" || getSelection()?.isCollapsed)) this.focus();
+      });
     }
   }
 
-  /** Put the caret at the end of the reason. */
+  /**
+   * The reason has the focus even before it is shown, because an input method works only in a
+   * field. On a touch screen that would open the keyboard, so there it waits until it is needed.
+   */
+  focus() {
+    const isUnused = this.reason.classList.contains("unused");
+    if (isUnused && matchMedia("(pointer: coarse)").matches) this.node.focus();
+    else this.write();
+    this.node.scrollIntoView({ block: "nearest" });
+  }
+
+  /** Put the caret at the end of the reason, unless it is in the reason already. */
   write() {
-    this.reason.hidden = false;
-    this.reason.focus();
+    if (document.activeElement === this.reason) return;
+    this.reason.focus({ preventScroll: true });
     this.reason.setSelectionRange(this.reason.value.length, this.reason.value.length);
   }
 
@@ -97,13 +117,12 @@ export class Row {
     this.node.classList.toggle("active", isActive);
     for (const [question, answer, radio] of this.radios)
       radio.checked = verdict[question] === answer;
-    const isInUse = !!verdict.comment || document.activeElement === this.reason;
-    this.reason.hidden = !needsReason(verdict, this.isFinal) && !isInUse;
+    this.reason.classList.toggle("unused", !needsReason(verdict, this.isFinal) && !verdict.comment);
     if (this.reason.value !== verdict.comment) this.reason.value = verdict.comment;
     fill(
       this.lacking,
       lack !== "" && note("error", "To do:", lack),
-      hint !== "" && note("", "Nothing changed.", hint),
+      hint !== "" && note("", "Your answer has changed.", hint),
     );
   }
 }
@@ -133,27 +152,18 @@ export function described(original, variant, adopt) {
 }
 
 /**
- * The first target, and the others folded, unless an edit stands beside one of their gaps.
+ * The variant's target under every reference.
  * @param {Original} original @param {Variant} variant
  */
 function targets(original, { edits, target, other_targets }) {
-  const stored = [target, ...other_targets];
   const derived = targetsOf(original, edits).map((tokens) => tokens.join(" "));
-  const toRead = new Set([...referencesToRead(original, edits)].map((at) => stored[at]));
-  /** @param {string} text */
-  const line = (text) => {
+  const toRead = referencesToRead(original, edits);
+  const lines = distinctTargets([target, ...other_targets]).map(({ text, references, label }) => {
     // An earlier round may have had other locks, and then these would mark the wrong words.
     const at = text ? derived.indexOf(text) : -1;
     const words = at < 0 ? plainText(original, text || "∅") : markedTarget(original, edits, at);
-    const attributes = { class: toRead.has(text) ? "target to-read" : "target" };
-    return element("p", attributes, text === target ? "Target: " : "Or: ", words);
-  };
-  const others = [...new Set(stored)].slice(1);
-  const rest = others.filter((text) => !toRead.has(text)).map(line);
-  return [
-    line(target),
-    ...others.filter((text) => toRead.has(text)).map(line),
-    rest.length > 0 && folded(`${rest.length} other target${rest.length > 1 ? "s" : ""}`, rest),
-    toRead.size > 0 && gapNote(),
-  ];
+    const isBesideGap = references.some((reference) => toRead.has(reference));
+    return element("p", { class: isBesideGap ? "target to-read" : "target" }, label, words);
+  });
+  return [...lines, toRead.size > 0 && gapNote()];
 }

@@ -11,14 +11,14 @@ import { tooLong } from "../limits.js";
  * @property {number[]} numbers What each variant is called, as in its author's editor.
  * @property {number} row
  * @property {boolean} isFinal Whether this is an adjudication, where every verdict needs a reason.
- * @property {boolean} [hasJustAgreed] Whether the last action took over a reviewer's verdict.
+ * @property {string[]} copied For each variant, the part of its reason that “Agree” put there.
  */
 /**
  * @typedef {{type: "select", row: number}
  *   | {type: "answer", answers: Partial<Answers>}
  *   | {type: "reason", text: string}
  *   | {type: "agree", answers: Answers, text: string}
- *   | {type: "pass the rest"}} Action
+ *   | {type: "pass" | "pass the rest"}} Action
  */
 
 /** @type {Question[]} */
@@ -33,55 +33,67 @@ export function begin(variants, draft, isFinal) {
   const verdicts = variants.map(
     ({ id }) => draft?.find((kept) => kept.variant === id) ?? { variant: id, ...blank },
   );
-  return { verdicts, numbers: variants.map(({ number }) => number), row: 0, isFinal };
+  const numbers = variants.map(({ number }) => number);
+  return { verdicts, numbers, row: 0, isFinal, copied: variants.map(() => "") };
 }
 
 /** @param {Answers} answers */
 export const rejects = ({ correct, faithful }) => correct === false || faithful === false;
 
 /** @param {Answers} answers */
-export const isOpen = ({ correct, faithful }) => correct === null || faithful === null;
+const isOpen = ({ correct, faithful }) => correct === null || faithful === null;
 
 /** The answers, with Yes to each open question. @param {Answers} answers */
-export const elseYes = ({ correct, faithful }) => ({
+const elseYes = ({ correct, faithful }) => ({
   correct: correct ?? true,
   faithful: faithful ?? true,
 });
 
-/** @param {State} before @param {Action} action @returns {State} */
-export function reduce(before, action) {
-  const state = { ...before, hasJustAgreed: action.type === "agree" };
+/** @param {State} state @param {Action} action @returns {State} */
+export function reduce(state, action) {
   const { verdicts, row } = state;
-  /** @param {Partial<Verdict>} values */
-  const set = (values) => ({
-    ...state,
-    verdicts: verdicts.with(row, { ...verdicts[row], ...values }),
-  });
   switch (action.type) {
     case "select":
       return { ...state, row: Math.max(0, Math.min(verdicts.length - 1, action.row)) };
     case "answer": {
-      const isOutdated = outdates(verdicts[row], action.answers, state.isFinal);
-      return set({ ...action.answers, ...(isOutdated && { comment: "" }) });
+      const answered = changed(state, action.answers);
+      return isReversed(verdicts[row], answered.verdicts[row]) ? copy(answered, "") : answered;
     }
     case "reason":
-      return set({ comment: action.text });
+      return changed(state, { comment: action.text });
     case "agree":
-      return set({ ...action.answers, comment: action.text });
+      return copy(changed(state, action.answers), action.text);
+    case "pass": {
+      const passed = reduce(state, { type: "answer", answers: { correct: true, faithful: true } });
+      const verdict = passed.verdicts[row];
+      const needsWords = verdict.comment ? isReversed(verdicts[row], verdict) : state.isFinal;
+      return needsWords ? passed : reduce(passed, { type: "select", row: row + 1 });
+    }
     case "pass the rest":
       return { ...state, verdicts: verdicts.map((one) => ({ ...one, ...elseYes(one) })) };
   }
 }
 
-/**
- * Whether a verdict's reason was given for the opposite of these answers. A reviewer's pass needs
- * no reason, so text beside one is a remark, and stays.
- * @param {Verdict} verdict @param {Partial<Answers>} answers @param {boolean} isFinal
- */
-function outdates(verdict, answers, isFinal) {
-  const willReject = rejects({ ...verdict, ...answers });
-  return rejects(verdict) ? !willReject : willReject && isFinal && !isOpen(verdict);
+/** @param {State} state @param {Partial<Verdict>} values of the chosen variant @returns {State} */
+function changed(state, values) {
+  const { verdicts, row } = state;
+  return { ...state, verdicts: verdicts.with(row, { ...verdicts[row], ...values }) };
 }
+
+/**
+ * Put a reviewer's reason in place of the one that was copied before. What was typed stays.
+ * @param {State} state @param {string} text @returns {State}
+ */
+function copy(state, text) {
+  const { verdicts, copied, row } = state;
+  const typed = verdicts[row].comment.replace(copied[row], "");
+  const comment = text ? `${typed.trim()} ${text}`.trim() : typed;
+  return { ...changed(state, { comment }), copied: copied.with(row, text) };
+}
+
+/** Whether a pass has become a rejection, or the reverse. @param {Answers} before @param {Answers} after */
+export const isReversed = (before, after) =>
+  rejects(before) ? !rejects(after) : rejects(after) && !isOpen(before);
 
 /** Whether a verdict needs a reason. @param {Verdict} verdict @param {boolean} isFinal */
 export const needsReason = (verdict, isFinal) => isFinal || rejects(verdict);
