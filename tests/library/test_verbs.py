@@ -127,11 +127,48 @@ def test_an_m2_file_s_figures_are_those_of_its_own_metric(kind, f, tmp_path):
     assert api.score(gold[:1], targets[:1], resamples=0).f == 100
 
 
-def test_a_function_gets_text_as_the_data_had_it(made, benchmark):
-    for data, first in ((made, RAW[0][0]), (benchmark, "My sister go to work by train .")):
-        seen = []
-        report = api.evaluate(data, lambda it, seen=seen: seen.append(it) or it, resamples=0)
-        assert (seen[0], report.recall, report.active_p_crs) == (first, 0, None)
+def asked(verb, data, **options):
+    seen = []
+    verb(data, lambda it: seen.append(it) or it, **options)
+    return seen
+
+
+def test_a_function_gets_the_same_text_before_and_after_saving(made, tmp_path):
+    made.save(path := tmp_path / "a.jsonl")
+    assert asked(api.evaluate, made) == asked(api.evaluate, path) == made.sources
+    assert asked(api.evaluate, path, raw_text=True)[0] == RAW[0][0]
+    assert RAW[1][0] in asked(api.probe, RAW, variants=1, save=path)
+    assert RAW[1][0] in asked(api.probe, path)
+
+
+def test_a_saved_slice_of_an_m2_file_keeps_its_own_edits(tmp_path):
+    (tmp_path / "gold.m2").write_text(text := M2.format("Vform"))
+    part = api.load(tmp_path / "gold.m2", language="en")[1:]
+    part.save(tmp_path / "part.m2")
+    assert (tmp_path / "part.m2").read_text() == text.split("\n\n", 1)[1] + "\n"
+    losses = []
+    part.save(tmp_path / "part.jsonl", warn=losses.append)
+    assert "own edits" in losses[-1].detail
+
+
+def test_predictions_for_other_variants_are_refused():
+    def ending(words):
+        return [
+            {"source": source, "target": target, "variants": [f"{source[:-1]} {words}."]}
+            for source, target in RAW
+        ]
+
+    with pytest.raises(api.SpanlockError, match="other variants"):
+        api.score(ending("today"), api.load(ending("as usual")).sources)
+
+
+def test_pairs_with_the_correction_first_are_refused():
+    words = [("because", "becuase"), ("beautiful", "beatiful"), ("government", "goverment")]
+    pairs = [(f"He wrote {right} there.", f"He wrote {wrong} there.") for right, wrong in words]
+    with pytest.raises(api.SpanlockError, match="sources first"):
+        api.load(pairs)
+    assert len(api.load(pair[::-1] for pair in pairs)) == 3
+    assert len(api.load({"source": first, "target": second} for first, second in pairs)) == 3
 
 
 def test_answers_are_scored_with_their_flaws(benchmark, sources, targets):
@@ -172,6 +209,7 @@ MISTAKES = {
     "no corrections": lambda b, t: api.perturb(t),
     "resemble their sources": lambda b, t: api.score(b, t[::-1]),
     "shuffled": lambda b, t: api.scoring.score(b.cases, t[::-1]),
+    "moved line": lambda b, t: api.score(RAW, [target for _, target in RAW[::-1]]),
     "47 predictions": lambda b, t: api.score(b, t[1:]),
     "are empty": lambda b, t: api.score(b, [*t[:8], *[""] * 40]),
     "Join its tokens": lambda b, t: api.score(b, [it.split() for it in t]),

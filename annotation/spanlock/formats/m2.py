@@ -191,14 +191,20 @@ def _holds(outer: Annotation, inner: Annotation, tokens: Sequence[str]) -> bool:
 
 def format_block(source: str, *references: Sequence[Lock]) -> str:
     """A sentence with the locks of each reference, as `errant_parallel` writes it."""
-    lines = [f"S {source}"]
+    annotations: list[Annotation] = []
     for annotator, locks in enumerate(references):
         edits = [(lock.start, lock.end, lock.type, _writable(lock, source)) for lock in locks]
-        lines += [
-            f"A {start} {end}|||{kind}|||{correction}|||REQUIRED|||{NONE}|||{annotator}"
-            for start, end, kind, correction in edits or [(-1, -1, NOOP, NONE)]
-        ]
-    return "\n".join([*lines, "\n"])
+        annotations += [Annotation(*it, annotator, 0) for it in edits or [(-1, -1, NOOP, NONE)]]
+    return format_annotations(source, annotations)
+
+
+def format_annotations(source: str, annotations: Iterable[Annotation]) -> str:
+    """A block with these `A` lines."""
+    lines = (
+        f"A {it.start} {it.end}|||{it.type}|||{it.correction}|||REQUIRED|||{NONE}|||{it.annotator}"
+        for it in annotations
+    )
+    return "\n".join([f"S {source}", *lines, "\n"])
 
 
 def format_sample(sample: Pair, locks: Sequence[Lock]) -> str:

@@ -13,6 +13,7 @@ from spanlock.errors import InputError, Problem, SpanlockError
 from spanlock.files.arguments import existing, kind_of
 from spanlock.files.inputs import InputFile
 from spanlock.files.records import is_storable_json
+from spanlock.formats.corpus.direction import seem_reversed
 from spanlock.formats.corpus.rows import SPLIT, is_table_of_cases
 from spanlock.formats.jsonl import OTHER_TARGETS
 from spanlock.formats.reading import Inputs, Rows
@@ -161,6 +162,12 @@ def _check(rows: Sequence[object]) -> None:
         raise TypeError(
             "Each row seems to start with an id, where its sentence should be. Give dicts, with the"
             " keys id, source and target."
+        )
+    if seem_reversed((str(it[0]), str(it[1])) for it in sentences):
+        raise SpanlockError(
+            "The corrections seem to come first: the second sentences misspell words that the first"
+            " spell rightly. Put the sources first. If the order is right, give dicts with the keys"
+            " source and target."
         )
 
 

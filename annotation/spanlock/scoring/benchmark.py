@@ -43,6 +43,10 @@ _NOT_CHERRANT = (
     "Exact spans come from Spanlock's own alignment by character. The figures are not ChERRANT's,"
     " so do not set them beside published MuCGEC scores."
 )
+_OWN_EDITS = (
+    "Only M2 can store an M2 file's own edits, so scores on this file will differ. Save it as .m2"
+    " to keep them."
+)
 _EMPTY = "There is nothing to score: the benchmark is empty."
 _NO_TARGETS = (
     "These sentences have no corrections. Load (sentence, correction) pairs; or, to test a system"
@@ -197,8 +201,9 @@ class Benchmark:
         jobs: int = 1,
         warn: Callable[[Problem], None] = _warn,
     ) -> None:
-        """Write the cases to `path`, as `spanlock convert` does. JSONL keeps everything.
+        """Write the cases to `path`, as `spanlock convert` does.
 
+        JSONL keeps everything but an M2 file's own edits, which only M2 keeps.
         The name's ending gives the format, unless `to` names one. A file that holds something else
         is replaced only with `force`. A release has the `description` on its card, and `jobs`
         processes find its locks. What the format cannot store goes to `warn`: a Python warning.
@@ -207,8 +212,13 @@ class Benchmark:
             raise TypeError(f"Give the path of the file to write, not {kind_of(path)}.")
         path, losses = Path(path).expanduser(), list[Problem]()
         form = saving.chosen_form(path, to)
+        if self._m2 and self._lines and form is Output.M2:
+            saving.write(path, self._m2.written([it.line for it in self._lines]), force=force)
+            return
         is_input = form in (Output.SOURCES, Output.INPUTS) and self.sentences
         sentences = self.sentences if is_input else self.corpus(losses.append)
+        if self._m2 and not is_input:
+            losses.append(Problem("details_lost", _OWN_EDITS))
         info = ReleaseInfo(name=path.stem, version="1.0", description=description)
         lock = partial(with_locks, jobs=jobs)
         saving.write(path, convert(sentences, form, info, None, lock, losses.append), force=force)

@@ -3,13 +3,22 @@
 from collections.abc import Callable, Iterator, Sequence
 from copy import copy
 from dataclasses import replace
+from itertools import chain
 from typing import Self, Unpack
 
 from spanlock.cases import Case, Pair
 from spanlock.errors import InputError, Problem, SpanlockError
 from spanlock.files.inputs import InputFile
 from spanlock.formats.corpus.sentences import Sentence
-from spanlock.formats.m2 import NONE, UNKNOWN, Annotation, Block, corrected, read_m2
+from spanlock.formats.m2 import (
+    NONE,
+    UNKNOWN,
+    Annotation,
+    Block,
+    corrected,
+    format_annotations,
+    read_m2,
+)
 from spanlock.formats.reading import Reading, read
 from spanlock.languages import Language, get_language
 from spanlock.locks import Lock
@@ -64,6 +73,13 @@ class M2File:
         blocks, part = {block.line: block for block in self._blocks}, copy(self)
         part._blocks = [blocks[line] for line in lines if line in blocks]
         return part
+
+    def written(self, lines: Sequence[int]) -> Iterator[bytes]:
+        """The sentences that start on these `lines`, as M2 with the file's own edits."""
+        every = chain(read_m2(self._file, self._options.encoding), self._blocks)
+        blocks = {block.line: block for block in every}  # A chosen annotator's take the place.
+        for block in map(blocks.__getitem__, lines):
+            yield format_annotations(block.source, block.annotations).encode()
 
     def score(
         self,

@@ -203,7 +203,11 @@ def _as_answer(item: object, line: int) -> Answer:
         return Answer(item)
     if isinstance(item, Answer):
         return item
-    raise PredictionError(f"The answer for line {line} is a {type(item).__name__}, not text.")
+    raise PredictionError(
+        f"The answer for line {line} is a {type(item).__name__}, not text. A function gets one"
+        " sentence and gives one string. For batches, give an object whose `correct` takes a list."
+        " For a Hugging Face pipeline, give 'hf:NAME', or take the text out of its result."
+    )
 
 
 def _as_text(answer: Answer) -> Answer:

@@ -25,7 +25,7 @@ class _Function:
 def as_system(
     given: AnySystem, language: Language, is_raw: bool, monitor: Monitor, prompt: str | None = None
 ) -> System:
-    """A function gets raw text if the data `is_raw`. A spec's model is loaded with `prompt`."""
+    """A function gets raw text if `is_raw`. A spec's model is loaded with `prompt`."""
     if isinstance(given, str):
         return load_system(given, monitor, language, default_options(given, prompt))
     if isinstance(given, type) and given is not str:  # `str` serves as a function that keeps all.

@@ -10,9 +10,10 @@ from itertools import groupby, islice
 from typing import NamedTuple
 
 from rapidfuzz import fuzz
-from rapidfuzz.distance import Levenshtein
+from rapidfuzz.distance import Indel, Levenshtein
+from rapidfuzz.process import extractOne
 
-from spanlock.cases import Pair
+from spanlock.cases import Pair, Variant
 from spanlock.files.inputs import InputFile
 from spanlock.formats.corpus.slips import first_misfit, first_slip
 
@@ -24,6 +25,8 @@ MOST_EMPTY = 0.02
 # It ends the line of a sentence that got no answer, in a file of any format.
 NO_ANSWER = "[no answer]"
 _LONGEST_UNLIKE = 20  # Lines in a row. The variants of a sentence or two may all be rewritten.
+_SURELY_ALIKE = 80
+_SOUGHT = 100  # Lines unlike their sources, among which a swap is looked for.
 
 # A Chinese or Japanese character counts as a word.
 _WORD = re.compile(r"[^\W\u3040-\u9fff]+|\w")
@@ -109,6 +112,7 @@ def check(file: InputFile, predictions: Sequence[Prediction], samples: Sequence[
         raise wrong_count(file, predictions, sources)
     _check_order(file, predictions, sources)
     rows = list(zip(samples, predictions, strict=True))
+    _check_variants(file, rows)
     for code, (most, cause, shows) in _FAULTS.items():
         lines = [it.line for sample, it in rows if shows(sample, it.text)]
         if len(lines) > most * len(rows):
@@ -197,12 +201,48 @@ def _check_order(
             " each line of this benchmark's input.txt, in its order."
         )
         raise file.error("unlike_sources", detail, predictions[(long or runs)[0][0]].line)
+    if slip is None:
+        slip = _first_swap(sources, texts, [at for run in runs for at in run][:_SOUGHT])
     if slip is not None:
         detail = (
             "From here on, predictions don't resemble their sources as much as other lines'. Look"
             " for a lost, doubled or moved line, and keep the order of the benchmark's input.txt."
         )
         raise file.error("shifted_lines", detail, predictions[slip].line)
+
+
+def _first_swap(sources: Sequence[str], texts: Sequence[str], unlike: Sequence[int]) -> int | None:
+    """The first of the `unlike` lines that corrects another's source, if two do, however far."""
+    theirs = [_letters(sources[at]) for at in unlike]
+    moved = [
+        at
+        for at in unlike
+        if extractOne(_letters(texts[at]), theirs, scorer=fuzz.ratio, score_cutoff=_SURELY_ALIKE)
+    ]
+    return moved[0] if moved[1:] else None
+
+
+def _check_variants(file: InputFile, rows: Sequence[tuple[Pair, Prediction]]) -> None:
+    """Refuse predictions that lack what most variants changed: they answer other variants.
+
+    A system may well drop a neighbouring sentence, or answer a variant as it did the original.
+    """
+    original, answer, count, lines = "", "", 0, []
+    for sample, prediction in rows:
+        source, text = _letters(sample.source), _letters(prediction.text)
+        if not isinstance(sample, Variant):
+            original, answer = source, text
+        elif text and original not in source:
+            count += 1
+            if text != answer and Indel.distance(original, text) < Indel.distance(source, text):
+                lines.append(prediction.line)
+    if len(lines) >= 3 and 2 * len(lines) > count:
+        detail = (
+            f"{len(lines):,} predictions for variants are closer to the original than to their"
+            " variant. They seem to be for other variants of these sentences, such as those of"
+            " another seed. Run the system on this benchmark."
+        )
+        raise file.error("other_variants", detail, lines[0])
 
 
 def wrong_count(

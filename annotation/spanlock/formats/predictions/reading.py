@@ -289,6 +289,8 @@ def _checked(
 ) -> Predictions:
     sources = [sample.source for sample in samples]
     predictions = cleaned(predictions, samples)
-    check(file, predictions, samples if use_targets else list(map(Pair, sources, sources)))
+    if not use_targets:
+        samples = [type(it)(it.source, it.source) for it in samples]
+    check(file, predictions, samples)
     lines = tuple(prediction.text for prediction in predictions)
     return Predictions(lines, tuple(notes(file.name, predictions, sources)))
