@@ -7,6 +7,12 @@ For "not yours to see" and "not your role", services raise Django's `Http404` an
 from collections.abc import Mapping, Sequence
 from http import HTTPStatus
 
+from django.http import Http404
+
+
+class GoneError(Http404):
+    """Not found, with a message that says what probably happened. A page shows that message."""
+
 
 class RefusedError(Exception):
     """The request breaks a rule. `code` is stable; `detail` is written for the person."""

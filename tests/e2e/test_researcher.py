@@ -72,6 +72,7 @@ def test_a_researcher_goes_from_a_token_to_a_comparison(full_server, visit, tmp_
     faults += serious_faults(page)
 
     page.get_by_role("link", name="Leaderboard of").click()
+    page.get_by_role("link", name="Show all figures").click()
     page.get_by_role("link", name="CRS", exact=True).click()
     names = ["Steady", "Identity baseline", "Brittle"]
     expect(page.get_by_role("rowheader")).to_contain_text(names)

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from django.db.models import Count, Q, TextChoices
-from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
 from spanlock_server.assistance import calling
 from spanlock_server.assistance.models import Assistant
 from spanlock_server.assistance.services import drafting
 from spanlock_server.assistance.systems import METHODS
+from spanlock_server.errors import GoneError
 from spanlock_server.jobs.models import Job, Queue
 from spanlock_server.projects import machines
 from spanlock_server.projects.models import Member, Role
@@ -56,7 +56,9 @@ class Overview:
 
 def assistant(actor: Member, pk: int) -> Assistant:
     actor.require(Role.ADMIN)
-    return get_object_or_404(actor.project.assistants, pk=pk)
+    if found := actor.project.assistants.filter(pk=pk).first():
+        return found
+    raise GoneError("This model has already been removed or replaced. Nothing was changed.")
 
 
 def health(assistant: Assistant) -> Health:

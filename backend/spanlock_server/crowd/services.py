@@ -49,6 +49,11 @@ def change(actor: Member, study: Study, changes: Mapping[str, Any]) -> Study:
     study.refresh_from_db()
     if changes.get("role", study.role) != study.role and study.workers.exists():
         raise RefusedError("invalid", "People have joined. Make another study.", attr="role")
+    if changes.get("places", study.places) < study.places:
+        taken = places.taken(study)
+        if changes["places"] < taken:
+            detail = f"Places already taken: {taken}. To let nobody else join, pause the study."
+            raise RefusedError("invalid", detail, attr="places")
     for name, value in changes.items():
         setattr(study, name, value)
     study.full_clean()

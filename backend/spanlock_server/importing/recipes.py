@@ -62,18 +62,21 @@ SECTIONS = {
     "Filter and sample": Selection.declared(),
 }
 OPTIONS = {item.name: item for section in SECTIONS.values() for item in section}
-_LABELS = {item.flag: item.label for item in OPTIONS.values()}
+_LABELS = {item.flag: item.label for item in OPTIONS.values()} | {"--column": "Column"}
+# Advice that only someone at the command line can follow.
+_COMMAND_ONLY = re.compile(r" \(--[a-z-]+\)|, or another device with --device|, or in the form")
 
 
 def for_forms(message: object) -> str:
-    """A reader's `message` for a page, which has a field where a command has a flag."""
+    """The library's `message` for a page, which has a field where a command has a flag."""
 
     def field_for(flag: re.Match[str]) -> str:
         if flag[1] not in _LABELS:
             return flag[0]
         return f"the field “{_LABELS[flag[1]]}”" + (f" set to{flag[2]}" if flag[2] else "")
 
-    return re.sub(r"(?<= )(--[a-z-]+)( \d+)?", field_for, str(message))
+    text = _COMMAND_ONLY.sub("", str(message))
+    return re.sub(r"(?<= )`?(--[a-z-]+)(?:( \d+)| [A-Z]+`)?", field_for, text)
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,6 +9,7 @@ from itertools import count
 from pathlib import PurePath
 
 from django.db import transaction
+from django.db.models import Q, QuerySet
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
@@ -145,6 +146,8 @@ def start(actor: Member, corpus: Corpus) -> Corpus:
     _require_language(found, corpus.options.get("language"))
     with _locked(actor, corpus) as corpus:
         _require_waiting(corpus)
+        if _has_lost_its_name(corpus):
+            corpus.name = _unused_name(actor, corpus.file_names[0])
         return _enqueue(actor, corpus)
 
 
@@ -261,11 +264,26 @@ def _create(actor: Member, stored: Sequence[Upload], name: str, recipe: Recipe) 
 
 def _unused_name(actor: Member, file_name: str) -> str:
     """A corpus's name is its subset, so two files of one name must not share it unasked."""
-    stem = PurePath(file_name.removesuffix(".gz")).stem[:190] or "corpus"
-    others = actor.project.corpora.exclude(case_count=0, job__state=Job.State.DONE)
-    taken = set(others.values_list("name", flat=True))
+    stem = _stem(file_name)
+    taken = set(_using_names(actor.project).values_list("name", flat=True))
     names = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
     return next(name for name in names if name not in taken)
+
+
+def _stem(file_name: str) -> str:
+    return PurePath(file_name.removesuffix(".gz")).stem[:190] or "corpus"
+
+
+def _using_names(project: Project) -> QuerySet[Corpus]:
+    """The corpora that have cases, or are being imported. A preview or a failure uses no name."""
+    return project.corpora.filter(Q(case_count__gt=0) | Q(job__state__in=Job.PENDING))
+
+
+def _has_lost_its_name(corpus: Corpus) -> bool:
+    """Whether it is named after its file, and another import has taken that name since."""
+    later = _using_names(corpus.project).filter(job__created_at__gt=corpus.created_at)
+    is_default = corpus.name.startswith(_stem(corpus.file_names[0]))
+    return is_default and later.filter(name=corpus.name).exists()
 
 
 def _enqueue(actor: Member, corpus: Corpus) -> Corpus:

@@ -16,6 +16,7 @@ TITLES = {
     "freeze": "Making a release",
     "import": "Importing a corpus",
     "model_review": "Reviewing by model",
+    "more_rounds": "Returning cases for another round",
     "plant": "Making planted faults",
     "recall": "Sending work back",
     "recount": "Recounting the reviews needed",

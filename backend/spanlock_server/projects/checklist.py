@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from spanlock_server.projects.models import Project, Role
+from spanlock_server.projects.models import Member, Project, Role
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,21 +15,22 @@ class Step:
 def checklist(project: Project) -> list[Step]:
     """A new project's next steps; none once all are done."""
     reviewers = project.reviewers_per_variant
+    active = project.members.filter(state=Member.State.ACTIVE)
     annotators, judges = (
-        set(project.members.working_as(role).values_list("pk", flat=True))
+        set(active.with_role(role).values_list("pk", flat=True))
         for role in (Role.ANNOTATOR, Role.REVIEWER)
     )
     # Nobody judges their own variants, so there must be enough besides one of the annotators.
     others = max((len(judges - {pk}) for pk in annotators), default=len(judges))
     needed = reviewers + (reviewers > 1)
-    why = f": {reviewers} for each variant, and one to adjudicate" if reviewers > 1 else ""
-    review = f"Have {needed} qualified to review, besides a variant's author{why}"
+    why = f" ({reviewers} review it, and one settles their disputes)" if reviewers > 1 else ""
+    review = f"Add reviewers: at least {needed} besides the author of a variant{why}"
+    has_complete_case = project.cases.filter(stage="complete").exists()
     steps = [
         Step("Import a corpus", "corpora", project.cases.exists()),
-        Step(
-            "Have a qualified annotator: invite one, or take the role", "people", bool(annotators)
-        ),
+        Step("Add annotators: invite people, or take the role", "people", bool(annotators)),
         *([Step(review, "people", others >= needed)] if project.review_share else []),
+        Step("Complete the first case", "cases", has_complete_case),
         Step("Freeze the complete cases as a release", "releases", project.releases.exists()),
     ]
     return [] if steps[-1].is_done and steps[0].is_done else steps

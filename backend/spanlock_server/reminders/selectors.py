@@ -33,7 +33,7 @@ def waiting(member: Member) -> list[Waiting]:
         count = held.filter(kind=kind).count() + eligibility.pool(member, kind).count()
         found.append(Waiting("adjudicate", "Cases to adjudicate", count))
     if member.is_admin:
-        count = sum(eligibility.stuck(member.project, kind).count() for kind in Activity)
+        count = sum(eligibility.needing_admin(member.project, kind).count() for kind in Activity)
         count += member.project.cases.filter(stage=Stage.FLAGGED).count()
         found.append(Waiting("project", "Cases that are stuck or flagged", count))
     if member.is_admin or member.is_researcher:

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from django.contrib import messages
 from django.core.exceptions import ValidationError
 from django.forms import BaseForm
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.deprecation import MiddlewareMixin
@@ -17,8 +17,13 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from spanlock.errors import InputError
 from spanlock_server.crowd.models import Worker
-from spanlock_server.errors import RefusedError, RemovedError
+from spanlock_server.errors import GoneError, RefusedError, RemovedError
 from spanlock_server.importing.recipes import for_forms
+
+GONE = (
+    "Nothing was changed. This item was not found: it may have been removed after you opened the"
+    " page. Go back and reload the page."
+)
 
 
 @contextmanager
@@ -28,7 +33,7 @@ def shown_on(form: BaseForm) -> Iterator[None]:
         yield
     except RefusedError as error:
         field = error.context.get("attr")
-        form.add_error(str(field) if field in form.fields else None, error.detail)
+        form.add_error(str(field) if field in form.fields else None, for_forms(error))
     except InputError as error:
         for line in for_forms(error).splitlines():
             form.add_error(None, line)
@@ -40,18 +45,22 @@ class RefusalMiddleware(MiddlewareMixin):
     """For a button without a form to fill: go back to its page, and say why not."""
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        referrer = request.headers.get("Referer", "")
+        is_ours = url_has_allowed_host_and_scheme(referrer, request.get_host())
+        is_button = request.method == "POST" and is_ours
+        if isinstance(error, GoneError) or (isinstance(error, Http404) and is_button):
+            reason = str(error) if isinstance(error, GoneError) else GONE
+            return render(request, "refused.html", {"reason": reason}, status=HTTPStatus.NOT_FOUND)
         if not isinstance(error, RefusedError | InputError):
             return None
         if isinstance(error, RemovedError) and (slug := _study_of(request)):
             return redirect("study-step", slug)  # Which has their code.
-        referrer = request.headers.get("Referer", "")
-        is_ours = url_has_allowed_host_and_scheme(referrer, request.get_host())
-        if request.method == "POST" and is_ours and not isinstance(error, RemovedError):
-            messages.error(request, str(error))
+        if is_button and not isinstance(error, RemovedError):
+            messages.error(request, for_forms(error))
             return redirect(referrer)
         status = error.status if isinstance(error, RefusedError) else HTTPStatus.BAD_REQUEST
         template = "removed.html" if isinstance(error, RemovedError) else "refused.html"
-        return render(request, template, {"reason": str(error)}, status=status)
+        return render(request, template, {"reason": for_forms(error)}, status=status)
 
 
 def _study_of(request: HttpRequest) -> str | None:

@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
 from django.db.models.expressions import Combinable
 from django.utils import timezone
 
@@ -92,7 +92,42 @@ def candidates(case: Case, kind: Activity) -> QuerySet[Member]:
 
 def stuck(project: Project, kind: Activity) -> QuerySet[Case]:
     """The waiting cases that nobody may take."""
-    cases, workers = waiting(project.pk, kind), quotas.present(_takers(project, kind), project)
+    return _closed_to(_takers(project, kind), project, kind)
+
+
+def needing_admin(project: Project, kind: Activity) -> QuerySet[Case]:
+    """The `stuck` cases, less those that only wait for the team to get started.
+
+    That is so while someone who could take them has yet to take the test, and until anyone has
+    taken any work in the project.
+    """
+    cases = stuck(project, kind)
+    if not cases.exists() or not has_begun(project):
+        return cases.none()
+    able = Q(pk__in=_takers(project, kind)) | Q(pk__in=untested(project, kind))
+    return _closed_to(Member.objects.filter(able, project=project), project, kind)
+
+
+def has_begun(project: Project) -> bool:
+    """Whether any person has taken work in the project."""
+    return Assignment.objects.filter(member__in=project.members.people()).exists()
+
+
+def untested(project: Project, kind: Activity) -> QuerySet[Member]:
+    """The team's members who could take this kind of work once they pass the test."""
+    if not project.requires_qualification:
+        return Member.objects.none()
+    members = project.members.with_role(kind.role).filter(
+        is_qualified=False, state=Member.State.ACTIVE, quota=None
+    )
+    kept = kept_for_review(project) if kind is Activity.ANNOTATION else []
+    hopeful = members.alias(used=Count("sittings")).filter(used__lt=F("attempts_allowed"))
+    return hopeful.exclude(pk__in=[member.pk for member in kept])
+
+
+def _closed_to(members: QuerySet[Member], project: Project, kind: Activity) -> QuerySet[Case]:
+    """The waiting cases that none of these `members` may take."""
+    cases, workers = waiting(project.pk, kind), quotas.present(members, project)
     if kind is Activity.REVIEW:
         cases = cases.filter(~_awaits_model(project.pk))
     if not workers.exists():

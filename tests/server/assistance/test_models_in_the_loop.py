@@ -159,6 +159,8 @@ def test_what_the_model_passes_is_accepted_but_for_a_blind_sample_that_can_grow(
     assert "people have reviewed none of them" in card
     assert "| Known faults caught by model:judge | Not tested |" in card
 
+    assert stats(lab)["audit"]["more_needed"] == 5
+
     lab.configure(audit_share=100)
     shown = api(lab.reviewers[0]).post(f"{PROJECT}reviews/next/").json()
     assert (len(shown["variants"]), "judge" in str(shown)) == (5, False)
@@ -166,7 +168,20 @@ def test_what_the_model_passes_is_accepted_but_for_a_blind_sample_that_can_grow(
     audit = stats(lab)["audit"]
     assert (audit["judged"], audit["faulty"], audit["share"]) == (5, 1, 0.2)
     assert audit["interval"] == pytest.approx([0.036, 0.624], abs=0.001)
-    assert audit["more_needed"] > 500
+    assert audit["more_needed"] == 0  # No variant is left to review.
+
+
+def test_a_button_on_a_stale_page_says_what_happened(lab):
+    admin, url = browser(lab.admin), "/projects/lab/models/"
+    draft_all = {"path": url, "data": {"to": "review"}, "follow": True}
+    assert "The project has no writer now" in admin.post(**draft_all).text
+    name(lab, "writer", "scribe")
+    assert "Nothing is left to draft" in admin.post(**draft_all).text
+    remove = f"{url}{lab.project.assistants.get().pk}/remove/"
+    admin.post(remove)
+    assert "already been removed or replaced" in admin.post(remove).text
+    gone = admin.post("/projects/lab/failed-jobs/0/dismiss/", HTTP_REFERER="http://testserver/")
+    assert "it may have been removed after you opened the page" in gone.text
 
 
 def test_a_model_cannot_accept_what_a_search_found(lab):

@@ -56,6 +56,19 @@ def test_the_link_with_someone_s_id_opens_nothing_and_makes_no_account_past_the_
     assert User.objects.count() == accounts + 1
 
 
+def test_places_cannot_be_lowered_under_those_taken_or_shown_as_fewer(lab):
+    lab.add_case()
+    study = make(lab, places=3)
+    for id in "ab":
+        Visitor(study, id).join()
+    route = f"{PROJECT}studies/{study['id']}/"
+    assert codes(api(lab.admin).patch(route, {"places": 1}, "json")) == ["invalid"]
+    assert api(lab.admin).patch(route, {"places": 2}, "json").status_code == 200
+    Study.objects.update(places=1)  # As when someone who had left comes back.
+    page = browser(lab.admin).get("/projects/lab/studies/").text
+    assert ("All 1 (2 people take part)" in page, "2 of 1" in page) == (True, False)
+
+
 def test_declining_failing_and_running_out_of_work_each_have_their_code(lab):
     lab.add_case()
     study = make(lab, tests=True, id_parameter="workerId")

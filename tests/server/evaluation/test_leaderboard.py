@@ -52,6 +52,13 @@ def test_stability_alone_earns_no_rank_and_sorting_by_it_changes_none(lab, relea
     assert ranks(lab.researcher, release, sort="delta_f")[-1] == (2, "brittle")
 
 
+def test_the_page_shows_four_figures_until_more_are_asked_for(lab, release):
+    scored(lab.researcher, release, perfect)
+    page, url = browser(lab.researcher), f"/releases/{release.pk}/leaderboard/"
+    queries = ("", "?sort=strict_crs", "?figures=all", "?sort=crs")
+    assert [len(page.get(url + query).context["columns"]) for query in queries] == [4, 4, 9, 9]
+
+
 def test_a_subset_is_ranked_by_its_own_figures_and_equals_share_a_rank(lab, release):
     for system in (verbs_only, brittle, perfect):
         scored(lab.researcher, release, system)

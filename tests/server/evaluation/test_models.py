@@ -71,7 +71,7 @@ def sealed_keys():
 
 
 def test_an_endpoint_is_run_on_its_own_queue_then_scored(lab, release, endpoint, rival):
-    answer = send(lab.researcher, release, endpoint.origin, prompt="Mend this:\n{sentence}")
+    answer = send(lab.researcher, release, endpoint.origin, prompt="Mend this:\r\n{sentence}")
     assert Submission.objects.get(pk=answer.json()["id"]).job.queue == Queue.MODELS
     shown = finished(lab.researcher, answer)
     assert (shown["state"], shown["scores"]["original"]["recall"]) == ("done", 50)

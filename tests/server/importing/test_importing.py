@@ -7,6 +7,7 @@ from django.utils import timezone
 from openpyxl import Workbook
 
 from spanlock.files import limits
+from spanlock.files.inputs import InputFile
 from spanlock.files.text import ENCODINGS
 from spanlock_server.accounts import throttling
 from spanlock_server.corpora.models import Corpus, Original
@@ -67,6 +68,17 @@ def test_an_m2_file_becomes_cases_that_annotators_get_with_their_locks(lab):
         {"start": 1, "end": 2, "correction": "liked", "type": "R:VERB:TENSE", "reference": 1},
     ]
     assert not Upload.objects.exists()
+
+
+def test_only_an_import_that_runs_or_has_cases_uses_up_its_name(lab):
+    def uploaded(text):
+        return services.upload(lab.admin, [InputFile.from_bytes("essays.m2", text.encode())])
+
+    failed = services.start(lab.admin, uploaded(M2))
+    Job.objects.filter(pk=failed.job_id).update(state=Job.State.FAILED)
+    first, second = uploaded(M2), uploaded(M2)
+    assert first.name == "essays"
+    assert [services.start(lab.admin, it).name for it in (first, second)] == ["essays", "essays-2"]
 
 
 def test_the_chosen_annotator_makes_the_targets(lab):

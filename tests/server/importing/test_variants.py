@@ -184,7 +184,7 @@ def test_cases_that_came_in_complete_do_not_set_the_pace(lab):
     assert (progress(lab.project).complete, progress(lab.project).expected_finish) == (1, None)
     lab.annotate(swaps(["boss", "dog"]))
     lab.review()
-    assert (progress(lab.project).complete, progress(lab.project).pace) == (2, 1 / 7)
+    assert (progress(lab.project).complete, progress(lab.project).pace) == (2, 1)
 
 
 @pytest.mark.parametrize("entry", ["review", "accepted", "drafts"])

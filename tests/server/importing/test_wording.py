@@ -1,6 +1,8 @@
 from django.template.loader import render_to_string
 
 from spanlock.errors import Problem
+from spanlock.systems.protocol import ADVICE
+from spanlock_server.importing.recipes import for_forms
 
 
 def test_a_page_names_fields_and_not_flags():
@@ -10,3 +12,11 @@ def test_a_page_names_fields_and_not_flags():
     assert "Choose one with the field “Sheet”." in page
     assert "with the field “Line of the header” set to 3." in page
     assert "It has --no." in page
+
+
+def test_advice_on_models_and_predictions_names_no_flag():
+    assert not any("--" in for_forms(advice) for advice in ADVICE.values())
+    column = "Choose one with `--column NAME`, or in the form."
+    assert for_forms(column) == "Choose one with the field “Column”."
+    device = "Choose a smaller model, or another device with --device."
+    assert for_forms(device) == "Choose a smaller model."

@@ -404,7 +404,7 @@ class Campaign(RuleBasedStateMachine):
         assert +Counter(board.progress.stages) == stages
         assert board.progress.cases == stages.total() - stages[Stage.RETIRED]
         worked = Case.objects.filter(stage=Stage.COMPLETE, assignments__state="submitted")
-        assert board.progress.pace == worked.distinct().count() / 7
+        assert board.progress.pace == worked.distinct().count()
 
         variants = list(Variant.objects.exclude(case__stage=Stage.RETIRED))
         undecided = {

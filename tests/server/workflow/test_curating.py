@@ -35,6 +35,26 @@ def test_correcting_a_flagged_target_locks_it_anew_and_reopens_it(lab):
     assert notices(lab.admin) == []
 
 
+@pytest.mark.parametrize("is_returned", [False, True])
+def test_reopening_a_flagged_case_needs_a_reply_which_reaches_whoever_flagged_it(lab, is_returned):
+    case, admin = lab.add_case(), browser(lab.admin)
+    if is_returned:
+        lab.annotate()
+        lab.review(reject=[0])
+    leases.flag(lab.annotator, leases.take_next(lab.annotator, Activity.ANNOTATION).pk, "Wrong.")
+    url = f"/projects/lab/cases/{case.pk}/"
+    assert "This field is required" in admin.post(url, {"do": "reopen"}).text
+    many = admin.post("/projects/lab/cases/", {"action": "reopen", "cases": [case.pk]})
+    assert "Write a reply" in many.text
+    admin.post(url, {"do": "reopen", "reopen-reason": "The target is right."})
+    told = [
+        api(who).get("/api/v1/projects/lab/standing/").json()["handed_on"]
+        for who in (lab.annotator, lab.annotator2)
+    ]
+    assert "replied: “The target is right.”" in told[0][0]["detail"]
+    assert told[1] == []
+
+
 def test_new_locks_send_clear_variants_to_review_again_and_drop_the_rest(lab):
     case = lab.add_case()
     lab.annotate([(Edit(7, 8, "new"),), *swaps(NOUNS[:4])])
@@ -241,7 +261,7 @@ def test_figures_count_a_variant_once_and_leave_out_retired_cases(lab):
     case = lab.complete_case()
     act(lab, case, "target", target=case.original.target.replace("goes", "went"))
     lab.review()
-    assert counted() == (5, 5, 5, 1 / 7)
+    assert counted() == (5, 5, 5, 1)
     act(lab, case, "retire", reason="Odd.")
     assert counted() == (0, 0, 0, 0)
 

@@ -9,7 +9,10 @@ from django.utils import timezone
 
 from spanlock.cases import Pair
 from spanlock_server.projects.models import Role
+from spanlock_server.reminders.selectors import waiting
+from spanlock_server.workflow.models import Assignment
 from spanlock_server.workflow.selectors import mix
+from spanlock_server.workflow.selectors.progress import progress
 from spanlock_server.workflow.services import staffing
 from tests.server.lab import PAIR, api, browser, swaps
 
@@ -32,15 +35,23 @@ def test_progress_and_acceptance_are_counted(stats):
         4,
         2,
         2,
-        pytest.approx(2 / 7),
+        2,
     )
-    assert stats["expected_finish"] == str(timezone.localdate() + timedelta(days=7))
+    assert stats["expected_finish"] == str(timezone.localdate() + timedelta(days=1))
     assert {key: share["rate"] for key, share in stats["rounds"].items()} == {"1": 0.9, "2": 1}
     volumes = [
         (row["annotations"], row["reviews"], row["adjudications"]) for row in stats["people"]
     ]
     assert volumes == [(3, 0, 0), (0, 0, 0), (0, 3, 0), (0, 3, 0), (0, 0, 1)]
     assert stats["mix"]["action"] == {"replace": 10, "insert": 0, "delete": 0, "surround": 0}
+
+
+def test_the_pace_is_over_the_days_since_work_began_and_at_most_seven(lab):
+    lab.complete_case()
+    for days_ago, pace in ((3, 1 / 4), (30, 1 / 7)):
+        began = timezone.now() - timedelta(days=days_ago)
+        Assignment.objects.filter(kind="annotation").update(touched_at=began)
+        assert progress(lab.project).pace == pace
 
 
 def test_agreement_is_over_blind_verdicts_and_explains_what_is_undefined(stats):
@@ -104,8 +115,29 @@ def test_the_hint_names_what_the_project_lacks(lab, stats, monkeypatch):
     assert hint == "The project is short of deletions (0% so far)."
 
 
-def test_a_new_project_shows_its_next_steps(lab):
-    assert "Import a corpus</a>" in browser(lab.admin).get("/projects/lab/").text
+def test_a_new_project_shows_its_next_steps_and_no_alarm(lab):
+    admin = browser(lab.admin)
+    assert "Import a corpus</a>" in admin.get("/projects/lab/").text
+    lab.project.members.exclude(pk=lab.admin.pk).update(state="removed")
+    lab.add_cases(PAIR, PAIR)
+    page = admin.get("/projects/lab/").text
+    assert "2 cases are ready for annotation. Next, add annotators" in page
+    for noise in ("Nobody is eligible", "Agreement", "Expected finish", "Acceptance by round"):
+        assert noise not in page
+    assert waiting(lab.admin) == []
+    assert "to see to" not in admin.get("/").text
+
+
+def test_someone_who_has_yet_to_take_the_test_is_an_alarm_only_without_attempts(lab):
+    lab.project.members.filter(is_reviewer=True).update(is_qualified=False)
+    lab.add_case()
+    lab.annotate()
+    page = browser(lab.admin).get("/projects/lab/").text
+    assert "passes the qualification test: lab-reviewer1" in page
+    assert ("Nobody is eligible" in page, waiting(lab.admin)) == (False, [])
+    lab.project.members.update(attempts_allowed=0)
+    assert "Nobody is eligible for the review" in browser(lab.admin).get("/projects/lab/").text
+    assert [item.count for item in waiting(lab.admin)] == [1]
 
 
 @pytest.mark.parametrize(

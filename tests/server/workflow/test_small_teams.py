@@ -69,11 +69,26 @@ def test_the_only_reviewer_is_not_handed_a_case_to_write(lab):
     assert codes(response) == ["not_eligible"]
 
 
+def test_raising_the_rounds_frees_a_case_that_ran_out_but_not_one_that_was_skipped(lab):
+    a, b = team(lab, [Role.REVIEWER], [Role.ANNOTATOR], max_rounds=1)
+    ran_out, skipped = lab.add_cases(PAIR, PAIR)
+    lab.annotate(by=b)
+    lab.judge(a, reject=[0])
+    leases.skip(b, Activity.ANNOTATION, leases.take_next(b, Activity.ANNOTATION).pk)
+    assert notices(a)[0].cases == [ran_out.pk, skipped.pk]
+    lab.configure(max_rounds=2)
+    assert notices(a)[0].cases == [skipped.pk]
+    assert leases.take_next(b, Activity.ANNOTATION).round_number == 2
+    lab.annotate(swaps(["cat"]), by=b)
+    assert lab.judge(a).stage == Stage.COMPLETE
+
+
 def test_someone_who_is_alone_so_far_can_write_for_reviewers_who_join_later(lab):
     (a,) = team(lab, BOTH)
     lab.add_case()
     lab.annotate(by=a)
     assert "Invite 1 more reviewer" in offered(lab)
+    assert "Start adjudicating" not in browser(a).get("/projects/lab/").text
     assert lab.judge(lab.person("later", Role.REVIEWER)).stage == Stage.COMPLETE
 
 
@@ -130,7 +145,7 @@ def test_someone_left_alone_finishes_without_review(lab):
 
 def test_the_checklist_does_not_count_an_author_as_their_own_reviewer(lab):
     team(lab, BOTH)
-    assert [step.is_done for step in checklist(lab.project)] == [False, True, False, False]
+    assert [step.is_done for step in checklist(lab.project)] == [False, True, False, False, False]
     lab.configure(review_share=0)
     assert not any("review" in step.text for step in checklist(lab.project))
 

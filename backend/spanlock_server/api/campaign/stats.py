@@ -85,7 +85,9 @@ class HandoverSerializer(Serializer):
 class StandingSerializer(VolumeSerializer):
     returned = serializers.IntegerField()
     hint = serializers.CharField()
-    handed_on = HandoverSerializer(many=True, help_text="Your work that went to a colleague.")
+    handed_on = HandoverSerializer(
+        many=True, help_text="Your work that went to a colleague, and replies to your flags."
+    )
 
 
 class AuditSerializer(Serializer):
@@ -97,7 +99,9 @@ class AuditSerializer(Serializer):
     faulty = serializers.IntegerField(source="estimate.faulty")
     share = serializers.FloatField(source="estimate.share", allow_null=True)
     interval = serializers.ListField(child=serializers.FloatField(), source="estimate.interval")
-    more_needed = serializers.IntegerField(help_text="To reach the project's `audit_margin`.")
+    more_needed = serializers.IntegerField(
+        help_text="To reach `audit_margin`, or all that are left."
+    )
 
 
 class StatsSerializer(Serializer):

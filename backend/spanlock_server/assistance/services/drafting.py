@@ -40,7 +40,7 @@ def ask_for_drafts(actor: Member, to: Destination, most: int | None = None) -> i
     actor.require(Role.ADMIN)
     project = lock_project(actor.project_id)
     if not project.assistants.filter(role=Assistant.Role.WRITER).exists():
-        raise RefusedError("no_writer", "Name the project's writer first.")
+        raise RefusedError("no_writer", "The project has no writer now. Add one first.")
     cases = undrafted(project)
     if most:
         order = (

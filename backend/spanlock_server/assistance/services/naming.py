@@ -1,6 +1,7 @@
 """An admin gives a system a role in the project, or takes it away."""
 
 from django.db import transaction
+from django.utils.text import normalize_newlines
 from django.views.decorators.debug import sensitive_variables
 
 from spanlock.specs import name_of
@@ -38,7 +39,7 @@ def name(actor: Member, role: Assistant.Role, model: Model) -> Assistant:
         project=project,
         role=role,
         system=model.system.strip(),
-        prompt=model.prompt.replace("\r\n", "\n"),
+        prompt=normalize_newlines(model.prompt),
         max_new_tokens=model.max_new_tokens,
         extra_body={} if model.extra_body is None else model.extra_body,
         **keys.sealed_fields(model.endpoint, model.api_key),

@@ -7,6 +7,7 @@ from typing import Any
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.utils import timezone
+from django.utils.text import normalize_newlines
 
 from spanlock.files.inputs import InputFile
 from spanlock.files.text import tidy
@@ -85,7 +86,7 @@ def submit_model(actor: Member, release: Release, listing: Listing, model: Model
         listing,
         answered_split=splits.chosen(release),
         system=model.system,
-        prompt=model.prompt,
+        prompt=normalize_newlines(model.prompt),
         max_new_tokens=model.max_new_tokens,
         extra_body=extra_body,
         is_keyless=not model.api_key,

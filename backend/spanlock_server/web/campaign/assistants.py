@@ -14,7 +14,8 @@ from django.views.decorators.http import require_POST
 from spanlock_server.assistance import selectors, systems
 from spanlock_server.assistance.models import Assistant
 from spanlock_server.assistance.services import dispatching, drafting, naming
-from spanlock_server.projects.models import Project, Role
+from spanlock_server.errors import RefusedError
+from spanlock_server.projects.models import Member, Project, Role
 from spanlock_server.web.evaluation.submitting import SystemForm
 from spanlock_server.web.pages import actor_in, page, posted
 from spanlock_server.web.refusals import shown_on
@@ -61,18 +62,30 @@ def models(request: HttpRequest, slug: str) -> HttpResponse:
     usual = Destination.EDITOR if actor.project.review_share else Destination.REVIEW
     form = DraftForm(posted(request), initial={"to": usual})
     if form.is_valid():
-        with shown_on(form):
-            to, most = Destination(form.cleaned_data["to"]), form.cleaned_data["cases"]
-            count = drafting.ask_for_drafts(actor, to, most)
-            dispatching.dispatch(actor.project_id)
-            messages.success(request, f"The writer will draft {count:,} case{pluralize(count)}.")
-            return redirect("models", slug)
+        _ask_for_drafts(request, actor, form)
+        return redirect("models", slug)
     context = {
         "form": form,
         "models": selectors.overview(actor),
         "health": selectors.all_health(actor),
     }
     return page(request, actor, "models/list.html", **context)
+
+
+def _ask_for_drafts(request: HttpRequest, actor: Member, form: DraftForm) -> None:
+    """The outcome is a message, because the page may no longer have the form."""
+    to, most = Destination(form.cleaned_data["to"]), form.cleaned_data["cases"]
+    try:
+        count = drafting.ask_for_drafts(actor, to, most)
+    except RefusedError as error:
+        messages.warning(request, f"Nothing was drafted. {error}")
+        return
+    if count:
+        dispatching.dispatch(actor.project_id)
+        messages.success(request, f"The writer will draft {count:,} case{pluralize(count)}.")
+    else:
+        detail = "Every case has already been drafted, sent to the writer, or begun by someone."
+        messages.warning(request, f"Nothing is left to draft. {detail}")
 
 
 @sensitive_post_parameters("api_key", "endpoint")
@@ -110,8 +123,10 @@ def remove(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
 
 @require_POST
 def stop(request: HttpRequest, slug: str) -> HttpResponse:
-    count = drafting.stop(actor_in(request, slug))
-    messages.success(request, f"Stopped, with {count:,} case{pluralize(count)} not drafted.")
+    if count := drafting.stop(actor_in(request, slug)):
+        messages.success(request, f"Stopped, with {count:,} case{pluralize(count)} not drafted.")
+    else:
+        messages.warning(request, "The writer had already finished or been stopped.")
     return redirect("models", slug)
 
 

@@ -32,7 +32,9 @@ class BulkForm(forms.Form):
 
     cases = forms.Field(required=False, widget=forms.MultipleHiddenInput)
     all = forms.IntegerField(required=False)
-    reason = forms.CharField(label="Reason, to retire", max_length=LONG_TEXT, required=False)
+    reason = forms.CharField(
+        label="Reason, to retire or reopen", max_length=LONG_TEXT, required=False
+    )
     to = forms.ModelChoiceField(
         Member.objects.none(), label="Reassign to", required=False, empty_label="The pool"
     )
@@ -73,6 +75,8 @@ def cases(request: HttpRequest, slug: str) -> HttpResponse:
     if form.is_valid():
         with shown_on(form):
             data = form.cleaned_data
+            if data["action"] == bulk.BulkAction.REOPEN:
+                bulk.require_reply(actor, form.chosen, data["reason"])
             outcome = bulk.apply(actor, data["action"], form.chosen, data["reason"], data["to"])
             _report(request, DONE[data["action"]], outcome)
             return redirect(request.get_full_path())

@@ -162,6 +162,9 @@ class Reopen(CaseAction):
             )
             self.fields["reason"] = forms.CharField(max_length=LONG_TEXT)
             self.effect = "Their author gets them back, with your reason. Releases do not change."
+        elif self.case.stage == Stage.FLAGGED:
+            self.fields["reason"] = forms.CharField(label="Reply", max_length=LONG_TEXT)
+            self.effect = "Say why the original is fine. The person who flagged it sees your reply."
         return self.case.stage in (Stage.COMPLETE, Stage.FLAGGED, Stage.RETIRED)
 
     def perform(self, actor: Member) -> None:

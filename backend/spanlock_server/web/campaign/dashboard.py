@@ -20,7 +20,7 @@ from spanlock_server.projects.models import Member, Role
 from spanlock_server.projects.services import dismiss_job
 from spanlock_server.web.campaign.tables import MIX, tables
 from spanlock_server.web.pages import actor_in, page
-from spanlock_server.workflow.eligibility import is_kept_for_review
+from spanlock_server.workflow.eligibility import has_begun, is_kept_for_review
 from spanlock_server.workflow.selectors import measuring, workload
 from spanlock_server.workflow.selectors.dashboard import dashboard
 
@@ -56,10 +56,12 @@ def _campaign(actor: Member) -> dict[str, Any]:
     return {
         "board": board,
         "notices": [(item, links.get(item.code, f"{cases}?only=stuck")) for item in board.notices],
+        "has_begun": has_begun(actor.project),
+        "has_agreement": any(value.variants for value in board.agreement.values()),
         "no_gold": measuring.no_gold(actor.project),
         "no_faults": measuring.no_faults(actor.project),
         "tables": figures,
-        "mix": [figures[trait] for trait in MIX],
+        "mix": [figures[trait] for trait in MIX if figures[trait].has_figures],
         "targets": targets(actor),
         "steps": checklist(actor.project),
         "failed_jobs": [

@@ -11,7 +11,7 @@ from django.utils.text import slugify
 
 from spanlock_server.lengths import longest
 from spanlock_server.projects import selectors, services
-from spanlock_server.projects.models import Project, Role
+from spanlock_server.projects.models import Member, Project, Role
 from spanlock_server.web.editing import EditForm
 from spanlock_server.web.pages import actor_in, page, posted, user_of
 from spanlock_server.web.refusals import shown_on
@@ -92,8 +92,13 @@ class SettingsForm(EditForm, forms.ModelForm[Project]):
 
 def home(request: HttpRequest) -> HttpResponse:
     memberships = selectors.memberships(user_of(request))
-    rows = [(item, attention.notices(item) if item.is_admin else []) for item in memberships]
+    rows = [(item, _warnings(item)) for item in memberships]
     return render(request, "projects/list.html", {"rows": rows})
+
+
+def _warnings(member: Member) -> list[attention.Notice]:
+    notices = attention.notices(member) if member.is_admin else []
+    return [notice for notice in notices if not notice.next_step]
 
 
 def new_project(request: HttpRequest) -> HttpResponse:

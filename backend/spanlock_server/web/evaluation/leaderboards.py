@@ -1,6 +1,7 @@
 """A release's leaderboard, which anonymous visitors may see too, and an admin's rules for it."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from math import ceil, floor
 from typing import Any
 
@@ -31,6 +32,8 @@ from spanlock_server.web.refusals import shown_on
 
 STABILITY = ("crs", "p_crs", "strict_crs", "strict_p_crs", "active_p_crs")
 COLUMNS = ("lower_f", "f", "upper_f", "delta_f", *STABILITY)
+# The two that rank, and stability by case and by variant. The rest are a click away.
+MAIN_COLUMNS = ("lower_f", "f", "strict_crs", "active_p_crs")
 LABEL_LENGTH = 28
 
 
@@ -52,6 +55,8 @@ def leaderboard(request: HttpRequest, pk: int) -> HttpResponse:
     standings = ranking.standings(viewer, release, split=split, subset=subset, sort=sort)
     sort = sort or ranking.RANKED_BY[0]
     stability = sort if sort in STABILITY else "strict_crs"
+    shows_all = request.GET.get("figures") == "all" or sort not in MAIN_COLUMNS
+    columns = COLUMNS if shows_all else MAIN_COLUMNS
     context = {
         "actor": viewer,
         "project": release.project,
@@ -63,9 +68,10 @@ def leaderboard(request: HttpRequest, pk: int) -> HttpResponse:
         "subset": subset,
         "sort": sort,
         "order": "ascending" if sort in ranking.LOWER_IS_BETTER else "descending",
-        "columns": {name: FIGURES[name] for name in COLUMNS},
+        "shows_all": shows_all,
+        "columns": {name: FIGURES[name] for name in columns},
         "rows": [
-            (row, _cells(row), list(zip(CAUSE_NAMES.values(), row.causes, strict=True)))
+            (row, _cells(row, columns), list(zip(CAUSE_NAMES.values(), row.causes, strict=True)))
             for row in standings.rows
         ],
         "causes_help": CAUSES_HELP,
@@ -106,10 +112,10 @@ def rescore(request: HttpRequest, pk: int) -> HttpResponse:
     return redirect("leaderboard", pk)
 
 
-def _cells(row: ranking.Row) -> list[tuple[object, ...]]:
+def _cells(row: ranking.Row, columns: Sequence[str]) -> list[tuple[object, ...]]:
     return [
         (name, FIGURES[name], row.figure(name), (ends := row.interval(name)) and outward(ends, 1))
-        for name in COLUMNS
+        for name in columns
     ]
 
 

@@ -13,10 +13,12 @@ from markdown_it import MarkdownIt
 from spanlock.edits import Edit, Span, diff, position
 from spanlock.languages import ENGLISH, Language
 from spanlock.locks import Lock, places, reading
+from spanlock_server.importing.recipes import for_forms
 from spanlock_server.releases.selectors import sent_back_since
 from spanlock_server.reminders.selectors import waiting
 
 register = template.Library()
+register.filter(for_forms)
 
 # Raw HTML stays text, and images are off because no page loads anything from another host.
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")

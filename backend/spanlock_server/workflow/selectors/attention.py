@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from django.template.defaultfilters import pluralize
 
 from spanlock_server.jobs.selectors import failed_jobs
-from spanlock_server.projects.models import Member, Role
+from spanlock_server.projects.models import Member, Project, Role
 from spanlock_server.projects.selectors import out_of_attempts
 from spanlock_server.workflow import eligibility
 from spanlock_server.workflow.models import Activity, Stage
@@ -28,13 +28,17 @@ RULES = {
 
 @dataclass(frozen=True, slots=True)
 class Notice:
-    """`cases` has the ids of the first cases that it is about. `remedies` are for those."""
+    """`cases` has the ids of the first cases that it is about. `remedies` are for those.
+
+    With a `next_step`, nothing is wrong: the team is getting started, and pages say only that.
+    """
 
     code: str
     count: int
     summary: str
     cases: Sequence[int] = ()
     remedies: Sequence[Remedy] = ()
+    next_step: str = ""
 
     @property
     def detail(self) -> str:
@@ -53,7 +57,8 @@ def notices(actor: Member) -> list[Notice]:
             named = list(stuck[:CASES_NAMED])
             summary = f"Nobody is eligible for the {kind} of {_some(count, 'case')}. {rule}"
             ids, ways = [case.pk for case in named], remedies(actor, kind, named)
-            found.append(Notice(f"no_one_for_{kind}", count, summary, ids, ways))
+            next_step = _next_step(project, kind, count)
+            found.append(Notice(f"no_one_for_{kind}", count, summary, ids, ways, next_step))
     flagged = project.cases.filter(stage=Stage.FLAGGED).order_by("pk")
     if count := flagged.count():
         ids = list(flagged.values_list("pk", flat=True)[:CASES_NAMED])
@@ -81,6 +86,17 @@ def notices(actor: Member) -> list[Notice]:
     if count := failed_jobs(project.pk).exclude(cause="").count():
         found.append(Notice("failed_jobs", count, f"{_some(count, 'job')} failed: see the cause."))
     return found
+
+
+def _next_step(project: Project, kind: Activity, count: int) -> str:
+    """What `count` stuck cases wait for, or nothing if some of them need an admin."""
+    if eligibility.needing_admin(project, kind).exists():
+        return ""
+    waiting = f"{_some(count, 'case')} {pluralize(count, 'is,are')} ready for {kind}."
+    if people := eligibility.untested(project, kind).select_related("user").order_by("pk"):
+        names = ", ".join(map(str, people))
+        return f"{waiting} Work can start once someone passes the qualification test: {names}."
+    return f"{waiting} Next, add {kind.role}s to the project."
 
 
 def _numbers(cases: Sequence[int]) -> str:

@@ -15,7 +15,8 @@ class Audit:
     """Counts of variants. `accepted` ones were accepted on the model's word alone.
 
     `waiting` are drawn and not yet decided. People must decide `more_needed` more, counting those,
-    to reach the project's `audit_margin`. `share_needed` is the share that would draw as many.
+    to reach the project's `audit_margin`, or to have decided all that the model passed.
+    `share_needed` is the share that would draw as many.
     """
 
     accepted: int
@@ -24,6 +25,11 @@ class Audit:
     waiting: int
     estimate: Estimate
     more_needed: int
+
+    @property
+    def needs_all(self) -> bool:
+        """Whether the variants are so few that no sample of them reaches the margin."""
+        return self.more_needed == self.accepted + self.waiting
 
     @property
     def share_needed(self) -> int:
@@ -53,11 +59,13 @@ def audit(project: Project, variants: QuerySet[Variant]) -> Audit | None:
         return None
     faulty = counts[Screening.SAMPLED, Status.RETURNED]
     estimate = Estimate(faulty, faulty + counts[Screening.SAMPLED, Status.ACCEPTED])
+    accepted = counts[Screening.ACCEPTED, Status.ACCEPTED]
+    waiting = sum(counts[Screening.SAMPLED, it] for it in (Status.REVIEW, Status.DISPUTED))
     return Audit(
-        accepted=counts[Screening.ACCEPTED, Status.ACCEPTED],
+        accepted=accepted,
         rejected=counts[Screening.REJECTED, Status.RETURNED],
         unread=sum(n for (how, _), n in counts.items() if how == Screening.UNREAD),
-        waiting=sum(counts[Screening.SAMPLED, it] for it in (Status.REVIEW, Status.DISPUTED)),
+        waiting=waiting,
         estimate=estimate,
-        more_needed=estimate.more_needed(project.audit_margin / 100),
+        more_needed=min(estimate.more_needed(project.audit_margin / 100), accepted + waiting),
     )

@@ -5,11 +5,11 @@ from collections import defaultdict
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-from django.db.models import Count
+from django.db.models import Count, Min
 from django.utils import timezone
 
 from spanlock_server.projects.models import Project
-from spanlock_server.workflow.models import Stage, Status
+from spanlock_server.workflow.models import Assignment, Stage, Status
 
 PACE_DAYS = 7
 HISTORY_DAYS = 28
@@ -17,11 +17,12 @@ HISTORY_DAYS = 28
 
 @dataclass(frozen=True, slots=True)
 class Progress:
-    """`pace` is in cases a day over the last seven days, today included."""
+    """`pace` is in cases per day over the last `pace_days` days, today included."""
 
     stages: dict[str, int]
     completed_by_day: dict[date, int]
     pace: float
+    pace_days: int
     today: date
 
     @property
@@ -55,8 +56,19 @@ def progress(project: Project) -> Progress:
     completed = {day: count for day, count in completed.items() if count > 0}
     today = timezone.localdate()
     days = [today - timedelta(days=back) for back in reversed(range(HISTORY_DAYS))]
-    pace = sum(completed.get(day, 0) for day in days[-PACE_DAYS:]) / PACE_DAYS
-    return Progress(stages, {day: completed.get(day, 0) for day in days}, pace, today)
+    pace_days = _days_of_work(project, min(completed, default=today), today)
+    pace = sum(completed.get(day, 0) for day in days[-pace_days:]) / pace_days
+    return Progress(stages, {day: completed.get(day, 0) for day in days}, pace, pace_days, today)
+
+
+def _days_of_work(project: Project, first_completed: date, today: date) -> int:
+    """The days since work began, up to `PACE_DAYS`. Earlier days say nothing of the pace."""
+    began = min(first_completed, today)
+    if (today - began).days + 1 < PACE_DAYS:  # Otherwise there is no need to read all the work.
+        work = Assignment.objects.filter(member__project=project, state=Assignment.State.SUBMITTED)
+        if first := work.aggregate(first=Min("touched_at"))["first"]:
+            began = min(began, timezone.localdate(first))
+    return min((today - began).days + 1, PACE_DAYS)
 
 
 def _imported_complete(project: Project) -> list[tuple[date, int]]:

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from spanlock_server.projects.models import Member
 from spanlock_server.workflow import eligibility, handovers
 from spanlock_server.workflow.models import Activity, Assignment
-from spanlock_server.workflow.selectors import mix, quality
+from spanlock_server.workflow.selectors import flags, mix, quality
 
 
 @dataclass(frozen=True, slots=True)
 class Handover:
-    """An assignment whose work went to a colleague, and what the person is told of it."""
+    """An assignment that went to a colleague, or whose flag got a reply, and what to say of it."""
 
     id: int
     kind: str
@@ -42,11 +42,17 @@ def standing(actor: Member) -> Standing:
         record.acceptance,
         returned=held.filter(is_return=True).count(),
         hint=mix.hint(actor.project) if actor.is_annotator else "",
-        handed_on=[
-            Handover(item.pk, item.kind, handovers.explain(item))
-            for item in handovers.handed_on(actor)
-        ],
+        handed_on=_handed_on(actor),
     )
+
+
+def _handed_on(actor: Member) -> list[Handover]:
+    replies = flags.replies(actor)
+    gone = handovers.handed_on(actor).exclude(pk__in=replies)
+    return [
+        *(Handover(item.pk, item.kind, handovers.explain(item)) for item in gone),
+        *(Handover(pk, Activity.ANNOTATION, reply) for pk, reply in replies.items()),
+    ]
 
 
 def assigned(actor: Member) -> dict[str, int]:

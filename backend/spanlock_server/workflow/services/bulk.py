@@ -59,6 +59,14 @@ def apply(
     return outcome
 
 
+def require_reply(actor: Member, pks: Collection[int], reason: str) -> None:
+    """Refuse an empty `reason` if any of the cases with these ids is flagged."""
+    flagged = actor.project.cases.filter(stage=Stage.FLAGGED).values_list("pk", flat=True)
+    if not reason and not set(pks).isdisjoint(flagged):
+        detail = "Write a reply to the people who flagged these cases."
+        raise RefusedError("reason_required", detail, attr="reason")
+
+
 def _apply_to(
     actor: Member, action: str, case: Case | None, reason: str, to: Member | None
 ) -> None:

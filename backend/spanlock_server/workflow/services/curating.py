@@ -48,6 +48,7 @@ def reopen(actor: Member, case: Case, variants: Collection[int] = (), reason: st
     """Put a flagged or retired case back where it was, or reject variants of a complete one.
 
     For a complete case, `variants` are the ids of those to redo, and their author sees `reason`.
+    For a flagged case, `reason` is the reply to whoever flagged it.
     """
     with _locked_by_admin(actor, case) as case:
         if case.stage == Stage.COMPLETE:

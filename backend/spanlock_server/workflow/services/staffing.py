@@ -5,17 +5,20 @@ from typing import Any
 
 from django.db import transaction
 
+from spanlock_server.audit.models import Event
 from spanlock_server.jobs import services as jobs
 from spanlock_server.jobs.models import Queue
 from spanlock_server.jobs.running import Run
 from spanlock_server.projects import machines
 from spanlock_server.projects import services as projects
 from spanlock_server.projects.models import Member
+from spanlock_server.workflow import eligibility
 from spanlock_server.workflow.models import Activity, Assignment, Case, Screening, Stage, Variant
 from spanlock_server.workflow.services import flow, screening, unblocking
 
 RECOUNT = jobs.JobType("recount", Queue.BULK)
 RESAMPLE = jobs.JobType("resample", Queue.BULK)
+MORE_ROUNDS = jobs.JobType("more_rounds", Queue.BULK)
 
 
 @transaction.atomic
@@ -57,6 +60,34 @@ def change_settings(actor: Member, changes: Mapping[str, Any]) -> None:
         jobs.enqueue(RECOUNT, actor.project_id)
     if "audit_share" in changed:
         jobs.enqueue(RESAMPLE, actor.project_id)
+    if "max_rounds" in changed:
+        jobs.enqueue(MORE_ROUNDS, actor.project_id)
+
+
+def give_more_rounds(run: Run) -> None:
+    """The job: return each waiting case to an author who ran out of rounds and now has one more."""
+
+    def return_to_author(case: Case) -> None:
+        if case.stage != Stage.OPEN:
+            return
+        annotations = case.assignments.filter(kind=Activity.ANNOTATION).order_by("pk")
+        latest = {item.member_id: item for item in annotations}
+        # Recalled work excludes its author too, and more rounds do not change that.
+        recalls = Event.objects.filter(case_id=case.pk, verb="work.recalled")
+        recalled = {event.data["member"] for event in recalls}
+        for author in eligibility.candidates(case, Activity.ANNOTATION).filter(pk__in=latest):
+            last = latest[author.pk]
+            ran_out = last.bars and last.state == Assignment.State.SUBMITTED
+            has_more = last.round_number < case.project.max_rounds
+            if ran_out and has_more and str(author) not in recalled:
+                annotations.filter(member=author).update(bars=False)
+                flow.return_to(case, author, last.round_number + 1)
+                flow.advance(case)
+                return
+
+    waiting = Case.objects.filter(project=run.job.project_id, stage=Stage.OPEN)
+    excluding = waiting.filter(assignments__bars=True).values_list("pk", flat=True)
+    flow.for_each_case(run, excluding, return_to_author)
 
 
 def resample(run: Run) -> None:

@@ -1,0 +1,34 @@
+"""What admins have replied to the flags that a person raised."""
+
+from django.db.models import Q
+from django.utils import timezone
+
+from spanlock_server.audit.models import Event
+from spanlock_server.projects.models import Member
+from spanlock_server.workflow.handovers import REMEMBERED
+from spanlock_server.workflow.models import Activity, Assignment
+
+FLAGGED, REOPENED = "case.flagged", "case.reopened"
+ENDS_A_FLAG = (REOPENED, "case.retired", "case.completed")
+
+
+def replies(actor: Member) -> dict[int, str]:
+    """What to tell `actor` of their recently answered flags, by the id of their assignment."""
+    # A flag ends the assignment. If that was reserved for them, reopening gives it back.
+    left = Q(state__in=(Assignment.State.WITHDRAWN, Assignment.State.SKIPPED))
+    ended = actor.assignments.filter(left | Q(is_reserved=True), kind=Activity.ANNOTATION)
+    events = Event.objects.filter(case__in=ended.values("case"), verb__in=(FLAGGED, *ENDS_A_FLAG))
+    since = timezone.now() - REMEMBERED
+    unanswered: dict[int | None, Event] = {}
+    found = {}
+    for event in events:
+        flag = unanswered.pop(event.case_id, None)
+        if event.verb == FLAGGED and event.actor_id == actor.user_id:
+            unanswered[event.case_id] = event
+        elif flag and event.verb == REOPENED and event.at >= since and event.data.get("reason"):
+            if assignment := ended.filter(case=event.case_id).order_by("pk").last():
+                found[assignment.pk] = (
+                    f"You flagged case #{event.case_id}. An admin reopened it, and replied:"
+                    f" “{event.data['reason']}”"
+                )
+    return found
