@@ -144,9 +144,8 @@ def test_what_is_typed_after_clicking_no_is_the_reason_and_no_shortcut(visit, pr
     page.get_by_role("button", name="Pass all").click()
     no = page.get_by_label("Variant 2 is correct").get_by_label("No")
     page.get_by_label("Variant 2 is correct").get_by_text("No", exact=True).click()
-    page.keyboard.type("typo")
-    press(page, "Enter")
-    expect(page.get_by_label("Reason for variant 2")).to_have_value("typo")
+    page.keyboard.type("typo\nhere")
+    expect(page.get_by_label("Reason for variant 2")).to_have_value("typo here")
     expect(no).to_be_checked()
 
 
@@ -155,7 +154,7 @@ def test_a_reviewers_draft_survives_a_reload(visit, project):
     project.wait_for("review")
     page = visit(project.server, "reviewer1", f"/{project.path}review/")
     expect_judging(page)
-    press(page, "2", "f")
+    press(page, "ArrowDown", "Shift+F2")
     page.keyboard.type("The cue is gone")
     page.reload()
     expect(page.get_by_label("Reason for variant 2")).to_have_value("The cue is gone")
