@@ -135,8 +135,10 @@ def asked(verb, data, **options):
 
 def test_a_function_gets_the_same_text_before_and_after_saving(made, tmp_path):
     made.save(path := tmp_path / "a.jsonl")
-    assert asked(api.evaluate, made) == asked(api.evaluate, path) == made.sources
-    assert asked(api.evaluate, path, raw_text=True)[0] == RAW[0][0]
+    assert asked(api.evaluate, made) == asked(api.evaluate, path)
+    assert api.load(path).cases == made.cases
+    assert asked(api.evaluate, path)[0] == RAW[0][0]
+    assert asked(api.evaluate, path, raw_text=False) == made.sources
     assert RAW[1][0] in asked(api.probe, RAW, variants=1, save=path)
     assert RAW[1][0] in asked(api.probe, path)
 

@@ -17,27 +17,19 @@ from spanlock.locks import with_marks
 from spanlock.probing import controls
 from spanlock.probing.result import Probe
 from spanlock.probing.text import has_reference
+from spanlock.scoring.benchmark import marked_raw
 from spanlock.synthetic.correctors import Corrector
 
 LARGEST_SAMPLE = 100
-# Among a saved case's `extra`. The file holds tokens, but a function must get what it got before.
-_RAW = {"text": "raw"}
 
 
 def save(
     path: Path, probe: Probe, baseline: Corrector | None = None, *, is_raw: bool = False
 ) -> None:
     """The `baseline`'s answers are kept if it has `settings`, of which only the hash is stored."""
-    sentences = [
-        replace(it, extra={**it.extra, **_RAW}) if is_raw else it for it in probe.sentences
-    ]
+    sentences = marked_raw(probe.sentences) if is_raw else probe.sentences
     with write_atomically(path) as file:
         file.writelines(write_jsonl(_cases(sentences, baseline)))
-
-
-def was_raw(sentences: Iterable[Sentence]) -> bool:
-    """Whether the `sentences` were saved by a probe of raw text."""
-    return all(_RAW.items() <= it.extra.items() for it in sentences)
 
 
 def are_stale(saved: Mapping[str, str], baseline: Corrector) -> bool:

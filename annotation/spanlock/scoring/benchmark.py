@@ -47,11 +47,18 @@ _OWN_EDITS = (
     "Only M2 can store an M2 file's own edits, so scores on this file will differ. Save it as .m2"
     " to keep them."
 )
+# Among a saved case's `extra`. The file holds tokens, but a function must get what it got before.
+_RAW = {"read_as": "raw text"}
 _EMPTY = "There is nothing to score: the benchmark is empty."
 _NO_TARGETS = (
     "These sentences have no corrections. Load (sentence, correction) pairs; or, to test a system"
     " without references, use spanlock.probe."
 )
+
+
+def marked_raw(sentences: Iterable[Sentence]) -> list[Sentence]:
+    """`sentences` to save as JSONL, so that the benchmark `is_raw` when it is loaded again."""
+    return [replace(it, extra={**it.extra, **_RAW}) for it in sentences]
 
 
 def _warn(problem: Problem) -> None:
@@ -100,7 +107,14 @@ class Benchmark:
             check_annotator(file, options.annotator, reading.layout.annotators)
             self._m2 = M2File(reading)
             reading = read([file], options, need=Need.SOURCES, warn=reading.warn, every_line=True)
-        self._hold(reading)
+        sentences = list(reading)
+        if all(_RAW.items() <= it.extra.items() for it in sentences):
+            self.is_raw = True
+            sentences = [
+                replace(it, extra={key: it.extra[key] for key in it.extra if key not in _RAW})
+                for it in sentences
+            ]
+        self._hold(sentences)
         self.language = get_language(self._lines[0].language)
         self.notes = [str(note) for note in notes.kept]
 
@@ -219,6 +233,8 @@ class Benchmark:
         sentences = self.sentences if is_input else self.corpus(losses.append)
         if self._m2 and not is_input:
             losses.append(Problem("details_lost", _OWN_EDITS))
+        if self.is_raw and form is Output.JSONL:
+            sentences = marked_raw(sentences)
         info = ReleaseInfo(name=path.stem, version="1.0", description=description)
         lock = partial(with_locks, jobs=jobs)
         saving.write(path, convert(sentences, form, info, None, lock, losses.append), force=force)

@@ -77,9 +77,8 @@ def recipe_for(
     against: AnySystem | Sequence[AnySystem | Corrector],
     budget: int,
     keep: bool = False,
-    is_raw: bool = False,
 ) -> Recipe:
-    """Check the arguments of `perturb`, and load its systems. `is_raw` is for functions."""
+    """Check the arguments of `perturb`, and load its systems."""
     count, seed = whole("variants", variants, 1), whole("seed", seed)
     if not isinstance(method, str | list | tuple):
         raise TypeError(f"`method` is a name or a list of names, not {kind_of(method)}.")
@@ -87,11 +86,11 @@ def recipe_for(
     if prompt is not None and (writer is None or not isinstance(prompt, str)):
         raise TypeError("`prompt` is a string, and is for a `writer`.")
     if writer is not None and not isinstance(writer, Writer):
-        system = as_system(writer, benchmark.language, is_raw, LOGGED, PLACEHOLDER)
+        system = as_system(writer, benchmark.language, benchmark.is_raw, LOGGED, PLACEHOLDER)
         default = PROMPT if isinstance(writer, str) and takes_prompt(writer) else PLACEHOLDER
         writer = Writer(system, name_for(writer), prompt or default, monitor=LOGGED)
     systems = against if isinstance(against, list | tuple) else [against]
-    targets, seen = [as_corrector(it, benchmark, is_raw) for it in systems], Counter[str]()
+    targets, seen = [as_corrector(it, benchmark) for it in systems], Counter[str]()
     for number, target in enumerate(targets, 1):
         seen[target.name] += 1
         target.name += f" ({number})" if seen[target.name] > 1 else ""
@@ -99,13 +98,11 @@ def recipe_for(
     return Recipe(method, search, count, seed, writer=writer, keep=keep)
 
 
-def as_corrector(
-    given: Any, benchmark: Benchmark, is_raw: bool, raw_text: bool | None = None
-) -> Corrector:
-    """A function gets raw text if `is_raw`. `raw_text` decides that for any system."""
+def as_corrector(given: Any, benchmark: Benchmark, raw_text: bool | None = None) -> Corrector:
+    """`raw_text` overrides the kind of text that the system gets."""
     if isinstance(given, Corrector):
         return given
-    system = as_system(given, benchmark.language, is_raw, LOGGED)
+    system = as_system(given, benchmark.language, benchmark.is_raw, LOGGED)
     return Corrector(system, name_for(given), benchmark.language, raw_text, monitor=LOGGED)
 
 

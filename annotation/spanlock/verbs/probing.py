@@ -43,9 +43,8 @@ def probe(
     """Test whether `system` is stable on `sentences`, as `spanlock probe` does.
 
     `sentences` is anything that `load` takes, and corrections are optional. `language` is a BCP 47
-    code for them. `system`, `baseline` and `raw_text` are as for `predict`, but a function gets raw
-    text if the sentences are raw. The probe fails if the system is worse than the `baseline`, or
-    if its strict CRS is under `min_strict_crs`.
+    code for them. `system`, `baseline` and `raw_text` are as for `predict`. The probe fails if the
+    system is worse than the `baseline`, or if its strict CRS is under `min_strict_crs`.
 
     `variants`, `seed`, `method`, `writer`, `prompt`, `against`, `budget` and `tell` are as for
     `perturb`, but in English the default method is "rules" with "surround". A benchmark's own
@@ -61,12 +60,9 @@ def probe(
     text = Text.of(benchmark.sentences)
     if benchmark.has_variants:
         method, writer, prompt, against = (), None, None, ()
-    is_raw = benchmark.is_raw or saving.was_raw(text.sentences)
-    recipe = recipe_for(
-        benchmark, variants, seed, method, writer, prompt, against, budget, is_raw=is_raw
-    )
-    tested = as_corrector(system, benchmark, is_raw, raw_text)
-    before = None if baseline is None else as_corrector(baseline, benchmark, is_raw, raw_text)
+    recipe = recipe_for(benchmark, variants, seed, method, writer, prompt, against, budget)
+    tested = as_corrector(system, benchmark, raw_text)
+    before = None if baseline is None else as_corrector(baseline, benchmark, raw_text)
     is_stale = False
     if before and before.settings and (known := saving.answers(text.sentences, before.settings)):
         is_stale = saving.are_stale(known, before)
@@ -77,7 +73,7 @@ def probe(
     for line in recipe.summary():
         tell(line)
     if save:
-        saving.save(Path(save), result, before, is_raw=is_raw)
+        saving.save(Path(save), result, before, is_raw=benchmark.is_raw)
     return replace(result, were_answers_stale=is_stale)
 
 

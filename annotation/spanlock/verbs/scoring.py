@@ -35,7 +35,7 @@ def predict(
 
     `benchmark` is anything that `load` takes. `system` is a function from a sentence to its
     correction, an object whose `correct` takes and gives a list, or a spec such as "hf:NAME".
-    A function gets tokens, as they are in `sources`. With `raw_text`, it gets ordinary text.
+    A function gets raw text if the data was raw, and else tokens. `raw_text` decides otherwise.
 
     An empty, refused or cut reply is no answer. If over 2% are, the run fails, unless you
     `allow_unanswered`. With a `journal`, a run resumes where it stopped. `monitor` follows it.
@@ -43,7 +43,7 @@ def predict(
     benchmark = opened(benchmark, need=Need.SOURCES)
     language = benchmark.language
     answers = systems.predict(
-        as_system(system, language, False, monitor),
+        as_system(system, language, benchmark.is_raw, monitor),
         [sample.source for case in benchmark for sample in case.samples],
         raw_text=raw_text,
         language=language,
