@@ -25,10 +25,11 @@ def replies(actor: Member) -> dict[int, str]:
         flag = unanswered.pop(event.case_id, None)
         if event.verb == FLAGGED and event.actor_id == actor.user_id:
             unanswered[event.case_id] = event
-        elif flag and event.verb == REOPENED and event.at >= since and event.data.get("reason"):
-            if assignment := ended.filter(case=event.case_id).order_by("pk").last():
+        elif flag and event.verb == REOPENED and event.at >= since:
+            assignment = ended.filter(case=event.case_id).order_by("pk").last()
+            if assignment and (reply := event.data.get("reason")):
                 found[assignment.pk] = (
                     f"You flagged case #{event.case_id}. An admin reopened it, and replied:"
-                    f" “{event.data['reason']}”"
+                    f" “{reply}”"
                 )
     return found
