@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 from spanlock.cases import MACHINES, Approval, Variant
 from spanlock.edits import Span, apply
@@ -12,6 +13,7 @@ from spanlock.formats.corpus.sentences import Sentence
 from spanlock.formats.predictions.checks import are_too_many
 from spanlock.languages import get_language
 from spanlock.locks import Lock, shifted, touched, with_marks
+from spanlock.perturbations.neighbours import parted
 from spanlock.probing import controls, neighbours
 from spanlock.probing.noise import Noise
 from spanlock.probing.result import Probe, Subject
@@ -51,7 +53,7 @@ def run(
     subjects = []
     for at, corrector in enumerate(correctors):
         others = scored[1 - at].results if scored[1:] else [None] * len(cases)
-        results = list(map(_excused, sentences, scored[at].results, others))
+        results = list(map(partial(_excused, corrector), sentences, scored[at].results, others))
         report = build_report(
             results, settings, warnings=[*scored[at].warnings, *_silence(corrector)]
         )
@@ -168,11 +170,16 @@ def _is_made(sentence: Sentence, variant: Variant) -> bool:
     return is_unchecked or not has_reference(sentence)
 
 
-def _excused(sentence: Sentence, result: CaseResult, other: CaseResult | None) -> CaseResult:
+def _excused(
+    system: Corrector, sentence: Sentence, result: CaseResult, other: CaseResult | None
+) -> CaseResult:
     """`result` without the changes on made variants that are not the system's doing."""
     variants = [
         replace(
-            it, changes=_own_changes(result.original, it, other.variants[at] if other else None)
+            it,
+            changes=_own_changes(
+                system, result.original, it, other.variants[at] if other else None
+            ),
         )
         if it.changes and _is_made(sentence, sentence.variants[at])
         else it
@@ -182,16 +189,21 @@ def _excused(sentence: Sentence, result: CaseResult, other: CaseResult | None) -
 
 
 def _own_changes(
-    original: SampleResult, variant: SampleResult, other: SampleResult | None
+    system: Corrector, original: SampleResult, variant: SampleResult, other: SampleResult | None
 ) -> tuple[Change, ...]:
     """None, if the output is as expected and ERRANT only divides it into other edits.
 
-    An edit on new words that the `other` system makes too most likely mends the variant.
+    An edit on new words that the `other` system makes too most likely mends the variant. So does
+    one in a neighbour that the `system` edits on its own: saved ones were chosen for other systems.
     """
     if not any(touched(edit, original.edits) for edit in variant.perturbation):
         expected = [lock.edit for lock in shifted(original.edits, variant.perturbation)]
         if " ".join(apply(variant.source.split(), expected)) == variant.prediction:
             return ()
     theirs = {lock.edit for lock in other.edits} if other else set()
-    shared = [it for it in changes_of(variant, Cause.NEW_WORD) if it.after in theirs]
+    shared = changes_of(variant, Cause.NEW_WORD)
+    beside, inside = parted(original.source.split(), variant.perturbation)
+    texts = [edit.text for edit in beside] if shared and not inside else []
+    if system.outputs(texts) == texts:
+        shared = [it for it in shared if it.after in theirs]
     return tuple(change for change in variant.changes if change not in shared)

@@ -252,6 +252,18 @@ def test_a_system_that_edits_every_sentence_gets_its_own_corrections_as_neighbou
     assert not any("в" in text for it in result.sentences for _, text in neighbours(it))
 
 
+def test_a_better_system_may_correct_the_neighbours_of_a_saved_probe(tmp_path):
+    spanlock.probe(UKRAINIAN, lambda it: it, language="uk", save=(path := tmp_path / "a.jsonl"))
+    better = spanlock.probe(path, lambda it: it.replace("знаю що", "знаю, що"))
+    assert any("знаю що" in text for it in better.sentences for _, text in neighbours(it))
+    assert better.strict_crs == 100
+
+    def by_context(text):
+        return text.replace("борщ", "суп") if text.count(".") > 1 else text
+
+    assert spanlock.probe(path, by_context).causes["new_word"]
+
+
 def test_an_english_probe_mixes_neighbours_in_and_one_sentence_needs_the_rules():
     def kinds(sentences):
         result = spanlock.probe(sentences, lambda it: it.replace("walk ", "walks "))
