@@ -99,7 +99,9 @@ def test_every_page_and_export_gives_the_causes_and_says_that_variants_are_synth
     release = make_release(lab.project, SYNTHETIC_CASES)
     first, second = (scored(lab.researcher, release, system) for system in (brittle, perfect))
     board, entry = f"/releases/{release.pk}/leaderboard", f"/submissions/{first.pk}"
-    pages = [f"{board}/", f"{entry}/", f"{entry}/cases/", f"{entry}/compare/?other={second.pk}"]
+    assert "60 synthetic and unreviewed" in browser(rival).get(f"{board}/").text
+    pages = [f"{board}/?figures=all", f"{entry}/", f"{entry}/cases/"]
+    pages.append(f"{entry}/compare/?other={second.pk}")
     texts = [browser(rival).get(url).text for url in pages]
     ends = (
         f"{board}/",
