@@ -4,7 +4,6 @@ The checks miss some faults that a person would see, so every variant says what 
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
 from itertools import islice
 from random import Random
 
@@ -14,33 +13,15 @@ from spanlock.extraction import parse
 from spanlock.formats.corpus.sentences import Sentence
 from spanlock.languages import get_language
 from spanlock.locks import derive_target
-from spanlock.synthetic.mixing import Filling, Supply, fill
+from spanlock.synthetic.mixing import Filling, Supply
 from spanlock.synthetic.original import Perturbation
 from spanlock.synthetic.vetting import NO_LIMITS, Proposal, objections
-
-__all__ = ["SYNTHETIC", "perturb"]
 
 SYNTHETIC = Provenance(origin=Origin.SYNTHETIC, approval=Approval.UNREVIEWED)
 TRIES_A_VARIANT = 8
 
 # Proposes changes to a sentence that has its locks, best first.
 Method = Callable[[Sentence, Random], Iterator[Perturbation]]
-
-
-def perturb(
-    sentences: Iterable[Sentence],
-    method: Method,
-    *,
-    count: int = 5,
-    seed: int = 0,
-    limits: Limits = NO_LIMITS,
-) -> Iterator[Sentence]:
-    """Each sentence with its locks and `count` new variants, or as many as could be found.
-
-    `method` proposes them, and `limits` bound them. It draws its random numbers from the `seed`
-    and the sentence alone.
-    """
-    return fill(sentences, [partial(checked, method, count, seed, limits)], count)
 
 
 def checked(

@@ -10,7 +10,7 @@ from spanlock.cli.main import main
 from spanlock.edits import Action, Edit
 from spanlock.formats.benchmarks import read_benchmark_path
 from spanlock.formats.corpus.sentences import Sentence
-from spanlock.synthetic import perturb
+from spanlock.synthetic.recipes import Recipe
 from spanlock.synthetic.rules import by_rules
 
 M2 = """\
@@ -70,7 +70,7 @@ def test_the_seed_decides_the_variants(corpus):
 
 def test_the_rules_replace_insert_and_delete():
     sentence = Sentence(*["The old doctor often reads a long story ."] * 2)
-    (made,) = perturb([sentence], by_rules, count=20)
+    (made,) = Recipe(by_rules, count=20).make([sentence])
     assert {edit.action for v in made.variants for edit in v.perturbation} == set(Action)
 
 
@@ -82,7 +82,7 @@ def test_proposals_that_a_check_objects_to_are_dropped():
         yield (Edit(3, 4, "plum"),)
         yield (Edit(3, 4, "plum"),)
 
-    (made,) = perturb([Sentence("He eat a pear .", "He eats a pear .")], propose)
+    (made,) = Recipe(propose).make([Sentence("He eat a pear .", "He eats a pear .")])
     assert [(v.source, v.target) for v in made.variants] == [
         ("He eat a plum .", "He eats a plum .")
     ]

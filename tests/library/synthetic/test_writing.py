@@ -19,7 +19,6 @@ from spanlock.locks import Lock, categories, touched
 from spanlock.rewrites import edits_to, with_errors
 from spanlock.sampling_error import Estimate
 from spanlock.specs import name_of
-from spanlock.synthetic import perturb
 from spanlock.synthetic.correctors import Corrector
 from spanlock.synthetic.recipes import Recipe
 from spanlock.synthetic.reviewer import Reviewer, read_judgement
@@ -211,7 +210,7 @@ def test_the_search_learns_which_words_break_a_system_and_keeps_to_its_budget():
     system = Scripted(correct)
     search = Search([Corrector(system, "toy")], budget=25)
     found = list(Recipe(search=search).make(sentences))
-    assert breaking(found) >= max(3 * breaking(perturb(sentences, by_rules)), 12)
+    assert breaking(found) >= max(3 * breaking(Recipe(by_rules).make(sentences)), 12)
     assert len(system.questions) <= 25 * len(sentences)
     assert {v.provenance.against for it in found for v in it.variants} == {("toy",)}
 
@@ -239,7 +238,7 @@ def test_the_search_pairs_edits_that_break_nothing_alone():
     ],
 )
 def test_the_rules_keep_a_word_s_form_and_its_complements(text, unwanted):
-    (made,) = perturb([Sentence(text, text)], by_rules, count=60)
+    (made,) = Recipe(by_rules, count=60).make([Sentence(text, text)])
     assert made.variants
     assert [it.source for it in made.variants if unwanted in it.source] == []
 

@@ -6,7 +6,8 @@ from random import Random
 from spacy.tokens import Token
 
 from spanlock.checks import lexicon
-from spanlock.synthetic.rules.places import Options, Places, dependents
+from spanlock.checks.grammar.change import dependents
+from spanlock.synthetic.rules.places import Options, Places
 
 # Words whose loss breaks a phrase, though the parser calls them modifiers.
 NEEDED = lexicon.word_set(

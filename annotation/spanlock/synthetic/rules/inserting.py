@@ -6,9 +6,10 @@ from random import Random
 from spacy.tokens import Doc, Token
 
 from spanlock.checks import lexicon
+from spanlock.checks.grammar.change import dependents
 from spanlock.checks.grammar.cues import PERIODS, TIME_WORDS
 from spanlock.synthetic.rules import phrases
-from spanlock.synthetic.rules.places import Options, Places, dependents
+from spanlock.synthetic.rules.places import Options, Places
 from spanlock.synthetic.rules.thesaurus import PLAIN, Table, frame, group, look_up, substitutes
 
 SUBJECTS = ("nsubj", "nsubjpass", "csubj", "expl")

@@ -6,6 +6,7 @@ from spacy.tokens import Token
 
 from spanlock.checks import lexicon
 from spanlock.edits import Edit
+from spanlock.locks import categories
 from spanlock.synthetic.original import Original
 from spanlock.synthetic.rules.thesaurus import Table, look_up
 
@@ -20,7 +21,7 @@ class Places:
         self.words = [word.token for word in original.free]
         self.target = self.words[0].doc
         self._in_source = {word.token.i: word.at for word in original.free}
-        self._lock_types = {lock.type.partition(":")[2] for lock in original.locks}
+        self._lock_types = set(categories(original.locks))
 
     def has_error(self, *types: str) -> bool:
         """Whether a lock has one of these ERRANT `types`, such as `VERB:TENSE`."""
@@ -71,10 +72,6 @@ class Places:
             is_plain = word.is_alpha and (word.is_lower or (word.i == 0 and word.is_title))
             if word.pos_ in parts_of_speech and is_plain and not _is_in_a_set_phrase(word):
                 yield word
-
-
-def dependents(word: Token, *relations: str) -> list[Token]:
-    return [child for child in word.children if child.dep_ in relations]
 
 
 def _keeps_capital(word: Token) -> bool:

@@ -7,10 +7,11 @@ from random import Random
 from spacy.tokens import Span, Token
 
 from spanlock.checks import lexicon
+from spanlock.checks.grammar.change import dependents
 from spanlock.checks.grammar.cues import PERIODS
 from spanlock.synthetic.rules import phrases
 from spanlock.synthetic.rules.inserting import can_take_degree
-from spanlock.synthetic.rules.places import Options, Places, dependents
+from spanlock.synthetic.rules.places import Options, Places
 from spanlock.synthetic.rules.thesaurus import PLAIN, Table, frame, group, look_up, substitutes
 
 NAME_GROUPS = ("weekday", "month", "nationality", "country", "city", "man", "woman")
