@@ -20,7 +20,7 @@ from spanlock_server.accounts.services import create_token
 from spanlock_server.corpora.models import Corpus, Original
 from spanlock_server.projects import services
 from spanlock_server.projects.models import Member, Role
-from spanlock_server.workflow import panels
+from spanlock_server.workflow import verdict_summaries
 from spanlock_server.workflow.models import (
     Activity,
     Assignment,
@@ -59,14 +59,18 @@ class Campaign:
         if stage is Stage.OPEN:
             return
         rounds = Round.objects.bulk_create(
-            Round(case=case, author=self.random.choice(self.annotators), is_closed=not case.seats)
+            Round(
+                case=case,
+                author=self.random.choice(self.annotators),
+                is_closed=not case.places_left,
+            )
             for case in cases
         )
         work, variants, verdicts = [], [], []
         for round_ in rounds:
             round_.case.round = round_
-            panel = self.random.sample(self.reviewers, 2 - round_.case.seats)
-            reviews = [self.done(round_, reviewer, Activity.REVIEW) for reviewer in panel]
+            reviewers = self.random.sample(self.reviewers, 2 - round_.case.places_left)
+            reviews = [self.done(round_, reviewer, Activity.REVIEW) for reviewer in reviewers]
             work += [self.done(round_, round_.author, Activity.ANNOTATION), *reviews]
             for slot in range(5):
                 said = [(item, review.Verdict(*self.answers())) for item in reviews]
@@ -101,7 +105,7 @@ class Campaign:
             project=self.project,
             original=original,
             stage=stage,
-            seats={Stage.OPEN: 1, Stage.REVIEW: 2}.get(stage, 0),
+            places_left={Stage.OPEN: 1, Stage.REVIEW: 2}.get(stage, 0),
             wanted=5,
             completed_on=day if stage is Stage.COMPLETE else None,
         )
@@ -134,7 +138,9 @@ class Campaign:
             target=original.target.replace("friend", f"friend{slot}"),
             status=Status.ACCEPTED if said else Status.REVIEW,
             approval="demo" if said else "",
-            panel=panels.encode({item.member.number: verdict for item, verdict in said}),
+            verdict_summary=verdict_summaries.encode(
+                {item.member.number: verdict for item, verdict in said}
+            ),
         )
 
     def change(self, variant: Variant) -> Change:

@@ -1,7 +1,7 @@
 """How far reviewers agree on one yes-or-no question.
 
-The input is a tally of panels. A panel is the answers that one variant got, by reviewer, so half
-a million verdicts shrink to a few thousand distinct panels before they reach this module.
+The input is a tally: how many variants got each combination of reviewers and answers. So half a
+million verdicts shrink to a few thousand entries before they reach this module.
 """
 
 from collections import Counter, defaultdict
@@ -9,7 +9,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import combinations
 
-Panel = tuple[tuple[int, bool], ...]
+# What one variant got: (reviewer, answer) pairs.
+Answers = tuple[tuple[int, bool], ...]
 
 NO_PAIRS = "No variant has verdicts from two reviewers yet."
 NO_VARIATION = "Every verdict is the same, so agreement cannot be told from chance."
@@ -28,21 +29,21 @@ class Agreement:
     undefined: str = ""
 
 
-def krippendorff_alpha(panels: Mapping[Panel, int]) -> Agreement:
+def krippendorff_alpha(tally: Mapping[Answers, int]) -> Agreement:
     """Nominal alpha over all variants with at least two verdicts."""
     variants = pairs = split_pairs = yes = no = 0
     disagreement = 0.0
-    for panel, count in panels.items():
-        if (size := len(panel)) < 2:
+    for answers, count in tally.items():
+        if (size := len(answers)) < 2:
             continue
-        ayes = sum(answer for _, answer in panel)
-        split = count * ayes * (size - ayes)
+        yes_count = sum(answer for _, answer in answers)
+        split = count * yes_count * (size - yes_count)
         variants += count
         pairs += count * size * (size - 1) // 2
         split_pairs += split
         disagreement += split / (size - 1)
-        yes += count * ayes
-        no += count * (size - ayes)
+        yes += count * yes_count
+        no += count * (size - yes_count)
     if not variants:
         return Agreement(0, None, None, NO_PAIRS)
     raw = 1 - split_pairs / pairs
@@ -51,11 +52,11 @@ def krippendorff_alpha(panels: Mapping[Panel, int]) -> Agreement:
     return Agreement(variants, raw, 1 - (yes + no - 1) * disagreement / (yes * no))
 
 
-def cohen_kappas(panels: Mapping[Panel, int]) -> dict[tuple[int, int], Agreement]:
+def cohen_kappas(tally: Mapping[Answers, int]) -> dict[tuple[int, int], Agreement]:
     """Kappa for each pair of reviewers, over the variants that both judged."""
     tables: dict[tuple[int, int], Counter[tuple[bool, bool]]] = defaultdict(Counter)
-    for panel, count in panels.items():
-        for (first, one), (second, other) in combinations(sorted(panel), 2):
+    for answers, count in tally.items():
+        for (first, one), (second, other) in combinations(sorted(answers), 2):
             tables[first, second][one, other] += count
     return {pair: _kappa(tables[pair]) for pair in sorted(tables)}
 

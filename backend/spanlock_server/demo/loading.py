@@ -115,11 +115,11 @@ class Demo:
 
     def complete(self, scene: Scene, number: int) -> None:
         author = self.annotators[number % 2]
-        *panel, adjudicator = self.reviewers[number % 3 :] + self.reviewers[: number % 3]
+        *reviewers, adjudicator = self.reviewers[number % 3 :] + self.reviewers[: number % 3]
         wanted = self.admin.project.variants_per_case
         for variants in filter(None, (scene.variants[:wanted], scene.variants[wanted:])):
             self.annotate(author, variants)
-            self.review(panel, variants)
+            self.review(reviewers, variants)
         if self.admin.project.cases.filter(stage=Stage.ADJUDICATION).exists():
             work = _take(adjudicator, Activity.ADJUDICATION)
             reason = "It adds no error, and the locked one takes the same correction."
@@ -133,11 +133,11 @@ class Demo:
         annotating.submit(author, _take(author, Activity.ANNOTATION).pk, written)
         self.run_jobs()
 
-    def review(self, panel: Sequence[Member], variants: Sequence[Line]) -> None:
-        for reviewer in panel:
+    def review(self, reviewers: Sequence[Member], variants: Sequence[Line]) -> None:
+        for reviewer in reviewers:
             work, verdicts = _take(reviewer, Activity.REVIEW), []
             for variant, line in zip(judging.to_judge(work), variants, strict=True):
-                fails = "" if line.is_doubt and reviewer != panel[0] else line.fails
+                fails = "" if line.is_doubt and reviewer != reviewers[0] else line.fails
                 answers = (fails != "correct", fails != "faithful")
                 verdicts.append(VerdictInput(variant.pk, *answers, line.reason if fails else ""))
             judging.submit(reviewer, Activity.REVIEW, work.pk, verdicts)

@@ -70,7 +70,7 @@ def cases(corpus: Corpus) -> QuerySet[Case]:
 
 def withdraw(published: QuerySet[Case]) -> int:
     """Hide cases that nobody has worked on, all at once, for `clear` to delete."""
-    return published.update(stage=STAGED, seats=0)
+    return published.update(stage=STAGED, places_left=0)
 
 
 def clear(corpus: Corpus, step: Step) -> None:

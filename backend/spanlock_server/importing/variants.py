@@ -91,14 +91,14 @@ def publish(project: Project, staged: QuerySet[Case]) -> None:
     """Give staged cases their first stage, each as `flow.advance` would leave it."""
     today, reviewers = timezone.localdate(), project.reviewers_per_variant
     staged.exclude(completed_on=None).update(stage=Stage.COMPLETE, completed_on=today)
-    if staged.filter(round__is_closed=False).update(stage=Stage.REVIEW, seats=reviewers):
+    if staged.filter(round__is_closed=False).update(stage=Stage.REVIEW, places_left=reviewers):
         planting.make_soon(project)
-    staged.update(stage=Stage.OPEN, seats=1)
+    staged.update(stage=Stage.OPEN, places_left=1)
 
 
 def _case(project: Project, original_id: int, item: Plan) -> Case:
     case = Case(project_id=project.pk, original_id=original_id, wanted=item.wanted)
-    case.stage, case.seats, case.has_drafts = STAGED, 0, bool(item.drafts)
+    case.stage, case.places_left, case.has_drafts = STAGED, 0, bool(item.drafts)
     if item.outcomes[Status.ACCEPTED] == item.wanted:
         case.completed_on = timezone.localdate()
     return case

@@ -220,7 +220,7 @@ def _accepted(
 ) -> dict[int, list[cases.Variant]]:
     rows = Variant.objects.filter(case__in=pks, status=Status.ACCEPTED).order_by("slot")
     found = defaultdict(list)
-    for row in rows.defer("warnings", "reason", "panel"):
+    for row in rows.defer("warnings", "reason", "verdict_summary"):
         origin = Origin(row.origin)
         # Whoever sent an imported or synthetic draft back unchanged did not write it.
         is_theirs = row.author_id and origin in (Origin.PERSON, Origin.MODEL)

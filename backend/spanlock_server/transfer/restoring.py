@@ -107,7 +107,7 @@ class _Restore:
             lines = archive.open(name) if name in counts else ()
             keys: dict[int, int] = {}
             for batch in batches(lines, len, BYTES_AT_ONCE):
-                rows = [json.loads(line) for line in batch]
+                rows = [tables.with_current_names(table, json.loads(line)) for line in batch]
                 is_old = table is Case and "seed" in rows[0]
                 keys.update(self._old_cases(rows) if is_old else self._store(table, rows))
             if len(keys) != counts.get(name, 0):

@@ -21,7 +21,13 @@ from spanlock_server.workflow.models import Assignment
 FORMAT = "spanlock-project"
 # An export names the models' tables and columns. A new one needs only a default. To rename or drop
 # one, raise this, and have `restoring` translate the rows of earlier versions.
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
+# By table, the columns that had other names up to format 2.
+RENAMED = {
+    "workflow.case": {"seats": "places_left"},
+    "workflow.assignment": {"bars": "excludes_member"},
+    "workflow.variant": {"panel": "verdict_summary"},
+}
 MANIFEST = "manifest.json"
 
 Table = type[Model]
@@ -34,6 +40,11 @@ _OF_AN_ACCOUNT = ("id", "username")
 
 def name_of(table: Table) -> str:
     return f"tables/{table._meta.label_lower}.jsonl"
+
+
+def with_current_names(table: Table, row: dict[str, Any]) -> dict[str, Any]:
+    renamed = RENAMED.get(table._meta.label_lower, {})
+    return {renamed.get(name, name): value for name, value in row.items()}
 
 
 def columns(table: Table) -> list[Field[Any, Any]]:

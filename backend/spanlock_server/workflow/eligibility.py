@@ -35,7 +35,7 @@ def waiting(project_id: int, kind: Activity) -> QuerySet[Case]:
     # Given `stage = x`, PostgreSQL may walk the primary key past every finished case. Only the
     # `case_pool` index gives this order over a range.
     cases = Case.objects.filter(
-        project_id=project_id, stage__range=(kind.stage, kind.stage), seats__gt=0
+        project_id=project_id, stage__range=(kind.stage, kind.stage), places_left__gt=0
     )
     return cases.order_by("stage", "pk")
 
@@ -133,7 +133,7 @@ def _closed_to(members: QuerySet[Member], project: Project, kind: Activity) -> Q
     if not workers.exists():
         return cases
     if kind is Activity.ANNOTATION:  # Only an exclusion can be the cause, and few cases have one.
-        exclusions = Assignment.objects.filter(bars=True, member__in=workers)
+        exclusions = Assignment.objects.filter(excludes_member=True, member__in=workers)
         cases = cases.filter(pk__in=exclusions.values("case"))
     case, round_ = OuterRef(OuterRef("pk")), OuterRef(OuterRef("round"))
     conditions = _conditions(kind, OuterRef("pk"), case, round_, heed_exclusions=True)
@@ -214,7 +214,7 @@ def _conditions(
     theirs = Assignment.objects.filter(member=member)
     conditions: list[Combinable] = []
     if heed_exclusions:
-        conditions.append(~Exists(theirs.filter(case=case, kind=kind, bars=True)))
+        conditions.append(~Exists(theirs.filter(case=case, kind=kind, excludes_member=True)))
     if kind is not Activity.ANNOTATION:
         conditions.append(Exists(judgeable(member, round_, kind)))
         conditions.append(~Exists(theirs.filter(round=round_, kind=kind, state__in=TAKEN)))

@@ -19,7 +19,7 @@ def handed_on(member: Member) -> QuerySet[Assignment]:
     """The member's recent assignments whose work went to a colleague, not by their own skip."""
     is_annotation = Q(kind=Activity.ANNOTATION)
     interrupted = Q(state__in=(State.EXPIRED, State.WITHDRAWN))
-    out_of_rounds = is_annotation & Q(state=State.SUBMITTED, bars=True)
+    out_of_rounds = is_annotation & Q(state=State.SUBMITTED, excludes_member=True)
     on_the_case = Assignment.objects.filter(case=OuterRef("case"), kind=OuterRef("kind"))
     later = on_the_case.filter(touched_at__gt=OuterRef("touched_at"))
     colleagues = later.filter(state__in=TAKEN).exclude(member=member)

@@ -84,7 +84,7 @@ def at_answer(number, action):
 
 
 def assert_all_drafted(answers_bought, most_lost):
-    assert [len(case.seeds) for case in Case.objects.all()] == [5] * 4
+    assert [len(case.starting_drafts) for case in Case.objects.all()] == [5] * 4
     used = sum(Assistant.objects.get().outcomes.values())
     assert used <= answers_bought <= used + most_lost
 

@@ -229,7 +229,7 @@ def test_a_client_that_declares_itself_a_model_is_labelled_and_replaces_no_perso
     assert client.post(f"{PROJECT}reviews/next/", headers=declared).status_code == 204
     assert codes(client.post(f"{PROJECT}adjudications/next/", headers=declared)) == ["people_only"]
     case.refresh_from_db()
-    assert (case.stage, case.seats) == (Stage.REVIEW, 2)
+    assert (case.stage, case.places_left) == (Stage.REVIEW, 2)
     lab.review()
     assert released(lab)[1][0].approvers == ("model:script-1", "P004", "P005")
 

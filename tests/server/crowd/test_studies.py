@@ -213,7 +213,7 @@ def test_one_platform_id_is_one_person_in_all_studies(lab, id, gets_it):
     _, reviewer = second_account(lab, id)
     answer = reviewer.take("review")
     assert (answer.status_code == 200) == gets_it
-    assert Case.objects.get().seats == (not gets_it)
+    assert Case.objects.get().places_left == (not gets_it)
 
 
 def test_stored_verdicts_on_a_worker_s_own_variants_stop_counting_and_earn_nothing(lab):

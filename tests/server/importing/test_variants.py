@@ -46,7 +46,9 @@ def test_cases_start_just_as_the_flow_would_leave_them(lab, entry, stages, fates
 
     def states():
         return list(
-            Case.objects.order_by("pk").values("stage", "seats", "completed_on", "round__is_closed")
+            Case.objects.order_by("pk").values(
+                "stage", "places_left", "completed_on", "round__is_closed"
+            )
         )
 
     before = states()

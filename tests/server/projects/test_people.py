@@ -189,7 +189,7 @@ def test_pausing_and_removal_withdraw_disallowed_and_keep_history(lab, state, st
     leases.take_next(leaver, Activity.REVIEW)
     change(lab, leaver, state=state)
     case.refresh_from_db()
-    assert case.seats == 2
+    assert case.places_left == 2
     assert Verdict.objects.filter(assignment__member=leaver).count() == 5
     assert api(leaver).post("/api/v1/projects/lab/reviews/next/").status_code == status
 

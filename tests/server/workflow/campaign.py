@@ -391,9 +391,9 @@ class Campaign(RuleBasedStateMachine):
         if Job.objects.filter(kind="review_again", state="queued").exists():
             return  # Until that job, `advance` would do its work.
         for case in Case.objects.select_related("project"):
-            stored = case.stage, case.seats
+            stored = case.stage, case.places_left
             flow.advance(case)
-            assert (case.stage, case.seats) == stored
+            assert (case.stage, case.places_left) == stored
             if case.stage == Stage.COMPLETE:
                 assert case.variants.filter(status=Status.ACCEPTED).count() == case.wanted
 

@@ -168,7 +168,7 @@ class Releasing(Campaign):
             assert needed[approval]
             assert all(it.value.passes for it in needed[approval])
         if approval == "reviewed":
-            assert len(reviews) == len(variant.panel.split())
+            assert len(reviews) == len(variant.verdict_summary.split())
 
     @invariant()
     def nobody_judges_their_own_work_under_any_account(self):

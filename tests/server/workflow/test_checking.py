@@ -37,7 +37,7 @@ def outcome(lab):
         return list(model.objects.filter(project=lab.project).order_by("pk").values_list(*fields))
 
     return (
-        rows(Case, "stage", "seats"),
+        rows(Case, "stage", "places_left"),
         rows(Variant, "source", "status", "approval", "reason", "warnings"),
         rows(Change, "variant__source", "action", "distance"),
     )

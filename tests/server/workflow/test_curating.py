@@ -80,7 +80,7 @@ def test_a_retired_case_is_taken_from_its_reviewers_and_reopens_where_it_was(lab
     )
     assert codes(response) == ["lease_lost"]
     act(lab, case, "reopen")
-    assert (case.stage, case.seats) == (Stage.REVIEW, 1)
+    assert (case.stage, case.places_left) == (Stage.REVIEW, 1)
 
 
 def test_a_correction_does_not_bring_a_retired_case_back(lab):

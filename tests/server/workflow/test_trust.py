@@ -41,8 +41,8 @@ def pause(lab, faults_at_once):
     """Has a reviewer miss faults on further cases until they are paused. No job has run after."""
 
     def pause(member):
-        held = list(Case.objects.filter(seats__gt=0).values_list("pk", "seats"))
-        Case.objects.update(seats=0)
+        held = list(Case.objects.filter(places_left__gt=0).values_list("pk", "places_left"))
+        Case.objects.update(places_left=0)
         Project.objects.update(gold_share=100)
         extra = [(lab.add_case(), lab.annotate())[0] for _ in range(4)]
         pass_everything(member)
@@ -50,8 +50,8 @@ def pause(lab, faults_at_once):
         Project.objects.update(gold_share=0)
         for case in extra:
             curating.retire(lab.admin, case, "It has done its job.")
-        for pk, seats in held:
-            Case.objects.filter(pk=pk).update(seats=seats)
+        for pk, places_left in held:
+            Case.objects.filter(pk=pk).update(places_left=places_left)
 
     return pause
 
@@ -62,7 +62,7 @@ def preview(lab):
 
 def stage(case):
     case.refresh_from_db()
-    return case.stage, case.seats
+    return case.stage, case.places_left
 
 
 def test_a_pause_sends_back_even_released_cases_and_keeps_the_other_verdict(lab, pause):

@@ -107,7 +107,7 @@ def test_a_skip_stands_once_a_colleague_has_the_case(lab):
     post(lab.annotator, f"annotations/{pk}/skip")
     take(lab.annotator2)
     assert codes(post(lab.annotator, f"annotations/{pk}/unskip")) == ["case_taken"]
-    assert Assignment.objects.get(pk=pk).bars
+    assert Assignment.objects.get(pk=pk).excludes_member
     assert told(lab.annotator) == []
 
 

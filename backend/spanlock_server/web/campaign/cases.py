@@ -105,7 +105,7 @@ class Reassign(CaseAction):
                 label="From",
                 required=False,
                 initial=holders.first(),
-                empty_label="Nobody: fill a free place" if self.case.seats else None,
+                empty_label="Nobody: fill a free place" if self.case.places_left else None,
                 error_messages={"invalid_choice": "They no longer have this case."},
             )
         self.fields["to"] = forms.ModelChoiceField(

@@ -40,9 +40,8 @@ ACTIVITY_AT = {
 class Assignment(models.Model):
     """One person's turn at a case. Whoever comes after them gets a row of their own.
 
-    `bars` excludes the person from the case: see `eligibility`. `is_gold` marks a review that
-    only measures the reviewer: one of a gold item, or a submitted one that held a planted `fault`.
-    For `is_trusted`, see `trust`.
+    For `excludes_member`, see `eligibility`, and for `is_trusted`, see `trust`. `is_gold` marks a
+    review that only measures the reviewer: one of a gold case, or one that held a planted `fault`.
     """
 
     class State(models.TextChoices):
@@ -68,7 +67,9 @@ class Assignment(models.Model):
     is_reserved = models.BooleanField(
         default=False, help_text="An admin gave it to them, or it waits for its case to reopen."
     )
-    bars = models.BooleanField(default=False, help_text="They are not offered this case again.")
+    excludes_member = models.BooleanField(
+        default=False, help_text="They are not offered this case again."
+    )
     is_gold = models.BooleanField(default=False)
     is_trusted = models.BooleanField(
         db_default=True, default=True, help_text="Whether its verdicts still count."
@@ -96,7 +97,11 @@ class Assignment(models.Model):
             models.Index(
                 fields=["leased_until"], name="assignment_lease", condition=Q(state="held")
             ),
-            models.Index(fields=["member", "case"], name="assignment_bar", condition=Q(bars=True)),
+            models.Index(
+                fields=["member", "case"],
+                name="assignment_excludes",
+                condition=Q(excludes_member=True),
+            ),
             models.Index(fields=["member"], name="assignment_gold", condition=Q(is_gold=True)),
             models.Index(
                 fields=["member"], name="assignment_distrusted", condition=Q(is_trusted=False)

@@ -46,8 +46,8 @@ class PublishedCases(models.Manager["Case"]):
 class Case(models.Model):
     """An original and the work on it.
 
-    `stage` and `seats`, the number of people that it still needs at that stage, follow from its
-    variants and assignments: see `flow.advance`.
+    `stage` and `places_left`, the number of people that it still needs at that stage, follow from
+    its variants and assignments: see `flow.advance`.
     """
 
     project = models.ForeignKey(Project, models.PROTECT, related_name="cases", db_index=False)
@@ -55,7 +55,7 @@ class Case(models.Model):
     stage = models.CharField(
         max_length=12, choices=Stage, db_default=Stage.OPEN, default=Stage.OPEN
     )
-    seats = models.PositiveSmallIntegerField(
+    places_left = models.PositiveSmallIntegerField(
         db_default=1, default=1, help_text="How many more people the stage needs."
     )
     wanted = models.PositiveSmallIntegerField(
@@ -91,14 +91,14 @@ class Case(models.Model):
     class Meta:
         indexes = [
             models.Index(
-                fields=["project", "stage", "id"], name="case_pool", condition=Q(seats__gt=0)
+                fields=["project", "stage", "id"], name="case_pool", condition=Q(places_left__gt=0)
             ),
             models.Index(fields=["project", "stage", "completed_on"], name="case_stage"),
             models.Index(fields=["project", "id"], name="case_drafting", condition=~Q(drafting="")),
             models.Index(
                 fields=["project", "stage", "id"],
                 name="case_corrected",
-                condition=Q(is_corrected=True, seats__gt=0),
+                condition=Q(is_corrected=True, places_left__gt=0),
             ),
         ]
 
@@ -111,7 +111,7 @@ class Case(models.Model):
         return self.stage in (Stage.FLAGGED, Stage.RELOCKING, Stage.RETIRED)
 
     @property
-    def seeds(self) -> dict[int, Draft]:
+    def starting_drafts(self) -> dict[int, Draft]:
         """The drafts that an annotator starts from, by slot."""
         return {draft.slot: draft for draft in self.known_drafts if draft.slot is not None}
 
@@ -179,7 +179,7 @@ class Screening(models.TextChoices):
 class Variant(models.Model):
     """One revision of a variant. Its text never changes: a fixed variant is a new row.
 
-    `project`, `round_number` and `panel` repeat what other rows say, so that each of the
+    `project`, `round_number` and `verdict_summary` repeat what other rows say, so that each of the
     dashboard's figures is one pass over one index.
     """
 
@@ -209,13 +209,17 @@ class Variant(models.Model):
     )
     warnings = models.JSONField(default=list)
     reason = models.TextField(blank=True, help_text="Why the check or an admin sent it back.")
-    panel = models.CharField(max_length=200, blank=True, help_text="See `panels.encode`.")
+    verdict_summary = models.CharField(
+        max_length=200, blank=True, help_text="See `verdict_summaries.encode`."
+    )
     is_gold = models.BooleanField(db_default=False, default=False)
 
     class Meta:
         ordering = ["slot", "pk"]
         indexes = [
-            models.Index(fields=["project", "panel", "status", "case"], name="variant_panel"),
+            models.Index(
+                fields=["project", "verdict_summary", "status", "case"], name="variant_verdicts"
+            ),
             models.Index(
                 fields=["project", "author", "round_number", "status", "approval", "case"],
                 name="variant_fate",

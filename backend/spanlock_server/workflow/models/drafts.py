@@ -7,7 +7,7 @@ from spanlock.edits import Edit
 
 
 class Draft(models.Model):
-    """With a `slot` it is a seed, which an annotator starts from. Without one it is a spare."""
+    """An annotator starts from the drafts that have a `slot`. The others are spares."""
 
     case = models.ForeignKey("Case", models.CASCADE, related_name="drafts")
     slot = models.PositiveSmallIntegerField(null=True)

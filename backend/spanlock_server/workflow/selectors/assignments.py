@@ -83,9 +83,9 @@ def _annotation(assignment: Assignment) -> Json:
     case, project = assignment.case, assignment.case.project
     slots = [{"edits": [], "accepted": False, "reasons": []} for _ in range(case.wanted or 0)]
     for number, slot in enumerate(slots):
-        if seed := case.seeds.get(number):
-            slot.update(edits=seed.edits, reasons=[seed.reason] if seed.reason else [])
-            slot["synthetic"] = seed.origin in MACHINES
+        if draft := case.starting_drafts.get(number):
+            slot.update(edits=draft.edits, reasons=[draft.reason] if draft.reason else [])
+            slot["synthetic"] = draft.origin in MACHINES
     if assignment.round_id:
         for variant in case.variants.order_by("pk").prefetch_related(_real_verdicts()):
             is_accepted = variant.status == Status.ACCEPTED
@@ -143,7 +143,7 @@ def _review(assignment: Assignment) -> Json:
 
 def _adjudication(assignment: Assignment) -> Json:
     case = assignment.case
-    earlier = case.variants.filter(round__lt=assignment.round_id).exclude(panel="")
+    earlier = case.variants.filter(round__lt=assignment.round_id).exclude(verdict_summary="")
     return {
         "variants": _with_verdicts(to_judge(assignment)),
         "earlier": _with_verdicts(list(earlier.order_by("round", "slot"))),

@@ -143,7 +143,7 @@ def history(actor: Member, case: Case) -> History:
     held = case.assignments.filter(state=Assignment.State.HELD).select_related("member__user")
     return History(
         case,
-        [seed for seed in case.seeds.values() if seed.edits or seed.reason],
+        [draft for draft in case.starting_drafts.values() if draft.edits or draft.reason],
         list(rounds),
         list(held),
         list(case.comments.select_related("author__user")),

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from django.db.models import Count, Q, QuerySet, Sum
 
 from spanlock import agreement
-from spanlock.agreement import Agreement, Panel
+from spanlock.agreement import Agreement, Answers
 from spanlock.cases import Approval
 from spanlock_server.projects.models import Member
-from spanlock_server.workflow import panels
+from spanlock_server.workflow import verdict_summaries
 from spanlock_server.workflow.models import LIVE, Activity, Assignment, Round, Status, Variant
 from spanlock_server.workflow.selectors import published
 
@@ -84,9 +84,9 @@ def agreements(variants: QuerySet[Variant]) -> Agreements:
     A variant that a corrected target superseded is reviewed again, and only that review counts.
     """
     variants = variants.exclude(status=Status.SUPERSEDED)
-    tallies: dict[str, Counter[Panel]] = {question: Counter() for question in QUESTIONS}
-    for panel, count in variants.order_by().values_list("panel").annotate(n=Count("*")):
-        verdicts = panels.decode(panel).items()
+    tallies: dict[str, Counter[Answers]] = {question: Counter() for question in QUESTIONS}
+    for summary, count in variants.order_by().values_list("verdict_summary").annotate(n=Count("*")):
+        verdicts = verdict_summaries.decode(summary).items()
         for question, answer in QUESTIONS.items():
             tallies[question][tuple((who, getattr(said, answer)) for who, said in verdicts)] += (
                 count

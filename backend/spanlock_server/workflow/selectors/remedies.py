@@ -73,13 +73,15 @@ def remedies(actor: Member, kind: Activity, cases: Sequence[Case]) -> list[Remed
     team = list(
         actor.project.members.current().filter(quota=None).select_related("user", "project")
     )
-    bars = Assignment.objects.filter(case__in=cases, kind=kind, bars=True)
-    barred = set(bars.values_list("case", "member"))
+    exclusions = Assignment.objects.filter(case__in=cases, kind=kind, excludes_member=True)
+    excluded = set(exclusions.values_list("case", "member"))
     kept = eligibility.kept_for_review(actor.project)
     undecided = _undecided(cases, kind) if kind is not Activity.ANNOTATION else {}
     freed: dict[Steps, list[int]] = defaultdict(list)
     for case in cases:
-        needs = {item: _needs(item, kind, is_barred=(case.pk, item.pk) in barred) for item in team}
+        needs = {
+            item: _needs(item, kind, is_excluded=(case.pk, item.pk) in excluded) for item in team
+        }
         if kind is Activity.ANNOTATION:
             ways = _for_annotation(actor, needs, kept)
         else:
@@ -107,13 +109,13 @@ def _undecided(cases: Sequence[Case], kind: Activity) -> dict[int, dict[Variant,
     return by_case
 
 
-def _needs(member: Member, kind: Activity, *, is_barred: bool) -> Steps:
+def _needs(member: Member, kind: Activity, *, is_excluded: bool) -> Steps:
     """What must change before a member can take a case."""
     lacks = {
         Step(Do.GIVE_ROLE, member, kind.role): kind.role not in member.roles,
         Step(Do.QUALIFY, member): member.project.requires_qualification and not member.is_qualified,
         Step(Do.RESUME, member): member.state == Member.State.PAUSED,
-        Step(Do.REASSIGN, member): is_barred,
+        Step(Do.REASSIGN, member): is_excluded,
     }
     return tuple(step for step, is_needed in lacks.items() if is_needed)
 
@@ -128,7 +130,7 @@ def _for_annotation(
         if len(kept) == reviewers:
             others = [member for member in needs if member not in kept]
             for member in others[:MOST_WAYS]:
-                yield _needs(member, Activity.REVIEW, is_barred=False)
+                yield _needs(member, Activity.REVIEW, is_excluded=False)
         if len(kept) == reviewers > 1:
             yield (Step(Do.FEWER_REVIEWERS, number=reviewers - 1),)
         if len(kept) == 1:

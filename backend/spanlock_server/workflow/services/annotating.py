@@ -155,11 +155,11 @@ def _variant(case: Case, round_: Round, slot: int, item: VariantInput) -> Varian
         variant.origin, variant.model_name = Origin.MODEL, round_.author.model_name
     elif item.origin is Origin.PERSON:
         variant.against = case.project.against
-    seeds = case.seeds
-    for draft in (*seeds.values(), *case.spares):
+    starting = case.starting_drafts
+    for draft in (*starting.values(), *case.spares):
         if normalized(case, draft.perturbation) == item.edits:
             variant.credit(draft)
             variant.assisted = False
             return variant
-    variant.assisted |= slot in seeds and seeds[slot].origin in MACHINES
+    variant.assisted |= slot in starting and starting[slot].origin in MACHINES
     return variant

@@ -139,7 +139,7 @@ def relock(run: Run, case_id: int, target: str, other_targets: Sequence[str] = (
         case.original.other_targets = list(other_targets)
         case.original.locks = locks
         case.original.save()
-        for draft in case.seeds.values():
+        for draft in case.starting_drafts.values():
             draft.edits = [it for it in draft.edits if not touched(Edit(**it), locks)]
             if not draft.edits:
                 draft.origin = Origin.IMPORTED

@@ -75,7 +75,9 @@ def _return_to_author(case: Case, variant: Variant) -> None:
         case.round.is_closed = True
     author = variant.author
     if author and author in eligibility.candidates(case, Activity.ANNOTATION):
-        case.assignments.filter(member=author, kind=Activity.ANNOTATION).update(bars=False)
+        case.assignments.filter(member=author, kind=Activity.ANNOTATION).update(
+            excludes_member=False
+        )
         most = max(case.project.max_rounds, variant.round_number)
         flow.return_to(case, author, min(variant.round_number + 1, most))
 
@@ -107,14 +109,14 @@ def reassign(actor: Member, case: Case, to: Member | None, holder: Member | None
             if not losing:
                 raise ConflictError("not_held", f"{holder} does not have this case.")
         elif to:
-            losing = [] if case.seats else losing[:1]
+            losing = [] if case.places_left else losing[:1]
         elif not losing:
             raise ConflictError("unchanged", "Nobody has this case, so it is in the pool already.")
         flow.withdraw(held.filter(pk__in=[item.pk for item in losing]))
         names = ", ".join(str(item.member) for item in losing)
         flow.log(case, "case.reassigned", actor, member=str(to or ""), taken_from=names)
         if to:
-            case.assignments.filter(member=to, kind=kind).update(bars=False)
+            case.assignments.filter(member=to, kind=kind).update(excludes_member=False)
             leases.assign(to, case, kind, is_reserved=True)
         flow.advance(case)
 

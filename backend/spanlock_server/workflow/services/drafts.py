@@ -32,10 +32,10 @@ def _place(case: Case, to: str) -> None:
     case.wanted = case.wanted or case.project.variants_per_case
     is_filled = to == Destination.REVIEW and spares.fill(case)
     if not is_filled and case.round_id is None:
-        seeds = case.spares[: case.wanted]
-        for slot, seed in enumerate(seeds):
-            seed.slot = slot
-        Draft.objects.bulk_update(seeds, ["slot"])
+        starting = case.spares[: case.wanted]
+        for slot, draft in enumerate(starting):
+            draft.slot = slot
+        Draft.objects.bulk_update(starting, ["slot"])
 
 
 def _draft(case: Case, variant: cases.Variant) -> Draft:

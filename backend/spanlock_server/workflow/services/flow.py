@@ -18,7 +18,7 @@ from spanlock_server.audit.services import record
 from spanlock_server.jobs.running import Run
 from spanlock_server.projects.models import Member
 from spanlock_server.published import STAGED_MARK
-from spanlock_server.workflow import eligibility, panels, rounds, spares, trust
+from spanlock_server.workflow import eligibility, rounds, spares, trust, verdict_summaries
 from spanlock_server.workflow.models import (
     ACTIVITY_AT,
     LIVE,
@@ -74,9 +74,9 @@ def log(case: Case, verb: str, actor: Member | None = None, **data: Any) -> None
 def advance(case: Case) -> None:
     """`settle` the case, and save it in its new stage."""
     if case.is_suspended:
-        case.seats = 0
+        case.places_left = 0
     else:
-        case.stage, case.seats = stage_of(settle(case))
+        case.stage, case.places_left = stage_of(settle(case))
     # A retired case keeps its day, to be as it was if it is reopened.
     if case.stage not in (Stage.COMPLETE, Stage.RETIRED):
         case.completed_on = None
@@ -93,16 +93,16 @@ def advance_after_lease(case: Case, assignment: Assignment) -> None:
     """
     if assignment.kind == Activity.ANNOTATION:
         facts = Facts(case.wanted, holders=1, is_returned=assignment.is_return)
-        case.stage, case.seats = stage_of(facts)
-        case.save(update_fields=["stage", "seats", "wanted"])
+        case.stage, case.places_left = stage_of(facts)
+        case.save(update_fields=["stage", "places_left", "wanted"])
     else:
         advance(case)
 
 
 def advance_to_check(case: Case, round_: Round) -> None:
     """`advance` for a case whose only change is a new round, which always waits for its check."""
-    case.round, case.stage, case.seats = round_, Stage.CHECKING, 0
-    case.save(update_fields=["round", "stage", "seats"])
+    case.round, case.stage, case.places_left = round_, Stage.CHECKING, 0
+    case.save(update_fields=["round", "stage", "places_left"])
 
 
 def advance_to_review(cases: Sequence[Case]) -> None:
@@ -113,7 +113,7 @@ def advance_to_review(cases: Sequence[Case]) -> None:
     """
     if cases:
         checked = Case.objects.filter(pk__in=[case.pk for case in cases], stage=Stage.CHECKING)
-        checked.update(stage=Stage.REVIEW, seats=cases[0].project.reviewers_per_variant)
+        checked.update(stage=Stage.REVIEW, places_left=cases[0].project.reviewers_per_variant)
 
 
 def suspend(case: Case, stage: Stage, note: str = "") -> None:
@@ -137,10 +137,10 @@ def resume(case: Case) -> None:
     advance(case)
     kind = ACTIVITY_AT.get(Stage(case.stage))
     reserved = case.assignments.filter(state=State.WITHDRAWN, is_reserved=True)
-    if kind and case.seats:
+    if kind and case.places_left:
         able = eligibility.candidates(case, kind).values("pk")
         due = reserved.filter(kind=kind, round=case.round_id, member__in=able)
-        if pks := list(due.values_list("pk", flat=True)[: case.seats]):
+        if pks := list(due.values_list("pk", flat=True)[: case.places_left]):
             until = timezone.now() + case.project.time_to_take_up
             case.assignments.filter(pk__in=pks).update(state=State.HELD, leased_until=until)
             advance(case)
@@ -245,10 +245,10 @@ def _count_verdicts(case: Case) -> None:
     # Most variants of a round get the same verdicts, and those are decided together.
     alike: dict[str, list[Variant]] = defaultdict(list)
     for variant in reviewed:
-        alike[panels.encode(given[variant.pk])].append(variant)
-    for panel, variants in alike.items():
+        alike[verdict_summaries.encode(given[variant.pk])].append(variant)
+    for verdict_summary, variants in alike.items():
         verdicts = list(given[variants[0].pk].values())
-        decide(case, variants, verdicts, Approval.REVIEWED, panel=panel)
+        decide(case, variants, verdicts, Approval.REVIEWED, verdict_summary=verdict_summary)
     log(case, "round.reviewed", number=max(item.round_number for item in reviewed))
 
 
@@ -277,7 +277,9 @@ def _return_to_author(case: Case, round_: Round) -> bool:
     if not eligibility.can_work(author, Activity.ANNOTATION):
         return False
     if number > max(case.project.max_rounds, last):
-        case.assignments.filter(member=author, kind=Activity.ANNOTATION).update(bars=True)
+        case.assignments.filter(member=author, kind=Activity.ANNOTATION).update(
+            excludes_member=True
+        )
         log(case, "case.out_of_rounds", member=str(author))
         return False
     return_to(case, author, number)
@@ -286,10 +288,12 @@ def _return_to_author(case: Case, round_: Round) -> bool:
 
 def _last_rejected(case: Case) -> Variant | None:
     """The newest rejected variant that is still to be rewritten, and may be by its author."""
-    barred = case.assignments.filter(kind=Activity.ANNOTATION, bars=True).values("member")
+    excluded = case.assignments.filter(kind=Activity.ANNOTATION, excludes_member=True).values(
+        "member"
+    )
     latest = dict(case.variants.order_by("pk").values_list("slot", "pk"))
     rejected = case.variants.filter(pk__in=latest.values(), status=Status.RETURNED)
-    return rejected.exclude(author=None).exclude(author__in=barred).order_by("pk").last()
+    return rejected.exclude(author=None).exclude(author__in=excluded).order_by("pk").last()
 
 
 def return_to(case: Case, author: Member, number: int) -> None:

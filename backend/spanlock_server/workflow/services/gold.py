@@ -59,7 +59,7 @@ def variants_of(case: Case) -> list[Variant]:
     """The case's gold variants."""
     if case.gold_round_id is None:
         return []
-    whole_round = case.variants.filter(round=case.gold_round_id).exclude(panel="")
+    whole_round = case.variants.filter(round=case.gold_round_id).exclude(verdict_summary="")
     return list(case.variants.filter(is_gold=True)) or list(whole_round)
 
 
@@ -80,7 +80,9 @@ def set_gold(
     elif not is_gold:
         choose(actor, case, ())
     elif round_ := usable_rounds(case).first():
-        choose(actor, case, round_.variants.exclude(panel="").values_list("pk", flat=True))
+        choose(
+            actor, case, round_.variants.exclude(verdict_summary="").values_list("pk", flat=True)
+        )
     else:
         detail = "This case has no adjudicated round. Choose the variants that are to be gold."
         raise RefusedError("not_adjudicated", detail)

@@ -107,7 +107,7 @@ def _lease(assignment: Assignment, member: Member, case: Case) -> Assignment:
 
 def _variants_wanted(case: Case, assignment: Assignment) -> int:
     """The project's number, or more where a draft, the person's or imported, was begun for more."""
-    imported = (slot + 1 for slot, seed in case.seeds.items() if seed.edits)
+    imported = (slot + 1 for slot, draft in case.starting_drafts.items() if draft.edits)
     drafted = min(len(assignment.draft or []), MOST_VARIANTS_A_CASE)
     return max(case.project.variants_per_case, drafted, *imported)
 
@@ -206,7 +206,7 @@ def skip(actor: Member, kind: Activity, pk: int) -> None:
             return
         require_lease(assignment)
         quotas.check_leaving(assignment.member)
-        assignment.state, assignment.bars = State.SKIPPED, True
+        assignment.state, assignment.excludes_member = State.SKIPPED, True
         assignment.save()
         flow.log(assignment.case, f"{kind}.skipped", actor)
         flow.advance(assignment.case)
@@ -221,8 +221,8 @@ def unskip(actor: Member, kind: Activity, pk: int) -> Assignment:
             raise ConflictError("not_skipped", "You have not skipped this case.")
         if actor.quota:
             raise ConflictError("case_taken", "In a study, a skipped case cannot be taken back.")
-        assignment.bars = False
-        assignment.save(update_fields=["bars"])
+        assignment.excludes_member = False
+        assignment.save(update_fields=["excludes_member"])
         if not _can_resume(assignment):
             raise ConflictError("case_taken", "The case has gone to someone else meanwhile.")
         assignment.state, assignment.touched_at = State.HELD, timezone.now()

@@ -79,7 +79,9 @@ def recall_written(run: Run, member_id: int, to: str) -> None:
         if not (theirs := list(written.filter(case=case))):
             return
         flow.withdraw(case.assignments.all())
-        case.assignments.filter(member=member, state=Assignment.State.SUBMITTED).update(bars=True)
+        case.assignments.filter(member=member, state=Assignment.State.SUBMITTED).update(
+            excludes_member=True
+        )
         flow.set_status(theirs, Status.SUPERSEDED, approval="")
         # A case has one open round, so others' undecided variants move to the new one too.
         others = list(case.variants.filter(flow.UNDECIDED))

@@ -77,16 +77,16 @@ def give_more_rounds(run: Run) -> None:
         recalled = {event.data["member"] for event in recalls}
         for author in eligibility.candidates(case, Activity.ANNOTATION).filter(pk__in=latest):
             last = latest[author.pk]
-            ran_out = last.bars and last.state == Assignment.State.SUBMITTED
+            ran_out = last.excludes_member and last.state == Assignment.State.SUBMITTED
             has_more = last.round_number < case.project.max_rounds
             if ran_out and has_more and str(author) not in recalled:
-                annotations.filter(member=author).update(bars=False)
+                annotations.filter(member=author).update(excludes_member=False)
                 flow.return_to(case, author, last.round_number + 1)
                 flow.advance(case)
                 return
 
     waiting = Case.objects.filter(project=run.job.project_id, stage=Stage.OPEN)
-    excluding = waiting.filter(assignments__bars=True).values_list("pk", flat=True)
+    excluding = waiting.filter(assignments__excludes_member=True).values_list("pk", flat=True)
     flow.for_each_case(run, excluding, return_to_author)
 
 

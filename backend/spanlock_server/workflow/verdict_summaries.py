@@ -6,7 +6,7 @@ from spanlock.review import Verdict
 
 
 def encode(verdicts: Mapping[int, Verdict]) -> str:
-    """`verdicts`, by the reviewer's member number, as the text of `Variant.panel`.
+    """`verdicts`, by the reviewer's member number, as the text of `Variant.verdict_summary`.
 
     `3:11 7:10`: member 3 passed the variant, and member 7 found it correct but not faithful.
     """
@@ -16,7 +16,7 @@ def encode(verdicts: Mapping[int, Verdict]) -> str:
     )
 
 
-def decode(panel: str) -> dict[int, Verdict]:
+def decode(verdict_summary: str) -> dict[int, Verdict]:
     """The verdicts in a text that `encode` made."""
-    entries = (entry.split(":") for entry in panel.split())
+    entries = (entry.split(":") for entry in verdict_summary.split())
     return {int(number): Verdict(said[0] == "1", said[1] == "1") for number, said in entries}
