@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from spanlock.checks import neutral
-from spanlock.checks.registry import Finding
+from spanlock.checks.registry import Finding, title
 from spanlock.checks.rules import Limits, refusals
 from spanlock.edits import Edit
 from spanlock.languages import ENGLISH, Language
 from spanlock.locks import Lock
 
-__all__ = ["Finding", "Limits", "refusals", "warnings"]
+__all__ = ["Finding", "Limits", "refusals", "title", "warnings"]
 
 
 def warnings(
