@@ -4,10 +4,11 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import regex
 from django import template
-from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
+from django.utils.translation import gettext as _
 from markdown_it import MarkdownIt
 
 from spanlock.edits import Edit, Span, diff, position
@@ -15,14 +16,21 @@ from spanlock.languages import ENGLISH, Language
 from spanlock.locks import Lock, places, reading
 from spanlock_server.importing.recipes import for_forms
 from spanlock_server.releases.selectors import sent_back_since
-from spanlock_server.reminders.selectors import waiting
+from spanlock_server.web import navigation
+from spanlock_server.web.error_types import all_error_types, error_type
 
 register = template.Library()
 register.filter(for_forms)
+register.filter(error_type)
+register.simple_tag(all_error_types)
+register.simple_tag(sent_back_since)
 
 # Raw HTML stays text, and images are off because no page loads anything from another host.
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
-_MORE = ' <span class="more" title="Or {}">+{}<span class="hidden">: or {}</span></span>'
+_MORE = ' <span class="more" title="{0}">+{1}<span class="hidden">: {0}</span></span>'
+# The space before a token that must not begin a line, as `js/sentence.js` finds it.
+_BEFORE_CLOSING = regex.compile(r" (?=[\p{Pe}\p{Pf}\p{Terminal_Punctuation}…%]|n['’]t|'\p{L}|'')")
+_UNBROKEN_SPACE = SafeString('<span class="unbroken"> </span>')
 _TONES = {
     **dict.fromkeys(["accepted", "ready"], "success"),
     **dict.fromkeys(["queued", "running"], "warning"),
@@ -76,6 +84,7 @@ def sentence(
 ) -> SafeString:
     """An original with its locks, and a perturbation of it as a diff.
 
+    With `types`, each lock also names its error type.
     No template makes this, since its line breaks would show as spaces between Chinese characters.
     """
     language, tokens, pieces, done = _language(context, source), source.split(), [], 0
@@ -90,7 +99,9 @@ def sentence(
     for piece in pieces:
         if piece.words or piece.markup:
             space = _space(before, piece.words, language) if parts else ""
-            parts.append((space, piece.markup or language.show(piece.words)))
+            if _BEFORE_CLOSING.match(space + piece.words):
+                space = _UNBROKEN_SPACE
+            parts.append((space, piece.markup or _shown(piece.words, language)))
             before = piece.words or before
     return format_html(
         '<span class="sentence" lang="{}" dir="{}">{}</span>',
@@ -105,8 +116,17 @@ def written(context: template.Context, text: str) -> SafeString:
     """Tokenised text without marks, as its language is written."""
     language = _language(context, text)
     return format_html(
-        '<bdi lang="{}" dir="{}">{}</bdi>', language.code, language.direction, language.show(text)
+        '<bdi lang="{}" dir="{}">{}</bdi>',
+        language.code,
+        language.direction,
+        _shown(text, language),
     )
+
+
+def _shown(text: str, language: Language) -> SafeString:
+    """Tokenised text as it is written, with each closing mark kept on the line of its word."""
+    parts = _BEFORE_CLOSING.split(language.show(text))
+    return format_html_join(_UNBROKEN_SPACE, "{}", ((part,) for part in parts))
 
 
 def _language(context: template.Context, text: str) -> Language:
@@ -124,7 +144,7 @@ def _space(before: str, after: str, language: Language) -> str:
 def _edited(tokens: Sequence[str], edit: Edit, language: Language) -> list[Piece]:
     sides = {"del": " ".join(tokens[edit.start : edit.end]), "ins": edit.text}
     return [
-        Piece(text, format_html("<{0}>{1}</{0}>", tag, language.show(text)))
+        Piece(text, format_html("<{0}>{1}</{0}>", tag, _shown(text, language)))
         for tag, text in sides.items()
         if text
     ]
@@ -139,17 +159,21 @@ def _locked(
     first, *alternatives = dict.fromkeys(readings)
     types = dict.fromkeys(lock.type for lock in locks if lock.reference == references[0])
     lock = Lock(span.start, span.end, first, " ".join(types))
+    named = ", ".join(map(error_type, types))
     words = " ".join(tokens[span.start : span.end])
     arrow = "←" if language.direction == "rtl" else "→"
-    others = " or ".join(f"“{text}”" if text else "nothing" for text in alternatives)
+    others = " ".join(
+        _("or “%(words)s”") % {"words": text} if text else _("or nothing") for text in alternatives
+    )
     markup = format_html(
-        '<span class="lock{}"><span class="hidden">locked: </span>{}<span class="fix">{}{}{}'
+        '<span class="lock{}"><span class="hidden">{} </span>{}<span class="fix">{}{}{}'
         "</span></span>",
         " gap" if lock.is_gap else "",
-        language.show(words) or SafeString('<span class="hidden">missing word</span>'),
-        f"{arrow} {first or '∅'}" if lock.is_corrected else "uncorrected",
-        format_html(' <span class="type">{}</span>', lock.type) if shows_type else "",
-        format_html(_MORE, others, len(alternatives), others) if alternatives else "",
+        _("locked:"),
+        language.show(words) or format_html('<span class="hidden">{}</span>', _("missing word")),
+        f"{arrow} {first or '∅'}" if lock.is_corrected else _("uncorrected"),
+        format_html(' <span class="type">{}</span>', named) if shows_type else "",
+        format_html(_MORE, others, len(alternatives)) if alternatives else "",
     )
     return Piece(words, markup)
 
@@ -166,20 +190,5 @@ def corrected_to(source: str, target: str) -> Sequence[Lock]:
 
 
 @register.simple_tag(takes_context=True)
-def tab(context: template.RequestContext, name: str, label: str) -> SafeString:
-    """A link of the project's navigation, marked while its page or one below it is open."""
-    url, here = reverse(name, args=[context["project"].slug]), context.request.path
-    is_current = here == url if name == "project" else here.startswith(url)
-    counts = format_html_join(
-        "",
-        ' <span class="badge" title="{}">{}</span>',
-        ((it.label, it.count) for it in context["waiting_here"] if it.page == name),
-    )
-    current = "page" if is_current else "false"
-    return format_html('<a href="{}" aria-current="{}">{}{}</a>', url, current, label, counts)
-
-
-register.simple_tag(waiting)
-
-
-register.simple_tag(sent_back_since)
+def project_tabs(context: template.RequestContext) -> list[navigation.Tab]:
+    return navigation.tabs(context["actor"], context.request.path)
