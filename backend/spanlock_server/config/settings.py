@@ -90,6 +90,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
+    "spanlock_server.web.languages.LanguageMiddleware",
     "spanlock_server.config.middleware.limit_writers",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -117,6 +118,7 @@ TEMPLATES = [
             ],
             "builtins": [
                 "django.contrib.humanize.templatetags.humanize",
+                "django.templatetags.i18n",
                 "django.templatetags.static",
                 "spanlock_server.web.templatetags.spanlock",
             ],
@@ -124,8 +126,15 @@ TEMPLATES = [
     }
 ]
 FORM_RENDERER = "spanlock_server.web.rendering.FormRenderer"
-LANGUAGE_CODE = "en-gb"
 TIME_ZONE = env.str("SPANLOCK_TIME_ZONE", "UTC")
+
+# The languages of the pages, each under its own name. See `web.languages`.
+LANGUAGE_CODE = "en-gb"
+LANGUAGES = [(LANGUAGE_CODE, "English"), ("zh-hans", "简体中文")]
+LOCALE_PATHS = [str(files("spanlock_ui") / "locale")]
+LANGUAGE_COOKIE_NAME = "spanlock_language"
+LANGUAGE_COOKIE_AGE = 365 * 24 * 3600
+LANGUAGE_COOKIE_SECURE = bool(PUBLIC_URL)
 
 # Assets are served from the installed packages, so there is no collectstatic step. Browsers
 # revalidate them, because ES modules import each other by names that carry no hash.

@@ -1,6 +1,7 @@
 from django.urls import include, path
 
 MODULES = [
+    "languages",
     "accounts.signing_in",
     "campaign.projects",
     "campaign.people",
