@@ -39,6 +39,11 @@ _EPILOG = """`spanlock COMMAND --help` explains a command, and gives an example.
 
 To have people write and review variants in a browser, or to host a leaderboard, use the separate
 program `spanlock-server`."""
+# By `PredictionError.setting`.
+_SETTING_ADVICE = {
+    "max_new_tokens": "\nSet the length limit with --max-new-tokens.",
+    "device": "\nChoose the device with --device.",
+}
 
 
 class LazyGroup(click.Group):
@@ -61,7 +66,8 @@ class LazyGroup(click.Group):
         try:
             return super().invoke(ctx)
         except SpanlockError as error:
-            raise click.ClickException(str(error)) from error
+            advice = _SETTING_ADVICE.get(getattr(error, "setting", ""), "")
+            raise click.ClickException(f"{error}{advice}") from error
         except BrokenPipeError:
             raise  # Click ends quietly when the reader of standard output has gone.
         except OSError as error:

@@ -30,6 +30,7 @@ from spanlock.formats.reading import Need, read
 from spanlock.languages import Language
 from spanlock.specs import load_system, parse_spec, takes_prompt
 from spanlock.systems import Answer, Journal, check_answered, prompts
+from spanlock.systems.protocol import PredictionError
 
 
 @click.command(
@@ -131,10 +132,11 @@ def _check_language(journal: Journal, language: Language, force: bool) -> None:
 def _check_answered(answers: Sequence[Answer]) -> None:
     try:
         check_answered(answers)
-    except SpanlockError as error:
-        raise SpanlockError(
-            f"{error} The same command asks for them again. With --allow-unanswered, they are"
-            " scored as uncorrected and counted in the report."
+    except PredictionError as error:
+        raise PredictionError(
+            f"{error} Repeat the command to ask for the missing answers again. With"
+            " --allow-unanswered, they are scored as uncorrected and counted in the report.",
+            error.setting,
         ) from None
 
 

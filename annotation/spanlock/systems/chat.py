@@ -49,7 +49,8 @@ class Chat:
                 if not allowance:
                     raise PredictionError(
                         f"The length limit of {max(limits):,} tokens is too large for this model."
-                        f" Set a lower one (--max-new-tokens). {self._endpoint.describe(reply)}"
+                        f" Set a lower one. {self._endpoint.describe(reply)}",
+                        "max_new_tokens",
                     )
                 allowance = self._largest_allowance = allowance // 2
                 self._allowance = min(self._allowance, allowance)

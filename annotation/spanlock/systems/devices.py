@@ -42,6 +42,7 @@ class Fitting(Generic[T, R]):
                 if size == 1:
                     raise PredictionError(
                         "The device ran out of memory on the smallest batch."
-                        " Choose a smaller model, or another device with --device."
+                        " Choose a smaller model, or another device.",
+                        "device",
                     ) from None
                 self._parts *= 2

@@ -11,7 +11,15 @@ from spanlock.systems.events import Monitor
 
 
 class PredictionError(SpanlockError):
-    """A system could not be loaded, or could not go on."""
+    """A system could not be loaded, or could not go on.
+
+    `setting` names the field of the system's options that may help, such as "device". The message
+    does not say how to set it, because that differs between a command, a program and a page.
+    """
+
+    def __init__(self, message: str, setting: str = "") -> None:
+        super().__init__(message)
+        self.setting = setting
 
 
 class UnsoundAnswersError(PredictionError):
@@ -36,6 +44,11 @@ class Flaw(StrEnum):
         """What follows “The reply was”."""
         return _WORDING.get(self, self.value)
 
+    @property
+    def setting(self) -> str:
+        """The `PredictionError.setting` that may prevent it."""
+        return "max_new_tokens" if self is Flaw.TRUNCATED else ""
+
 
 _WORDING = {
     Flaw.TOO_LONG: "missing, as the input is too long for the model",
@@ -45,7 +58,7 @@ _WORDING = {
 ADVICE = {
     Flaw.TOO_LONG: "Shorten the prompt.",
     Flaw.REFUSED: "Try another prompt or model.",
-    Flaw.TRUNCATED: "Raise the length limit (--max-new-tokens), or lower the reasoning effort.",
+    Flaw.TRUNCATED: "Raise the length limit, or lower the reasoning effort.",
     Flaw.EMPTY: "Check the prompt and the model.",
     Flaw.MULTILINE: "Ask for the sentence alone in the prompt.",
 }

@@ -74,7 +74,8 @@ def check_answered(answers: Sequence[Answer]) -> None:
         [(flaw, _)] = flaws.most_common(1)
         raise PredictionError(
             f"{flaws.total():,} of {len(answers):,} sentences, over {MOST_EMPTY:.0%}, got no"
-            f" answer. Most often the reply was {flaw.wording}. {ADVICE[flaw]}"
+            f" answer. Most often the reply was {flaw.wording}. {ADVICE[flaw]}",
+            flaw.setting,
         )
 
 

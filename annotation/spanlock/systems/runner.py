@@ -129,24 +129,26 @@ class Runner:
         self._answers[key] = answer
         if self.store is not None and self._is_kept(answer):
             self.store.put(key, answer)
-        if isinstance(self.system, RemoteSystem) and (reason := self._reason_to_stop()):
+        if isinstance(self.system, RemoteSystem) and (found := self._reason_to_stop()):
+            flaw, reason = found
             self._forget([key for key, it in self._answers.items() if it.flaw])
-            raise PredictionError(f"{reason} The run stopped to spend no more.")
+            raise PredictionError(
+                f"{reason} {ADVICE[flaw]} The run was stopped to avoid further costs.", flaw.setting
+            )
 
-    def _reason_to_stop(self) -> str:
+    def _reason_to_stop(self) -> tuple[Flaw, str] | None:
         answers = self._answers.values()
         if len(answers) == 1 and Answer("", Flaw.TRUNCATED) in answers:
-            advice = ADVICE[Flaw.TRUNCATED]
-            return f"The model reached its length limit before it began to answer. {advice}"
+            return Flaw.TRUNCATED, "The model reached its length limit before it began to answer."
         if len(answers) == FIRST_ANSWERS:
             flaws = Counter(answer.flaw for answer in answers if answer.flaw)
             if flaws.total() >= MOSTLY * FIRST_ANSWERS:
                 [(flaw, _)] = flaws.most_common(1)
-                return (
+                return flaw, (
                     f"{flaws.total()} of the first {FIRST_ANSWERS} answers are flawed,"
-                    f" most often {flaw.wording}. {ADVICE[flaw]}"
+                    f" most often {flaw.wording}."
                 )
-        return ""
+        return None
 
     def _arriving(self, batch: Mapping[int, str]) -> Generator[tuple[int, Answer], None, None]:
         indexes, questions = list(batch), list(batch.values())

@@ -63,8 +63,6 @@ SECTIONS = {
 }
 OPTIONS = {item.name: item for section in SECTIONS.values() for item in section}
 _LABELS = {item.flag: item.label for item in OPTIONS.values()} | {"--column": "Column"}
-# Advice that only someone at the command line can follow.
-_COMMAND_ONLY = re.compile(r" \(--[a-z-]+\)|, or another device with --device|, or in the form")
 
 
 def for_forms(message: object) -> str:
@@ -75,8 +73,7 @@ def for_forms(message: object) -> str:
             return flag[0]
         return f"the field “{_LABELS[flag[1]]}”" + (f" set to{flag[2]}" if flag[2] else "")
 
-    text = _COMMAND_ONLY.sub("", str(message))
-    return re.sub(r"(?<= )`?(--[a-z-]+)(?:( \d+)| [A-Z]+`)?", field_for, text)
+    return re.sub(r"(?<= )`?(--[a-z-]+)(?:( \d+)| [A-Z]+`)?", field_for, str(message))
 
 
 @dataclass(frozen=True, slots=True)

@@ -15,8 +15,6 @@ def test_a_page_names_fields_and_not_flags():
 
 
 def test_advice_on_models_and_predictions_names_no_flag():
-    assert not any("--" in for_forms(advice) for advice in ADVICE.values())
-    column = "Choose one with `--column NAME`, or in the form."
+    assert not any("--" in advice for advice in ADVICE.values())
+    column = "Choose one with `--column NAME`."
     assert for_forms(column) == "Choose one with the field “Column”."
-    device = "Choose a smaller model, or another device with --device."
-    assert for_forms(device) == "Choose a smaller model."

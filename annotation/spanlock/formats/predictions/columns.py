@@ -122,7 +122,7 @@ class ColumnChoice:
         if self.wanted:
             cause = f"There is no column {quoted(self.wanted)}"
         choices = first_few(names, _NAMES_SHOWN) or "none that holds text"
-        fix = "Choose one with `--column NAME`, or in the form."
+        fix = "Choose one with `--column NAME`."
         return file.error("unknown_column", f"{cause}. The file has {choices}. {fix}")
 
 
