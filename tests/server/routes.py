@@ -18,6 +18,8 @@ ANYONE = SIGNED_IN | {"stranger"}
 CREATORS = {"admin", "neighbour", "operator"}
 
 PAGES = [
+    ("GET POST", "/language/", ANYONE),
+    ("GET", "/language/zh-hans.js", ANYONE),
     ("GET POST", "/sign-in/", ANYONE),
     ("GET", "/sign-in/{demo_link}/", ANYONE),
     ("POST", "/sign-out/", SIGNED_IN),
