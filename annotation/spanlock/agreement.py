@@ -13,7 +13,7 @@ from itertools import combinations
 Answers = tuple[tuple[int, bool], ...]
 
 NO_PAIRS = "No variant has verdicts from two reviewers yet."
-NO_VARIATION = "Every verdict is the same, so agreement cannot be told from chance."
+NO_VARIATION = "Every verdict is the same, so agreement beyond chance cannot be measured."
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,7 +30,10 @@ class Agreement:
 
 
 def krippendorff_alpha(tally: Mapping[Answers, int]) -> Agreement:
-    """Nominal alpha over all variants with at least two verdicts."""
+    """Nominal alpha over all variants with at least two verdicts.
+
+    `tally` says how many variants got each combination of reviewers, by number, and answers.
+    """
     variants = pairs = split_pairs = yes = no = 0
     disagreement = 0.0
     for answers, count in tally.items():

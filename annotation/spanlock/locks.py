@@ -47,6 +47,7 @@ def categories(locks: Iterable[Lock]) -> list[str]:
 
 
 def of_reference(locks: Iterable[Lock], reference: int = 0) -> tuple[Lock, ...]:
+    """The locks of one `reference`, which counts from 0."""
     return tuple([lock for lock in locks if lock.reference == reference])
 
 
@@ -78,7 +79,7 @@ def places(locks: Sequence[Lock]) -> list[tuple[Span, tuple[Lock, ...]]]:
 
 
 def reading(tokens: Sequence[str], span: Span, locks: Iterable[Lock], reference: int = 0) -> str:
-    """What `reference` makes of one of the `places`, whose locks are `locks`."""
+    """How `reference` corrects `span` of the original's `tokens`. `locks` are those in the span."""
     edits = [
         Edit(lock.start - span.start, lock.end - span.start, lock.correction)
         for lock in of_reference(locks, reference)
@@ -89,7 +90,10 @@ def reading(tokens: Sequence[str], span: Span, locks: Iterable[Lock], reference:
 def with_marks(
     tokens: Sequence[str], locks: Sequence[Lock], marks: Iterable[Span]
 ) -> tuple[Lock, ...]:
-    """`locks`, plus a lock for each part of an uncorrected error that they leave open."""
+    """`locks`, plus a lock for each part of the `marks` that they leave open.
+
+    `marks` are the spans of `tokens` that the corpus calls errors without correcting them.
+    """
     result = list(locks)
     for mark in marks:
         parts = [mark] if mark.is_gap else _open_parts(mark, result)
@@ -118,7 +122,7 @@ def touched(edit: Span, locks: Iterable[Lock]) -> Lock | None:
 
 
 def shifted(locks: Iterable[Lock], perturbation: Sequence[Edit]) -> tuple[Lock, ...]:
-    """Where the locks stand in the variant's source. The perturbation must touch none."""
+    """Where the locks are in the variant's source. The perturbation must touch none."""
 
     def shift(lock: Lock) -> Lock:
         offset = sum(edit.growth for edit in perturbation if edit.end <= lock.start)

@@ -3,7 +3,6 @@
 Nothing is translated here. `_` and `ngettext` have these names so that xgettext finds their calls.
 """
 
-from collections.abc import Mapping
 from typing import Any
 
 
@@ -14,18 +13,18 @@ class Message(str):
     """
 
     __slots__ = ("parts",)
-    parts: Mapping[str, Any]
+    parts: dict[str, Any]
 
 
-def _(template: str, **values: str | int) -> Message:
+def _(template: str, **values: object) -> Message:
     """The `template`, with each `%(name)s` replaced by the value of that name."""
     message = Message(template % values)
-    message.parts = {"template": template, "values": values}
+    message.parts = {"template": template, "values": {name: str(it) for name, it in values.items()}}
     return message
 
 
-def ngettext(singular: str, plural: str, count: int, **values: str | int) -> Message:
+def ngettext(singular: str, plural: str, count: int, **values: object) -> Message:
     """Like `_`, with the template that suits `count`. Both can show it as `%(count)s`."""
-    message = Message((singular if count == 1 else plural) % {"count": count, **values})
-    message.parts = {"template": singular, "plural": plural, "count": count, "values": values}
+    message = _(singular if count == 1 else plural, count=count, **values)
+    message.parts |= {"template": singular, "plural": plural, "count": count}
     return message

@@ -44,12 +44,12 @@ def outcome(verdicts: Sequence[Verdict]) -> Outcome:
 
 
 def is_drawn(seed: str, percent: int) -> bool:
-    """A lot that comes up `percent` times in a hundred, and always the same for one seed."""
+    """A random draw that is true `percent` times in a hundred, and the same for one `seed`."""
     return Random(seed).random() * 100 < percent
 
 
 def fails_gold(right: int, judged: int, *, threshold: int, minimum: int) -> bool:
-    """Whether enough gold variants were judged to say that accuracy is under `threshold` %."""
+    """Whether `right` of `judged` verdicts is under `threshold` %, of at least `minimum`."""
     return judged >= minimum and 100 * right < threshold * judged
 
 
@@ -82,7 +82,7 @@ def pause_reason(
     before the record began is paused again if they miss its first bad variant.
     """
     if was_paused and accuracy.caught[:1] == (False,):
-        return "Missed the first bad variant after being resumed."
+        return "They missed the first bad variant after their last pause."
     measures = {"Bad variants caught": accuracy.caught, "Good variants passed": accuracy.passed}
     both = accuracy.caught + accuracy.passed
     if fails_gold(sum(both), len(both), threshold=threshold, minimum=minimum):

@@ -17,7 +17,8 @@ def edits_to(
 ) -> tuple[Edit, ...]:
     """The edits from a source to its `rewritten` form. They touch a lock only if they must.
 
-    Quotation marks that differ only in their curl are no edit.
+    `tokens` and `locks` are the source's. Quotation marks that differ only in their curl are
+    no edit.
     """
     changes: list[Edit] = []
     start = first = 0

@@ -53,7 +53,7 @@ def test_the_audit_names_the_reference_whose_target_does_not_follow():
     source, *targets = (it.replace("aunt", "uncle") for it in (ORIGINAL.source, *ORIGINAL.targets))
     variant = Variant(source, targets[0], other_targets=(targets[1], ORIGINAL.targets[2]))
     (result,) = audit([Case(ORIGINAL, (variant,))], warn=False)
-    assert "target of reference 2 does not follow" in result.variants[0].findings[0].detail
+    assert "target of reference 2 does not match" in result.variants[0].findings[0].detail
 
 
 def random_edits(rng, length, word):

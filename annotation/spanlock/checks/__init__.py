@@ -1,6 +1,6 @@
 """The checks on a variant. Refusals stop it; warnings are for people to judge."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from spanlock.checks import neutral
@@ -10,7 +10,7 @@ from spanlock.edits import Edit
 from spanlock.languages import ENGLISH, Language
 from spanlock.locks import Lock
 
-__all__ = ["Finding", "Limits", "refusals", "title", "warnings"]
+__all__ = ["Finding", "Limits", "refusals", "title", "warnings", "warnings_of_each"]
 
 
 def warnings(
@@ -23,19 +23,22 @@ def warnings(
 
     `tokens` and `locks` are the original's. Each perturbation must pass `refusals` on its own.
     Threads may call this. The first call loads spaCy and the dictionaries, which takes seconds.
+    """
+    found = warnings_of_each(((tokens, locks, edits) for edits in perturbations), language)
+    return [replace(it, variant=variant) for variant, some in enumerate(found) for it in some]
+
+
+def warnings_of_each(
+    variants: Iterable[tuple[Sequence[str], Sequence[Lock], Sequence[Edit]]], language: Language
+) -> Iterator[Sequence[Finding]]:
+    """The warnings for each of `variants`: an original's tokens and locks, and edits of it.
+
     Other languages than English get only the warnings that need no grammar.
     """
     if not language.is_english:
-        return [
-            replace(finding, variant=variant)
-            for variant, edits in enumerate(perturbations)
-            for finding in neutral.find_warnings(tokens, locks, edits, language)
-        ]
+        return (neutral.find_warnings(*variant, language) for variant in variants)
     from spanlock.checks.grammar import Draft, find_warnings  # noqa: PLC0415 - refusals need no spaCy
 
-    drafts = (Draft(tuple(tokens), tuple(locks), tuple(edits)) for edits in perturbations)
-    return [
-        replace(finding, variant=variant)
-        for variant, findings in enumerate(find_warnings(drafts))
-        for finding in findings
-    ]
+    return find_warnings(
+        Draft(tuple(tokens), tuple(locks), tuple(edits)) for tokens, locks, edits in variants
+    )

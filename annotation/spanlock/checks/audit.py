@@ -7,7 +7,7 @@ from functools import partial
 from itertools import groupby, islice
 
 from spanlock.cases import Case, Pair, Variant
-from spanlock.checks import Limits, neutral, refusals, rules
+from spanlock.checks import Limits, refusals, rules, warnings_of_each
 from spanlock.checks.registry import Finding, Level
 from spanlock.checks.rules import edits_differ
 from spanlock.cleaned import without_variants
@@ -81,7 +81,7 @@ def clean(cases: Sequence[Case], audits: Sequence[CaseAudit]) -> Cleaning:
     """
     kept = [[not variant.findings for variant in result.variants] for result in audits]
     if not any(map(any, kept)):
-        detail = "Every variant has a finding, so nothing would be left. Mend the variants first."
+        detail = "Every variant has a finding, so nothing would be left. Fix the variants first."
         raise InputError(Problem("nothing_left", detail))
     left = without_variants(cases, kept)
     return Cleaning(left, sum(flags.count(False) for flags in kept), len(cases) - len(left))
@@ -92,6 +92,7 @@ def audit(
 ) -> Iterator[CaseAudit]:
     """The audit of each case, in order. Without `warn` there are only refusals.
 
+    `limits` bound the number and the size of variants, and `jobs` is the number of processes.
     Locks and perturbations that a case stores are used; ERRANT and `recover` supply the others.
     """
     parts = (
@@ -128,10 +129,10 @@ def _refuse(
         findings = [finding for finding in repeats if finding.variant == number]
         perturbation = _perturbation(case.original, locks, variant)
         if perturbation is None:
-            findings += _why_not(case.original, locks, variant, found, language)
+            findings += _why_no_perturbation(case.original, locks, variant, found, language)
         else:
             findings += rules.broken_locks(tokens, locks, perturbation, language)
-            findings += rules.excesses(tokens, perturbation, limits)
+            findings += rules.excesses(tokens, perturbation, limits, language)
             findings += filter(None, [edits_differ(locks, perturbation, found, None, language)])
         numbered = tuple(replace(finding, variant=number) for finding in findings)
         audits.append(VariantAudit(perturbation, numbered))
@@ -150,7 +151,7 @@ def _perturbation(
     return recover(original, locks, variant)
 
 
-def _why_not(
+def _why_no_perturbation(
     original: Pair, locks: Sequence[Lock], variant: Pair, found: Sequence[Lock], language: Language
 ) -> Iterator[Finding]:
     """What is wrong with a variant that no perturbation gives."""
@@ -163,9 +164,11 @@ def _why_not(
         at = next((at for at, it in enumerate(derived) if variant.targets[at : at + 1] != (it,)), 0)
         name = f"target of reference {at}" if original.other_targets else "target"
         target = language.show(derived[at])
-        yield Finding("wrong_target", f"The {name} does not follow. It would be: {target}")
+        yield Finding(
+            "wrong_target", f"The {name} does not match the source. It should be: {target}"
+        )
     if _corrections(tokens, locks) != _corrections(source, found):
-        yield Finding("edits_differ", "The variant's corrections are not the original's.")
+        yield Finding("edits_differ", "The variant needs other corrections than the original.")
 
 
 def _corrections(tokens: Tokens, locks: Sequence[Lock]) -> list[tuple[Tokens, str]]:
@@ -181,30 +184,26 @@ def _with_warnings(
         for variant in result.variants
         if variant.perturbation
     )
-    found: Iterator[Sequence[Finding]]
-    if language.is_english:
-        from spanlock.checks.grammar import Draft, find_warnings  # noqa: PLC0415 - imports spaCy
-
-        found = find_warnings(Draft(*draft) for draft in drafts)
-    else:
-        found = (neutral.find_warnings(*draft, language) for draft in drafts)
+    found = warnings_of_each(drafts, language)
     for case, result in zip(cases, audits, strict=True):
         variants = []
         for number, (pair, variant) in enumerate(zip(case.variants, result.variants, strict=True)):
-            added = [*(next(found) if variant.perturbation else ()), *_blemishes(pair)]
+            added = [*(next(found) if variant.perturbation else ()), *_text_faults(pair)]
             numbered = (replace(finding, variant=number) for finding in added)
             variants.append(replace(variant, findings=(*variant.findings, *numbered)))
-        findings = (*result.findings, *_blemishes(case.original))
+        findings = (*result.findings, *_text_faults(case.original))
         yield CaseAudit(result.locks, tuple(variants), findings)
 
 
-def _blemishes(pair: Pair) -> Iterator[Finding]:
+def _text_faults(pair: Pair) -> Iterator[Finding]:
     """Faults of the text itself, whoever brought them in."""
     for side, text in (("source", pair.source), ("target", pair.target)):
         if stray := _STRAY_QUOTES.search(text):
-            yield Finding("stray_quote", f"The {side} has a stray {stray[0]}.")
+            yield Finding("stray_quote", f"The {side} has an extra quotation mark: {stray[0]}")
     if not pair.target:
-        yield Finding("empty_target", "The target is empty: the whole sentence is to be deleted.")
+        yield Finding(
+            "empty_target", "The target is empty, so the correction deletes the whole sentence."
+        )
 
 
 def _tokens(pair: Pair) -> Tokens:

@@ -1,4 +1,4 @@
-"""The warnings that hold in any language: about repeats, capitals and punctuation."""
+"""The warnings that apply in any language: about repeats, capitals and punctuation."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -9,12 +9,18 @@ from spanlock.edits import Edit, Span, Tokens
 from spanlock.extraction.neutral import is_punctuation
 from spanlock.languages import Language
 from spanlock.locks import Lock, derive_target
+from spanlock.messages import _
 from spanlock.perturbations.neighbours import CLOSERS, STOPS, is_closed, lacks_capital, parted
 
 COMMAS = frozenset(",，、،")
 _QUOTES = frozenset('"„“”«»「」『』')
 _BRACKETS = {"(": ")", "[": "]", "（": "）", "《": "》", "【": "】"}
 _MAY_REPEAT = CLOSERS | frozenset(".!?…-—(*")
+
+FIRST_IS_COMMA = _("The sentence begins with a comma.")
+NO_FINAL_MARK = _("The punctuation mark at the end of the sentence is missing.")
+UNMATCHED_QUOTE = _("An opening or closing quotation mark is missing.")
+UNMATCHED_BRACKET = _("An opening or closing bracket is missing.")
 
 
 def find_warnings(
@@ -45,18 +51,18 @@ def _faults(sentence: Tokens, language: Language) -> Iterator[tuple[str, str]]:
         # Chinese and Japanese double characters as a matter of course.
         can_repeat = first in _MAY_REPEAT or (language.by_character and not is_punctuation(first))
         if first.lower() == second.lower() and not can_repeat:
-            yield "doubled_word", f"“{second}” stands twice."
+            yield "doubled_word", _("“%(word)s” appears twice in a row.", word=second)
         elif first in COMMAS and second in STOPS | COMMAS:
-            yield "comma", f"A comma stands before “{second}”."
+            yield "comma", _("There should be no comma before “%(word)s”.", word=second)
     if sentence[0] in COMMAS:
-        yield "comma", "The sentence begins with a comma."
+        yield "comma", FIRST_IS_COMMA
     opening = next((word for word in sentence if not is_punctuation(word)), "")
     if lacks_capital(opening) and not language.by_character:
-        yield "lost_capital", "The first word needs a capital."
+        yield "lost_capital", _("The first word needs a capital letter.")
     if not is_closed(sentence):
-        yield "lost_full_stop", "The sentence has lost its closing mark."
+        yield "lost_full_stop", NO_FINAL_MARK
     marks = Counter("".join(sentence))
     if sum(marks[quote] for quote in _QUOTES) % 2:
-        yield "unbalanced_quote", "A quotation mark has no partner."
+        yield "unbalanced_quote", UNMATCHED_QUOTE
     if any(marks[left] != marks[right] for left, right in _BRACKETS.items()):
-        yield "unbalanced_quote", "A bracket has no partner."
+        yield "unbalanced_quote", UNMATCHED_BRACKET

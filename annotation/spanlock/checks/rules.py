@@ -12,18 +12,28 @@ from spanlock.edits import Action, Edit, Span, Tokens, apply, position
 from spanlock.files.limits import too_long
 from spanlock.languages import ENGLISH, Language
 from spanlock.locks import Lock, derive_target, keeps_edits, shifted, touched
+from spanlock.messages import _, ngettext
 from spanlock.perturbations.neighbours import parted
 
 # Control characters and lone surrogates: JSON can carry them, databases and text files cannot.
 _UNSTORABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff]")
 
+_NOT_ALLOWED = {
+    Action.REPLACE: _("This project does not let you replace words."),
+    Action.INSERT: _("This project does not let you insert words."),
+    Action.DELETE: _("This project does not let you delete words."),
+}
+_EXTRA_EDIT = _(
+    "This variant would need a correction that the original does not need. Change other words."
+)
+
 
 @dataclass(frozen=True, slots=True)
 class Limits:
     """What a project asks of a case. None limits nothing.
 
-    `max_edits` and `max_tokens` hold for each variant. An edit changes as many tokens as its
+    `max_edits` and `max_tokens` apply to each variant. An edit changes as many tokens as its
     longer side has, and `max_tokens` bounds their sum. A neighbouring sentence is an edit, but
     its tokens do not count.
     """
@@ -41,7 +51,11 @@ def refusals(
     limits: Limits,
     language: Language = ENGLISH,
 ) -> list[Finding]:
-    """Every reason to refuse these variants of one original. The edits need not be trusted."""
+    """Every reason to refuse some variants of one original.
+
+    `tokens` and `locks` are the original's. `perturbations` has the edits of each variant, which
+    need not be trusted. A finding names its variant by its index there.
+    """
     findings = list(wrong_count(len(perturbations), limits))
     sources: dict[int, Tokens] = {}
     for variant, perturbation in enumerate(perturbations):
@@ -50,7 +64,7 @@ def refusals(
             sources[variant] = apply(tokens, perturbation)
             found = [
                 *broken_locks(tokens, locks, perturbation, language),
-                *excesses(tokens, perturbation, limits),
+                *excesses(tokens, perturbation, limits, language),
             ]
             found = found or list(_oversize(tokens, locks, perturbation))
         findings += [replace(finding, variant=variant) for finding in found]
@@ -65,21 +79,36 @@ def edits_differ(
     variant: int | None = None,
     language: Language = ENGLISH,
 ) -> Finding | None:
-    """The refusal, unless the edits that ERRANT `found` in the variant pair are the original's."""
+    """The refusal, unless the edits that ERRANT `found` in the variant pair are the original's.
+
+    `locks` are the original's. `variant` is the index that the finding is to have.
+    """
     if keeps_edits(locks, perturbation, found):
         return None
     edits = {(lock.reference, lock.edit) for lock in found}
     for lock, moved in zip(locks, shifted(locks, perturbation), strict=True):
         if lock.is_corrected and (lock.reference, moved.edit) not in edits:
-            name = (
-                f"correction “{language.show(lock.correction)}”" if lock.correction else "deletion"
-            )
-            detail = (
-                f"In this context the locked {name} would be scored as another edit. "
-                "Change different words, or words further from it."
-            )
-            return Finding("edits_differ", detail, variant, Span(lock.start, lock.end))
-    return Finding("edits_differ", "The variant has an edit that the original lacks.", variant)
+            span = Span(lock.start, lock.end)
+            return Finding("edits_differ", _scored_differently(lock, language), variant, span)
+    return Finding("edits_differ", _EXTRA_EDIT, variant)
+
+
+def edits_differ_details(locks: Sequence[Lock], language: Language) -> list[str]:
+    """Every detail that `edits_differ` can give for an original with these `locks`."""
+    return [_EXTRA_EDIT, *(_scored_differently(lock, language) for lock in locks)]
+
+
+def _scored_differently(lock: Lock, language: Language) -> str:
+    if not lock.correction:
+        return _(
+            "In this variant, deleting the locked word would be scored as a different edit."
+            " Change words that are further from it."
+        )
+    return _(
+        "In this variant, the correction “%(correction)s” would be scored as a different edit."
+        " Change words that are further from it.",
+        correction=language.show(lock.correction),
+    )
 
 
 def in_order(findings: Sequence[Finding]) -> list[Finding]:
@@ -89,7 +118,13 @@ def in_order(findings: Sequence[Finding]) -> list[Finding]:
 
 def wrong_count(count: int, limits: Limits) -> Iterator[Finding]:
     if limits.variants is not None and count != limits.variants:
-        yield Finding("wrong_count", f"Write {_count(limits.variants, 'variant')}, not {count}.")
+        detail = ngettext(
+            "Write %(count)s variant, not %(given)s.",
+            "Write %(count)s variants, not %(given)s.",
+            limits.variants,
+            given=count,
+        )
+        yield Finding("wrong_count", detail)
 
 
 def repeats(tokens: Sequence[str], sources: dict[int, Tokens]) -> Iterator[Finding]:
@@ -99,11 +134,14 @@ def repeats(tokens: Sequence[str], sources: dict[int, Tokens]) -> Iterator[Findi
     for variant, source in sources.items():
         seen = _as_seen(source)
         if seen == original:
-            yield Finding("unchanged", "This is still the original. Change a word.", variant)
+            detail = _("This is the same as the original. Change at least one word.")
+            yield Finding("unchanged", detail, variant)
         elif not seen:
-            yield Finding("empty_source", "Nothing is left of the sentence.", variant)
+            detail = _("The whole sentence is deleted. Keep at least one word.")
+            yield Finding("empty_source", detail, variant)
         elif first.setdefault(seen, variant) != variant:
-            yield Finding("duplicate", f"This is the same as variant {first[seen] + 1}.", variant)
+            detail = _("This is the same as variant %(number)s.", number=first[seen] + 1)
+            yield Finding("duplicate", detail, variant)
 
 
 def broken_locks(
@@ -115,12 +153,7 @@ def broken_locks(
     """The locks that edits change, and the locked gaps that words beside them fill."""
     for edit in perturbation:
         if lock := touched(edit, locks):
-            if lock.is_gap:
-                missing = f"“{language.show(lock.correction)}”" if lock.correction else "a word"
-                detail = f"The gap where {missing} is missing is locked: that error must stay."
-            else:
-                words = language.show(" ".join(tokens[lock.start : lock.end]))
-                detail = f"“{words}” is locked: that error must stay as it is."
+            detail = _why_locked(tokens, lock, language)
             yield Finding("touches_lock", detail, span=Span(lock.start, lock.end))
     filled = set()  # Several references may lock one gap.
     for gap in locks:
@@ -132,43 +165,83 @@ def broken_locks(
             continue
         if filler := supplied(tokens, gap, perturbation, language):
             filled.add(gap.start)
-            detail = (
-                f"The gap where “{language.show(gap.correction)}” is missing is locked, and "
-                f"“{language.show(filler)}” beside it would fill it. Use other words."
+            detail = _(
+                "The missing “%(missing)s” is a locked error, and adding “%(added)s” here would"
+                " correct it. Use other words.",
+                missing=language.show(gap.correction),
+                added=language.show(filler),
             )
             yield Finding("touches_lock", detail, span=Span(gap.start, gap.end))
 
 
+def _why_locked(tokens: Sequence[str], lock: Lock, language: Language) -> str:
+    if not lock.is_gap:
+        words = language.show(" ".join(tokens[lock.start : lock.end]))
+        return _("“%(words)s” is a locked error. Leave it as it is.", words=words)
+    if not lock.correction:
+        return _("A missing word here is a locked error. Leave the gap as it is.")
+    return _(
+        "The missing “%(missing)s” is a locked error. Leave the gap as it is.",
+        missing=language.show(lock.correction),
+    )
+
+
 def excesses(
-    tokens: Sequence[str], perturbation: Sequence[Edit], limits: Limits
+    tokens: Sequence[str], perturbation: Sequence[Edit], limits: Limits, language: Language
 ) -> Iterator[Finding]:
+    """The ways in which a perturbation of the original's `tokens` goes beyond the `limits`."""
     for edit in perturbation:
         if edit.action not in limits.actions:
-            detail = f"This project does not let you {edit.action} words."
-            yield Finding("action_not_allowed", detail, span=Span(edit.start, edit.end))
-    _, inside = parted(tokens, perturbation)
+            span = Span(edit.start, edit.end)
+            yield Finding("action_not_allowed", _NOT_ALLOWED[edit.action], span=span)
+    _neighbours, inside = parted(tokens, perturbation)
     size = sum(edit.size for edit in inside)
     if limits.max_edits is not None and len(perturbation) > limits.max_edits:
-        detail = f"Make at most {_count(limits.max_edits, 'edit')}, not {len(perturbation)}."
+        detail = ngettext(
+            "Make at most %(count)s edit. This variant has %(made)s.",
+            "Make at most %(count)s edits. This variant has %(made)s.",
+            limits.max_edits,
+            made=len(perturbation),
+        )
         yield Finding("too_much_change", detail)
     elif limits.max_tokens is not None and size > limits.max_tokens:
-        detail = f"Change at most {_count(limits.max_tokens, 'token')}, not {size}."
-        yield Finding("too_much_change", detail)
+        yield Finding("too_much_change", _too_many_tokens(size, limits.max_tokens, language))
+
+
+def _too_many_tokens(size: int, most: int, language: Language) -> str:
+    if language.by_character:
+        return ngettext(
+            "Change at most %(count)s character. This variant changes %(size)s.",
+            "Change at most %(count)s characters. This variant changes %(size)s.",
+            most,
+            size=size,
+        )
+    return ngettext(
+        "Change at most %(count)s word or punctuation mark. This variant changes %(size)s.",
+        "Change at most %(count)s words or punctuation marks. This variant changes %(size)s.",
+        most,
+        size=size,
+    )
 
 
 def _malformed(tokens: Sequence[str], perturbation: Sequence[Edit]) -> Iterator[Finding]:
     """Faults that leave a perturbation with no one meaning, so that nothing else can be checked."""
     if not all(0 <= edit.start <= edit.end <= len(tokens) for edit in perturbation):
-        yield Finding("out_of_range", f"Every edit needs 0 ≤ start ≤ end ≤ {len(tokens)}.")
+        detail = _(
+            "An edit is outside the sentence. Every edit needs 0 ≤ start ≤ end ≤ %(length)s.",
+            length=len(tokens),
+        )
+        yield Finding("out_of_range", detail)
         return
     for before, after in pairwise(sorted(perturbation, key=position)):
         if before.collides(after):
-            detail = "Two edits change the same place. Join them into one."
+            detail = _("Two edits change the same place. Join them into one.")
             yield Finding("overlapping_edits", detail, span=Span(after.start, after.end))
             break
     for edit in perturbation:
         if match := _UNSTORABLE.search("".join(edit.tokens)):
-            detail = f"Remove the character U+{ord(match[0]):04X}, which is not text."
+            code = f"U+{ord(match[0]):04X}"
+            detail = _("Remove the character %(code)s, which is not text.", code=code)
             yield Finding("invalid_text", detail, span=Span(edit.start, edit.end))
 
 
@@ -180,13 +253,9 @@ def _oversize(
     targets = (derive_target(tokens, locks, perturbation, at) for at in references)
     sides = apply(tokens, perturbation), *targets
     if any(too_long(" ".join(side)) for side in sides):
-        yield Finding("too_much_change", "The variant is longer than a benchmark file can hold.")
+        yield Finding("too_much_change", _("This variant is too long. Make it shorter."))
 
 
 def _as_seen(tokens: Sequence[str]) -> Tokens:
     """A sentence without the differences that no reader could see."""
     return tuple(unicodedata.normalize("NFC", _INVISIBLE.sub("", " ".join(tokens))).split())
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"

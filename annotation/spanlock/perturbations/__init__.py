@@ -18,7 +18,7 @@ from spanlock.perturbations.neighbours import around, split_off
 
 
 @dataclass(frozen=True, slots=True, order=True)
-class _Reading:
+class _Alignment:
     """What the first free stretches have become, and how many tokens that changes."""
 
     cost: int
@@ -31,7 +31,10 @@ def perturbed(
     perturbation: Sequence[Edit],
     provenance: Provenance | None = None,
 ) -> Variant:
-    """The variant that `perturbation` makes, with a target for each of the original's."""
+    """The variant that `perturbation` makes, with a target for each of the original's.
+
+    `locks` are the original's, and the edits must touch none. `provenance` is passed on as it is.
+    """
     tokens = original.source.split()
     target, *others = derive_targets(tokens, locks, perturbation, len(original.targets))
     source = " ".join(apply(tokens, perturbation))
@@ -41,7 +44,7 @@ def perturbed(
 def recover(original: Pair, locks: Sequence[Lock], variant: Pair) -> tuple[Edit, ...] | None:
     """A small perturbation outside the locks that gives exactly this variant, if there is one."""
     tokens = tuple(original.source.split())
-    # The first target settles the perturbation. The search needs locks that do not overlap.
+    # The first target determines the perturbation. The search needs locks that do not overlap.
     apart = [
         Lock(span.start, span.end, reading(tokens, span, inside), "")
         for span, inside in places(locks)
@@ -71,7 +74,7 @@ def _recover(tokens: Tokens, locks: Sequence[Lock], variant: Pair) -> tuple[Edit
     starts = [0, *(lock.end for lock in locks)]
     ends = [*(lock.start for lock in locks), len(tokens)]
     free = list(map(Span, starts, ends))
-    best = _best_reading(tokens, locks, free, variant)
+    best = _best_alignment(tokens, locks, free, variant)
     if best is None:
         return None
     return tuple(
@@ -81,29 +84,29 @@ def _recover(tokens: Tokens, locks: Sequence[Lock], variant: Pair) -> tuple[Edit
     )
 
 
-def _best_reading(
+def _best_alignment(
     tokens: Tokens, locks: Sequence[Lock], free: Sequence[Span], variant: Pair
-) -> _Reading | None:
+) -> _Alignment | None:
     # Both sides get an end mark, which serves as the lock after the last stretch.
     source, target = (*variant.source.split(), ""), (*variant.target.split(), "")
     joints = [(tokens[lock.start : lock.end], lock.edit.tokens) for lock in locks]
-    readings = {0: _Reading(0, ())}  # By the position reached in the variant's source.
+    alignments = {0: _Alignment(0, ())}  # By the position reached in the variant's source.
     lead = 0  # How far the target runs ahead of the source.
     for span, (error, correction) in zip(free, [*joints, (("",), ("",))], strict=True):
-        sealed = span.is_gap and touched(span, locks) is not None
-        extended: dict[int, _Reading] = {}
-        for start, so_far in readings.items():
-            room = 0 if sealed else _shared(source[start:], target[start + lead :])
+        is_locked_gap = span.is_gap and touched(span, locks) is not None
+        extended: dict[int, _Alignment] = {}
+        for start, so_far in alignments.items():
+            room = 0 if is_locked_gap else _shared(source[start:], target[start + lead :])
             for end in range(start, start + room + 1):
                 if _has(source, end, error) and _has(target, end + lead, correction):
                     stretch = source[start:end]
                     cost = Levenshtein.distance(tokens[span.start : span.end], stretch)
-                    longer = _Reading(so_far.cost + cost, (*so_far.stretches, stretch))
+                    longer = _Alignment(so_far.cost + cost, (*so_far.stretches, stretch))
                     reached = end + len(error)
                     extended[reached] = min(longer, extended.get(reached, longer))
-        readings = extended
+        alignments = extended
         lead += len(correction) - len(error)
-    return readings.get(len(source))
+    return alignments.get(len(source))
 
 
 def _shared(first: Tokens, second: Tokens) -> int:

@@ -42,7 +42,8 @@ def require(language: Language) -> None:
         )
     if not available() or (codes.primary(language.code) == "zh" and not find_spec("rjieba")):
         raise SpanlockError(
-            "The masked model needs an extra. In Spanlock's clone: pip install '.[suggest]'"
+            "The masked model needs packages that are not installed."
+            " In Spanlock's clone: pip install '.[suggest]'"
         )
 
 

@@ -7,10 +7,7 @@ from functools import cached_property
 from itertools import compress
 from typing import NamedTuple
 
-from spanlock.checks import Limits, refusals
-from spanlock.checks.grammar import Draft, find_warnings
-from spanlock.checks.neutral import find_warnings as find_neutral_warnings
-from spanlock.checks.registry import Finding
+from spanlock.checks import Limits, refusals, warnings_of_each
 from spanlock.edits import Edit, Span, Tokens
 from spanlock.languages import Language
 from spanlock.locks import Lock, derive_target, of_reference
@@ -95,11 +92,7 @@ class Chooser:
             if not refusals(tokens, locks, [(*self.edits, choice.edit)], Limits(), language)
         ]
         variants = [self.edits, *((*self.edits, choice.edit) for choice in choices)]
-        warnings: list[Sequence[Finding]]
-        if language.is_english:
-            warnings = list(find_warnings(Draft(tokens, locks, it) for it in variants))
-        else:
-            warnings = [find_neutral_warnings(tokens, locks, it, language) for it in variants]
+        warnings = warnings_of_each(((tokens, locks, it) for it in variants), language)
         already, *found = (Counter((it.code, it.detail) for it in some) for some in warnings)
         return [choice for choice, now in zip(choices, found, strict=True) if now <= already]
 

@@ -61,7 +61,9 @@ class MaskedModel:
         finally:
             transformers.logging.set_verbosity(verbosity)
         if report["missing_keys"] or self._tokenizer.mask_token_id is None:
-            raise SpanlockError(f"{name} is not a masked language model, so it cannot suggest.")
+            raise SpanlockError(
+                f"{name} is not a masked language model, so it cannot suggest words."
+            )
         self._mutex = Lock()  # A fast tokenizer cannot be shared between threads.
 
     def guess(

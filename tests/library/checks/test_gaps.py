@@ -235,4 +235,4 @@ def test_an_audit_finds_a_filled_gap_in_a_stored_variant(is_stored):
     (result,) = audit([Case(parts(STUDENT)[0], (variant,))], warn=False)
     (finding, *_) = result.variants[0].findings
     assert (finding.code, result.variants[0].perturbation) == ("touches_lock", edits)
-    assert "“the” beside it" in finding.detail
+    assert "adding “the” here" in finding.detail

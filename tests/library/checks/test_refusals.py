@@ -65,7 +65,7 @@ def test_accents_emoji_and_markup_are_text():
 def test_a_refusal_points_at_the_lock_and_names_it():
     (finding,) = refusals(TOKENS, LOCKS, [[Edit(3, 5, "")]], Limits())
     assert finding.span == Span(4, 4)
-    assert "“the” is missing" in finding.detail
+    assert "missing “the”" in finding.detail
 
 
 def test_the_later_of_two_equal_variants_is_the_duplicate():

@@ -48,7 +48,7 @@ CHANGE_RULES: tuple[Callable[[Change], Iterator[Fault]], ...] = (
     nouns.changed_numbers,
     verbs.replaced_forms,
     verbs.shifted_tenses,
-    clauses.orphans,
+    clauses.needed_words,
     clauses.word_classes,
     clauses.swapped_prepositions,
     punctuation.lost_stops,

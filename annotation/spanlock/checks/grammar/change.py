@@ -37,8 +37,8 @@ def dependents(word: Token, *relations: str) -> list[Token]:
     return [child for child in word.children if child.dep_ in relations]
 
 
-def quoted(*words: Token) -> str:
-    return f"“{' '.join(word.text for word in words)}”"
+def spaced(words: Iterable[Token]) -> str:
+    return " ".join(word.text for word in words)
 
 
 @dataclass(frozen=True, slots=True)
@@ -119,7 +119,7 @@ class Change:
         )
 
     def reaches(self, fault: Fault) -> bool:
-        """Whether a fault of the variant is at a change. Further off, it is the parser's whim."""
+        """Whether a fault of the variant is at a change. Further off, it is a parser's mistake."""
         return any(step.after.distance(fault.place) == 0 for step in self.steps)
 
     def inherits(self, fault: Fault, old_faults: Iterable[Fault]) -> bool:

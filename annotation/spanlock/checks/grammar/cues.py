@@ -4,12 +4,13 @@ from collections.abc import Iterator
 
 from spacy.tokens import Token
 
-from spanlock.checks.grammar.change import Change, Fault, Step, dependents, quoted
+from spanlock.checks.grammar.change import Change, Fault, Step, dependents
 from spanlock.checks.grammar.nouns import PLURAL, SINGULAR
 from spanlock.checks.grammar.verbs import AUXILIARIES, SUBJECTS, subjects, takes_plural, tense
 from spanlock.checks.lexicon import word_set
 from spanlock.edits import Span
 from spanlock.locks import Lock
+from spanlock.messages import _
 
 TIME_WORDS = word_set(
     "yesterday tomorrow tonight now nowadays ago last next since already recently soon"
@@ -25,36 +26,47 @@ def changed_cues(change: Change) -> Iterator[Fault]:
         cues = list(_cues(lock, place, change))
         for step in change.steps:
             changed = {word.i for word in step.old}
-            found = [cue for cue in cues if cue[0].i in changed and not _is_matched(cue[0], step)]
+            found = [cue for cue in cues if cue.i in changed and not _is_matched(cue, step)]
             if lock.type.endswith("VERB:TENSE"):
                 found += _time_cues(step)
-            for word, role in found[:1]:
-                error = f"“{lock.correction}”" if lock.correction else "the locked deletion"
-                detail = f"{quoted(word)} {role} {error}. Is the locked error still the same?"
-                yield Fault("lock_cue", detail, step.after)
+            if found:
+                yield Fault("lock_cue", _warning(found[0], lock), step.after)
 
 
-def _cues(lock: Lock, place: Span, change: Change) -> Iterator[tuple[Token, str]]:
-    """The words of the original that the lock depends on, and how."""
+def _warning(cue: Token, lock: Lock) -> str:
+    if not lock.correction:
+        return _(
+            "The locked error depends on “%(word)s”. Must the locked word still be deleted?",
+            word=cue,
+        )
+    return _(
+        "The correction “%(correction)s” depends on “%(word)s”."
+        " Does the locked error still need the same correction?",
+        correction=lock.correction,
+        word=cue,
+    )
+
+
+def _cues(lock: Lock, place: Span, change: Change) -> Iterator[Token]:
+    """The words of the original that the lock depends on."""
     kind = lock.type.partition(":")[2]
     words = list(change.before[place.start : place.end])
     if kind in {"PREP", "PART"} and place.start > 0:
         governor = change.before[place.start - 1]
         is_bound = all(word.head == governor and word.dep_ != "agent" for word in words[:1])
         if is_bound and governor.pos_ in {"VERB", "ADJ"}:
-            yield governor, "calls for"
+            yield governor
     for word in words:
         if kind == "VERB:SVA":
-            yield from ((subject, "is the subject of") for subject in subjects(word))
+            yield from subjects(word)
         elif kind == "NOUN:NUM":
             for other in [*word.lefts, *([word.head.head] if word.head.lower_ == "of" else [])]:
                 if other.lower_ in QUANTIFIERS or other.like_num:
-                    yield other, "sets the number of"
+                    yield other
         elif kind == "VERB:FORM":
             verb = word.head if word.dep_ in AUXILIARIES else word
             governors = [verb.head] if verb.dep_ in {"xcomp", "pcomp"} else []
-            for other in [*dependents(verb, *AUXILIARIES), *governors]:
-                yield other, "sets the form of"
+            yield from [*dependents(verb, *AUXILIARIES), *governors]
 
 
 def _is_matched(cue: Token, step: Step) -> bool:
@@ -79,7 +91,7 @@ def _tells_time(word: Token) -> bool:
     return word.lower_ in TIME_WORDS
 
 
-def _time_cues(step: Step) -> list[tuple[Token, str]]:
+def _time_cues(step: Step) -> list[Token]:
     """Words of time that came or went, and verbs that gave way to another tense."""
     old, new = ({word.lower_: word for word in words} for words in (step.old, step.new))
     came_or_went = [(old | new)[text] for text in sorted(old.keys() ^ new.keys())]
@@ -87,4 +99,4 @@ def _time_cues(step: Step) -> list[tuple[Token, str]]:
     was, now = ({tense(word) for word in words} - {None} for words in (step.old, step.new))
     if was and now and was.isdisjoint(now):
         cues += filter(tense, step.old)
-    return [(word, "is a cue for the tense of") for word in cues]
+    return cues

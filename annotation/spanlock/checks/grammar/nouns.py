@@ -6,8 +6,9 @@ from itertools import pairwise
 from spacy.tokens import Doc, Token
 
 from spanlock.checks import lexicon
-from spanlock.checks.grammar.change import Change, Fault, around, dependents, quoted, text_beside
+from spanlock.checks.grammar.change import Change, Fault, around, dependents, text_beside
 from spanlock.checks.lexicon import word_set
+from spanlock.messages import _
 
 ARTICLES = word_set("a an the")
 POSSESSIVES = word_set("my your our their its")
@@ -62,7 +63,11 @@ def a_or_an(sentence: Doc) -> Iterator[Fault]:
         right = lexicon.article_for(word.text)
         is_label = word.pos_ == "CCONJ" or (len(word) == 1 and word.is_lower)  # “a or b”
         if right and right != article.lower_ and not is_label:
-            detail = f"Write “{right} {word.text}”, not {quoted(article, word)}."
+            detail = _(
+                "Write “%(right)s”, not “%(wrong)s”.",
+                right=f"{right} {word}",
+                wrong=f"{article} {word}",
+            )
             yield Fault("a_an", detail, around(article, word))
 
 
@@ -81,27 +86,29 @@ def determiner_agreement(sentence: Doc) -> Iterator[Fault]:
             else:
                 clashes = word.lower_ in PLURAL and not noun.conjuncts
             if clashes or (word.lower_ in {"a", "an"} and noun.lower_ in MASS and len(words) == 1):
-                detail = f"{quoted(word)} does not go with {quoted(noun)}."
+                detail = _("“%(word)s” cannot be used with “%(noun)s”.", word=word, noun=noun)
                 yield Fault("agreement", detail, around(word, noun))
         group = noun.head.head
         is_one_of = noun.head.lower_ == "of" and group.lower_ == "one"
         if is_one_of and not plural and lexicon.plural_lead(noun.text) > MOSTLY_COUNTED:
-            detail = f"“One of” needs a plural, not {quoted(noun)}."
+            detail = _("“One of” needs a plural noun, but “%(noun)s” is singular.", noun=noun)
             yield Fault("agreement", detail, around(group, noun))
         if noun.lower_.removesuffix("s") in MASS and noun.lower_ not in MASS and plural:
-            yield Fault("word_form", f"“{noun.lower_[:-1]}” has no plural.", around(noun))
+            detail = _("“%(noun)s” has no plural form.", noun=noun.lower_[:-1])
+            yield Fault("word_form", detail, around(noun))
 
 
 def doubled_determiners(sentence: Doc) -> Iterator[Fault]:
     for first, second in pairwise(sentence):
         pair = {first.lower_, second.lower_}
         if len(pair) == 2 and pair <= ARTICLES | POSSESSIVES and second.is_lower:
-            detail = f"{quoted(first, second)} is one determiner too many."
+            detail = _("Use “%(first)s” or “%(second)s”, but not both.", first=first, second=second)
             yield Fault("article", detail, around(first, second))
         elif (
             first.lower_ in ARTICLES and first.is_lower and second.text in {".", "of", "is", "are"}
         ):
-            yield Fault("article", f"{quoted(first)} has no noun.", around(first, second))
+            detail = _("“%(word)s” needs a noun after it.", word=first)
+            yield Fault("article", detail, around(first, second))
 
 
 def bare_singulars(sentence: Doc) -> Iterator[Fault]:
@@ -141,7 +148,11 @@ def added_articles(change: Change) -> Iterator[Fault]:
         is_mass = noun.tag_ == "NN" and lexicon.plural_lead(noun.text) < MOSTLY_COUNTED
         is_general = is_mass and not dependents(noun, "prep", "relcl", "acl")
         if noun.pos_ != "NOUN" or is_general:
-            detail = f"{quoted(article)} may not belong before “{text_beside(article, 1)}”."
+            detail = _(
+                "“%(article)s” may be wrong before “%(word)s”.",
+                article=article,
+                word=text_beside(article, 1),
+            )
             yield Fault("article", detail, around(article))
 
 
@@ -155,7 +166,8 @@ def changed_numbers(change: Change) -> Iterator[Fault]:
         elif old.tag_ == "NN" and old.lower_ != new.lower_:
             is_mass = lexicon.plural_lead(old.text) < MOSTLY_COUNTED
             if is_mass or old.dep_ == "compound":
-                yield Fault("word_form", f"{quoted(old)} is seldom plural here.", around(new))
+                detail = _("“%(noun)s” is not usually plural here.", noun=old)
+                yield Fault("word_form", detail, around(new))
 
 
 def _may_be_misread(determiner: Token, noun: Token) -> bool:
@@ -183,5 +195,5 @@ def _is_bare(noun: Token) -> bool:
 
 
 def _needs_article(noun: Token) -> Fault:
-    detail = f"{quoted(noun)} seems to need an article or another determiner."
+    detail = _("“%(noun)s” may need a word such as “a”, “the” or “my” before it.", noun=noun)
     return Fault("article", detail, around(noun.left_edge, noun))

@@ -5,9 +5,11 @@ from itertools import pairwise
 
 from spacy.tokens import Doc, Token
 
-from spanlock.checks.grammar.change import Change, Fault, around, dependents, quoted, text_beside
+from spanlock.checks import neutral
+from spanlock.checks.grammar.change import Change, Fault, around, dependents, text_beside
 from spanlock.checks.lexicon import word_set
 from spanlock.edits import Span
+from spanlock.messages import _
 
 STOPS = word_set(". ! ? ... …")
 CLOSERS = word_set("\" ' ” ’ '' ) ]")
@@ -21,7 +23,7 @@ LINKERS = word_set(
 def lost_stops(change: Change) -> Iterator[Fault]:
     end = len(change.after)
     if _is_closed(change.before) and not _is_closed(change.after):
-        yield Fault("lost_full_stop", "The sentence has lost its closing mark.", Span(end, end))
+        yield Fault("lost_full_stop", neutral.NO_FINAL_MARK, Span(end, end))
     for step in change.steps:
         is_weaker = all(word.text == "," or word.is_alpha for word in step.new)
         is_recased = [word.lower_ for word in step.old[1:]] == [
@@ -29,7 +31,7 @@ def lost_stops(change: Change) -> Iterator[Fault]:
         ]
         is_inner = 0 < step.before.start < step.before.end < len(change.before)
         if is_inner and step.old[0].text in STOPS | {";"} and is_weaker and is_recased:
-            detail = f"Without {quoted(step.old[0])}, two sentences run together."
+            detail = _("Without “%(mark)s”, nothing separates the two sentences.", mark=step.old[0])
             yield Fault("lost_full_stop", detail, step.after)
 
 
@@ -37,47 +39,54 @@ def unbalanced_marks(sentence: Doc) -> Iterator[Fault]:
     text = sentence.text
     whole = Span(0, len(sentence))
     if (text.count('"') + text.count("“") + text.count("”")) % 2:
-        yield Fault("unbalanced_quote", "A quotation mark has no partner.", whole)
+        yield Fault("unbalanced_quote", neutral.UNMATCHED_QUOTE, whole)
     elif any(text.count(opening) != text.count(closing) for opening, closing in BRACKETS):
-        yield Fault("unbalanced_quote", "A bracket has no partner.", whole)
+        yield Fault("unbalanced_quote", neutral.UNMATCHED_BRACKET, whole)
     elif sum(map(_is_single_quote, sentence)) % 2:
-        yield Fault("unbalanced_quote", "A quotation mark has no partner.", whole)
+        yield Fault("unbalanced_quote", neutral.UNMATCHED_QUOTE, whole)
 
 
 def lost_commas(change: Change) -> Iterator[Fault]:
-    """A comma is gone, though the words that it parted are still there."""
+    """A comma is gone, though the words that it separated are still there."""
     for step in change.steps:
         if [word.text for word in step.old] == [","] and not step.new:
             comma = step.old[0]
             if 0 < comma.i < len(change.before) - 1 and not _is_serial(comma):
-                left, right = quoted(comma.nbor(-1)), quoted(comma.nbor(1))
-                yield Fault("comma", f"The comma between {left} and {right} is gone.", step.after)
+                detail = _(
+                    "The comma between “%(left)s” and “%(right)s” was deleted. Is it needed?",
+                    left=comma.nbor(-1),
+                    right=comma.nbor(1),
+                )
+                yield Fault("comma", detail, step.after)
 
 
 def missing_commas(sentence: Doc) -> Iterator[Fault]:
     is_linked = len(sentence) > 2 and sentence[0].lower_ in LINKERS
     if is_linked and sentence[1].pos_ not in {"PUNCT", "ADJ", "ADV"}:
-        yield Fault("comma", f"A comma should follow {quoted(sentence[0])}.", Span(0, 1))
+        yield Fault("comma", _("“%(word)s” needs a comma after it.", word=sentence[0]), Span(0, 1))
 
 
 def stray_commas(sentence: Doc) -> Iterator[Fault]:
     if sentence[0].text == ",":
-        yield Fault("comma", "The sentence begins with a comma.", Span(0, 1))
+        yield Fault("comma", neutral.FIRST_IS_COMMA, Span(0, 1))
     commas = [word for word in sentence if word.text == ","]
     for before, word in pairwise(sentence):
         if before.text == "," and word.text in STOPS | {";", ":"}:
-            yield Fault("comma", f"A comma stands before {quoted(word)}.", around(before, word))
+            detail = _("There should be no comma before “%(word)s”.", word=word)
+            yield Fault("comma", detail, around(before, word))
         elif word.text == "," and before.lower_ in {"a", "an", "the", "my", "your", "our", "their"}:
-            yield Fault("comma", f"A comma follows {quoted(before)}.", around(before, word))
+            detail = _("There should be no comma after “%(word)s”.", word=before)
+            yield Fault("comma", detail, around(before, word))
         elif before.text == "," and word.lower_ == "that" and word.dep_ == "mark":
             if word.head.dep_ == "ccomp" and word.head.head.i == before.i - 1:
-                yield Fault("comma", "A comma parts a verb from its “that”.", around(before))
+                detail = _("There should be no comma before “%(word)s”.", word=word)
+                yield Fault("comma", detail, around(before))
         elif before.text == "," and word.tag_ in {"VBZ", "VBP", "VBD", "MD"}:
             verb = word.head if word.dep_ in {"aux", "auxpass"} else word
             for subject in dependents(verb, "nsubj", "nsubjpass", "csubj"):
                 inside = [comma for comma in commas if subject.i < comma.i < before.i]
                 if subject.i < before.i and not inside:
-                    detail = f"A comma parts {quoted(word)} from its subject."
+                    detail = _("A comma separates “%(verb)s” from its subject.", verb=word)
                     yield Fault("comma", detail, around(before))
 
 

@@ -8,8 +8,9 @@ from rapidfuzz.distance import OSA
 from spacy.tokens import Doc, Token
 
 from spanlock.checks import lexicon
-from spanlock.checks.grammar.change import Change, Fault, around, quoted, text_beside
+from spanlock.checks.grammar.change import Change, Fault, around, spaced, text_beside
 from spanlock.checks.lexicon import word_set
+from spanlock.messages import _
 
 SPELT_OUT = re.compile(r"[A-Za-z]+(-[A-Za-z]+)*")
 WORD_OR_HYPHEN = re.compile(r"[a-z-]+|n't|'[a-z]{0,2}")
@@ -56,27 +57,38 @@ def unknown_words(change: Change) -> Iterator[Fault]:
             is_garbled = any(OSA.distance(old.lower_, word.lower_) <= 2 for old in step.old)
             meant = lexicon.nearest_word(word.text)
             if word.is_lower or is_garbled or (word.i == 0 and meant and word.pos_ != "PROPN"):
-                hint = f" Did you mean “{meant}”?" if meant else ""
-                detail = f"{quoted(word)} is not in the dictionary.{hint}"
-                yield Fault("misspelling", detail, around(word))
+                yield Fault("misspelling", _not_in_dictionary(word, meant), around(word))
+
+
+def _not_in_dictionary(word: Token, meant: str | None) -> str:
+    if meant:
+        return _(
+            "“%(word)s” is not in the dictionary. Did you mean “%(meant)s”?", word=word, meant=meant
+        )
+    return _("“%(word)s” is not in the dictionary. Check its spelling.", word=word)
 
 
 def respellings(change: Change) -> Iterator[Fault]:
-    """Real words that are slips for the old ones: split, run together, or often confused."""
+    """Real words that are misspellings of the old ones: split, run together, or often confused."""
     for step in change.steps:
         old, new = ([word.lower_ for word in words] for words in (step.old, step.new))
         if old == new or not _letters(old) or not all(map(WORD_OR_HYPHEN.fullmatch, old)):
             continue
         is_confused = len(old) == len(new) == 1 and any({*old, *new} <= group for group in CONFUSED)
         if is_confused or _letters(old) == _letters(new):
-            detail = f"{quoted(*step.new)} looks like a slip for {quoted(*step.old)}."
+            detail = _(
+                "“%(new)s” may be a misspelling of “%(old)s”.",
+                new=spaced(step.new),
+                old=spaced(step.old),
+            )
             yield Fault("misspelling", detail, step.after)
 
 
 def doubled_words(sentence: Doc) -> Iterator[Fault]:
     for first, second in pairwise(sentence):
         if first.lower_ == second.lower_ and first.lower_ not in MAY_REPEAT:
-            yield Fault("doubled_word", f"{quoted(second)} stands twice.", around(first, second))
+            detail = _("“%(word)s” appears twice in a row.", word=second)
+            yield Fault("doubled_word", detail, around(first, second))
 
 
 def lost_capitals(sentence: Doc) -> Iterator[Fault]:
@@ -86,7 +98,8 @@ def lost_capitals(sentence: Doc) -> Iterator[Fault]:
             is_initial = word.i == first.i if first else False
             is_name = word.text == "i" or (len(word) > 3 and lexicon.is_name(word.text))
             if is_initial or is_name:
-                yield Fault("lost_capital", f"{quoted(word)} needs a capital.", around(word))
+                detail = _("“%(word)s” needs a capital letter.", word=word)
+                yield Fault("lost_capital", detail, around(word))
 
 
 def changed_capitals(change: Change) -> Iterator[Fault]:
@@ -96,14 +109,20 @@ def changed_capitals(change: Change) -> Iterator[Fault]:
             if old is None or old.text == new.text:
                 continue
             if new.is_lower and (_opens(new) or not _opens(old)):
-                yield Fault("lost_capital", f"{quoted(old)} has lost its capital.", around(new))
+                detail = _("“%(word)s” has lost its capital letter.", word=old)
+                yield Fault("lost_capital", detail, around(new))
             elif old.is_lower and not _opens(new):
-                yield Fault("stray_capital", f"{quoted(new)} needs no capital here.", around(new))
+                yield _stray_capital(new)
     first = change.before[0]
     if change.stays(first) and first.is_title and first.pos_ != "PROPN" and first.text != "I":
         word = change.now(first)
         if not _opens(word) and not lexicon.is_name(word.text):
-            yield Fault("stray_capital", f"{quoted(word)} needs no capital here.", around(word))
+            yield _stray_capital(word)
+
+
+def _stray_capital(word: Token) -> Fault:
+    detail = _("“%(word)s” does not need a capital letter here.", word=word)
+    return Fault("stray_capital", detail, around(word))
 
 
 def _opens(word: Token) -> bool:

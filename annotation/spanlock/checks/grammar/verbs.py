@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from spacy.tokens import Doc, Token
 
 from spanlock.checks import lexicon
-from spanlock.checks.grammar.change import Change, Fault, around, dependents, quoted, text_beside
+from spanlock.checks.grammar.change import Change, Fault, around, dependents, text_beside
 from spanlock.checks.grammar.nouns import is_plural
 from spanlock.checks.lexicon import word_set
+from spanlock.messages import _
 
 SUBJECTS = ("nsubj", "nsubjpass")
 AUXILIARIES = ("aux", "auxpass")
@@ -24,7 +25,7 @@ GROUPS = word_set(
     "team government class crowd audience public generation variety range plenty amount deal "
     "kind type sort category series host handful multitude bunch total"
 )
-FORM_NAMES = {"VB": "plain form", "VBG": "-ing form", "VBN": "past participle"}
+NON_FINITE = word_set("VB VBG VBN")
 
 
 def tense(word: Token) -> str | None:
@@ -56,7 +57,11 @@ def subject_agreement(sentence: Doc) -> Iterator[Fault]:
             continue
         for subject in subjects(verb):
             if _disagree(subject, finite):
-                detail = f"{quoted(finite)} does not agree with its subject {quoted(subject)}."
+                detail = _(
+                    "“%(verb)s” does not agree with its subject “%(subject)s”.",
+                    verb=finite,
+                    subject=subject,
+                )
                 yield Fault("agreement", detail, around(subject, finite))
 
 
@@ -70,9 +75,16 @@ def governed_forms(sentence: Doc) -> Iterator[Fault]:
         forms = lexicon.tags(verb.text, "VERB")
         wanted = _forms_after(word, verb)
         if forms and wanted and forms.isdisjoint(wanted):
-            names = " or ".join(FORM_NAMES[tag] for tag in wanted)
-            detail = f"After {quoted(word)}, {quoted(verb)} should be in its {names}."
-            yield Fault("verb_form", detail, around(word, verb))
+            yield Fault("verb_form", _form_needed(word, verb, wanted), around(word, verb))
+
+
+def _form_needed(word: Token, verb: Token, forms: tuple[str, ...]) -> str:
+    names = {"word": word, "verb": verb}
+    if forms == ("VB",):
+        return _("After “%(word)s”, “%(verb)s” should be in its base form.", **names)
+    if forms == ("VBN",):
+        return _("After “%(word)s”, “%(verb)s” should be a past participle.", **names)
+    return _("After “%(word)s”, “%(verb)s” should be an -ing form or a past participle.", **names)
 
 
 def replaced_forms(change: Change) -> Iterator[Fault]:
@@ -91,18 +103,20 @@ def replaced_forms(change: Change) -> Iterator[Fault]:
         if not is_same_verb and (new.pos_ not in {"VERB", "AUX"} or new.tag_ == "MD"):
             continue
         if old.tag_ in {"VBZ", "VBP"} and forms & {"VBZ", "VBP"}:
-            detail = f"{quoted(new)} does not agree with the subject as {quoted(old)} did."
+            detail = _(
+                "“%(old)s” agreed with the subject, but “%(new)s” does not.", old=old, new=new
+            )
             yield Fault("agreement", detail, around(new))
-        elif old.tag_ in FORM_NAMES and (is_same_verb or old.tag_ == "VB"):
-            detail = f"{quoted(new)} is not a {FORM_NAMES[old.tag_]}, as {quoted(old)} was."
-            yield Fault("verb_form", detail.replace("a -ing", "an -ing"), around(new))
+        elif old.tag_ in NON_FINITE and (is_same_verb or old.tag_ == "VB"):
+            detail = _("“%(new)s” should have the same verb form as “%(old)s”.", new=new, old=old)
+            yield Fault("verb_form", detail, around(new))
         elif old.tag_ in TENSES and forms.isdisjoint(TENSES):
-            detail = f"{quoted(new)} cannot be the main verb, as {quoted(old)} was."
+            detail = _("“%(new)s” cannot replace “%(old)s” as the main verb.", new=new, old=old)
             yield Fault("verb_form", detail, around(new))
 
 
 def shifted_tenses(change: Change) -> Iterator[Fault]:
-    """One verb has left the tense that the others keep."""
+    """One verb has changed its tense, and the others have not."""
     for old, new in change.swaps():
         was = tense(old)
         is_same_verb = any(lexicon.share_lemma(old.text, new.text, pos) for pos in ("VERB", "AUX"))
@@ -111,7 +125,11 @@ def shifted_tenses(change: Change) -> Iterator[Fault]:
         if was and is_same_verb and was not in possible and possible - {None}:
             for other in change.before:
                 if change.stays(other) and tense(other) == was:
-                    detail = f"{quoted(new)} has left the {was} tense, which {quoted(other)} keeps."
+                    detail = _(
+                        "“%(new)s” is no longer in the same tense as “%(other)s”.",
+                        new=new,
+                        other=other,
+                    )
                     yield Fault("verb_form", detail, around(new))
                     break
 
