@@ -7,12 +7,12 @@ from spanlock_server.workflow.models import Case, Variant
 
 
 class Assistant(models.Model):
-    """A system in one role. Naming another, or the same with other settings, makes a new row."""
+    """A system in one role. Adding another, or the same with other settings, makes a new row."""
 
     class Role(models.TextChoices):
-        WRITER = "writer"
-        REVIEWER = "reviewer"
-        TARGET = "target", "Target system"
+        WRITER = "writer", "Writer model"
+        REVIEWER = "reviewer", "Reviewer model"
+        TARGET = "target", "System under test"
 
     project = models.ForeignKey(Project, models.PROTECT, related_name="assistants")
     role = models.CharField(max_length=10, choices=Role)
@@ -67,7 +67,7 @@ class AssistantAnswer(StoredAnswer):
 
 
 class Trial(models.Model):
-    """Whether a variant changes a target system's corrections. Derived data."""
+    """Whether a variant changes the corrections of a system under test. Derived data."""
 
     assistant = models.ForeignKey(Assistant, models.CASCADE, related_name="trials", db_index=False)
     variant = models.ForeignKey(Variant, models.CASCADE, related_name="trials")

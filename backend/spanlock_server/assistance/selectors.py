@@ -25,7 +25,7 @@ SLOW = timedelta(minutes=1)
 class Health(TextChoices):
     READY = "ready"
     UNTRIED = "untried", "No answer yet"
-    TRYING = "trying", "Being tried"
+    TRYING = "trying", "Being tested"
     WORKING = "working"
     SLOW = "slow", "No answer for over a minute"
     FAILING = "failing"
@@ -33,7 +33,7 @@ class Health(TextChoices):
 
 
 @dataclass(frozen=True, slots=True)
-class Target:
+class SystemUnderTest:
     """`breaking` counts the accepted variants that change the system's corrections."""
 
     assistant: Assistant
@@ -51,10 +51,11 @@ class Overview:
     reviewer: Assistant | None
     member: Member | None
     audit: audits.Audit | None
-    targets: list[Target]
+    targets: list[SystemUnderTest]
 
 
 def assistant(actor: Member, pk: int) -> Assistant:
+    """The project's model `pk`, for an admin. One that is gone raises `GoneError`."""
     actor.require(Role.ADMIN)
     if found := actor.project.assistants.filter(pk=pk).first():
         return found
@@ -77,11 +78,13 @@ def health(assistant: Assistant) -> Health:
 
 
 def all_health(actor: Member) -> list[tuple[Assistant, Health]]:
+    """Each of the project's models with its state, for an admin."""
     actor.require(Role.ADMIN)
     return [(it, health(it)) for it in actor.project.assistants.all()]
 
 
 def overview(actor: Member) -> Overview:
+    """The figures of the Models page, for an admin."""
     actor.require(Role.ADMIN)
     project = actor.project
     by_role = {assistant.role: assistant for assistant in project.assistants.all()}
@@ -95,15 +98,16 @@ def overview(actor: Member) -> Overview:
         by_role.get(Assistant.Role.REVIEWER),
         machines.reviewer(project.pk),
         audits.audit(project, published.variants(project)),
-        targets(actor),
+        systems_under_test(actor),
     )
 
 
-def targets(actor: Member) -> list[Target]:
+def systems_under_test(actor: Member) -> list[SystemUnderTest]:
+    """The project's systems under test, each with the share of variants that break it."""
     actor.require(Role.ADMIN)
     accepted = Q(trials__variant__status=Status.ACCEPTED, trials__breaks__isnull=False)
     named = actor.project.assistants.filter(role=Assistant.Role.TARGET).annotate(
         tried=Count("trials", filter=accepted),
         broken=Count("trials", filter=accepted & Q(trials__breaks=True)),
     )
-    return [Target(it, Share(it.broken, it.tried)) for it in named.order_by("pk")]
+    return [SystemUnderTest(it, Share(it.broken, it.tried)) for it in named.order_by("pk")]

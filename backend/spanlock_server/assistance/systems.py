@@ -34,6 +34,7 @@ def methods_for(project: Project) -> tuple[str, ...]:
 
 
 def spec_of(assistant: Assistant) -> str:
+    """What the library loads: a name that the operator gave is replaced by its spec."""
     return named(assistant.project).get(assistant.system, assistant.system)
 
 
@@ -46,10 +47,14 @@ def check(assistant: Assistant, endpoint: str, api_key: str) -> None:
     project, system = assistant.project, assistant.system
     if system == RULES:
         if assistant.role != Assistant.Role.WRITER or not project.text_language.is_english:
-            raise RefusedError("invalid", "The rules only write, and only English.", attr="system")
+            raise RefusedError(
+                "invalid",
+                "“rules” can only be the writer model, and only in an English project.",
+                attr="system",
+            )
     elif system == MASKED_MODEL:
         if assistant.role != Assistant.Role.WRITER:
-            raise RefusedError("invalid", "The masked model only writes.", attr="system")
+            raise RefusedError("invalid", "“mlm” can only be the writer model.", attr="system")
         try:
             suggestions.require(project.text_language)
         except SpanlockError as error:
@@ -58,13 +63,13 @@ def check(assistant: Assistant, endpoint: str, api_key: str) -> None:
         if not system.startswith(("hf:", "openai:")):
             names = ", ".join(named(project)) or "none"
             detail = (
-                "Give hf:NAME or openai:MODEL. Only the server's operator can name a command or a"
-                f" local model, in SPANLOCK_SYSTEMS. Named so far: {names}."
+                "Enter hf:NAME or openai:MODEL. Only the server's operator can add a command or a"
+                f" local model, in SPANLOCK_SYSTEMS. The operator has added: {names}."
             )
             raise RefusedError("system_not_allowed", detail, attr="system")
         guard.check(system, endpoint, api_key, "")
         guard.check_extra_body(system, assistant.extra_body)
         return
     if endpoint or api_key or assistant.extra_body:
-        detail = "This system runs on the server, and takes no endpoint, key or extra body."
+        detail = "This system runs on the server. Leave the endpoint, key and extra body empty."
         raise RefusedError("invalid", detail, attr="endpoint")

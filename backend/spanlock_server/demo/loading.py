@@ -35,26 +35,28 @@ PEOPLE = {
     "reviewer3": Role.REVIEWER,
     "researcher": Role.RESEARCHER,
 }
-DESCRIPTION = "Sentences, variants and reviews here are model-written demo data."
+DESCRIPTION = "The sentences, variants and reviews here are model-written demo data."
 COMPLETE = 26
 DRAFTED = 4
 
 
 def demo_accounts() -> QuerySet[User]:
+    """The accounts that came with the demo, the admin first."""
     return User.objects.filter(is_demo=True).order_by("pk")
 
 
 @transaction.atomic
 def load_demo(say: Callable[[str], object]) -> None:
+    """Create the demo project unless it exists. `say` is given a line for the operator."""
     if Project.objects.filter(is_demo=True).exists():
         return
     taken = User.objects.filter(username__in=["admin", *PEOPLE]).first()
     if clash := taken or Project.objects.filter(slug="demo").first():
         raise SpanlockError(
-            f"The demo needs the name “{clash}”, which is in use here. Serve without --demo, or "
-            "give the demo a SPANLOCK_DATA_DIR of its own."
+            f"The demo needs the name “{clash}”, which is already in use. Start the server without "
+            "--demo, or set SPANLOCK_DATA_DIR to a separate folder for the demo."
         )
-    say("Loading the demo, once.")
+    say("Loading the demo. This happens only once.")
     app.loader.import_default_modules()
     Demo().play(scenes())
 
@@ -94,9 +96,9 @@ class Demo:
         _take(second, Activity.ANNOTATION)
         for scene in (returned, disputed):
             self.review(self.reviewers[:2], scene.variants)
-        self.bring_in_models()
+        self.add_models()
 
-    def bring_in_models(self) -> None:
+    def add_models(self) -> None:
         """Some of the open cases get drafts, and all get feedback from a toy system."""
         naming.name(self.admin, Assistant.Role.WRITER, submitting.Model(systems.RULES))
         naming.name(self.admin, Assistant.Role.TARGET, submitting.Model("toy"))
@@ -122,7 +124,7 @@ class Demo:
             self.review(reviewers, variants)
         if self.admin.project.cases.filter(stage=Stage.ADJUDICATION).exists():
             work = _take(adjudicator, Activity.ADJUDICATION)
-            reason = "It adds no error, and the locked one takes the same correction."
+            reason = "It adds no error, and the locked error needs the same correction."
             verdicts = [
                 VerdictInput(item.pk, True, True, reason) for item in judging.to_judge(work)
             ]
@@ -150,8 +152,8 @@ class Demo:
             entry = submitting.Listing(
                 name=f"Memoriser, window {window}",
                 description=(
-                    "A toy: it memorises most of the originals' corrections, and repeats one only "
-                    f"where {window} token(s) on each side are unchanged."
+                    "A toy system that has memorised most of the originals' corrections. It makes "
+                    f"one only if no word within {window} of the error has changed."
                 ),
             )
             predictions = memoriser.predict(list(cases(release)), window)

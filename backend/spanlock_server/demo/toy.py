@@ -1,4 +1,4 @@
-"""A target system for the demo, which needs no download."""
+"""A system under test for the demo, which needs no download."""
 
 from collections.abc import Sequence
 

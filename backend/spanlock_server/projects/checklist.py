@@ -23,12 +23,16 @@ def checklist(project: Project) -> list[Step]:
     # Nobody judges their own variants, so there must be enough besides one of the annotators.
     others = max((len(judges - {pk}) for pk in annotators), default=len(judges))
     needed = reviewers + (reviewers > 1)
-    why = f" ({reviewers} review it, and one settles their disputes)" if reviewers > 1 else ""
+    why = f" ({reviewers} review it, and one decides if they disagree)" if reviewers > 1 else ""
     review = f"Add reviewers: at least {needed} besides the author of a variant{why}"
     has_complete_case = project.cases.filter(stage="complete").exists()
     steps = [
-        Step("Import a corpus", "corpora", project.cases.exists()),
-        Step("Add annotators: invite people, or take the role", "people", bool(annotators)),
+        Step(
+            "Import a corpus of sentences and their corrections", "corpora", project.cases.exists()
+        ),
+        Step(
+            "Add annotators: invite people, or give yourself the role", "people", bool(annotators)
+        ),
         *([Step(review, "people", others >= needed)] if project.review_share else []),
         Step("Complete the first case", "cases", has_complete_case),
         Step("Freeze the complete cases as a release", "releases", project.releases.exists()),

@@ -1,6 +1,7 @@
 """Members that are models. They count in no team, and in no figure about people."""
 
 from django.db import transaction
+from django.utils.translation import gettext as _
 
 from spanlock_server.errors import NotWorkingError, RefusedError
 from spanlock_server.projects.models import Member, Role
@@ -46,9 +47,9 @@ def client(actor: Member, name: str) -> Member:
         detail = f"Give the model's name in 1 to {LONGEST_NAME} printable characters."
         raise RefusedError("invalid", detail)
     if actor.quota is not None:
-        raise RefusedError("people_only", "A study is for people.")
+        raise RefusedError("people_only", _("Only people can take part in a study. Models cannot."))
     if actor.must_qualify:
-        raise NotWorkingError("not_qualified", "Pass the qualification test to get work.")
+        raise NotWorkingError("not_qualified", _("Pass the qualification test to get work."))
     project = lock_project(actor.project_id)
     own = project.members.filter(user=actor.user_id, model_kind=Kind.CLIENT, model_name=name)
     if not (member := own.first()):

@@ -5,6 +5,8 @@ from django.core.exceptions import PermissionDenied, ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.utils import timezone
+from django.utils.text import get_text_list
+from django.utils.translation import gettext, gettext_lazy
 
 from spanlock.checks import Limits
 from spanlock.edits import Action
@@ -19,19 +21,19 @@ MOST_VARIANTS_A_CASE = 10
 
 
 def _setting(
-    label: str, default: int, least: int, most: int, effect: str
+    label: str, default: int, minimum: int, maximum: int, hint: str
 ) -> "models.PositiveSmallIntegerField[Any, int]":
-    validators = [MinValueValidator(least), MaxValueValidator(most)]
+    validators = [MinValueValidator(minimum), MaxValueValidator(maximum)]
     return models.PositiveSmallIntegerField(
-        label, default=default, validators=validators, help_text=effect
+        label, default=default, validators=validators, help_text=hint
     )
 
 
 class Role(models.TextChoices):
-    ADMIN = "admin"
-    ANNOTATOR = "annotator"
-    REVIEWER = "reviewer"
-    RESEARCHER = "researcher"
+    ADMIN = "admin", gettext_lazy("Admin")
+    ANNOTATOR = "annotator", gettext_lazy("Annotator")
+    REVIEWER = "reviewer", gettext_lazy("Reviewer")
+    RESEARCHER = "researcher", gettext_lazy("Researcher")
 
 
 class PublishedProjects(models.Manager["Project"]):
@@ -40,125 +42,163 @@ class PublishedProjects(models.Manager["Project"]):
 
 
 class Project(models.Model):
-    """Each setting's help text says what a change does to work in flight."""
+    """Each setting's help text says what it means, and what a change does to work in progress."""
 
     name = models.CharField(max_length=100)
-    slug = models.SlugField(unique=True, help_text="Part of the project's address; fixed.")
+    slug = models.SlugField(
+        "short name", unique=True, help_text="Used in web addresses. It cannot be changed later."
+    )
     description = models.TextField(blank=True, max_length=2000)
     language = models.CharField(
         max_length=codes.MOST_LENGTH,
         default="en",
         db_default="en",
         blank=True,
-        help_text="A BCP 47 code, such as en, de, uk or zh. Fixed once sentences are imported. "
-        "Grammar warnings are for English only.",
+        help_text="The code of the sentences' language, such as en, de, uk or zh. It cannot be "
+        "changed after you import sentences. Only English has grammar warnings.",
     )
-    guidelines = models.TextField(max_length=50_000, help_text="Markdown. HTML is shown as text.")
+    guidelines = models.TextField(
+        max_length=50_000,
+        help_text="Annotators and reviewers read these. You can use Markdown, but not HTML.",
+    )
     is_demo = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=timezone.now)
 
     variants_per_case = _setting(
-        "variants a case",
+        "variants per case",
         5,
         1,
         MOST_VARIANTS_A_CASE,
-        "Cases that someone holds or has submitted keep their number.",
+        "How many variants an annotator writes of each sentence. A change does not affect cases "
+        "that are already reserved or submitted.",
     )
-    allow_replace = models.BooleanField("allow replacing", default=True)
-    allow_insert = models.BooleanField("allow inserting", default=True)
-    allow_delete = models.BooleanField(
-        "allow deleting", default=True, help_text="Submitted variants stand, whatever they do."
-    )
+    allow_replace = models.BooleanField("allow replacing words", default=True)
+    allow_insert = models.BooleanField("allow inserting words", default=True)
+    allow_delete = models.BooleanField("allow deleting words", default=True)
     max_edits = _setting(
-        "most edits a variant", 4, 1, 50, "Holds from the next submit. Submitted variants stand."
+        "maximum edits per variant", 4, 1, 50, "An edit is one replacement, insertion or deletion."
     )
     max_changed_tokens = _setting(
-        "most changed tokens", 12, 1, 200, "Holds from the next submit. Submitted variants stand."
+        "maximum changed words per variant", 12, 1, 200, "A punctuation mark counts as a word."
     )
     suggestions = models.BooleanField(
-        "suggest replacements",
+        "suggest replacement words",
         default=False,
-        help_text="From a masked language model. Variants that use one are marked as assisted.",
+        help_text="A masked language model makes the suggestions. A variant that uses one is "
+        "marked as assisted.",
     )
     reviewers_per_variant = _setting(
-        "reviewers a variant", 2, 1, 5, "Holds for open rounds too. Decided variants stand."
+        "reviewers per variant",
+        2,
+        1,
+        5,
+        "If they disagree, another reviewer decides. A change also applies to variants that are "
+        "in review now.",
     )
     review_share = _setting(
         "share of cases reviewed (%)",
         100,
         0,
         100,
-        "The rest are marked unreviewed. Cases that have entered review stay in it.",
+        "The other cases are accepted and marked as unreviewed. Cases that are already in review "
+        "stay in review.",
     )
     max_rounds = _setting(
-        "rounds an annotator", 3, 1, 10, "Then the case goes to another. Holds as each round ends."
+        "attempts per annotator",
+        3,
+        1,
+        10,
+        "If variants are still rejected after this many attempts, the case goes to another "
+        "annotator.",
     )
     lease_minutes = _setting(
-        "lease (minutes)", 60, 1, 10_080, "Each saved draft renews it, at the length then set."
+        "time limit per case (minutes)",
+        60,
+        1,
+        10_080,
+        "A case is reserved for the person who opens it. If they save nothing for this long, "
+        "someone else can take it.",
     )
     return_hours = _setting(
-        "time to take up returned work (hours)", 72, 1, 720, "Holds for work returned from now on."
+        "time limit for returned cases (hours)",
+        72,
+        1,
+        720,
+        "How long a returned or reassigned case waits for its person. Applies to cases that are "
+        "returned from now on.",
     )
     requires_qualification = models.BooleanField(
         "require the qualification test",
         default=True,
-        help_text="Nobody gets new work before passing. Assigned work can be finished.",
+        help_text="Annotators and reviewers must pass a short test before they get new cases.",
     )
-    pass_mark = _setting("pass mark (%)", 80, 1, 100, "Those who have passed stay qualified.")
+    pass_mark = _setting(
+        "score needed to pass the qualification test (%)",
+        80,
+        1,
+        100,
+        "People who have already passed stay qualified.",
+    )
     gold_share = _setting(
         "share of reviews that test the reviewer (%)",
         10,
         0,
         50,
-        "This share holds a planted fault, and as many are gold items where there are any. New "
-        "reviewers get more faults. 0 turns both off.",
+        "This share of reviews has a planted error, and the same share is gold cases, if you have "
+        "any. New reviewers get more planted errors. Enter 0 to turn both off.",
     )
     # `create_project` turns it on. Projects and exports from before it existed take this default.
     plants_faults = models.BooleanField(
-        "plant faults",
+        "test reviewers with planted errors",
         default=False,
-        help_text="Now and then a review shows a variant that was spoiled on purpose.",
+        help_text="Some reviews show a variant with an error that was added on purpose.",
     )
     gold_threshold = _setting(
-        "pause under accuracy (%)",
+        "minimum accuracy of a reviewer (%)",
         70,
         0,
         100,
-        "On bad variants caught, or on good ones passed. Holds from each reviewer's next test.",
+        "A reviewer is paused if their accuracy on these tests is lower. Applies from each "
+        "reviewer's next test.",
     )
     gold_minimum = _setting(
-        "test variants before a pause",
+        "test variants needed before a pause",
         15,
         1,
         1000,
-        "On fewer, only a reviewer who is clearly under, with four mistakes or more, is paused.",
+        "With fewer, a reviewer is paused only if they are far below the minimum and have made at "
+        "least four mistakes.",
     )
     accepts_model_passes = models.BooleanField(
-        "accept what a model reviewer passes",
+        "accept variants that the reviewer model passes",
         default=False,
-        help_text="Otherwise it goes on to people. Variants from a search always do.",
+        help_text="If this is off, people review them too. People always review variants that a "
+        "program wrote to break a system under test.",
     )
     audit_share = _setting(
-        "share of those that people audit (%)",
+        "share of those variants that people audit (%)",
         10,
         1,
         100,
-        "A blind random sample. A larger share also draws from complete cases.",
+        "People review this random sample without seeing the model's verdict. If you raise the "
+        "share, variants of complete cases are added too.",
     )
     audit_margin = _setting(
-        "precision wanted (± points)",
+        "margin of error for the audit (± percentage points)",
         3,
         1,
         25,
-        "Of the estimated share of faulty variants. The dashboard says what it takes.",
+        "The audit estimates how many bad variants the model passes. The overview says how many "
+        "reviews this margin needs.",
     )
     corrected_first = models.BooleanField(
-        "cases that a target system corrects come first",
+        "start with cases that a system under test corrects",
         default=False,
-        help_text="A system that corrects nothing in a sentence is seldom unstable on it.",
+        help_text="If a system corrects nothing in a sentence, variants of it rarely break the "
+        "system.",
     )
     against = models.JSONField(
-        default=list, blank=True, help_text="The names of the target systems that annotators see."
+        default=list, blank=True, help_text="The names of the systems under test."
     )
 
     objects = PublishedProjects()
@@ -171,7 +211,9 @@ class Project(models.Model):
 
     def clean(self) -> None:
         if not self.actions:
-            raise ValidationError({"allow_replace": "Allow at least one action."})
+            raise ValidationError(
+                {"allow_replace": "Allow at least one of replacing, inserting and deleting."}
+            )
         try:
             self.language = get_language(self.language or ENGLISH.code).code
         except SpanlockError as error:
@@ -187,7 +229,7 @@ class Project(models.Model):
 
     @property
     def fault_share(self) -> int:
-        """The percentage of reviews that hold a planted fault."""
+        """The percentage of reviews that contain a planted error."""
         return self.gold_share if self.plants_faults else 0
 
     @property
@@ -200,6 +242,7 @@ class Project(models.Model):
         return timedelta(hours=self.return_hours)
 
     def limits(self, variants: int | None) -> Limits:
+        """What the checks allow. `variants` is the number that a case needs, or None for any."""
         return Limits(
             variants=variants,
             actions=self.actions,
@@ -316,17 +359,20 @@ class Member(models.Model):
         return self.state != self.State.REMOVED and self.must_qualify and not self.attempts_left
 
     def require(self, *roles: Role) -> None:
-        """Refuse unless this person holds one of the roles."""
+        """Refuse unless this person has at least one of the roles."""
         if self.state == self.State.REMOVED:
             raise RemovedError(self.project)
         if not set(roles) & set(self.roles):
-            raise PermissionDenied(f"You need the role of {' or '.join(roles)} in this project.")
+            names = get_text_list([role.label.lower() for role in roles])
+            detail = gettext("You need the role of %(roles)s in this project.")
+            raise PermissionDenied(detail % {"roles": names})
 
     def require_active(self, *roles: Role) -> None:
         """Like `require`, but also refuse someone who is paused."""
         self.require(*roles)
         if self.state == self.State.PAUSED:
-            raise NotWorkingError("paused", "Your work here is paused. An admin can resume it.")
+            detail = gettext("Your work here is paused. An admin can resume it.")
+            raise NotWorkingError("paused", detail)
 
 
 class Invitation(OneTimeLink):
@@ -337,21 +383,24 @@ class Invitation(OneTimeLink):
     note = models.CharField(max_length=200, blank=True)
 
     def __str__(self) -> str:
-        return self.note or f"invitation {self.pk}"
+        return self.note or f"Invitation {self.pk}"
 
 
 class Question(models.Model):
     """One item of the qualification test: is this variant of this original valid?"""
 
     class Answer(models.TextChoices):
-        SOUND = "sound", "Valid: correct and faithful"
-        INCORRECT = "incorrect", "Not correct: it adds an error"
-        UNFAITHFUL = "unfaithful", "Not faithful: the locked error is gone or needs another fix"
+        SOUND = "sound", gettext_lazy("Valid: correct and faithful")
+        INCORRECT = "incorrect", gettext_lazy("Not correct: it adds an error")
+        UNFAITHFUL = (
+            "unfaithful",
+            gettext_lazy("Not faithful: the locked error is gone or needs a different correction"),
+        )
 
     project = models.ForeignKey(Project, models.PROTECT, related_name="questions")
-    source = models.CharField(max_length=500, help_text="The original, with its error.")
-    target = models.CharField(max_length=500, help_text="The original, corrected.")
-    variant = models.CharField(max_length=500, help_text="The variant's source.")
+    source = models.CharField(max_length=500, help_text="The original sentence, with its error.")
+    target = models.CharField(max_length=500, help_text="The original sentence after correction.")
+    variant = models.CharField(max_length=500, help_text="The changed sentence, before correction.")
     answer = models.CharField(max_length=10, choices=Answer)
     explanation = models.CharField(max_length=1000)
 

@@ -2,6 +2,7 @@
 
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext as _
 
 from spanlock_server.accounts.models import User
 from spanlock_server.errors import RefusedError, RemovedError
@@ -9,6 +10,7 @@ from spanlock_server.projects.models import Invitation, Member, MemberQuerySet, 
 
 
 def memberships(user: User) -> QuerySet[Member]:
+    """The user in each project that they are in now, by the project's name."""
     current = Member.objects.current().filter(user=user)
     return current.select_related("project", "user").order_by("project__name", "pk")
 
@@ -52,10 +54,12 @@ def out_of_attempts(actor: Member) -> list[Member]:
 
 
 def member(actor: Member, pk: int) -> Member:
+    """One of `members`, or 404."""
     return get_object_or_404(members(actor), pk=pk)
 
 
 def member_or_model(actor: Member, pk: int) -> Member:
+    """Like `member`, but it also finds a model that works in the project."""
     actor.require(Role.ADMIN)
     return get_object_or_404(actor.project.members, pk=pk)
 
@@ -66,8 +70,8 @@ def open_invitations(actor: Member) -> QuerySet[Invitation]:
 
 
 def invitation(secret: str) -> Invitation:
-    """The invitation whose link holds `secret`, while it can be used."""
+    """The invitation whose link contains `secret`, while it can be used."""
     if found := Invitation.find(secret):
         return found
-    detail = "This invitation has been used or has expired. Ask the admin for a new one."
+    detail = _("This invitation has been used or has expired. Ask the admin for a new one.")
     raise RefusedError("invitation_used", detail)

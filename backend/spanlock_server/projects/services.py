@@ -1,4 +1,4 @@
-"""Create projects and change who is in them. Freeing a leaver's work is the workflow's part."""
+"""Create projects and change who is in them. The workflow frees the work of those who leave."""
 
 from collections.abc import Collection, Mapping
 from datetime import timedelta
@@ -10,6 +10,7 @@ from django.db import transaction
 from django.db.models import Q
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from spanlock.languages import codes
 from spanlock_server.accounts import throttling
@@ -28,6 +29,8 @@ SETTINGS = [
     for field in Project._meta.fields
     if field.name not in ("id", "slug", "is_demo", "created_at", "against")
 ]
+# The settings in which a new project differs from the model's defaults.
+NEW_PROJECT = {"plants_faults": True}
 
 
 def note(actor: Member, verb: str, **data: Any) -> None:
@@ -36,8 +39,9 @@ def note(actor: Member, verb: str, **data: Any) -> None:
 
 
 def require_creator(user: User) -> None:
+    """Refuse unless the account may create projects."""
     if not user.creates_projects:
-        raise PermissionDenied("Your account may not create projects.")
+        raise PermissionDenied("Your account cannot create projects. Ask the server's operator.")
 
 
 def settings_for(people: int) -> dict[str, Any]:
@@ -59,7 +63,7 @@ def create_project(user: User, people: int | None = None, **fields: Any) -> Memb
     require_creator(user)
     fields = {**(settings_for(people) if people else {}), **fields}
     guidelines = (files(__package__) / "defaults" / "guidelines.md").read_text(encoding="utf-8")
-    project = Project(**{"guidelines": guidelines, "plants_faults": True, **fields})
+    project = Project(**{"guidelines": guidelines, **NEW_PROJECT, **fields})
     project.full_clean()
     if "requires_qualification" not in fields and not project.text_language.is_english:
         project.requires_qualification = False  # The default questions are about English.
@@ -87,8 +91,8 @@ def change_settings(actor: Member, changes: Mapping[str, Any]) -> set[str]:
     project.full_clean()
     if codes.primary(project.language) != codes.primary(before.code) and has_sentences(project):
         detail = (
-            f"This project's sentences are tokenised and locked as {before.name}."
-            f" Make another project for {project.text_language.name}, or undo the imports first."
+            f"This project already has sentences in {before.name}. Create another project for"
+            f" {project.text_language.name}, or undo the imports first."
         )
         raise RefusedError("language_fixed", detail, attr="language")
     project.save()
@@ -110,7 +114,7 @@ def add_member(
     """Give the account `user` these `roles`. With `is_qualified`, they need not take the test."""
     actor.require(Role.ADMIN)
     if actor.project.members.current().filter(user=user).exists():
-        raise RefusedError("already_member", f"{user} is in this project already.", attr="username")
+        raise RefusedError("already_member", f"{user} is already in this project.", attr="username")
     member = _join(actor.project, user, roles, is_qualified=is_qualified)
     note(actor, "member.added", member=str(member), roles=list(roles))
     return member
@@ -126,7 +130,7 @@ def change_member(
     is_qualified: bool | None = None,
     reason: str = "",
 ) -> Member:
-    """Change those of `roles`, `state` and `is_qualified` that are given. `reason` is a pause's."""
+    """Change `roles`, `state` and `is_qualified`, where given. `reason` explains a pause."""
     actor.require(Role.ADMIN)
     project = lock_project(actor.project_id)
     member = lock_member(member)
@@ -138,7 +142,9 @@ def change_member(
         set_state(member, state, reason)
     member.save()
     if not project.members.with_role(Role.ADMIN).exists():
-        raise RefusedError("last_admin", "A project needs an admin. Appoint another one first.")
+        raise RefusedError(
+            "last_admin", "A project needs an admin. Make someone else an admin first."
+        )
     if not member.is_admin or member.state == Member.State.REMOVED:
         # Or they could come back by a link of their own.
         Invitation.usable().filter(made_by=member).update(expires_at=timezone.now())
@@ -154,6 +160,7 @@ def change_member(
 
 
 def set_state(member: Member, state: Member.State, reason: str = "") -> None:
+    """Set the state without saving it. `reason` is kept only for a pause."""
     if state == Member.State.ACTIVE != member.state:
         member.active_since = timezone.now()
     member.state = state
@@ -180,6 +187,7 @@ def invite(
 
 @transaction.atomic
 def revoke_invitation(actor: Member, pk: int) -> None:
+    """Make the link of invitation `pk` stop working."""
     actor.require(Role.ADMIN)
     invitation = get_object_or_404(actor.project.invitations, pk=pk)
     invitation.expires_at = timezone.now()
@@ -191,7 +199,8 @@ def revoke_invitation(actor: Member, pk: int) -> None:
 def accept_invitation(invitation: Invitation, user: User) -> Member:
     """Join with the invitation's roles. An unsaved `user` is a new account, saved here."""
     if not invitation.spend():
-        raise ConflictError("invitation_used", "This invitation has been used or has expired.")
+        detail = _("This invitation has been used or has expired. Ask the admin for a new one.")
+        raise ConflictError("invitation_used", detail)
     is_new = user.pk is None
     if is_new:
         user.save()
@@ -215,9 +224,9 @@ def reset_password(actor: Member, member: Member) -> tuple[str, str]:
     if not member.signed_up_here or member.user.creates_projects or elsewhere.exists():
         raise RefusedError(
             "not_your_account",
-            f"The account {member} is not yours to reset: it was made elsewhere, or can open "
-            "more than your projects. The server's operator can run "
-            "`spanlock-server changepassword` for it.",
+            f"You cannot reset the password of {member}. The account was not created by an "
+            "invitation to this project, or it has access to more than your projects. Ask the "
+            "server's operator to change the password.",
         )
     note(actor, "member.reset_link_made", member=str(member))
     return resets.link_arguments(member.user)
@@ -225,6 +234,7 @@ def reset_password(actor: Member, member: Member) -> tuple[str, str]:
 
 @transaction.atomic
 def retry_job(actor: Member, pk: int) -> Job:
+    """Queue the project's failed job `pk` again."""
     actor.require(Role.ADMIN)
     job = get_object_or_404(actor.project.jobs, pk=pk)
     if not jobs.retry(job):
@@ -236,6 +246,7 @@ def retry_job(actor: Member, pk: int) -> Job:
 
 @transaction.atomic
 def dismiss_job(actor: Member, pk: int) -> Job:
+    """Take the project's failed job `pk` off the overview."""
     actor.require(Role.ADMIN)
     job = get_object_or_404(actor.project.jobs, pk=pk)
     if not jobs.dismiss(job):

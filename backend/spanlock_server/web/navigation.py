@@ -1,17 +1,23 @@
 """A project's tabs: which ones a person has, how they are grouped, and which one is open."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from django.urls import reverse
-from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy as _
 
 from spanlock_server.projects.models import Member
 from spanlock_server.reminders.selectors import Waiting, waiting
 
+if TYPE_CHECKING:
+    from django_stubs_ext import StrOrPromise
+
 # Only admins have these. A group's tab leads to its first page, and its pages form a second row.
 _GROUPS = {
-    "Data": {"corpora": "Corpora", "cases": "Cases"},
-    "Team": {
+    _("Data"): {"corpora": "Corpora", "cases": "Cases"},
+    _("Team"): {
         "people": "People",
         "quality": "Quality",
         "questions": "Qualification test",
@@ -25,18 +31,18 @@ _GROUPS = {
 class Tab:
     """A link to a page, or to a group of `pages`. `waiting` is the work that waits on them."""
 
-    label: str
+    label: StrOrPromise
     url: str
     is_current: bool
     waiting: list[Waiting]
-    pages: list["Tab"]
+    pages: list[Tab]
 
 
 def tabs(actor: Member, path: str) -> list[Tab]:
     """The tabs for the actor's roles. One is current if `path` is its page or a page below it."""
     all_waiting = waiting(actor)
 
-    def page(route: str, label: str) -> Tab:
+    def page(route: str, label: StrOrPromise) -> Tab:
         url = reverse(route, args=[actor.project.slug])
         is_current = path == url if route == "project" else path.startswith(url)
         return Tab(label, url, is_current, [it for it in all_waiting if it.page == route], [])
@@ -50,14 +56,14 @@ def tabs(actor: Member, path: str) -> list[Tab]:
         for label, routes in _GROUPS.items():
             found.append(_group(label, [page(*item) for item in routes.items()]))
     if actor.is_admin or actor.is_researcher:
-        found.append(page("releases", "Releases"))
+        found.append(page("releases", _("Releases")))
     if actor.is_admin:
-        found.append(page("settings", "Settings"))
+        found.append(page("settings", _("Settings")))
     if actor.is_admin or actor.is_annotator or actor.is_reviewer:
         found.append(page("guidelines", _("Guidelines")))
     return found
 
 
-def _group(label: str, pages: list[Tab]) -> Tab:
+def _group(label: StrOrPromise, pages: list[Tab]) -> Tab:
     counts = [item for page in pages for item in page.waiting]
     return Tab(label, pages[0].url, any(page.is_current for page in pages), counts, pages)

@@ -1,4 +1,4 @@
-"""The project's writer, model reviewer and target systems."""
+"""The project's writer model, reviewer model and systems under test."""
 
 from http import HTTPStatus
 
@@ -58,9 +58,11 @@ class TargetSystemSerializer(Serializer):
 
 class ModelsSerializer(Serializer):
     writer = AssistantSerializer(allow_null=True)
-    outcomes = serializers.DictField(child=ShareSerializer(), help_text="The writer's yield.")
+    outcomes = serializers.DictField(
+        child=ShareSerializer(), help_text="Drafts, by why they were rejected."
+    )
     undrafted = serializers.IntegerField()
-    drafting = serializers.IntegerField(help_text="Cases that wait for the writer.")
+    drafting = serializers.IntegerField(help_text="Cases that wait for the writer model.")
     reviewer = AssistantSerializer(allow_null=True)
     audit = AuditSerializer(allow_null=True)
     targets = TargetSystemSerializer(many=True)
@@ -69,7 +71,7 @@ class ModelsSerializer(Serializer):
 class DraftingSerializer(Serializer):
     to = serializers.ChoiceField(Destination.choices, default=Destination.EDITOR, write_only=True)
     cases = serializers.IntegerField(
-        min_value=1, max_value=2**31, required=False, help_text="Default: all that are undrafted."
+        min_value=1, max_value=2**31, required=False, help_text="Default: all without drafts."
     )
 
 
@@ -81,7 +83,7 @@ class Models(View):
 
     @extend_schema(request=AssistantSerializer, responses={201: AssistantSerializer})
     def post(self, request: Request, slug: str) -> Response:
-        """Name a model. A writer or a reviewer takes the place of the one before."""
+        """Add a model. A writer or reviewer model replaces the one before."""
         actor, data = self.actor(Role.ADMIN), self.read(AssistantSerializer)
         assistant = naming.name(actor, Assistant.Role(data.pop("role")), Model(**data))
         return Response(AssistantSerializer(assistant).data, HTTPStatus.CREATED)
@@ -98,7 +100,7 @@ class OneModel(View):
 class Drafts(View):
     @extend_schema(request=DraftingSerializer, responses={202: DraftingSerializer})
     def post(self, request: Request, slug: str) -> Response:
-        """Have the writer fill cases that nobody has begun."""
+        """Have the writer model draft cases that nobody has begun."""
         actor, data = self.actor(Role.ADMIN), self.read(DraftingSerializer)
         count = drafting.ask_for_drafts(actor, Destination(data["to"]), data.get("cases"))
         dispatching.dispatch(actor.project_id)
@@ -106,7 +108,7 @@ class Drafts(View):
 
     @extend_schema(responses={204: None})
     def delete(self, request: Request, slug: str) -> Response:
-        """Leave the cases that still wait for the writer to people."""
+        """Leave the cases that still wait for the writer model to people."""
         drafting.stop(self.actor())
         return Response(status=HTTPStatus.NO_CONTENT)
 

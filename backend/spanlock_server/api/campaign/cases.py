@@ -96,7 +96,7 @@ class ReopenSerializer(Serializer):
 
 
 class ReassignSerializer(Serializer):
-    member = serializers.IntegerField(allow_null=True, help_text="Null returns it to the pool.")
+    member = serializers.IntegerField(allow_null=True, help_text="Null lets anyone take it.")
     holder = serializers.IntegerField(
         allow_null=True, default=None, help_text="The member to take it from."
     )
@@ -108,7 +108,7 @@ class GoldSerializer(Serializer):
         child=serializers.IntegerField(min_value=0, max_value=2**63 - 1),
         max_length=100,
         required=False,
-        help_text="Left out, the first adjudicated round is marked, or everything is unmarked.",
+        help_text="If left out, `is_gold` marks the first adjudicated round, or unmarks all.",
     )
 
 
@@ -119,7 +119,7 @@ class BulkSerializer(Serializer):
     )
     reason = shapes.text(default="", allow_blank=True)
     member = serializers.IntegerField(
-        default=None, allow_null=True, help_text="To reassign. Null returns them to the pool."
+        default=None, allow_null=True, help_text="To reassign. Null lets anyone take them."
     )
 
 
@@ -158,7 +158,7 @@ class Cases(View):
 class Bulk(View):
     @extend_schema(request=BulkSerializer, responses=BulkOutcomeSerializer)
     def post(self, request: Request, slug: str) -> Response:
-        """Retire, reopen or reassign many cases. Those that refuse are skipped, with the cause."""
+        """Retire, reopen or reassign many cases. Each skipped case comes with its reason."""
         actor, data = self.actor(Role.ADMIN), self.read(BulkSerializer)
         to = None if data["member"] is None else projects.member(actor, data["member"])
         outcome = bulk.apply(actor, data["action"], data["cases"], data["reason"], to)
@@ -166,34 +166,34 @@ class Bulk(View):
 
 
 class CaseView(View):
-    def target(self) -> tuple[Member, Case]:
+    def actor_and_case(self) -> tuple[Member, Case]:
         return browsing.case_for(self.user, self.kwargs["pk"])
 
-    def as_it_stands(self) -> Response:
-        return Response(CaseSerializer(self.target()[1]).data)
+    def current_case(self) -> Response:
+        return Response(CaseSerializer(self.actor_and_case()[1]).data)
 
 
 class OneCase(CaseView):
     @extend_schema(responses=HistorySerializer)
     def get(self, request: Request, pk: int) -> Response:
-        return Response(HistorySerializer(browsing.history(*self.target())).data)
+        return Response(HistorySerializer(browsing.history(*self.actor_and_case())).data)
 
 
 class CorrectTarget(CaseView):
     @extend_schema(request=TargetSerializer, responses=CaseSerializer)
     def post(self, request: Request, pk: int) -> Response:
-        """Lock the original anew. Variants clear of the new locks are reviewed again."""
-        actor, case = self.target()
+        """Replace the target and its locks. Variants that keep the new locks are reviewed again."""
+        actor, case = self.actor_and_case()
         given = self.read(TargetSerializer)
         correcting.correct_target(actor, case, given["target"], given.get("other_targets"))
-        return self.as_it_stands()
+        return self.current_case()
 
 
 class PreviewTarget(CaseView):
     @extend_schema(request=TargetSerializer, responses=CorrectionSerializer)
     def post(self, request: Request, pk: int) -> Response:
-        """The locks that this target would give, and the variants that it would supersede."""
-        actor, case = self.target()
+        """The locks that this target would give, and the variants that it would replace."""
+        actor, case = self.actor_and_case()
         given = self.read(TargetSerializer)
         found = correcting.preview_target(actor, case, given["target"], given.get("other_targets"))
         return Response(CorrectionSerializer(found).data)
@@ -202,58 +202,58 @@ class PreviewTarget(CaseView):
 class Retire(CaseView):
     @extend_schema(request=shapes.ReasonSerializer, responses=CaseSerializer)
     def post(self, request: Request, pk: int) -> Response:
-        curating.retire(*self.target(), **self.read(shapes.ReasonSerializer))
-        return self.as_it_stands()
+        curating.retire(*self.actor_and_case(), **self.read(shapes.ReasonSerializer))
+        return self.current_case()
 
 
 class Reopen(CaseView):
     @extend_schema(request=ReopenSerializer, responses=CaseSerializer)
     def post(self, request: Request, pk: int) -> Response:
         """Put a flagged or retired case back, or reject some variants of a complete one."""
-        curating.reopen(*self.target(), **self.read(ReopenSerializer))
-        return self.as_it_stands()
+        curating.reopen(*self.actor_and_case(), **self.read(ReopenSerializer))
+        return self.current_case()
 
 
 class Reassign(CaseView):
     @extend_schema(request=ReassignSerializer, responses=CaseSerializer)
     def post(self, request: Request, pk: int) -> Response:
-        actor, case = self.target()
+        actor, case = self.actor_and_case()
         sent = self.read(ReassignSerializer)
         to, holder = (
             None if sent[name] is None else projects.member(actor, sent[name])
             for name in ("member", "holder")
         )
         curating.reassign(actor, case, to, holder)
-        return self.as_it_stands()
+        return self.current_case()
 
 
 class ReturnDisputed(CaseView):
     @extend_schema(request=None, responses=CaseSerializer)
     def post(self, request: Request, pk: int) -> Response:
         """Treat variants that nobody can adjudicate as rejected."""
-        unblocking.return_disputed(*self.target())
-        return self.as_it_stands()
+        unblocking.return_disputed(*self.actor_and_case())
+        return self.current_case()
 
 
 class AcceptUnreviewed(CaseView):
     @extend_schema(request=None, responses=CaseSerializer)
     def post(self, request: Request, pk: int) -> Response:
         """Accept variants that nobody can review, marked as unreviewed."""
-        unblocking.accept_unreviewed(*self.target())
-        return self.as_it_stands()
+        unblocking.accept_unreviewed(*self.actor_and_case())
+        return self.current_case()
 
 
 class Gold(CaseView):
     @extend_schema(request=GoldSerializer, responses=CaseSerializer)
     def post(self, request: Request, pk: int) -> Response:
-        gold.set_gold(*self.target(), **self.read(GoldSerializer))
-        return self.as_it_stands()
+        gold.set_gold(*self.actor_and_case(), **self.read(GoldSerializer))
+        return self.current_case()
 
 
 class Comments(CaseView):
     @extend_schema(request=shapes.CommentSerializer, responses={201: shapes.CommentSerializer})
     def post(self, request: Request, pk: int) -> Response:
-        comment = curating.comment(*self.target(), **self.read(shapes.CommentSerializer))
+        comment = curating.comment(*self.actor_and_case(), **self.read(shapes.CommentSerializer))
         return Response(shapes.CommentSerializer(comment).data, HTTPStatus.CREATED)
 
 

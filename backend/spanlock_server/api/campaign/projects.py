@@ -170,7 +170,7 @@ class Members(View):
 class OneMember(View):
     @extend_schema(request=MemberChangeSerializer, responses=MemberSerializer)
     def patch(self, request: Request, slug: str, pk: int) -> Response:
-        """Change roles, qualify, pause, resume or remove. Work that they hold is freed."""
+        """Change roles, qualify, pause, resume or remove. Their reserved cases are freed."""
         actor = self.actor()
         member = selectors.member(actor, pk)
         changes = self.read(MemberChangeSerializer, partial=True)
@@ -180,7 +180,7 @@ class OneMember(View):
 class Attempts(View):
     @extend_schema(request=None, responses=MemberSerializer)
     def post(self, request: Request, slug: str, pk: int) -> Response:
-        """Grant one more attempt at the qualification test to someone who has none left."""
+        """Allow one more attempt at the qualification test to someone who has none left."""
         actor = self.actor()
         member = qualification.grant_attempt(actor, selectors.member(actor, pk))
         return Response(MemberSerializer(member).data)

@@ -40,7 +40,9 @@ class ReviewerAccuracySerializer(Serializer):
     member = serializers.IntegerField(source="member.pk")
     username = serializers.CharField(source="member")
     pause_reason = serializers.CharField(source="member.pause_reason")
-    pauses = PauseSerializer(many=True, source="member.pauses", help_text="All, for mistakes.")
+    pauses = PauseSerializer(
+        many=True, source="member.pauses", help_text="Each pause for mistakes."
+    )
     caught = ShareSerializer()
     passed = ShareSerializer()
     misses = MissSerializer(many=True)
@@ -51,9 +53,9 @@ class ReviewerAccuracySerializer(Serializer):
 class QualitySerializer(Serializer):
     reviewers = ReviewerAccuracySerializer(many=True)
     gold_cases = serializers.IntegerField()
-    no_gold = serializers.CharField(help_text="Why no reviewer is being given gold, if so.")
-    faults = serializers.IntegerField(help_text="The faults that have been made for planting.")
-    no_faults = serializers.CharField(help_text="Why no reviewer can meet a planted fault, if so.")
+    no_gold = serializers.CharField(help_text="Why reviewers get no gold cases, if so.")
+    faults = serializers.IntegerField(help_text="The number of planted errors made so far.")
+    no_faults = serializers.CharField(help_text="Why reviewers get no planted errors, if so.")
 
 
 class Quality(View):

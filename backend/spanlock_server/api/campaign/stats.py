@@ -50,7 +50,9 @@ class PairSerializer(Serializer):
 
 class RemedySerializer(Serializer):
     text = serializers.CharField()
-    cases = serializers.ListField(child=serializers.IntegerField(), help_text="That it frees.")
+    cases = serializers.ListField(
+        child=serializers.IntegerField(), help_text="The cases that it frees."
+    )
 
 
 class NoticeSerializer(Serializer):
@@ -71,9 +73,9 @@ class VolumeSerializer(Serializer):
 class RecordSerializer(VolumeSerializer):
     username = serializers.CharField(source="member")
     seconds = serializers.IntegerField()
-    gold = ShareSerializer(help_text="Right verdicts on all gold variants and planted faults.")
-    caught = ShareSerializer(help_text="Of bad ones, since they were last resumed.")
-    passed = ShareSerializer(help_text="Of good ones, since they were last resumed.")
+    gold = ShareSerializer(help_text="Right verdicts on all gold variants and planted errors.")
+    caught = ShareSerializer(help_text="Bad test variants that they rejected.")
+    passed = ShareSerializer(help_text="Good test variants that they passed.")
 
 
 class HandoverSerializer(Serializer):
@@ -91,9 +93,9 @@ class StandingSerializer(VolumeSerializer):
 
 
 class AuditSerializer(Serializer):
-    accepted = serializers.IntegerField(help_text="Variants accepted on a model's word alone.")
+    accepted = serializers.IntegerField(help_text="Variants accepted after only a model's review.")
     rejected = serializers.IntegerField(help_text="By a model.")
-    unread = serializers.IntegerField(help_text="Left to people: the answer held no verdict.")
+    unread = serializers.IntegerField(help_text="Left to people: the answer had no verdict.")
     waiting = serializers.IntegerField(help_text="Drawn for the audit, and not yet decided.")
     judged = serializers.IntegerField(source="estimate.judged")
     faulty = serializers.IntegerField(source="estimate.faulty")
@@ -105,10 +107,10 @@ class AuditSerializer(Serializer):
 
 
 class StatsSerializer(Serializer):
-    cases = serializers.IntegerField(source="progress.cases", help_text="Less the retired.")
+    cases = serializers.IntegerField(source="progress.cases", help_text="Without the retired ones.")
     complete = serializers.IntegerField(source="progress.complete")
     stages = serializers.DictField(child=serializers.IntegerField(), source="progress.stages")
-    pace = serializers.FloatField(source="progress.pace", help_text="Cases a day.")
+    pace = serializers.FloatField(source="progress.pace", help_text="Cases per day.")
     expected_finish = serializers.DateField(source="progress.expected_finish", allow_null=True)
     notices = NoticeSerializer(many=True)
     rounds = serializers.DictField(child=ShareSerializer(), help_text="Acceptance by round.")
@@ -139,7 +141,7 @@ class Stats(View):
 class Standing(View):
     @extend_schema(responses=StandingSerializer)
     def get(self, request: Request, slug: str) -> Response:
-        """Your own volume and acceptance rate."""
+        """How much work you have done, and how much of it was accepted."""
         return Response(StandingSerializer(standing(self.actor())).data)
 
 

@@ -48,7 +48,7 @@ class WorkerSerializer(Serializer):
     done = serializers.IntegerField(source="stay.tally.done", help_text="With those skipped.")
     accepted = serializers.IntegerField(help_text="Variants.")
     acceptance = ShareSerializer()
-    caught = ShareSerializer(help_text="Of planted faults and bad gold variants.")
+    caught = ShareSerializer(help_text="Of planted errors and bad gold variants.")
     seconds = serializers.IntegerField()
 
 
@@ -123,7 +123,7 @@ class PayList(Download):
 class Recall(View):
     @extend_schema(request=RecallSerializer, responses=RecallSerializer)
     def post(self, request: Request, slug: str, pk: int) -> Response:
-        """Send all of a member's work back to review or to the pool. A job does it."""
+        """Send all of a member's work back to review or to annotation. A job does it."""
         actor = self.actor()
         member, to = member_or_model(actor, pk), self.read(RecallSerializer)["to"]
         return Response({"cases": services.recall(actor, member, recalling.Back(to))})

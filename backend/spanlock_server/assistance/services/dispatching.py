@@ -13,7 +13,7 @@ from spanlock.cases import Pair
 from spanlock.systems import Runner
 from spanlock_server.assistance import calling, systems
 from spanlock_server.assistance.models import Assistant
-from spanlock_server.assistance.services import drafting, reviewing, targeting
+from spanlock_server.assistance.services import drafting, reviewing, under_test
 from spanlock_server.jobs import services as jobs
 from spanlock_server.jobs.models import Job, Queue
 from spanlock_server.jobs.running import Run
@@ -36,11 +36,12 @@ WORK: dict[str, Work] = {
         drafting.draft,
     ),
     Assistant.Role.REVIEWER: Work(reviewing.REVIEW, reviewing.has_work, reviewing.review),
-    Assistant.Role.TARGET: Work(targeting.MEASURE, targeting.has_work, targeting.measure),
+    Assistant.Role.TARGET: Work(under_test.MEASURE, under_test.has_work, under_test.measure),
 }
 
 
 def dispatch(project_id: int | None = None) -> None:
+    """Queue a job for each idle model that has work, in one project or, with None, in all."""
     assistants = Assistant.objects.filter(**{"project": project_id} if project_id else {})
     for assistant in assistants.select_related("project"):
         if assistant.role == Assistant.Role.REVIEWER:
@@ -54,7 +55,7 @@ def dispatch(project_id: int | None = None) -> None:
                     jobs.enqueue(kind, assistant.project_id, assistant_id=assistant.pk)
 
 
-def ask_for_try(assistant: Assistant) -> None:
+def queue_test_question(assistant: Assistant) -> None:
     """Its first job is one question, so that a wrong key or name shows before there is work."""
     if assistant.system not in systems.METHODS:
         kind = WORK[assistant.role].kind
@@ -84,6 +85,6 @@ def _try(run: Run, assistant: Assistant) -> None:
                 return
             [answer] = Runner(call.system, call.store, call.monitor).ask([SAMPLE.source])
             if answer.flaw and answer.is_missing:
-                call.note_error(f"It did not answer: its reply was {answer.flaw.wording}.")
+                call.note_error(f"The model did not answer: its reply was {answer.flaw.wording}.")
         finally:
             call.store.forget_used()

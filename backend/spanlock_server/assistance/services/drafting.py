@@ -21,7 +21,7 @@ from spanlock_server.workflow.models import Case, Destination, Stage
 from spanlock_server.workflow.services import drafts, flow
 
 DRAFT = JobType("draft", Queue.MODELS)
-CASES_A_JOB = 16
+CASES_PER_JOB = 16
 SPARES = 3
 
 
@@ -35,20 +35,23 @@ def waiting(project_id: int) -> QuerySet[Case]:
 
 
 @transaction.atomic
-def ask_for_drafts(actor: Member, to: Destination, most: int | None = None) -> int:
-    """Have the writer fill up to `most` undrafted cases, and say how many it will."""
+def ask_for_drafts(actor: Member, to: Destination, limit: int | None = None) -> int:
+    """Have the writer model draft cases that nobody has begun, and return how many it will.
+
+    `to` says where the drafts go. `limit` is the largest number of cases, or None for all.
+    """
     actor.require(Role.ADMIN)
     project = lock_project(actor.project_id)
     if not project.assistants.filter(role=Assistant.Role.WRITER).exists():
-        raise RefusedError("no_writer", "The project has no writer now. Add one first.")
+        raise RefusedError("no_writer", "The project has no writer model now. Add one first.")
     cases = undrafted(project)
-    if most:
+    if limit:
         order = (
             ["pk"]
             if not project.corrected_first
             else [F("is_corrected").desc(nulls_last=True), "pk"]
         )
-        cases = cases.filter(pk__in=cases.order_by(*order).values("pk")[:most])
+        cases = cases.filter(pk__in=cases.order_by(*order).values("pk")[:limit])
     count = cases.update(drafting=to)
     note(actor, "drafts.asked", to=to, cases=count)
     return count
@@ -56,7 +59,7 @@ def ask_for_drafts(actor: Member, to: Destination, most: int | None = None) -> i
 
 @transaction.atomic
 def stop(actor: Member) -> int:
-    """Leave the cases that still wait for the writer to people."""
+    """Leave the cases that wait for the writer model to people, and return their number."""
     actor.require(Role.ADMIN)
     calling.stop(actor.project_id, Assistant.Role.WRITER)
     count = waiting(actor.project_id).update(drafting="")
@@ -94,8 +97,8 @@ def draft(run: Run, writer: Assistant) -> None:
         written = list(replace(recipe, method=method).make(sentences))
         if empty := sum(not sentence.variants for sentence in written):
             call.note_error(
-                f"It gave no usable draft for {empty} of {len(cases)} cases. Try another prompt or"
-                " model, or leave them to annotators."
+                f"The model wrote no usable draft for {empty} of {len(cases)} cases. Try another"
+                " prompt or model, or leave these cases to annotators."
             )
     _finish(run, writer, cases, written, method.outcomes)
     call.store.forget_used()  # A case that comes again needs new answers.
@@ -109,11 +112,13 @@ def _batch(run: Run) -> list[Case]:
     cases = waiting(run.job.project_id).select_related("original")
     begun = cases.exclude(drafting_seed=None)
     if not begun.exists():
-        counts = dict(cases.annotate(had=Count("variants")).values_list("pk", "had")[:CASES_A_JOB])
+        counts = dict(
+            cases.annotate(had=Count("variants")).values_list("pk", "had")[:CASES_PER_JOB]
+        )
         # A case that comes again has used up its drafts, and must be asked other questions.
         with run.step():
             cases.filter(pk__in=counts).update(drafting_seed=max(counts.values(), default=0))
-    return list(begun[:CASES_A_JOB])
+    return list(begun[:CASES_PER_JOB])
 
 
 def _finish(

@@ -1,4 +1,4 @@
-"""What the target systems make of variants while they are written. Each has a job of its own."""
+"""How the systems under test correct variants while they are written. Each has a job of its own."""
 
 import time
 from collections.abc import Sequence
@@ -9,6 +9,7 @@ from uuid import uuid4
 from django.db import transaction
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext as _
 
 from spanlock import checks
 from spanlock.edits import Edit
@@ -17,7 +18,7 @@ from spanlock.reporting.display import describe_change
 from spanlock.systems.events import CHECK_SECONDS
 from spanlock_server.accounts import throttling
 from spanlock_server.assistance.models import Assistant
-from spanlock_server.assistance.services import targeting
+from spanlock_server.assistance.services import under_test
 from spanlock_server.errors import RefusedError
 from spanlock_server.jobs import services as jobs
 from spanlock_server.jobs.models import Job, Queue
@@ -33,7 +34,7 @@ LOCAL_SECONDS = 60
 
 @dataclass(frozen=True, slots=True)
 class Feedback:
-    """What the targets have said so far. The `silent` ones have failed."""
+    """What the systems have said so far. The `silent` ones have failed."""
 
     id: int
     state: str
@@ -42,10 +43,13 @@ class Feedback:
 
 
 def ask(assignment: Assignment, perturbations: Sequence[Sequence[Edit]]) -> Feedback:
-    """Queue a try of the variants in an annotator's draft. It replaces any that has not begun."""
+    """Queue an annotator's variants for each system. This replaces a request that has not begun.
+
+    `perturbations` has the edits of each variant in the editor, in order.
+    """
     case = assignment.case
     if not (targets := list(case.project.assistants.filter(role=Assistant.Role.TARGET))):
-        raise RefusedError("no_targets", "This project has no target system.")
+        raise RefusedError("no_targets", _("This project has no system under test."))
     throttling.FEEDBACK.hit(assignment.member.user_id)
     tokens, locks = case.original.tokens, case.original.locks
     limits, language = case.project.limits(None), case.project.text_language
@@ -64,6 +68,7 @@ def ask(assignment: Assignment, perturbations: Sequence[Sequence[Edit]]) -> Feed
 
 
 def answer(assignment: Assignment, job_id: int) -> Feedback:
+    """What has come so far of the request to which `ask` gave the id `job_id`."""
     request = get_object_or_404(_asked(assignment), pk=job_id).arguments.get("request")
     parts = list(
         _asked(assignment).filter(pk__gte=job_id, arguments__request=request).order_by("pk")
@@ -105,7 +110,7 @@ def give(
     _wait_for_earlier(run, assignment, target, patience)
     effects, silent = [], []
     try:
-        with targeting.correcting(run, target, patience) as corrector:
+        with under_test.correcting(run, target, patience) as corrector:
             corrector.edits([sentence.source])  # The first ask, with no edit yet, warms it up.
             found = corrector.changes(list(proposals.values()))
     except SpanlockError:

@@ -15,10 +15,10 @@ from spanlock_server.projects.models import Member, Project, Role
 from spanlock_server.projects.services import lock_project, note
 from spanlock_server.workflow.services import staffing
 
-MOST_TARGETS = 5
+MAX_SYSTEMS_UNDER_TEST = 5
 # What a model's answers depend on.
 SETTINGS = ("system", "endpoint", "prompt", "max_new_tokens", "extra_body")
-# A prompt must hold one of these.
+# A prompt must contain one of these.
 PLACEHOLDERS = {
     Assistant.Role.WRITER: ("{sentence}", "{target}"),
     Assistant.Role.REVIEWER: ("{variant_source}", "{variant_target}"),
@@ -29,9 +29,11 @@ PLACEHOLDERS = {
 @sensitive_variables()
 @transaction.atomic
 def name(actor: Member, role: Assistant.Role, model: Model) -> Assistant:
-    """A writer or a reviewer takes the place of the one before, and a target of its namesake.
+    """Add `model` to the project in a `role`, and queue a question that tests it.
 
-    A model that is named again with the same settings gets the new key, and keeps its answers.
+    A writer or reviewer model replaces the one before. A system under test replaces one of the same
+    name. A model that is added again with the same settings gets the new key
+    and keeps its answers.
     """
     actor.require(Role.ADMIN)
     project = lock_project(actor.project_id)
@@ -62,12 +64,13 @@ def name(actor: Member, role: Assistant.Role, model: Model) -> Assistant:
     else:
         if former:
             former.delete()
-        if others.count() >= MOST_TARGETS:
-            raise RefusedError("too_many", f"A project has at most {MOST_TARGETS} target systems.")
+        if others.count() >= MAX_SYSTEMS_UNDER_TEST:
+            detail = f"A project can have at most {MAX_SYSTEMS_UNDER_TEST} systems under test."
+            raise RefusedError("too_many", f"{detail} Remove one first.")
         assistant.save()
     note(actor, "model.named", role=role, name=assistant.name)
     _apply(actor, project, role)
-    dispatching.ask_for_try(assistant)
+    dispatching.queue_test_question(assistant)
     return assistant
 
 
@@ -78,7 +81,7 @@ def try_again(actor: Member, assistant: Assistant) -> None:
     lock_project(actor.project_id)
     calling.end_calls(assistant)
     assistant.trials.filter(breaks=None).delete()
-    dispatching.ask_for_try(assistant)
+    dispatching.queue_test_question(assistant)
 
 
 @transaction.atomic
@@ -97,9 +100,11 @@ def _check_prompt(assistant: Assistant) -> None:
         return
     needed = PLACEHOLDERS[Assistant.Role(assistant.role)]
     if not systems.is_prompted(assistant):
-        raise RefusedError("invalid", "This system takes no prompt.", attr="prompt")
+        raise RefusedError("invalid", "This system uses no prompt. Leave it empty.", attr="prompt")
     if not any(field in assistant.prompt for field in needed):
-        raise RefusedError("invalid", f"The prompt must hold {' or '.join(needed)}.", attr="prompt")
+        raise RefusedError(
+            "invalid", f"The prompt must contain {' or '.join(needed)}.", attr="prompt"
+        )
 
 
 def _apply(actor: Member, project: Project, role: str) -> None:

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from spanlock.synthetic.reviewer import Judgement
 
 REVIEW = JobType(eligibility.MODEL_JOB, Queue.MODELS)
-REVIEWS_A_JOB = 10
+REVIEWS_PER_JOB = 10
 
 
 def has_work(assistant: Assistant) -> bool:
@@ -58,7 +58,7 @@ def review(run: Run, assistant: Assistant) -> None:
     if not (member := machines.reviewer(assistant.project_id)):
         return
     with calling.calls(run, assistant) as call, suppress(NotWorkingError):  # It was just paused.
-        for _ in range(REVIEWS_A_JOB):
+        for _ in range(REVIEWS_PER_JOB):
             with run.step():
                 assignment = has_work(assistant) and leases.take_next(member, Activity.REVIEW)
             if not assignment:
@@ -67,7 +67,7 @@ def review(run: Run, assistant: Assistant) -> None:
             judgements = judge(call, assistant, [(original, it.pair) for it in variants])
             with suppress(ConflictError), run.step():  # An admin may have moved the case on.
                 if judging.to_judge(assignment) == variants:  # Or a person has judged some.
-                    _hand_in(member, assignment, variants, judgements)
+                    _submit(member, assignment, variants, judgements)
 
 
 def judge(
@@ -80,11 +80,11 @@ def judge(
     reviewer = Reviewer(call.system, language, prompt, monitor=call.monitor, store=call.store)
     judgements = reviewer.judge(pairs)
     if None in judgements:
-        call.note_error("Its answer held no verdict. Check the prompt and the length limit.")
+        call.note_error("The model's answer had no verdict. Check the prompt and the length limit.")
     return judgements
 
 
-def _hand_in(
+def _submit(
     member: Member,
     assignment: Assignment,
     variants: Sequence[Variant],

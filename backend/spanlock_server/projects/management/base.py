@@ -25,9 +25,12 @@ class ProjectCommand(BaseCommand):
     requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("project", help="its slug")
+        parser.add_argument("project", help="the project's short name, as in its web address")
         parser.add_argument(
-            "--as", dest="admin", metavar="USERNAME", help="default: the project's first admin"
+            "--as",
+            dest="admin",
+            metavar="USERNAME",
+            help="the admin to act as (default: the project's first admin)",
         )
 
     def handle(self, *args: Any, project: str, admin: str | None, **options: Any) -> None:
@@ -44,6 +47,7 @@ class ProjectCommand(BaseCommand):
 
 
 def input_file(path: Path) -> InputFile:
+    """The file that a command was given. A missing one ends the command."""
     if not path.is_file():
         raise CommandError(f"There is no file {path}.")
     return InputFile.from_path(path)
@@ -59,7 +63,10 @@ def save(content: Iterable[bytes], path: Path) -> None:
 
 
 def finish(job: Job | None, label: str, undo: Callable[[], object]) -> None:
-    """Run the job here, or wait for the worker that took it first. `undo` tidies up a failure."""
+    """Run the job here, or wait for the worker that took it first.
+
+    `label` is shown beside the progress bar. `undo` is called if the job fails or is interrupted.
+    """
     assert job is not None
     do_without_torch()
     autodiscover_modules("tasks")

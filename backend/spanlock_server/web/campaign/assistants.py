@@ -1,4 +1,4 @@
-"""The admin's page about the project's writer, model reviewer and target systems."""
+"""The admin's page about the project's writer model, reviewer model and systems under test."""
 
 from typing import Any
 
@@ -22,12 +22,12 @@ from spanlock_server.web.refusals import shown_on
 from spanlock_server.workflow.models import Destination
 
 PROMPT_HELP = {
-    Assistant.Role.WRITER: "It may hold {sentence}, {target}, {task} and {language}.",
+    Assistant.Role.WRITER: "It can contain {sentence}, {target}, {task} and {language}.",
     Assistant.Role.REVIEWER: (
-        "It may hold {source}, {target}, {variant_source}, {variant_target} and {language}, and"
+        "It can contain {source}, {target}, {variant_source}, {variant_target} and {language}, and"
         " must ask for the lines “Correct: yes”, “Faithful: no” and “Reason: …”."
     ),
-    Assistant.Role.TARGET: "With {sentence} where the sentence goes.",
+    Assistant.Role.TARGET: "Write {sentence} where the sentence should go.",
 }
 
 
@@ -37,14 +37,13 @@ class AssistantForm(SystemForm):
         names = [*methods, *systems.named(project)]
         super().__init__(data, names=names, initial={"system": "".join(names[:1])})
         if methods:
-            self.fields[
-                "system"
-            ].help_text += (
-                " mlm changes one word in each draft, with a masked language model on this server."
-            )
-        self.fields["prompt"].help_text = f"Leave it empty for the default. {PROMPT_HELP[role]}"
+            system = self.fields["system"]
+            system.help_text += " “mlm” is a masked language model that changes one word per draft."
+        self.fields[
+            "prompt"
+        ].help_text = f"Leave it empty to use the default prompt. {PROMPT_HELP[role]}"
         if "api_key" in self.fields:
-            self.fields["api_key"].help_text = "Stored encrypted, until the model is removed."
+            self.fields["api_key"].help_text = "It is stored encrypted, and deleted with the model."
 
 
 class DraftForm(forms.Form):
@@ -52,7 +51,11 @@ class DraftForm(forms.Form):
         label="Send the drafts", choices=Destination.choices, widget=forms.RadioSelect
     )
     cases = forms.IntegerField(
-        required=False, min_value=1, max_value=2**31, help_text="Leave it empty for all."
+        label="Number of cases",
+        required=False,
+        min_value=1,
+        max_value=2**31,
+        help_text="Leave it empty to draft all of them.",
     )
 
 
@@ -74,22 +77,22 @@ def models(request: HttpRequest, slug: str) -> HttpResponse:
 
 def _ask_for_drafts(request: HttpRequest, actor: Member, form: DraftForm) -> None:
     """The outcome is a message, because the page may no longer have the form."""
-    to, most = Destination(form.cleaned_data["to"]), form.cleaned_data["cases"]
+    to, limit = Destination(form.cleaned_data["to"]), form.cleaned_data["cases"]
     try:
-        count = drafting.ask_for_drafts(actor, to, most)
+        count = drafting.ask_for_drafts(actor, to, limit)
     except RefusedError as error:
         messages.warning(request, f"Nothing was drafted. {error}")
         return
     if count:
         dispatching.dispatch(actor.project_id)
-        messages.success(request, f"The writer will draft {count:,} case{pluralize(count)}.")
+        messages.success(request, f"The writer model will draft {count:,} case{pluralize(count)}.")
     else:
-        detail = "Every case has already been drafted, sent to the writer, or begun by someone."
+        detail = "Every case has already been drafted, sent to the model, or begun by someone."
         messages.warning(request, f"Nothing is left to draft. {detail}")
 
 
 @sensitive_post_parameters("api_key", "endpoint")
-def name(request: HttpRequest, slug: str, role: str) -> HttpResponse:
+def add(request: HttpRequest, slug: str, role: str) -> HttpResponse:
     actor = actor_in(request, slug, Role.ADMIN)
     if role not in Assistant.Role.values:
         raise Http404
@@ -117,22 +120,24 @@ def remove(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     if request.method != "POST":
         return page(request, actor, "models/remove.html", assistant=assistant)
     naming.remove(actor, assistant)
-    messages.success(request, f"{assistant} is removed. What it has done stays.")
+    messages.success(request, f"{assistant} was removed. Its drafts and verdicts are kept.")
     return redirect("models", slug)
 
 
 @require_POST
 def stop(request: HttpRequest, slug: str) -> HttpResponse:
     if count := drafting.stop(actor_in(request, slug)):
-        messages.success(request, f"Stopped, with {count:,} case{pluralize(count)} not drafted.")
+        messages.success(
+            request, f"Drafting was stopped, with {count:,} case{pluralize(count)} left."
+        )
     else:
-        messages.warning(request, "The writer had already finished or been stopped.")
+        messages.warning(request, "The writer model had already finished or been stopped.")
     return redirect("models", slug)
 
 
 urlpatterns = [
     path("projects/<slug:slug>/models/", models, name="models"),
-    path("projects/<slug:slug>/models/new/<slug:role>/", name, name="name-model"),
+    path("projects/<slug:slug>/models/new/<slug:role>/", add, name="name-model"),
     path("projects/<slug:slug>/models/<int:pk>/try/", try_again, name="try-model"),
     path("projects/<slug:slug>/models/<int:pk>/remove/", remove, name="remove-model"),
     path("projects/<slug:slug>/models/stop-drafting/", stop, name="stop-drafting"),

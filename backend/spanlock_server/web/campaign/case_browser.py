@@ -22,7 +22,7 @@ DONE = {
     "retire": "Retired",
     "reopen": "Reopened",
     "reassign": "Reassigned",
-    "accept": "Accepted as unreviewed:",
+    "accept": "Accepted without review:",
 }
 IDS_SHOWN = 10
 
@@ -33,10 +33,13 @@ class BulkForm(forms.Form):
     cases = forms.Field(required=False, widget=forms.MultipleHiddenInput)
     all = forms.IntegerField(required=False)
     reason = forms.CharField(
-        label="Reason, to retire or reopen", max_length=LONG_TEXT, required=False
+        label="Reason for retiring or reopening", max_length=LONG_TEXT, required=False
     )
     to = forms.ModelChoiceField(
-        Member.objects.none(), label="Reassign to", required=False, empty_label="The pool"
+        Member.objects.none(),
+        label="Reassign to",
+        required=False,
+        empty_label="Anyone who can take it",
     )
     action = forms.ChoiceField(choices=bulk.BulkAction.choices)
 
@@ -56,8 +59,8 @@ class BulkForm(forms.Form):
         shown = self.cleaned_data.get("all")
         if shown not in (None, len(self.matching)):
             raise forms.ValidationError(
-                f"The filters now match {len(self.matching):,}, not {shown:,}. "
-                "Look at the list, and try again."
+                f"The filters now match {len(self.matching):,} cases, not {shown:,}. "
+                "Check the list, and try again."
             )
 
     @property

@@ -51,9 +51,10 @@ class CaseAction(forms.Form):
 
 class CorrectTarget(EditForm, CaseAction):
     title = "Correct the target"
-    done = "The target is corrected, and the case is getting its new locks."
+    done = "The target was corrected. The locked errors are being updated."
     effect = (
-        "The original is locked anew. You see what that does to the variants before you confirm."
+        "The target is the corrected sentence. Changing it changes the locked errors. You will "
+        "see the effect on the variants before you confirm."
     )
     target = forms.CharField(
         widget=forms.Textarea({"rows": 3, "dir": "auto"}),
@@ -68,7 +69,8 @@ class CorrectTarget(EditForm, CaseAction):
         for number, target in enumerate(self.case.original.other_targets, 1):
             self.initial[f"reference_{number}"] = show(target)
             self.fields[f"reference_{number}"] = field = deepcopy(self.fields["target"])
-            field.help_text = "Empty it to drop this reference."
+            field.label = f"Target of reference {number + 1}"
+            field.help_text = "To remove this reference, leave the field empty."
         return self.case.stage not in (Stage.RELOCKING, Stage.RETIRED)
 
     @property
@@ -89,29 +91,30 @@ class CorrectTarget(EditForm, CaseAction):
 
 class Reassign(CaseAction):
     title = "Reassign"
-    done = "The case is reassigned."
+    done = "The case was reassigned."
 
     def prepare(self) -> bool:
         kind = ACTIVITY_AT.get(Stage(self.case.stage))
         people = eligibility.candidates(self.case, kind) if kind else Member.objects.none()
         holders = browsing.holders(self.case)
         self.effect = (
-            f"The work waits {self.case.project.return_hours} hours for its new person, and shows "
-            "on their home page. Whoever loses it keeps their draft."
+            f"The case will be reserved for the new person for {self.case.project.return_hours} "
+            "hours, and shown on their overview. The previous person's draft is kept."
         )
         if holders or self.data.get(self.add_prefix("holder")):
             self.fields["holder"] = forms.ModelChoiceField(
                 holders,
-                label="From",
+                label="Take it from",
                 required=False,
                 initial=holders.first(),
-                empty_label="Nobody: fill a free place" if self.case.places_left else None,
+                empty_label="Nobody (add a person)" if self.case.places_left else None,
                 error_messages={"invalid_choice": "They no longer have this case."},
             )
         self.fields["to"] = forms.ModelChoiceField(
             people,
+            label="Give it to",
             required=False,
-            empty_label="Back to the pool" if holders else None,
+            empty_label="Anyone who can take it" if holders else None,
             error_messages={"invalid_choice": "They can no longer take this case."},
         )
         return kind is not None and bool(holders or people)
@@ -122,9 +125,9 @@ class Reassign(CaseAction):
 
 class ReturnDisputed(CaseAction):
     title = "Return the disputed variants"
-    done = "The disputed variants are returned."
+    done = "The disputed variants were returned to their author."
     effect = (
-        "Nobody can adjudicate them. They count as rejected, and their author sees the reasons."
+        "Nobody can adjudicate them. They will count as rejected, and their author will see why."
     )
 
     def prepare(self) -> bool:
@@ -136,8 +139,8 @@ class ReturnDisputed(CaseAction):
 
 class AcceptUnreviewed(CaseAction):
     title = "Accept without review"
-    done = "The variants are accepted without review."
-    effect = "These variants get no further review. Releases will mark them as unreviewed."
+    done = "The variants were accepted without review."
+    effect = "These variants will not be reviewed. Releases will mark them as unreviewed."
 
     def prepare(self) -> bool:
         return unblocking.can_accept_unreviewed(self.case)
@@ -148,20 +151,22 @@ class AcceptUnreviewed(CaseAction):
 
 class Reopen(CaseAction):
     title = "Reopen"
-    done = "The case is reopened."
-    effect = "The case goes back to work. Releases already made do not change."
+    done = "The case was reopened."
+    effect = "People can work on the case again. Existing releases do not change."
 
     def prepare(self) -> bool:
         if self.case.stage == Stage.COMPLETE:
             accepted = browsing.accepted_variants(self.case)
             self.fields["variants"] = forms.TypedMultipleChoiceField(
-                label="Variants to redo",
+                label="Variants to write again",
                 choices=[(variant.pk, f"Variant {variant.slot + 1}") for variant in accepted],
                 coerce=int,
                 widget=forms.CheckboxSelectMultiple,
             )
             self.fields["reason"] = forms.CharField(max_length=LONG_TEXT)
-            self.effect = "Their author gets them back, with your reason. Releases do not change."
+            self.effect = (
+                "Their author gets them back, with your reason. Existing releases do not change."
+            )
         elif self.case.stage == Stage.FLAGGED:
             self.fields["reason"] = forms.CharField(label="Reply", max_length=LONG_TEXT)
             self.effect = "Say why the original is fine. The person who flagged it sees your reply."
@@ -173,8 +178,8 @@ class Reopen(CaseAction):
 
 class Retire(CaseAction):
     title = "Retire"
-    done = "The case is retired."
-    effect = "The case gets no more work and enters no new release."
+    done = "The case was retired."
+    effect = "Nobody will work on this case, and new releases will leave it out. You can undo this."
     reason = forms.CharField(max_length=LONG_TEXT)
 
     def prepare(self) -> bool:
@@ -188,12 +193,12 @@ class ChooseGold(EditForm, CaseAction):
     title = "Choose gold variants"
     done = "The gold variants are saved."
     effect = (
-        "Once the case is complete, they are hidden among the reviews of people who have not seen "
-        "it. A case with gold enters no new release."
+        "A gold case is a case whose right verdicts are known. When it is complete, it is used to "
+        "test reviewers who have not seen it. New releases leave out gold cases."
     )
 
     def prepare(self) -> bool:
-        settled, show = gold.settled_variants(self.case), self.case.project.text_language.show
+        decided, show = gold.settled_variants(self.case), self.case.project.text_language.show
         self.initial = {"variants": [variant.pk for variant in gold.variants_of(self.case)]}
         self.fields["variants"] = forms.TypedMultipleChoiceField(
             label="Gold variants",
@@ -202,15 +207,15 @@ class ChooseGold(EditForm, CaseAction):
                     it.pk,
                     f"Variant {it.slot + 1}, {it.get_status_display().lower()}: {show(it.source)}",
                 )
-                for it in settled
+                for it in decided
             ],
             coerce=int,
             required=False,
             widget=forms.CheckboxSelectMultiple,
         )
-        if settled and not gold.can_be_given(self.case):
-            self.effect += " Every reviewer has seen this case, so none would be given its gold."
-        return bool(settled)
+        if decided and not gold.can_be_given(self.case):
+            self.effect += " Every reviewer has seen this case, so it cannot test any of them."
+        return bool(decided)
 
     def perform(self, actor: Member) -> None:
         if "variants" in self.changes:
@@ -220,9 +225,9 @@ class ChooseGold(EditForm, CaseAction):
 
 
 class EndGold(CaseAction):
-    title = "Stop using as a gold item"
-    done = "The case is no longer a gold item."
-    effect = "It can enter releases again."
+    title = "Stop using as a gold case"
+    done = "The case is no longer a gold case."
+    effect = "New releases can then include it again."
 
     def prepare(self) -> bool:
         return self.case.gold_round_id is not None
@@ -233,9 +238,11 @@ class EndGold(CaseAction):
 
 class AddComment(CaseAction):
     title = "Comment"
-    done = "Your comment is added."
-    effect = "Admins and the case's adjudicators read this."
-    text = forms.CharField(widget=forms.Textarea({"rows": 2}), max_length=LONG_TEXT)
+    done = "Your comment was added."
+    effect = "Admins and the adjudicators of this case can read your comment."
+    text = forms.CharField(
+        label="Your comment", widget=forms.Textarea({"rows": 2}), max_length=LONG_TEXT
+    )
 
     def perform(self, actor: Member) -> None:
         curating.comment(actor, self.case, **self.cleaned_data)

@@ -9,7 +9,7 @@ from django.urls import path, reverse
 from django.views.decorators.http import require_POST
 
 from spanlock.files.spreadsheets import write_csv
-from spanlock_server.assistance.selectors import targets
+from spanlock_server.assistance.selectors import systems_under_test
 from spanlock_server.downloads import attachment
 from spanlock_server.evaluation.selectors import retry_obstacle
 from spanlock_server.evaluation.services.resuming import retry_job
@@ -47,22 +47,23 @@ def _campaign(actor: Member) -> dict[str, Any]:
     figures = tables(board)
     cases = reverse("cases", args=[slug])
     links = {
-        "flagged": f"{cases}?stage=flagged",
-        "paused": reverse("quality", args=[slug]),
-        "rejects_most": reverse("quality", args=[slug]),
-        "out_of_attempts": reverse("people", args=[slug]),
-        "failed_jobs": "#failed-jobs",
+        "flagged": (f"{cases}?stage=flagged", "Show the flagged cases"),
+        "paused": (reverse("quality", args=[slug]), "Show their mistakes"),
+        "rejects_most": (reverse("quality", args=[slug]), "Show their reasons"),
+        "out_of_attempts": (reverse("people", args=[slug]), "Go to People"),
+        "failed_jobs": ("#failed-jobs", "Show why"),
     }
+    stuck = (f"{cases}?only=stuck", "Show these cases")
     return {
         "board": board,
-        "notices": [(item, links.get(item.code, f"{cases}?only=stuck")) for item in board.notices],
+        "notices": [(item, *links.get(item.code, stuck)) for item in board.notices],
         "has_begun": has_begun(actor.project),
         "has_agreement": any(value.variants for value in board.agreement.values()),
         "no_gold": measuring.no_gold(actor.project),
         "no_faults": measuring.no_faults(actor.project),
         "tables": figures,
         "mix": [figures[trait] for trait in MIX if figures[trait].has_figures],
-        "targets": targets(actor),
+        "systems_under_test": systems_under_test(actor),
         "steps": checklist(actor.project),
         "failed_jobs": [
             (job, name_of(job), retry_obstacle(job))
@@ -83,14 +84,14 @@ def table_csv(request: HttpRequest, slug: str, name: str) -> HttpResponseBase:
 @require_POST
 def retry(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     job = retry_job(actor_in(request, slug), pk)
-    messages.success(request, f"Queued again. {name_of(job)}.")
+    messages.success(request, f"This job will run again: {name_of(job)}.")
     return redirect("project", slug)
 
 
 @require_POST
 def dismiss(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     job = dismiss_job(actor_in(request, slug), pk)
-    messages.success(request, f"Dismissed. {name_of(job)}.")
+    messages.success(request, f"This job was removed from the list: {name_of(job)}.")
     return redirect("project", slug)
 
 

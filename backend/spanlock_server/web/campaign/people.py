@@ -19,13 +19,23 @@ from spanlock_server.workflow.services import staffing
 
 
 class RolesForm(forms.Form):
-    roles = forms.MultipleChoiceField(choices=Role.choices, widget=forms.CheckboxSelectMultiple)
-    is_qualified = forms.BooleanField(label="Qualified: needs no test", required=False)
+    roles = forms.MultipleChoiceField(
+        choices=Role.choices,
+        widget=forms.CheckboxSelectMultiple,
+        help_text="Admins manage the project. Annotators write variants, and reviewers check them. "
+        "Researchers download releases and submit systems.",
+    )
+    is_qualified = forms.BooleanField(
+        label="Qualified (does not need to take the test)", required=False
+    )
 
 
 class InviteForm(RolesForm):
     note = forms.CharField(
-        label="Who it is for", max_length=longest(Invitation, "note"), required=False
+        label="Name (optional)",
+        help_text="It helps you tell your invitations apart.",
+        max_length=longest(Invitation, "note"),
+        required=False,
     )
     field_order = ["note"]
 
@@ -37,9 +47,11 @@ class AddForm(RolesForm):
 
 class MemberForm(EditForm, RolesForm):
     state = forms.ChoiceField(
+        label="Status",
         choices=Member.State.choices,
         widget=forms.RadioSelect,
-        help_text="Pausing and removing free the work that they hold, and keep their history.",
+        help_text="If you pause or remove someone, other people can take their reserved cases. "
+        "The work that they submitted is kept.",
     )
 
 
@@ -53,7 +65,7 @@ def people(request: HttpRequest, slug: str) -> HttpResponse:
         with shown_on(add):
             user = find_user(add.cleaned_data.pop("username"))
             services.add_member(actor, user, **add.cleaned_data)
-            messages.success(request, f"{user} is now in the project.")
+            messages.success(request, f"{user} was added to the project.")
             return redirect("people", slug)
     if invite.is_valid():
         with shown_on(invite):
@@ -109,6 +121,7 @@ def grant_attempt(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
 @require_POST
 def revoke(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     services.revoke_invitation(actor_in(request, slug), pk)
+    messages.success(request, "The invitation link no longer works.")
     return redirect("people", slug)
 
 

@@ -1,6 +1,8 @@
 """The list of projects, and a project's settings and guidelines."""
 
+from collections.abc import Iterator
 from copy import copy
+from dataclasses import dataclass
 
 from django import forms
 from django.contrib import messages
@@ -18,51 +20,86 @@ from spanlock_server.web.refusals import shown_on
 from spanlock_server.workflow.selectors import attention
 from spanlock_server.workflow.services import staffing
 
-SECTIONS = {
+# What a small team needs. The other settings are folded away, under a title and an introduction.
+MAIN_SETTINGS = {
     "Project": ["name", "language", "description"],
-    "Variants": [
+    "Annotation and review": [
         "variants_per_case",
-        "max_edits",
-        "max_changed_tokens",
-        "allow_replace",
-        "allow_insert",
-        "allow_delete",
-        "suggestions",
-    ],
-    "Review": ["reviewers_per_variant", "review_share", "max_rounds"],
-    "Models": ["accepts_model_passes", "audit_share", "audit_margin", "corrected_first"],
-    "Leases": ["lease_minutes", "return_hours"],
-    "Quality": [
+        "reviewers_per_variant",
         "requires_qualification",
-        "pass_mark",
-        "plants_faults",
-        "gold_share",
-        "gold_threshold",
-        "gold_minimum",
     ],
     "Guidelines": ["guidelines"],
 }
+FOLDED_SETTINGS = [
+    (
+        "What annotators may change",
+        "These settings apply to new submissions only.",
+        [
+            "allow_replace",
+            "allow_insert",
+            "allow_delete",
+            "max_edits",
+            "max_changed_tokens",
+            "suggestions",
+        ],
+    ),
+    ("Review and attempts", "", ["review_share", "max_rounds"]),
+    ("Time limits", "", ["lease_minutes", "return_hours"]),
+    (
+        "Testing annotators and reviewers",
+        "Reviewers are tested with planted errors and with gold cases. A gold case is a case whose"
+        " right verdicts are known.",
+        ["plants_faults", "gold_share", "gold_threshold", "gold_minimum", "pass_mark"],
+    ),
+    (
+        "Models",
+        "These settings matter only after you add a reviewer model or a system under test.",
+        ["accepts_model_passes", "audit_share", "audit_margin", "corrected_first"],
+    ),
+]
+
+
+@dataclass(frozen=True, slots=True)
+class FoldedGroup:
+    """`changed` counts the `fields` whose stored value is not the default."""
+
+    title: str
+    introduction: str
+    fields: list[forms.BoundField]
+    changed: int
+
+    @property
+    def has_errors(self) -> bool:
+        return any(field.errors for field in self.fields)
 
 
 class NewProjectForm(forms.ModelForm[Project]):
     slug = forms.SlugField(
         max_length=longest(Project, "slug"),
+        label="Short name (used in web addresses)",
         required=False,
-        help_text="For its address. Left empty, it follows the name.",
+        help_text="Leave it empty to make one from the name. It cannot be changed later.",
     )
     people = forms.TypedChoiceField(
         label="How many people will annotate and review?",
         choices=[
-            (1, "One: you review a program's drafts. Your own variants are marked as unreviewed"),
+            (
+                1,
+                "One: a program writes drafts and you review them. Your variants get no review",
+            ),
             (2, "Two or three: a colleague reviews each variant"),
-            (4, "Four or more: two review each variant, and a third settles their disputes"),
+            (
+                4,
+                "Four or more: two review each variant, and a third decides if they disagree",
+            ),
         ],
         coerce=int,
         initial=2,
         required=False,
         empty_value=None,
         widget=forms.RadioSelect,
-        help_text="In a team, give everyone both roles. You can change the settings at any time.",
+        help_text="This chooses the first settings, which you can change at any time. In a team, "
+        "make everyone both an annotator and a reviewer.",
     )
 
     class Meta:
@@ -83,11 +120,25 @@ class SettingsForm(EditForm, forms.ModelForm[Project]):
         fields = services.SETTINGS
         widgets = {
             "description": forms.Textarea({"rows": 2}),
-            "guidelines": forms.Textarea({"rows": 18, "class": "code"}),
+            "guidelines": forms.Textarea({"rows": 10, "class": "code"}),
         }
 
-    def sections(self) -> dict[str, list[forms.BoundField]]:
-        return {title: [self[name] for name in names] for title, names in SECTIONS.items()}
+    def main_groups(self) -> dict[str, list[forms.BoundField]]:
+        return {title: [self[name] for name in names] for title, names in MAIN_SETTINGS.items()}
+
+    def folded_groups(self) -> Iterator[FoldedGroup]:
+        """A field whose stored value is not the default says what the default is."""
+        for title, introduction, names in FOLDED_SETTINGS:
+            changed = [name for name in names if self.initial[name] != _default(name)]
+            for name in changed:
+                default = _default(name)
+                words = ("on" if default else "off") if isinstance(default, bool) else default
+                self[name].help_text = f"{self.fields[name].help_text} The default is {words}."
+            yield FoldedGroup(title, introduction, [self[name] for name in names], len(changed))
+
+
+def _default(setting: str) -> object:
+    return services.NEW_PROJECT.get(setting, getattr(Project(), setting))
 
 
 def home(request: HttpRequest) -> HttpResponse:

@@ -22,7 +22,9 @@ def resume(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     actor = actor_in(request, slug)
     member = selectors.member_or_model(actor, pk)
     if pausing.resume(actor, member):
-        messages.success(request, f"{member} can work again. Their record stays.")
+        messages.success(
+            request, f"{member} can work again. Their earlier mistakes stay on this page."
+        )
     else:
         messages.info(request, f"{member} is not paused, so nothing has changed.")
     return redirect("quality", slug)

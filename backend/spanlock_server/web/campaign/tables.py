@@ -1,29 +1,34 @@
 """The dashboard's figures as plain tables, from which its charts and CSV files are made."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from spanlock.agreement import Agreement
 from spanlock.files.spreadsheets import Cell
+from spanlock_server.web.campaign.wording import edit_trait
+from spanlock_server.web.error_types import error_type
 from spanlock_server.workflow.models import Stage
 from spanlock_server.workflow.selectors.dashboard import Dashboard
 
 MIX = {
-    "action": "Actions",
-    "part_of_speech": "Parts of speech",
-    "distance": "Tokens to the nearest error",
-    "frequency": "Frequency of the replacing word",
+    "action": "Kind of edit",
+    "part_of_speech": "Part of speech",
+    "distance": "Distance to the nearest error, in words",
+    "frequency": "How common the new word is",
 }
 
 
 @dataclass(frozen=True, slots=True)
 class Table:
+    """`label` words the first column for a chart. A CSV file keeps the stored codes."""
+
     name: str
     title: str
     columns: Sequence[str]
     rows: Sequence[Sequence[Any]]
     flat: bool = False
+    label: Callable[[Any], str] = str
 
     @property
     def chart(self) -> dict[str, Any]:
@@ -31,7 +36,7 @@ class Table:
         return {
             "type": "bar",
             "flat": self.flat,
-            "labels": [str(row[0]) for row in self.rows],
+            "labels": [self.label(row[0]) for row in self.rows],
             "series": [{"name": self.columns[1], "values": [row[1] for row in self.rows]}],
         }
 
@@ -41,7 +46,8 @@ class Table:
 
     @property
     def in_words(self) -> str:
-        return f"{self.title}: " + ", ".join(f"{row[0]} {row[1]}" for row in self.rows if row[1])
+        bars = (f"{self.label(row[0])} {row[1]}" for row in self.rows if row[1])
+        return f"{self.title}: {', '.join(bars)}"
 
     def cells(self) -> list[list[Cell]]:
         return [[_cell(value) for value in row] for row in [self.columns, *self.rows]]
@@ -73,19 +79,22 @@ def tables(board: Dashboard) -> dict[str, Table]:
         Table("stages", "Cases by stage", ["stage", "cases"], stages, flat=True),
         Table(
             "pace",
-            "Cases completed a day",
+            "Cases completed per day",
             ["day", "cases"],
             list(board.progress.completed_by_day.items()),
         ),
         Table(
             "rounds",
-            "Acceptance by round (%)",
+            "Variants accepted in each round (%)",
             ["round", "% accepted", "accepted", "decided"],
             rounds,
         ),
-        Table("agreement", "Agreement", ["question", "alpha", *about], alphas),
+        Table("agreement", "Agreement between reviewers", ["question", "alpha", *about], alphas),
         Table(
-            "pairs", "Agreement by pair", ["reviewer", "with", "question", "kappa", *about], kappas
+            "pairs",
+            "Agreement of each pair of reviewers",
+            ["reviewer", "with", "question", "kappa", *about],
+            kappas,
         ),
         Table(
             "people",
@@ -97,9 +106,16 @@ def tables(board: Dashboard) -> dict[str, Table]:
             ],
             people,
         ),
-        Table("errors", "Cases by error type", ["type", "cases"], [*board.error_types.items()]),
+        Table(
+            "errors",
+            "Cases by error type",
+            ["type", "cases"],
+            [*board.error_types.items()],
+            flat=True,
+            label=error_type,
+        ),
         *(
-            Table(trait, title, [trait, "edits"], list(board.mix[trait].items()))
+            Table(trait, title, [trait, "edits"], list(board.mix[trait].items()), label=edit_trait)
             for trait, title in MIX.items()
         ),
     ]

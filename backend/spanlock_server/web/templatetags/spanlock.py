@@ -17,11 +17,15 @@ from spanlock.locks import Lock, places, reading
 from spanlock_server.importing.recipes import for_forms
 from spanlock_server.releases.selectors import sent_back_since
 from spanlock_server.web import navigation
+from spanlock_server.web.campaign import wording
 from spanlock_server.web.error_types import all_error_types, error_type
 
 register = template.Library()
 register.filter(for_forms)
 register.filter(error_type)
+register.filter(wording.draft_outcome)
+register.filter(wording.event_details)
+register.filter(wording.event_title)
 register.simple_tag(all_error_types)
 register.simple_tag(sent_back_since)
 

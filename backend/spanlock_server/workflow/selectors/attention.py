@@ -16,13 +16,18 @@ from spanlock_server.workflow.selectors.remedies import Remedy, remedies
 # A notice names this many cases, and lists the actions that free them.
 CASES_NAMED = 10
 
-RULES = {
+VERBS = {
+    Activity.ANNOTATION: "annotate",
+    Activity.REVIEW: "review",
+    Activity.ADJUDICATION: "adjudicate",
+}
+WHO_IS_EXCLUDED = {
     Activity.ANNOTATION: (
-        "Nobody is given a case that they skipped or used all their rounds on, or that would "
-        "leave nobody to review them."
+        "Annotators do not get a case that they skipped or used all their attempts on, or one "
+        "that nobody else could review."
     ),
-    Activity.REVIEW: "Nobody reviews a variant that they wrote, or the same one twice.",
-    Activity.ADJUDICATION: "It takes a reviewer who neither wrote nor reviewed the variant.",
+    Activity.REVIEW: "People cannot review their own variants, or the same variant twice.",
+    Activity.ADJUDICATION: "This needs a reviewer who did not write or review the variant.",
 }
 
 
@@ -51,40 +56,44 @@ def notices(actor: Member) -> list[Notice]:
     """What is waiting for an admin in the project of `actor`, who must be one."""
     actor.require(Role.ADMIN)
     project, found = actor.project, []
-    for kind, rule in RULES.items():
+    for kind, rule in WHO_IS_EXCLUDED.items():
         stuck = eligibility.stuck(project, kind)
         if count := stuck.count():
             named = list(stuck[:CASES_NAMED])
-            summary = f"Nobody is eligible for the {kind} of {_some(count, 'case')}. {rule}"
+            summary = f"Nobody can {VERBS[kind]} {_counted(count, 'case')}. {rule}"
             ids, ways = [case.pk for case in named], remedies(actor, kind, named)
             next_step = _next_step(project, kind, count)
             found.append(Notice(f"no_one_for_{kind}", count, summary, ids, ways, next_step))
     flagged = project.cases.filter(stage=Stage.FLAGGED).order_by("pk")
     if count := flagged.count():
         ids = list(flagged.values_list("pk", flat=True)[:CASES_NAMED])
-        summary = f"{_some(count, 'flagged original')}: correct the target, retire or reopen."
+        summary = (
+            f"Annotators reported a problem with {_counted(count, 'case')}. Open each flagged "
+            "case, and correct its target, retire it or reopen it."
+        )
         found.append(Notice("flagged", count, summary, ids))
     if count := project.members.filter(state=Member.State.PAUSED).exclude(pause_reason="").count():
         detail = (
-            f"{_some(count, 'reviewer')} paused for mistakes. What was accepted on their verdicts "
-            "goes back for review. Look at what they missed before you resume them."
+            f"{_counted(count, 'reviewer')} {pluralize(count, 'was,were')} paused for mistakes. "
+            "The variants that they passed will be reviewed again. Read their mistakes before you "
+            "let them continue."
         )
         found.append(Notice("paused", count, detail))
     if strict := rejections.frequent(project):
         names = ", ".join(map(str, project.members.filter(pk__in=strict).select_related("user")))
         detail = (
-            f"Rejecting nearly every variant of late: {names}. Read their reasons, to see whether "
-            "the reviews or the variants are at fault."
+            f"{names} recently rejected nearly every variant. Read their reasons to see whether "
+            "the problem is in the reviews or in the variants."
         )
         found.append(Notice("rejects_most", len(strict), detail))
     if failed := out_of_attempts(actor):
         detail = (
-            f"No attempts left at the qualification test: {', '.join(map(str, failed))}. "
-            "Grant another, or qualify or remove them."
+            f"{', '.join(map(str, failed))} did not pass the qualification test, and cannot take "
+            "it again. Allow another attempt, mark them as qualified, or remove them."
         )
         found.append(Notice("out_of_attempts", len(failed), detail))
     if count := failed_jobs(project.pk).exclude(cause="").count():
-        found.append(Notice("failed_jobs", count, f"{_some(count, 'job')} failed: see the cause."))
+        found.append(Notice("failed_jobs", count, f"{_counted(count, 'background job')} failed."))
     return found
 
 
@@ -92,7 +101,7 @@ def _next_step(project: Project, kind: Activity, count: int) -> str:
     """What `count` stuck cases wait for, or nothing if some of them need an admin."""
     if eligibility.needing_admin(project, kind).exists():
         return ""
-    waiting = f"{_some(count, 'case')} {pluralize(count, 'is,are')} ready for {kind}."
+    waiting = f"{_counted(count, 'case')} {pluralize(count, 'is,are')} ready for {kind}."
     if people := eligibility.untested(project, kind).select_related("user").order_by("pk"):
         names = ", ".join(map(str, people))
         return f"{waiting} Work can start once someone passes the qualification test: {names}."
@@ -103,5 +112,5 @@ def _numbers(cases: Sequence[int]) -> str:
     return ", ".join(f"#{pk}" for pk in cases)
 
 
-def _some(count: int, noun: str) -> str:
+def _counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{pluralize(count)}"

@@ -41,7 +41,7 @@ class Audit:
     def in_words(self) -> str:
         estimate = self.estimate
         if estimate.share is None:
-            return "Not known: people have reviewed none of them"
+            return "Not known yet, because people have reviewed none of them"
         low, high = estimate.interval
         return (
             f"{estimate.share:.1%} (95% interval {low:.1%} to {high:.1%}): people rejected"
@@ -50,7 +50,7 @@ class Audit:
 
 
 def audit(project: Project, variants: QuerySet[Variant]) -> Audit | None:
-    """None if no model has judged any of `variants`."""
+    """The audit of some of the project's `variants`, or None if no model has judged any."""
     if not project.members.machines().exists():
         return None
     groups = variants.exclude(screening="").order_by().values_list("screening", "status")

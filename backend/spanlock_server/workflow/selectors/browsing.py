@@ -29,10 +29,10 @@ from spanlock_server.workflow.models import (
 )
 
 CONDITIONS = {
-    "stuck": "Nobody is eligible",
+    "stuck": "Nobody can take the case",
     "sent-back": "Sent back for review",
     "adjudicated": "Adjudicated",
-    "gold": "Gold",
+    "gold": "Gold cases",
     "error-free": "Without errors",
     "drafts": "With drafts",
 }
@@ -43,14 +43,20 @@ SENT_BACK = Q(
 
 class CaseFilter(filters.FilterSet):  # type: ignore[misc]
     q = filters.CharFilter(
-        method="search", label="Search text, id or number", max_length=SHORT_TEXT
+        method="search", label="Search by text, ID or case number", max_length=SHORT_TEXT
     )
     stage = filters.ChoiceFilter(choices=Stage.choices, empty_label="Any")
     person = filters.ModelChoiceFilter(
-        method="worked_on", label="Person", queryset=Member.objects.none(), empty_label="Anyone"
+        method="worked_on",
+        label="Worked on by",
+        queryset=Member.objects.none(),
+        empty_label="Anyone",
     )
     only = filters.ChoiceFilter(
-        method="meeting", label="Only", choices=list(CONDITIONS.items()), empty_label="All"
+        method="with_condition",
+        label="Show only",
+        choices=list(CONDITIONS.items()),
+        empty_label="All cases",
     )
     corpus = filters.ModelChoiceFilter(
         "original__corpus", label="Corpus", queryset=Corpus.objects.none(), empty_label="Any"
@@ -92,7 +98,7 @@ class CaseFilter(filters.FilterSet):  # type: ignore[misc]
     def worked_on(self, cases: QuerySet[Case], name: str, member: Member) -> QuerySet[Case]:
         return cases.filter(pk__in=member.assignments.values("case"))
 
-    def meeting(self, cases: QuerySet[Case], name: str, condition: str) -> QuerySet[Case]:
+    def with_condition(self, cases: QuerySet[Case], name: str, condition: str) -> QuerySet[Case]:
         if condition == "stuck":
             first, *rest = (eligibility.stuck(self.project, kind).order_by() for kind in Activity)
             return cases.filter(
@@ -163,11 +169,12 @@ def cases_by_id(search: CaseFilter, ids: Iterable[int]) -> QuerySet[Case]:
 
 
 def accepted_variants(case: Case) -> QuerySet[Variant]:
+    """The variants that an admin can send back when reopening the case."""
     return case.variants.filter(status=Status.ACCEPTED)
 
 
 def holders(case: Case) -> QuerySet[Member]:
-    """The members who have a lease on the case, the longest idle first."""
+    """The members for whom the case is reserved, the longest idle first."""
     members = Member.objects.filter(
         assignments__case=case, assignments__state=Assignment.State.HELD
     )

@@ -2,6 +2,7 @@
 
 from django.db.models import Q
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from spanlock_server.audit.models import Event
 from spanlock_server.projects.models import Member
@@ -28,8 +29,7 @@ def replies(actor: Member) -> dict[int, str]:
         elif flag and event.verb == REOPENED and event.at >= since:
             assignment = ended.filter(case=event.case_id).order_by("pk").last()
             if assignment and (reply := event.data.get("reason")):
-                found[assignment.pk] = (
-                    f"You flagged case #{event.case_id}. An admin reopened it, and replied:"
-                    f" “{reply}”"
-                )
+                found[assignment.pk] = _(
+                    "You flagged case #%(case)s. An admin reopened it, and replied: “%(reply)s”"
+                ) % {"case": event.case_id, "reply": reply}
     return found

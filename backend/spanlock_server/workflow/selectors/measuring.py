@@ -27,7 +27,7 @@ _PASSES = Q(correct=True, faithful=True)
 
 @dataclass(frozen=True, slots=True)
 class Miss:
-    """A wrong verdict on a planted fault or a gold variant. `expected` says why it is wrong."""
+    """A wrong verdict on a planted error or a gold variant. `expected` says why it is wrong."""
 
     at: datetime
     case: Case
@@ -102,6 +102,7 @@ def _share(results: Sequence[bool]) -> Share:
 
 
 def misses(member: Member) -> list[Miss]:
+    """The latest wrong verdicts on planted errors and gold variants, newest first."""
     faults = accuracy.on_faults([member.pk]).filter(_PASSES)
     faults = faults.select_related("fault", "assignment__case__original").order_by("-pk")
     found = [
@@ -122,9 +123,10 @@ def _miss(verdict: FaultVerdict | Verdict, shown: PlantedFault | Variant, expect
 
 def _outcome(variant: Variant) -> str:
     if variant.status == Status.ACCEPTED:
-        return "It was accepted."
+        return "This variant is known to be good."
     last = variant.verdicts.filter(~_PASSES, assignment__is_gold=False).last()
-    return f"It was rejected: {variant.reason or (last.comment if last else 'no reason given')}"
+    reason = variant.reason or (last.comment if last else "no reason was given")
+    return f"This variant is known to be bad: {reason}"
 
 
 def _gold_left(member: Member) -> int:
@@ -136,42 +138,44 @@ def _faults(project: Project) -> QuerySet[PlantedFault]:
 
 
 def no_faults(project: Project) -> str:
-    """Why no reviewer of the project can meet a planted fault, unless `no_gold` says it."""
+    """Why no reviewer of the project can meet a planted error, unless `no_gold` says it."""
     if not project.gold_share:
         return ""
     if not project.plants_faults:
         return (
-            "This project plants no faults. Tick “Plant faults” in the settings to measure "
-            "reviewers without gold."
+            "Planted errors are turned off. To test reviewers without gold cases, turn on “Test "
+            "reviewers with planted errors” in the settings."
         )
     if _faults(project).exists():
         return ""
     return (
-        "No fault has been made so far, so only gold can measure reviewers. A fault is made when "
-        "a case comes to review, if an error fits its sentence."
+        "There are no planted errors yet. Spanlock makes one when a case enters review, if it "
+        "finds an error that fits the sentence."
     )
 
 
 def no_gold(project: Project) -> str:
     """Why no reviewer of the project is being given gold, if that is so."""
     if not project.gold_share:
-        return "Planted faults and gold are turned off in the settings, so no reviewer is measured."
+        return "Reviewers are not tested: planted errors and gold cases are off in the settings."
     reviewers = list(project.members.with_role(Role.REVIEWER))
     if any(gold.unseen_cases(it).filter(gold_round__gt=0).exists() for it in reviewers):
         return ""
-    writers = project.members.with_role(Role.ANNOTATOR)
-    see_each_case = project.reviewers_per_variant + (not writers.filter(is_reviewer=False).exists())
+    annotators = project.members.with_role(Role.ANNOTATOR)
+    see_each_case = project.reviewers_per_variant + (
+        not annotators.filter(is_reviewer=False).exists()
+    )
     if (
         len(reviewers) > see_each_case
         or project.review_share < 100
         or any(gold.unseen_cases(reviewer).exists() for reviewer in reviewers)
     ):
         return (
-            "No reviewer has gold waiting. Mark variants as gold on the page of a complete case "
-            "that some reviewer has not seen."
+            "No gold case is waiting for a reviewer. To make one, open a complete case that some "
+            "reviewer has not seen, and choose its gold variants."
         )
     return (
-        "This team can get no gold: it goes only to a reviewer who has not seen its case, and "
-        "here every reviewer writes or reviews every case. So good variants passed are not "
-        "measured, but a notice names any reviewer who rejects nearly everything."
+        "This team is too small for gold cases, because every reviewer already sees every case. "
+        "So “Good variants passed” is not measured. The overview still warns you if a reviewer "
+        "rejects nearly everything."
     )

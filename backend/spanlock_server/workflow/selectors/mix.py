@@ -5,6 +5,7 @@ from itertools import chain
 
 from django.core.cache import cache
 from django.db.models import Count, Max
+from django.utils.translation import gettext_lazy as _
 
 from spanlock.edits import Action
 from spanlock.languages import traits
@@ -22,6 +23,13 @@ ORDER = {
     "frequency": [*traits.FREQUENCIES],
 }
 NEAR, FAR = ("0", "1", "2"), ("6–10", "11+")
+HINTS = {
+    "replace": _("The project needs more replacements (%(share)s of edits so far)."),
+    "insert": _("The project needs more insertions (%(share)s of edits so far)."),
+    "delete": _("The project needs more deletions (%(share)s of edits so far)."),
+    "near": _("The project needs more edits close to the error (%(share)s of edits so far)."),
+    "far": _("The project needs more edits far from the error (%(share)s of edits so far)."),
+}
 SCARCE = 0.2
 ENOUGH_TO_TELL = 20
 HINT_SECONDS = 60
@@ -60,25 +68,22 @@ def error_types(project: Project) -> dict[str, int]:
 
 def hint(project: Project) -> str:
     """A line for annotators about the scarcest kind of edit, if any is scarce."""
-    return str(cache.get_or_set(f"hint:{project.pk}", lambda: _hint(project), HINT_SECONDS))
+    shares = cache.get_or_set(f"shares:{project.pk}", lambda: _shares(project), HINT_SECONDS)
+    if not shares or min(shares.values()) >= SCARCE:
+        return ""
+    scarcest = min(shares, key=lambda kind: shares[kind])
+    return HINTS[scarcest] % {"share": f"{shares[scarcest]:.0%}"}
 
 
-def _hint(project: Project) -> str:
+def _shares(project: Project) -> dict[str, float]:
+    """Each kind of edit in `HINTS` as a share of all edits. Empty while there are too few."""
     counts = mix(project)
     actions, distances = counts["action"], counts["distance"]
     total = sum(actions.values())
     if total < ENOUGH_TO_TELL:
-        return ""
-    names = {
-        Action.REPLACE: "replacements",
-        Action.INSERT: "insertions",
-        Action.DELETE: "deletions",
-    }
-    shares = {names[action]: actions[action] / total for action in sorted(project.actions)}
+        return {}
+    shares = {action.value: actions[action] / total for action in sorted(project.actions)}
     if beside_errors := total - distances[traits.NO_ERROR]:
-        shares["edits close to the error"] = sum(distances[key] for key in NEAR) / beside_errors
-        shares["edits far from the error"] = sum(distances[key] for key in FAR) / beside_errors
-    scarcest = min(shares, key=lambda name: shares[name])
-    if shares[scarcest] >= SCARCE:
-        return ""
-    return f"The project is short of {scarcest} ({shares[scarcest]:.0%} so far)."
+        shares["near"] = sum(distances[key] for key in NEAR) / beside_errors
+        shares["far"] = sum(distances[key] for key in FAR) / beside_errors
+    return shares

@@ -14,7 +14,7 @@ from spanlock_server.workflow import eligibility
 from spanlock_server.workflow.models import Activity, Assignment, Case, Variant, Verdict
 
 # Of the people who could help with a case: how many are considered, and how many ways are listed.
-MOST_HELPERS, MOST_WAYS = 8, 3
+MAX_HELPERS, MAX_REMEDIES = 8, 3
 
 
 class Do(StrEnum):
@@ -33,7 +33,7 @@ class Do(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Step:
-    """`number` is that of the people to invite, or of the reviewers a variant."""
+    """`number` is that of the people to invite, or of the reviewers per variant."""
 
     do: Do
     member: Member | None = None
@@ -44,12 +44,12 @@ class Step:
         who = "yourself" if self.member == actor else self.member
         people = f"{self.number} more {self.role}{pluralize(self.number)}"
         return {
-            Do.GIVE_ROLE: f"give {who} the {self.role}'s role",
+            Do.GIVE_ROLE: f"give {who} the {self.role} role",
             Do.QUALIFY: f"mark {who} as qualified",
-            Do.RESUME: f"resume {who}",
+            Do.RESUME: f"let {who} continue",
             Do.REASSIGN: f"reassign the case to {who}",
             Do.INVITE: f"invite {people}",
-            Do.FEWER_REVIEWERS: f"set “Reviewers a variant” to {self.number}",
+            Do.FEWER_REVIEWERS: f"set “Reviewers per variant” to {self.number}",
             Do.STOP_REVIEWING: "set “Share of cases reviewed” to 0, to work without review",
             Do.ACCEPT_UNREVIEWED: "accept the variants without review",
             Do.RETURN_DISPUTED: "return the disputed variants to their author",
@@ -125,11 +125,11 @@ def _for_annotation(
 ) -> Iterator[Steps]:
     reviewers = actor.project.reviewers_per_variant
     free = [steps for member, steps in needs.items() if member not in kept and steps]
-    yield from sorted(free, key=len)[:MOST_WAYS]
+    yield from sorted(free, key=len)[:MAX_REMEDIES]
     if any(not needs.get(member, True) for member in kept):  # They only lack someone to review.
         if len(kept) == reviewers:
             others = [member for member in needs if member not in kept]
-            for member in others[:MOST_WAYS]:
+            for member in others[:MAX_REMEDIES]:
                 yield _needs(member, Activity.REVIEW, is_excluded=False)
         if len(kept) == reviewers > 1:
             yield (Step(Do.FEWER_REVIEWERS, number=reviewers - 1),)
@@ -159,7 +159,7 @@ def _for_judging(
 
     helpers = [it for it in needs if needs[it] and any(may_judge(it, item) for item in variants)]
     helpers.sort(key=lambda member: len(needs[member]))
-    for group in _smallest(helpers[:MOST_HELPERS], are_enough):
+    for group in _smallest(helpers[:MAX_HELPERS], are_enough):
         yield tuple(step for member in group for step in needs[member])
     if kind is Activity.ADJUDICATION:
         yield (Step(Do.RETURN_DISPUTED),)
@@ -177,6 +177,6 @@ def _smallest(
 ) -> list[tuple[Member, ...]]:
     """A few of the smallest groups of `people` that `are_enough`."""
     for size in range(1, len(people) + 1):
-        if groups := list(islice(filter(are_enough, combinations(people, size)), MOST_WAYS)):
+        if groups := list(islice(filter(are_enough, combinations(people, size)), MAX_REMEDIES)):
             return groups
     return []
