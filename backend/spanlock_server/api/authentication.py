@@ -21,7 +21,7 @@ class BearerToken(TokenAuthentication):  # type: ignore[misc]
         found = next(iter(tokens.filter(digest=digest)), None)
         has_expired = found and found.expiry and found.expiry <= timezone.now()
         if found is None or has_expired or not found.user.is_active:
-            raise AuthenticationFailed("Invalid token.")
+            raise AuthenticationFailed("The token is invalid or has expired. Create a new one.")
         note_use(found)
         return found.user, None
 

@@ -9,7 +9,9 @@ from rest_framework import serializers
 class ErrorSerializer(serializers.Serializer[Any]):
     code = serializers.CharField()
     detail = serializers.CharField()
-    attr = serializers.CharField(required=False, allow_null=True, help_text="The field at fault.")
+    attr = serializers.CharField(
+        required=False, allow_null=True, help_text="The field that is wrong."
+    )
     variant = serializers.IntegerField(required=False, allow_null=True)
     file = serializers.CharField(required=False, allow_blank=True)
     line = serializers.IntegerField(required=False, allow_null=True)

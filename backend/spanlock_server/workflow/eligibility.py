@@ -121,8 +121,8 @@ def untested(project: Project, kind: Activity) -> QuerySet[Member]:
         is_qualified=False, state=Member.State.ACTIVE, quota=None
     )
     kept = kept_for_review(project) if kind is Activity.ANNOTATION else []
-    hopeful = members.alias(used=Count("sittings")).filter(used__lt=F("attempts_allowed"))
-    return hopeful.exclude(pk__in=[member.pk for member in kept])
+    with_attempts = members.alias(used=Count("sittings")).filter(used__lt=F("attempts_allowed"))
+    return with_attempts.exclude(pk__in=[member.pk for member in kept])
 
 
 def _closed_to(members: QuerySet[Member], project: Project, kind: Activity) -> QuerySet[Case]:

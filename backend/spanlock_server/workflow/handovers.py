@@ -4,6 +4,7 @@ from datetime import timedelta
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
 
 from spanlock_server.projects.models import Member
 from spanlock_server.workflow.eligibility import TAKEN
@@ -13,6 +14,24 @@ State = Assignment.State
 
 # How long after a person last touched a case they are still told that it went to someone else.
 REMEMBERED = timedelta(days=14)
+
+_OUT_OF_ATTEMPTS = _(
+    "Case #%(case)s was given to someone else, because you used all your attempts."
+)
+_OUT_OF_TIME = {
+    Activity.ANNOTATION: _("Case #%(case)s was given to someone else, because your time ran out."),
+    Activity.REVIEW: _(
+        "Your unfinished review was given to someone else, because your time ran out."
+    ),
+    Activity.ADJUDICATION: _(
+        "Your unfinished adjudication was given to someone else, because your time ran out."
+    ),
+}
+_WITHDRAWN = {
+    Activity.ANNOTATION: _("Case #%(case)s was given to someone else."),
+    Activity.REVIEW: _("Your unfinished review was given to someone else."),
+    Activity.ADJUDICATION: _("Your unfinished adjudication was given to someone else."),
+}
 
 
 def handed_on(member: Member) -> QuerySet[Assignment]:
@@ -34,10 +53,7 @@ def handed_on(member: Member) -> QuerySet[Assignment]:
 
 def explain(assignment: Assignment) -> str:
     """What to tell the person. Reviewers are not told which case they judge."""
-    is_annotation = assignment.kind == Activity.ANNOTATION
-    what = f"Case #{assignment.case_id}" if is_annotation else f"Your unfinished {assignment.kind}"
-    if assignment.state == State.SUBMITTED:
-        return f"{what} has gone to a colleague, because you had used all its rounds."
-    if assignment.state == State.EXPIRED:
-        return f"{what} has gone to a colleague, because your time on it ran out."
-    return f"{what} has gone to a colleague."
+    messages = _OUT_OF_TIME if assignment.state == State.EXPIRED else _WITHDRAWN
+    is_submitted = assignment.state == State.SUBMITTED
+    message = _OUT_OF_ATTEMPTS if is_submitted else messages[Activity(assignment.kind)]
+    return message % {"case": assignment.case_id}

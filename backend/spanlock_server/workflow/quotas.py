@@ -5,6 +5,8 @@ from datetime import datetime, timedelta
 
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
 from spanlock_server.errors import RefusedError
 from spanlock_server.projects.models import Member, Project
@@ -32,6 +34,7 @@ def has_room(member: Member) -> bool:
 
 
 def allowed(member: Member, cases: QuerySet[Case]) -> QuerySet[Case]:
+    """Those of `cases` that the member's quota still lets them take."""
     if member.quota is None:
         return cases
     return cases.exclude(pk__in=_done(member)) if has_room(member) else cases.none()
@@ -43,14 +46,25 @@ def is_met(member: Member) -> bool:
 
 def progress(member: Member) -> str:
     """What to call the case that they hold. It is empty without a quota."""
-    return "" if member.quota is None else f"Case {len(_done(member)) + 1} of {member.quota}"
+    if member.quota is None:
+        return ""
+    numbers = {"number": len(_done(member)) + 1, "total": member.quota}
+    return _("Case %(number)s of %(total)s") % numbers
 
 
 def check_leaving(member: Member) -> None:
     """Refuse a skip or a flag beyond their share."""
-    if member.quota and len(_cases(member, State.SKIPPED)) >= (most := member.quota // ONE_IN):
-        limit = f"You have left {most} already, which is all" if most else "No case can be left"
-        raise RefusedError("no_skips", f"{limit} in this study. Do this one as well as you can.")
+    if not member.quota or len(_cases(member, State.SKIPPED)) < (most := member.quota // ONE_IN):
+        return
+    if most:
+        limit = ngettext(
+            "You can skip or flag only %(count)s case in this study.",
+            "You can skip or flag only %(count)s cases in this study.",
+            most,
+        ) % {"count": most}
+    else:
+        limit = _("You cannot skip or flag cases in this study.")
+    raise RefusedError("no_skips", f"{limit} " + _("Do this one as well as you can."))
 
 
 def left_before(project: Project) -> datetime:

@@ -1,6 +1,6 @@
 """What every new round is made of, whoever opens it: variants, and a job that checks them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from spanlock.edits import Edit
 from spanlock.perturbations import perturbed
@@ -8,6 +8,7 @@ from spanlock_server.jobs import services as jobs
 from spanlock_server.jobs.models import Queue
 from spanlock_server.workflow import trust
 from spanlock_server.workflow.models import (
+    LIVE,
     Assignment,
     Case,
     Change,
@@ -43,14 +44,20 @@ def new_variant(
     return variant
 
 
+def set_status(variants: Iterable[Variant], status: Status, **fields: str) -> None:
+    """Store `status`, and any other `fields`, for `variants`. The objects are not updated."""
+    pks = [variant.pk for variant in variants]
+    Variant.objects.filter(pk__in=pks).update(status=status, **fields)
+    if status not in LIVE:
+        Change.objects.filter(variant__in=pks).delete()
+
+
 def renew(case: Case, cause: Round.Cause, variants: Sequence[Variant]) -> list[Variant]:
     """Supersede `variants` of a locked case with copies in a new round, which are checked anew.
 
-    A copy has the same maker, and no verdict. Call `flow.advance` afterwards.
+    `cause` says why. A copy has the same maker, and no verdict. Call `flow.advance` afterwards.
     """
-    superseded = Variant.objects.filter(pk__in=[variant.pk for variant in variants])
-    superseded.update(status=Status.SUPERSEDED, approval="")
-    Change.objects.filter(variant__in=superseded).delete()
+    set_status(variants, Status.SUPERSEDED, approval="")
     clear_gold(case)
     case.rounds.update(is_closed=True)
     case.round = round_ = case.rounds.create(cause=cause)
@@ -67,7 +74,10 @@ def send_back(
     variants: Sequence[Variant],
     without_verdicts: Sequence[Variant] = (),
 ) -> None:
-    """As `renew`, but the verdicts that count go with each copy, so nobody gives one twice."""
+    """As `renew`, but the verdicts that count go with each copy, so nobody gives one twice.
+
+    The variants in `without_verdicts` join the new round too, and are reviewed from the start.
+    """
     given = list(trust.counted().filter(variant__in=variants).select_related("assignment__member"))
     copies = {copy.slot: copy for copy in renew(case, cause, [*variants, *without_verdicts])}
     originals = {variant.pk: variant for variant in variants}

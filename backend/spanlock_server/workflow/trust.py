@@ -34,16 +34,18 @@ def counted() -> QuerySet[Verdict]:
 def unsupported(variants: QuerySet[Variant]) -> QuerySet[Variant]:
     """Those of `variants` that are accepted, or partly reviewed, on a verdict that does not count.
 
-    A trusted adjudicator's decision stands, whoever reviewed before. A model's verdict matters
+    A trusted adjudicator's decision is final, whoever reviewed before. A model's verdict matters
     only where it was the last word.
     """
     its_own = Q(variant=OuterRef("pk"))
-    void = Verdict.objects.filter(its_own, assignment__is_gold=False, assignment__is_trusted=False)
+    distrusted = Verdict.objects.filter(
+        its_own, assignment__is_gold=False, assignment__is_trusted=False
+    )
     mattered = Q(assignment__member__model_kind="") | Q(variant__screening=Screening.ACCEPTED)
     ruling = counted().filter(its_own, assignment__kind=Activity.ADJUDICATION)
-    standing = variants.filter(status__in=(Status.REVIEW, Status.ACCEPTED))
-    return standing.exclude(approval=Approval.UNREVIEWED).filter(
-        Exists(void.filter(mattered)), ~Exists(ruling)
+    relevant = variants.filter(status__in=(Status.REVIEW, Status.ACCEPTED))
+    return relevant.exclude(approval=Approval.UNREVIEWED).filter(
+        Exists(distrusted.filter(mattered)), ~Exists(ruling)
     )
 
 

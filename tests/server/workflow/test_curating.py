@@ -46,6 +46,8 @@ def test_reopening_a_flagged_case_needs_a_reply_which_reaches_whoever_flagged_it
     assert "This field is required" in admin.post(url, {"do": "reopen"}).text
     many = admin.post("/projects/lab/cases/", {"action": "reopen", "cases": [case.pk]})
     assert "Write a reply" in many.text
+    assert codes(act(lab, case, "reopen")) == ["reason_required"]
+    assert case.stage == Stage.FLAGGED
     admin.post(url, {"do": "reopen", "reopen-reason": "The target is right."})
     told = [
         api(who).get("/api/v1/projects/lab/standing/").json()["handed_on"]

@@ -117,7 +117,7 @@ def test_whoever_lost_a_case_to_a_colleague_is_told(lab):
     expire()
     assert told(lab.annotator) == []
     take(lab.annotator2)
-    news = f"Case #{case.pk} has gone to a colleague, because your time on it ran out."
+    news = f"Case #{case.pk} was given to someone else, because your time ran out."
     assert (told(lab.annotator), told(lab.annotator2)) == ([news], [])
     refusal = post(lab.annotator, f"annotations/{pk}/submit", variants=written(NOUNS[:5]))
     assert refusal.json()["errors"][0]["detail"].startswith(news)
@@ -130,7 +130,7 @@ def test_an_author_who_is_out_of_rounds_is_told_once_a_colleague_has_the_case(la
     lab.review(reject=[0])
     take(lab.annotator2)
     assert told(lab.annotator) == [
-        f"Case #{case.pk} has gone to a colleague, because you had used all its rounds."
+        f"Case #{case.pk} was given to someone else, because you used all your attempts."
     ]
 
 
@@ -143,5 +143,5 @@ def test_a_reviewer_is_told_without_the_cases_number(lab, is_taken):
     take(lab.reviewers[0], "review")
     expire()
     take(lab.reviewers[1 if is_taken else 0], "review")
-    news = "Your unfinished review has gone to a colleague, because your time on it ran out."
+    news = "Your unfinished review was given to someone else, because your time ran out."
     assert told(lab.reviewers[0]) == [news] * is_taken

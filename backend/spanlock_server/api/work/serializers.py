@@ -12,6 +12,7 @@ from spanlock_server.lengths import LONG_TEXT
 
 # Generous bounds on a request's size. The project's own limits are far lower.
 MOST_VARIANTS, MOST_EDITS = 50, 500
+DRAFT_VERSION = "The version of the draft that you last saw. If a newer one exists, you get 409."
 
 
 def several(serializer: type[Serializer], most: int, **options: Any) -> Any:
@@ -36,9 +37,12 @@ def edits_of(data: Any) -> tuple[Edit, ...]:
 # What people send
 
 
-class EditSerializer(Serializer):
+class SpanSerializer(Serializer):
     start = serializers.IntegerField()
     end = serializers.IntegerField()
+
+
+class EditSerializer(SpanSerializer):
     text = text(allow_blank=True, default="")
 
 
@@ -49,7 +53,7 @@ class WrittenSerializer(Serializer):
 
 class VariantsSerializer(Serializer):
     variants = several(WrittenSerializer, MOST_VARIANTS)
-    version = serializers.IntegerField(required=False, help_text="Of the draft; 409 if stale.")
+    version = serializers.IntegerField(required=False, help_text=DRAFT_VERSION)
 
 
 class JudgedSerializer(Serializer):
@@ -61,7 +65,7 @@ class JudgedSerializer(Serializer):
 
 class VerdictsSerializer(Serializer):
     verdicts = several(JudgedSerializer, MOST_VARIANTS)
-    version = serializers.IntegerField(required=False, help_text="Of the draft; 409 if stale.")
+    version = serializers.IntegerField(required=False, help_text=DRAFT_VERSION)
 
 
 class VariantsDraftSerializer(Serializer):
@@ -97,9 +101,7 @@ class CommentSerializer(Serializer):
 # What they get
 
 
-class LockSerializer(Serializer):
-    start = serializers.IntegerField()
-    end = serializers.IntegerField()
+class LockSerializer(SpanSerializer):
     correction = serializers.CharField()
     type = serializers.CharField()
     reference = serializers.IntegerField(
@@ -178,11 +180,6 @@ class FindingsSerializer(Serializer):
     findings = FindingSerializer(many=True)
 
 
-class SpanSerializer(Serializer):
-    start = serializers.IntegerField()
-    end = serializers.IntegerField()
-
-
 class SuggestionsSerializer(Serializer):
     id = serializers.IntegerField()
     state = serializers.CharField()
@@ -210,7 +207,9 @@ class FeedbackSerializer(Serializer):
     id = serializers.IntegerField()
     state = serializers.CharField()
     effects = EffectSerializer(many=True, help_text="Those of the systems that have answered.")
-    silent = serializers.ListField(child=serializers.CharField(), help_text="Those that failed.")
+    silent = serializers.ListField(
+        child=serializers.CharField(), help_text="The systems that failed."
+    )
 
 
 class VariantSerializer(Serializer):
@@ -230,7 +229,7 @@ class JudgingSerializer(WorkSerializer):
 class ReviewSerializer(JudgingSerializer):
     variants = VariantSerializer(many=True)
     follows_fault = serializers.BooleanField(
-        help_text="Your last review of this case held a planted fault in this variant's place."
+        help_text="Your last review of this case had a planted error in place of this variant."
     )
 
 

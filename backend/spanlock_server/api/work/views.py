@@ -42,11 +42,11 @@ class WorkView(View):
 
 class Next(WorkView):
     def post(self, request: Request, slug: str) -> Response:
-        """The work that you hold, returned work first; else a new lease; else 204."""
+        """The case that is reserved for you, a returned one first, or a new case. 204 if none."""
         actor = assignments.taker(self.user, self.kind, slug)
         if (name := request.headers.get(MODEL_HEADER)) is not None:
             if self.kind is Activity.ADJUDICATION:
-                raise RefusedError("people_only", "Only people adjudicate.")
+                raise RefusedError("people_only", "A model cannot adjudicate. Only a person can.")
             actor.require_active(self.kind.role)
             actor = machines.client(actor, name.strip())
         assignment = leases.take_next(actor, self.kind)
@@ -59,7 +59,7 @@ class Draft(WorkView):
     body: type[Serializer] = shapes.VariantsDraftSerializer
 
     def put(self, request: Request, pk: int) -> Response:
-        """Keep a draft and renew the lease. 409 `stale_draft` carries the newer draft."""
+        """Save a draft and restart the time limit. 409 `stale_draft` carries the newer draft."""
         assignment = leases.save_draft(self.assignee(), self.kind, pk, **self.read(self.body))
         return Response(shapes.AssignmentSerializer(assignment).data)
 
@@ -93,7 +93,7 @@ class SubmitVariants(WorkView):
 class SubmitVerdicts(WorkView):
     @extend_schema(request=shapes.VerdictsSerializer, responses=shapes.AssignmentSerializer)
     def post(self, request: Request, pk: int) -> Response:
-        """One verdict a variant. Rejections, and an adjudicator's decisions, need a comment."""
+        """One verdict per variant. Rejections, and an adjudicator's decisions, need a comment."""
         actor, data = self.assignee(), self.read(shapes.VerdictsSerializer)
         judged = [VerdictInput(**item) for item in data["verdicts"]]
         assignment = judging.submit(actor, self.kind, pk, judged, data.get("version"))
@@ -103,10 +103,11 @@ class SubmitVerdicts(WorkView):
 class Check(WorkView):
     @extend_schema(request=shapes.VariantsSerializer, responses=shapes.FindingsSerializer)
     def post(self, request: Request, pk: int) -> Response:
-        """Refusals and warnings for variants in the making. Nothing is saved."""
+        """Refusals and warnings for unfinished variants. Nothing is saved."""
         case, data = self.own().case, self.read(shapes.VariantsSerializer)
         findings = annotating.findings(case, [shapes.edits_of(item) for item in data["variants"]])
-        return Response(shapes.FindingsSerializer({"findings": findings}).data)
+        shown = [annotating.as_json(finding) for finding in findings]
+        return Response(shapes.FindingsSerializer({"findings": shown}).data)
 
 
 class Flag(WorkView):
@@ -135,7 +136,7 @@ class Suggestions(WorkView):
 class AskForFeedback(WorkView):
     @extend_schema(request=shapes.VariantsSerializer, responses={202: shapes.FeedbackSerializer})
     def post(self, request: Request, pk: int) -> Response:
-        """Have a worker try variants in the making on the target systems. Poll it by its id."""
+        """Have a worker try unfinished variants on the systems under test. Poll it by its id."""
         assignment, data = self.own(), self.read(shapes.VariantsSerializer)
         asked = feedback.ask(assignment, [shapes.edits_of(item) for item in data["variants"]])
         return Response(shapes.FeedbackSerializer(asked).data, HTTPStatus.ACCEPTED)

@@ -3,6 +3,7 @@
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
 
 from spanlock import review
 from spanlock_server.audit.models import AppendOnly
@@ -14,9 +15,9 @@ from spanlock_server.workflow.models.faults import PlantedFault
 class Activity(models.TextChoices):
     """The three things that a person can do to a case. Stored, and passed, as `kind`."""
 
-    ANNOTATION = "annotation"
-    REVIEW = "review"
-    ADJUDICATION = "adjudication"
+    ANNOTATION = "annotation", _("Annotation")
+    REVIEW = "review", _("Review")
+    ADJUDICATION = "adjudication", _("Adjudication")
 
     @property
     def role(self) -> Role:

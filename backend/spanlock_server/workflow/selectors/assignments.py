@@ -6,16 +6,19 @@ from typing import Any
 
 from django.db.models import Prefetch, prefetch_related_objects
 from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext as _
 
 from spanlock import tokens
 from spanlock.cases import MACHINES
+from spanlock.checks.rules import edits_differ_details
 from spanlock_server.accounts.models import User
 from spanlock_server.errors import ConflictError
 from spanlock_server.projects.models import Member
 from spanlock_server.projects.selectors import actor_for
 from spanlock_server.workflow import quotas, spares
-from spanlock_server.workflow.models import Activity, Assignment, Status, Variant, Verdict
+from spanlock_server.workflow.models import Activity, Assignment, Case, Status, Variant, Verdict
 from spanlock_server.workflow.services.judging import to_judge
+from spanlock_server.workflow.translating import shown_warning, translated
 
 Json = dict[str, Any]
 
@@ -25,7 +28,7 @@ def unfinished(actor: Member, kind: Activity, pk: int) -> Assignment:
     rows = Assignment.objects.select_related("case__original__corpus", "case__project")
     assignment = get_object_or_404(rows, pk=pk, member=actor, kind=kind)
     if assignment.state not in (Assignment.State.HELD, Assignment.State.EXPIRED):
-        raise ConflictError("lease_lost", "This case is no longer assigned to you.")
+        raise ConflictError("lease_lost", _("This case is no longer reserved for you."))
     return assignment
 
 
@@ -81,7 +84,7 @@ def describe(assignment: Assignment) -> Json:
 
 def _annotation(assignment: Assignment) -> Json:
     case, project = assignment.case, assignment.case.project
-    slots = [{"edits": [], "accepted": False, "reasons": []} for _ in range(case.wanted or 0)]
+    slots = [{"edits": [], "accepted": False, "reasons": []} for _slot in range(case.wanted or 0)]
     for number, slot in enumerate(slots):
         if draft := case.starting_drafts.get(number):
             slot.update(edits=draft.edits, reasons=[draft.reason] if draft.reason else [])
@@ -96,7 +99,7 @@ def _annotation(assignment: Assignment) -> Json:
                     "edits": variant.edits,
                     "assisted": variant.assisted,
                     "accepted": is_accepted,
-                    "reasons": [] if is_accepted else _reasons(variant),
+                    "reasons": [] if is_accepted else _reasons(case, variant),
                 }
             elif variant.status == Status.RETURNED and variant.reason:  # An admin's.
                 slots[variant.slot] = {"edits": [], "accepted": False, "reasons": [variant.reason]}
@@ -121,16 +124,27 @@ def _annotation(assignment: Assignment) -> Json:
     }
 
 
-def _reasons(variant: Variant) -> list[str]:
+def _reasons(case: Case, variant: Variant) -> list[str]:
+    """Why the variant came back: from the check, an admin, or its reviewers."""
+    if variant.status == Status.REFUSED:
+        # The reason is stored in English, and is one of the few that this case can get.
+        known = edits_differ_details(case.original.locks, case.project.text_language)
+        return [translated(next((it for it in known if it == variant.reason), variant.reason))]
     if variant.reason:
         return [variant.reason]
     rejections = [verdict for verdict in variant.verdicts.all() if not verdict.value.passes]
-    return list(dict.fromkeys(f"{_if_model(it)}{it}: {it.comment}" for it in rejections))
+    return list(dict.fromkeys(map(_rejection, rejections)))
 
 
-def _if_model(verdict: Verdict) -> str:
+def _rejection(verdict: Verdict) -> str:
+    if verdict.faithful:
+        reason = _("Not correct: %(comment)s")
+    elif verdict.correct:
+        reason = _("Not faithful: %(comment)s")
+    else:
+        reason = _("Not correct, not faithful: %(comment)s")
     member = verdict.assignment.member
-    return f"{member}: " if member.is_model else ""
+    return (f"{member}: " if member.is_model else "") + reason % {"comment": verdict.comment}
 
 
 def _review(assignment: Assignment) -> Json:
@@ -162,7 +176,7 @@ def _variant(variant: Variant) -> Json:
         "target": variant.target,
         "other_targets": variant.other_targets,
         "edits": variant.edits,
-        "warnings": variant.warnings,
+        "warnings": [shown_warning(warning) for warning in variant.warnings],
     }
 
 
@@ -195,7 +209,9 @@ def _unnamed(verdicts: Sequence[Verdict]) -> list[Json]:
 def _by(verdict: Verdict, letter: str) -> str:
     if verdict.assignment.member.is_model:
         return str(verdict.assignment.member)
-    return f"Reviewer {letter}" if verdict.assignment.kind == Activity.REVIEW else "Adjudicator"
+    if verdict.assignment.kind == Activity.REVIEW:
+        return _("Reviewer %(letter)s") % {"letter": letter}
+    return _("Adjudicator")
 
 
 def _real_verdicts() -> "Prefetch[Any]":

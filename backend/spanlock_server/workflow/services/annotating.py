@@ -1,9 +1,13 @@
 """An annotator's submit, and the checks that they see while typing."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 from functools import partial
 from itertools import count
+from typing import Any
+
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
 from spanlock import checks
 from spanlock.cases import MACHINES, Origin
@@ -16,6 +20,7 @@ from spanlock_server.workflow.inputs import VariantInput, variant_digest
 from spanlock_server.workflow.models import Activity, Assignment, Case, Round, Status, Variant
 from spanlock_server.workflow.rounds import new_variant
 from spanlock_server.workflow.services import checking, flow, leases
+from spanlock_server.workflow.translating import translated
 
 Perturbation = tuple[Edit, ...]
 
@@ -24,12 +29,17 @@ class VariantsRefusedError(RefusedError):
     """A submit that broke the rules. Each of `findings` becomes one error of the answer."""
 
     def __init__(self, findings: Sequence[Finding]) -> None:
-        super().__init__(findings[0].code, findings[0].detail)
+        super().__init__(findings[0].code, translated(findings[0].detail))
         self.findings = findings
 
     @property
     def errors(self) -> Sequence[Mapping[str, object]]:
-        return [checking.as_json(finding) for finding in self.findings]
+        return [as_json(finding) for finding in self.findings]
+
+
+def as_json(finding: Finding) -> dict[str, Any]:
+    """A finding as the API shows it, in the active language."""
+    return {**asdict(finding), "detail": translated(finding.detail), "level": finding.level}
 
 
 def submit(
@@ -69,10 +79,10 @@ def findings(case: Case, perturbations: Sequence[Perturbation]) -> list[Finding]
     original = case.original
     cleaned = [normalized(case, edits) for edits in perturbations]
     accepted = _accepted(case)
-    fresh = _besides(case, accepted, cleaned)
+    fresh = _without_accepted(case, accepted, cleaned)
     found = _refusals(case, accepted, fresh)
     usable = fresh.keys() - {finding.variant for finding in found}
-    # Any other variant stands as one without edits, which draws no warning.
+    # Any other variant is passed as one without edits, which draws no warning.
     valid = [edits if index in usable else () for index, edits in enumerate(cleaned)]
     if case.round_id:
         sources = [" ".join(apply(original.tokens, edits)) for edits in valid]
@@ -94,11 +104,16 @@ def _new_variants(case: Case, variants: Sequence[VariantInput]) -> dict[int, Var
     """The new variants by slot. The caller may send just those, or the accepted ones as well."""
     accepted = _accepted(case)
     free = [slot for slot in range(case.wanted or 0) if slot not in accepted]
-    fresh = _besides(case, accepted, [item.edits for item in variants])
+    fresh = _without_accepted(case, accepted, [item.edits for item in variants])
     if len(fresh) != len(free):
-        detail = f"This case needs {len(free)} new variants, not {len(fresh)}."
-        frozen = " Accepted variants cannot be changed." if accepted else ""
-        raise VariantsRefusedError([Finding("wrong_count", detail + frozen)])
+        detail = ngettext(
+            "This case needs %(count)s new variant, not %(given)s.",
+            "This case needs %(count)s new variants, not %(given)s.",
+            len(free),
+        ) % {"count": len(free), "given": len(fresh)}
+        if accepted:
+            detail += " " + _("Accepted variants cannot be changed.")
+        raise VariantsRefusedError([Finding("wrong_count", detail)])
     if refusals := _refusals(case, accepted, fresh):
         raise VariantsRefusedError(refusals)
     return {slot: variants[index] for slot, index in zip(free, fresh, strict=True)}
@@ -110,7 +125,7 @@ def _accepted(case: Case) -> dict[int, Variant]:
     return {variant.slot: variant for variant in variants}
 
 
-def _besides(
+def _without_accepted(
     case: Case, accepted: Mapping[int, Variant], sent: Sequence[Perturbation]
 ) -> dict[int, Perturbation]:
     """The perturbations that were `sent`, by index, less those that stand for accepted variants."""
@@ -126,7 +141,7 @@ def _besides(
 def _refusals(
     case: Case, accepted: Mapping[int, Variant], fresh: Mapping[int, Perturbation]
 ) -> list[Finding]:
-    """The refusals of the `fresh` variants. Today's rules are not held against accepted ones."""
+    """The refusals of the `fresh` variants. Today's rules do not apply to accepted ones."""
     tokens, locks = case.original.tokens, case.original.locks
     limits = case.project.limits(None)
     sources = {slot: tuple(variant.source.split()) for slot, variant in accepted.items()}

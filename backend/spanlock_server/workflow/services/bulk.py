@@ -38,8 +38,9 @@ def apply(
 ) -> Outcome:
     """Do a `BulkAction` to the cases with these ids, and skip those that refuse it.
 
-    Retiring needs a `reason`. Reassigning gives the work `to` a member or, if None, the pool. Each
-    case has a transaction of its own, so that people at work never wait for the whole list.
+    Retiring needs a `reason`, and so does reopening a flagged case. Reassigning gives the work `to`
+    a member or, if None, the pool. Each case has a transaction of its own, so that people at work
+    never wait for the whole list.
     """
     actor.require(Role.ADMIN)
     if not pks:
@@ -48,7 +49,9 @@ def apply(
         detail = f"At most {MOST_CASES:,} cases can be changed at once. Choose fewer."
         raise RefusedError("too_many_cases", detail)
     if action == BulkAction.RETIRE and not reason:
-        raise RefusedError("reason_required", "Say why they are retired.", attr="reason")
+        raise RefusedError("reason_required", "Give a reason for retiring them.", attr="reason")
+    if action == BulkAction.REOPEN:
+        require_reply(actor, pks, reason)
     cases, outcome = actor.project.cases.in_bulk(pks), Outcome([], [])
     for pk in sorted(set(pks)):
         try:
@@ -62,7 +65,7 @@ def apply(
 def require_reply(actor: Member, pks: Collection[int], reason: str) -> None:
     """Refuse an empty `reason` if any of the cases with these ids is flagged."""
     flagged = actor.project.cases.filter(stage=Stage.FLAGGED).values_list("pk", flat=True)
-    if not reason and not set(pks).isdisjoint(flagged):
+    if not reason.strip() and not set(pks).isdisjoint(flagged):
         detail = "Write a reply to the people who flagged these cases."
         raise RefusedError("reason_required", detail, attr="reason")
 
@@ -74,7 +77,7 @@ def _apply_to(
         raise RefusedError("not_found", "The project has no such case.")
     match action, case.stage:
         case BulkAction.RETIRE, Stage.RETIRED:
-            raise ConflictError("retired", "This case is retired already.")
+            raise ConflictError("retired", "This case is already retired.")
         case BulkAction.RETIRE, _:
             curating.retire(actor, case, reason)
         case BulkAction.REOPEN, Stage.COMPLETE:

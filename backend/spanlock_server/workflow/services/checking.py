@@ -10,6 +10,7 @@ from spanlock.cases import Approval
 from spanlock.checks.rules import edits_differ
 from spanlock.extraction import parse
 from spanlock.languages import Language, traits
+from spanlock.messages import _
 from spanlock_server.jobs import services as jobs
 from spanlock_server.jobs.running import Run
 from spanlock_server.projects.models import Project, Role
@@ -22,16 +23,12 @@ from spanlock_server.workflow.models import (
     Status,
     Variant,
 )
-from spanlock_server.workflow.rounds import CHECK
+from spanlock_server.workflow.rounds import CHECK, set_status
 from spanlock_server.workflow.services import flow, planting
+from spanlock_server.workflow.translating import stored_warning
 
 # A worker that is behind takes this many rounds at a time, which halves the cost of each.
 ROUNDS_AT_ONCE = 20
-
-
-def as_json(finding: checks.Finding) -> dict[str, Any]:
-    """A finding as the API shows it."""
-    return {**asdict(finding), "level": finding.level}
 
 
 def rejected_before(case: Case, sources: Sequence[str]) -> list[checks.Finding]:
@@ -49,7 +46,7 @@ def _rejected(case_ids: Collection[int]) -> Mapping[int, set[str]]:
 
 
 def _repeated(rejected: Collection[str], sources: Sequence[str]) -> list[checks.Finding]:
-    detail = "Exactly this variant was rejected in an earlier round."
+    detail = _("The same variant has already been rejected on this case.")
     return [
         checks.Finding("rejected_before", detail, index)
         for index, source in enumerate(sources)
@@ -109,14 +106,16 @@ def _checked(waiting: Mapping[Round, Sequence[Variant]], language: Language) -> 
     originals = [(round_.case.original, variants) for round_, variants in waiting.items()]
     if language.is_english:
         # The warnings read every target. Parsed together, they are quicker, and are remembered.
-        targets = [original.target for original, _ in originals]
-        targets += [variant.target for _, variants in originals for variant in variants]
+        targets = [original.target for original, _variants in originals]
+        targets += [variant.target for _original, variants in originals for variant in variants]
         list(parse(map(str.split, targets)))
     described = traits.describe_all(
         [(it.tokens, it.locks, [v.perturbation for v in variants]) for it, variants in originals],
         language,
     )
-    found = language.extract((it.pair for _, variants in originals for it in variants), typed=False)
+    found = language.extract(
+        (it.pair for _original, variants in originals for it in variants), typed=False
+    )
     rejected = _rejected([round_.case_id for round_ in waiting])
     for (round_, variants), its_traits in zip(waiting.items(), described, strict=True):
         case, edits = round_.case, [variant.perturbation for variant in variants]
@@ -125,7 +124,7 @@ def _checked(waiting: Mapping[Round, Sequence[Variant]], language: Language) -> 
         warnings = checks.warnings(tokens, locks, edits, language)
         warnings += _repeated(rejected[case.pk], [variant.source for variant in variants])
         for index, variant in enumerate(variants):
-            variant.warnings = [_stored(item) for item in warnings if item.variant == index]
+            variant.warnings = [stored_warning(it) for it in warnings if it.variant == index]
         valid = [it for it, refusal in zip(variants, refusals, strict=True) if not refusal]
         yield _Checked(round_, variants, refusals, its_traits, planting.make(case, valid))
 
@@ -147,7 +146,7 @@ def _store(results: Sequence[_Checked], forced: Collection[int]) -> None:
             result.variants, result.refusals, result.traits, strict=True
         ):
             if refusal:
-                flow.set_status([variant], Status.REFUSED, approval="", reason=refusal.detail)
+                set_status([variant], Status.REFUSED, approval="", reason=refusal.detail)
                 continue
             by_status[rest].append(variant)
             if rest is not Status.SUPERSEDED:
@@ -157,7 +156,7 @@ def _store(results: Sequence[_Checked], forced: Collection[int]) -> None:
         flow.log(round_.case, "check.failed" if is_refused else "check.passed")
     for status, variants in by_status.items():
         approval = Approval.UNREVIEWED if status is Status.ACCEPTED else ""
-        flow.set_status(variants, status, approval=approval)
+        set_status(variants, status, approval=approval)
     warned = [variant for result in results for variant in result.variants if variant.warnings]
     Variant.objects.bulk_update(warned, ["warnings"])
     Change.objects.bulk_create(changes)
@@ -175,22 +174,18 @@ def _status_after_check(case: Case, variants: Sequence[Variant], needs_review: b
         needs_review
         or review.is_drawn(f"review {case.pk}", case.project.review_share)
         or any(item.needs_review for item in variants)
-        or _is_reviewed_on(case, variants)
+        or _stays_in_review(case, variants)
     )
     return Status.REVIEW if is_reviewed else Status.ACCEPTED
 
 
-def _is_reviewed_on(case: Case, variants: Sequence[Variant]) -> bool:
+def _stays_in_review(case: Case, variants: Sequence[Variant]) -> bool:
     """A case that has been reviewed once is reviewed to the end, unless its author works alone."""
     if not case.assignments.filter(kind=Activity.REVIEW).exists():
         return False
     authors = {item.author_id for item in variants}
     reviewers = case.project.members.with_role(Role.REVIEWER).values_list("pk", flat=True)
     return bool(case.project.review_share) or any(authors != {pk} for pk in reviewers)
-
-
-def _stored(warning: checks.Finding) -> dict[str, str]:
-    return {"code": warning.code, "detail": warning.detail}
 
 
 def _change(variant: Variant, described: traits.Traits) -> Change:

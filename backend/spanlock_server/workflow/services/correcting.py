@@ -20,6 +20,7 @@ from spanlock_server.workflow.models import LIVE, Case, Round, Stage, Status, Va
 from spanlock_server.workflow.services import flow
 
 RELOCK = jobs.JobType("relock", Queue.CHECKS)
+STILL_RELOCKING = "The locked errors of this case are being updated. Try again in a moment."
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,7 +100,7 @@ def _corrected(case: Case, text: str, others: Sequence[str] | None) -> Pair:
         kept = [other for at, other in typed if other or kept[at : at + 1] == [""]]
     pair = Pair(original.source, target, other_targets=tuple(kept))
     if case.stage == Stage.RELOCKING:
-        raise ConflictError("relocking", "Wait until the corrected target has its new locks.")
+        raise ConflictError("relocking", STILL_RELOCKING)
     if case.stage == Stage.RETIRED:
         raise ConflictError("retired", "This case is retired. Reopen it first.")
     if not target.strip():
@@ -154,6 +155,6 @@ def _carry_over(case: Case) -> None:
     live = list(case.variants.filter(status__in=LIVE))
     original, locks = case.original.pair, case.original.locks
     clear = [item for item in live if _can_carry_over(item, original, locks)]
-    flow.set_status(live, Status.SUPERSEDED, approval="")
+    rounds.set_status((item for item in live if item not in clear), Status.SUPERSEDED, approval="")
     if case.round:
         rounds.renew(case, Round.Cause.TARGET, clear)

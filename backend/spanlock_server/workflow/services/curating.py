@@ -9,7 +9,7 @@ from spanlock_server.errors import ConflictError, RefusedError
 from spanlock_server.jobs.models import Job
 from spanlock_server.projects.models import Member, Role
 from spanlock_server.projects.services import lock_member
-from spanlock_server.workflow import eligibility
+from spanlock_server.workflow import eligibility, rounds
 from spanlock_server.workflow.models import (
     ACTIVITY_AT,
     Activity,
@@ -33,7 +33,7 @@ def retire(actor: Member, case: Case, reason: str) -> None:
     """Stop work on a case, for this `reason`, and keep it out of releases. Its history stays."""
     with _locked_by_admin(actor, case) as case:
         if case.stage == Stage.RELOCKING and _awaits_relock(case):
-            raise ConflictError("relocking", "Wait until the corrected target has its new locks.")
+            raise ConflictError("relocking", correcting.STILL_RELOCKING)
         flow.log(case, "case.retired", actor, reason=reason)
         flow.suspend(case, Stage.RETIRED, reason)
 
@@ -48,7 +48,7 @@ def reopen(actor: Member, case: Case, variants: Collection[int] = (), reason: st
     """Put a flagged or retired case back where it was, or reject variants of a complete one.
 
     For a complete case, `variants` are the ids of those to redo, and their author sees `reason`.
-    For a flagged case, `reason` is the reply to whoever flagged it.
+    For a flagged case, `reason` is the reply to whoever flagged it, and is required.
     """
     with _locked_by_admin(actor, case) as case:
         if case.stage == Stage.COMPLETE:
@@ -56,16 +56,19 @@ def reopen(actor: Member, case: Case, variants: Collection[int] = (), reason: st
             if not rejected or not reason:
                 raise RefusedError("nothing_to_redo", "Choose the variants to redo, and say why.")
             last = max(rejected, key=lambda variant: variant.pk)
-            flow.set_status(rejected, Status.RETURNED, approval="", reason=reason)
+            rounds.set_status(rejected, Status.RETURNED, approval="", reason=reason)
             flow.withdraw(case.assignments.all())
             flow.log(case, "case.reopened", actor, reason=reason)
             _return_to_author(case, last)
             flow.advance(case)
         elif case.stage in (Stage.FLAGGED, Stage.RETIRED):
+            if case.stage == Stage.FLAGGED and not reason.strip():
+                detail = "Write a reply to the person who flagged this case."
+                raise RefusedError("reason_required", detail, attr="reason")
             flow.log(case, "case.reopened", actor, reason=reason)
             flow.resume(case)
         else:
-            raise ConflictError("not_closed", "This case is in progress already.")
+            raise ConflictError("not_closed", "This case is already in progress.")
 
 
 def _return_to_author(case: Case, variant: Variant) -> None:
@@ -97,12 +100,13 @@ def reassign(actor: Member, case: Case, to: Member | None, holder: Member | None
         held = case.assignments.filter(state=leases.State.HELD).select_related("member__user")
         losing = list(held.order_by("touched_at"))
         if to and any(item.member == to for item in losing):
-            raise ConflictError("unchanged", f"{to} has this case already.")
+            raise ConflictError("unchanged", f"{to} already has this case.")
         if to and not eligibility.candidates(case, kind).filter(pk=to.pk).exists():
             raise RefusedError(
                 "not_eligible",
-                f"{to} cannot take this {kind}. It takes an active, qualified {kind.role}. Nobody "
-                "judges a variant that they wrote or reviewed, or writes what nobody can judge.",
+                f"{to} cannot do the {kind} of this case. Choose an active, qualified {kind.role}."
+                " People cannot judge a variant that they wrote or have judged before, and"
+                " cannot annotate if nobody else could review their work.",
             )
         if holder:
             losing = [item for item in losing if item.member == holder]
@@ -111,7 +115,7 @@ def reassign(actor: Member, case: Case, to: Member | None, holder: Member | None
         elif to:
             losing = [] if case.places_left else losing[:1]
         elif not losing:
-            raise ConflictError("unchanged", "Nobody has this case, so it is in the pool already.")
+            raise ConflictError("unchanged", "This case is not reserved for anyone.")
         flow.withdraw(held.filter(pk__in=[item.pk for item in losing]))
         names = ", ".join(str(item.member) for item in losing)
         flow.log(case, "case.reassigned", actor, member=str(to or ""), taken_from=names)

@@ -25,7 +25,6 @@ from spanlock_server.workflow.models import (
     Activity,
     Assignment,
     Case,
-    Change,
     Round,
     Stage,
     Status,
@@ -147,14 +146,6 @@ def resume(case: Case) -> None:
     reserved.update(is_reserved=False)
 
 
-def set_status(variants: Iterable[Variant], status: Status, **fields: str) -> None:
-    """Store `status`, and any other `fields`, for `variants`. The objects are not updated."""
-    pks = [variant.pk for variant in variants]
-    Variant.objects.filter(pk__in=pks).update(status=status, **fields)
-    if status not in LIVE:
-        Change.objects.filter(variant__in=pks).delete()
-
-
 def decide(
     case: Case,
     variants: Sequence[Variant],
@@ -170,7 +161,7 @@ def decide(
     approval = by if status is Status.ACCEPTED else ""
     if approval and case.project.is_demo:
         approval = Approval.DEMO
-    set_status(variants, status, approval=approval, **fields)
+    rounds.set_status(variants, status, approval=approval, **fields)
 
 
 def withdraw(assignments: QuerySet[Assignment]) -> None:

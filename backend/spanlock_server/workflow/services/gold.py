@@ -34,7 +34,7 @@ State = Assignment.State
 
 
 def usable_rounds(case: Case) -> QuerySet[Round]:
-    """The adjudicated rounds of a complete case whose outcome still stands."""
+    """The adjudicated rounds of a complete case whose outcome still applies."""
     if case.stage != Stage.COMPLETE:
         return case.rounds.none()
     adjudicated = case.assignments.filter(kind=Activity.ADJUDICATION, state=State.SUBMITTED)
@@ -84,7 +84,7 @@ def set_gold(
             actor, case, round_.variants.exclude(verdict_summary="").values_list("pk", flat=True)
         )
     else:
-        detail = "This case has no adjudicated round. Choose the variants that are to be gold."
+        detail = "This case has no adjudicated round. Choose which variants to use as gold."
         raise RefusedError("not_adjudicated", detail)
 
 

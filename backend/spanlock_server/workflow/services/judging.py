@@ -2,6 +2,8 @@
 
 from collections.abc import Collection, Sequence
 
+from django.utils.translation import gettext as _
+
 from spanlock.cases import Approval
 from spanlock_server.errors import RefusedError
 from spanlock_server.projects.models import Member
@@ -52,7 +54,7 @@ def submit(
         real = _real_variants(assignment)
         _validate(kind, answers, sorted(item.pk for item in planting.shown(assignment, real)))
         leases.finish(assignment, digest)
-        if planting.settle(assignment, real, answers):
+        if planting.score_if_planted(assignment, real, answers):
             return assignment
         variants = {variant.pk: variant for variant in real}
         verdicts = [
@@ -83,7 +85,8 @@ def submit(
 def leave_to_people(model: Member, pk: int, unread: Collection[int]) -> bool:
     """Take the variants on which a model gave no verdict out of its review `pk`.
 
-    If that leaves nothing to submit, the review ends, and the result is False.
+    `unread` has the ids of those variants. If that leaves nothing to submit, the review ends,
+    and the result is False.
     """
     with leases.locked(model, Activity.REVIEW, pk) as assignment:
         leases.require_lease(assignment)
@@ -111,10 +114,14 @@ def comment(actor: Member, pk: int, text: str) -> Comment:
 def _validate(kind: Activity, answers: Sequence[VerdictInput], expected: list[int]) -> None:
     if sorted(item.variant for item in answers) != expected:
         ids = ", ".join(map(str, expected))
-        raise RefusedError("wrong_variants", f"Give one verdict for each of the variants {ids}.")
+        detail = _("Give one verdict for each of the variants %(ids)s.") % {"ids": ids}
+        raise RefusedError("wrong_variants", detail)
     for item in answers:
-        needs_reason = kind is Activity.ADJUDICATION or not (item.correct and item.faithful)
-        if needs_reason and not item.comment.strip():
-            what = "decision" if kind is Activity.ADJUDICATION else "rejection"
-            detail = f"Give a reason for each {what}."
+        if item.comment.strip():
+            continue
+        if kind is Activity.ADJUDICATION:
+            detail = _("Give a reason for each decision.")
+            raise RefusedError("reason_required", detail, variant=item.variant)
+        if not (item.correct and item.faithful):
+            detail = _("Give a reason for each variant that you reject.")
             raise RefusedError("reason_required", detail, variant=item.variant)

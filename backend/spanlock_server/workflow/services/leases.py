@@ -12,6 +12,7 @@ from datetime import timedelta
 from django.db import transaction
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from spanlock_server.errors import ConflictError, NotWorkingError
 from spanlock_server.projects.models import MOST_VARIANTS_A_CASE, Member, Project
@@ -40,13 +41,13 @@ def take_next(actor: Member, kind: Activity) -> Assignment | None:
         if assignment.state == State.HELD and _renew_if_held(assignment, actor):
             return assignment
     if actor.must_qualify:
-        raise NotWorkingError("not_qualified", "Pass the qualification test to get work.")
+        raise NotWorkingError("not_qualified", _("Pass the qualification test before you start."))
     may_be_tested = kind is Activity.REVIEW and quotas.has_room(actor)
     if may_be_tested and (gold_case := gold.draw(actor)):
         return gold.assign(actor, gold_case)
     # A crowd worker gets even an untouched case again, so that waiting is no way to skip.
-    lapsed = [item for item in unfinished if item.state == State.EXPIRED]
-    case = _lock_first(actor, kind, [it.case_id for it in lapsed if it.version or actor.quota])
+    expired = [item for item in unfinished if item.state == State.EXPIRED]
+    case = _lock_first(actor, kind, [it.case_id for it in expired if it.version or actor.quota])
     if case is None:
         return planting.test_again(actor) if kind is Activity.REVIEW else None
     case.project = actor.project
@@ -139,15 +140,16 @@ def require_lease(assignment: Assignment, version: int | None = None) -> None:
         _fit_to_draft(assignment)
         flow.advance(assignment.case)
     if assignment.state == State.SUBMITTED:
-        raise ConflictError("already_submitted", "You have submitted this already.")
+        raise ConflictError("already_submitted", _("You have already submitted this case."))
     if assignment.state != State.HELD:
-        is_handed_on = handovers.handed_on(assignment.member).filter(pk=assignment.pk).exists()
-        cause = handovers.explain(assignment) if is_handed_on else "This case is no longer yours."
-        raise ConflictError("lease_lost", f"{cause} Your draft is kept.")
+        cause = _("This case is no longer reserved for you.")
+        if handovers.handed_on(assignment.member).filter(pk=assignment.pk).exists():
+            cause = handovers.explain(assignment)
+        raise ConflictError("lease_lost", f"{cause} " + _("Your draft is saved."))
     if version is not None and version != assignment.version:
         raise ConflictError(
             "stale_draft",
-            "A newer draft was saved from another tab or device.",
+            _("A newer draft was saved from another tab or device."),
             draft=assignment.draft,
             version=assignment.version,
         )
@@ -218,13 +220,16 @@ def unskip(actor: Member, kind: Activity, pk: int) -> Assignment:
         if assignment.state == State.HELD:
             return assignment
         if assignment.state != State.SKIPPED:
-            raise ConflictError("not_skipped", "You have not skipped this case.")
+            raise ConflictError("not_skipped", _("You have not skipped this case."))
         if actor.quota:
-            raise ConflictError("case_taken", "In a study, a skipped case cannot be taken back.")
+            detail = _("In a study, you cannot go back to a case that you skipped.")
+            raise ConflictError("case_taken", detail)
         assignment.excludes_member = False
         assignment.save(update_fields=["excludes_member"])
         if not _can_resume(assignment):
-            raise ConflictError("case_taken", "The case has gone to someone else meanwhile.")
+            raise ConflictError(
+                "case_taken", _("Someone else has taken this case since you skipped it.")
+            )
         assignment.state, assignment.touched_at = State.HELD, timezone.now()
         _extend(assignment)
         assignment.save()

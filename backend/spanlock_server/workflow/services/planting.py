@@ -67,6 +67,7 @@ def make(case: Case, variants: Sequence[Variant]) -> list[PlantedFault]:
 
 
 def store(faults: Sequence[PlantedFault]) -> None:
+    """Save `faults` from `make`, except those whose variant has got one meanwhile."""
     PlantedFault.objects.bulk_create(faults, ignore_conflicts=True)
 
 
@@ -192,11 +193,11 @@ def earlier_verdicts(assignment: Assignment, variants: Sequence[Variant]) -> lis
         for given in assignment.earlier_verdicts or ()
         if given["slot"] in by_slot
     ]
-    # Others may have decided the variant held back while this lease had lapsed. Then ask anew.
+    # Others may have decided the variant held back while this lease had expired. Then ask anew.
     return earlier if len(earlier) < len(variants) else []
 
 
-def settle(
+def score_if_planted(
     assignment: Assignment, variants: Sequence[Variant], answers: Sequence[VerdictInput]
 ) -> bool:
     """If a submitted review of `variants` held a fault, score it and lease the second review."""

@@ -21,8 +21,8 @@ UPGRADE = jobs.JobType("upgrade_trust", Queue.BULK)
 
 
 class Back(TextChoices):
-    REVIEW = "review", "To review: others judge their variants again"
-    POOL = "pool", "To the pool: others write new variants in their place"
+    REVIEW = "review", "Have other people review their variants again"
+    POOL = "pool", "Have other people write new variants to replace theirs"
 
 
 def distrust(project_id: int, judgements: QuerySet[Assignment]) -> None:
@@ -82,7 +82,7 @@ def recall_written(run: Run, member_id: int, to: str) -> None:
         case.assignments.filter(member=member, state=Assignment.State.SUBMITTED).update(
             excludes_member=True
         )
-        flow.set_status(theirs, Status.SUPERSEDED, approval="")
+        rounds.set_status(theirs, Status.SUPERSEDED, approval="")
         # A case has one open round, so others' undecided variants move to the new one too.
         others = list(case.variants.filter(flow.UNDECIDED))
         anew = theirs if to == Back.REVIEW else []

@@ -8,27 +8,29 @@ from collections.abc import Sequence
 from spanlock import review
 from spanlock.cases import Approval
 from spanlock_server.projects.models import Project
+from spanlock_server.workflow import rounds
 from spanlock_server.workflow.models import Case, Round, Screening, Stage, Status, Variant, Verdict
 from spanlock_server.workflow.services import flow
 
 
 def apply(case: Case, verdicts: Sequence[Verdict]) -> None:
+    """Return, accept or pass on to people each variant of `case` that has one of the `verdicts`."""
     for verdict in verdicts:
         variant = verdict.variant
         if not verdict.value.passes:
-            fate = {"approval": Approval.MODEL, "screening": Screening.REJECTED}
-            flow.set_status([variant], Status.RETURNED, **fate)
+            fields = {"approval": Approval.MODEL, "screening": Screening.REJECTED}
+            rounds.set_status([variant], Status.RETURNED, **fields)
         elif variant.was_searched or not case.project.accepts_model_passes:
-            flow.set_status([variant], Status.REVIEW, screening=Screening.PASSED)
+            rounds.set_status([variant], Status.REVIEW, screening=Screening.PASSED)
         elif is_sampled(case.project, variant):
-            flow.set_status([variant], Status.REVIEW, screening=Screening.SAMPLED)
+            rounds.set_status([variant], Status.REVIEW, screening=Screening.SAMPLED)
         else:
             passes = [verdict.value]
             flow.decide(case, [variant], passes, Approval.MODEL, screening=Screening.ACCEPTED)
 
 
 def is_sampled(project: Project, variant: Variant) -> bool:
-    """The lot is seeded by the text, so a larger share keeps all that a smaller one drew."""
+    """Whether the audit draws it. The text seeds the draw, so a larger share only adds more."""
     return review.is_drawn(f"audit {variant.source}", project.audit_share)
 
 

@@ -5,6 +5,7 @@ from dataclasses import asdict
 from typing import Any
 
 from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext as _
 
 from spanlock import checks, suggestions
 from spanlock.edits import Edit, Span
@@ -28,7 +29,7 @@ def ask(actor: Member, pk: int, edits: Sequence[Edit], word: int) -> Job:
     with leases.locked(actor, Activity.ANNOTATION, pk) as assignment:
         leases.require_lease(assignment)
         if not assignment.member.project.suggestions:
-            raise RefusedError("suggestions_off", "This project does not use suggestions.")
+            raise RefusedError("suggestions_off", _("This project does not use suggestions."))
         original, span = assignment.case.original, Span(word, word + 1)
         others = [
             edit
@@ -41,7 +42,8 @@ def ask(actor: Member, pk: int, edits: Sequence[Edit], word: int) -> Job:
         )
         is_sound = all(finding.code == "unchanged" for finding in found)
         if not is_sound or word >= len(original.tokens) or touched(span, original.locks):
-            raise RefusedError("no_such_word", "Choose a word of the original that is not locked.")
+            detail = _("Choose a word of the original that is not locked.")
+            raise RefusedError("no_such_word", detail)
         perturbation = [asdict(edit) for edit in others]
         return jobs.enqueue(
             SUGGEST, actor.project_id, assignment_id=pk, edits=perturbation, word=word

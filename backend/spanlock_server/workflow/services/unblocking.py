@@ -5,7 +5,7 @@ from django.db import transaction
 from spanlock.cases import Approval
 from spanlock_server.errors import ConflictError
 from spanlock_server.projects.models import Member, Role
-from spanlock_server.workflow import eligibility, trust
+from spanlock_server.workflow import eligibility, rounds, trust
 from spanlock_server.workflow.models import Activity, Assignment, Case, Round, Stage, Status
 from spanlock_server.workflow.services import flow
 
@@ -21,8 +21,9 @@ def return_disputed(actor: Member, case: Case) -> None:
     with transaction.atomic():
         case = flow.lock_case(case.pk)
         if not can_return_disputed(case):
-            raise ConflictError("not_stuck", "This is only for a case that nobody can adjudicate.")
-        flow.set_status(flow.variants_in(case.round_id, Status.DISPUTED), Status.RETURNED)
+            detail = "You can return disputed variants only when nobody can adjudicate them."
+            raise ConflictError("not_stuck", detail)
+        rounds.set_status(flow.variants_in(case.round_id, Status.DISPUTED), Status.RETURNED)
         flow.log(case, "disputed.returned", actor)
         flow.advance(case)
 
@@ -50,8 +51,9 @@ def accept_unreviewed(actor: Member, case: Case) -> None:
         case = flow.lock_case(case.pk)
         if not can_accept_unreviewed(case):
             detail = (
-                "This is only for people's variants that nobody can review, and for variants that"
-                " were sent back after a reviewer's pause and that nobody has rejected."
+                "You can accept variants without review only if people wrote them and nobody can"
+                " review them, or if they came back because a reviewer was paused and nobody has"
+                " rejected them."
             )
             raise ConflictError("not_stuck", detail)
         waive_review(case, actor)
@@ -61,7 +63,7 @@ def waive_review(case: Case, actor: Member | None = None) -> None:
     """Accept the variants of a locked case for which `can_accept_unreviewed` holds."""
     flow.withdraw(case.assignments.all())
     variants = flow.variants_in(case.round_id, Status.REVIEW)
-    flow.set_status(variants, Status.ACCEPTED, approval=Approval.UNREVIEWED)
+    rounds.set_status(variants, Status.ACCEPTED, approval=Approval.UNREVIEWED)
     flow.log(case, "review.waived", actor)
     flow.advance(case)
 
