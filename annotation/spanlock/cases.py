@@ -8,6 +8,7 @@ from spanlock.edits import Edit
 from spanlock.locks import Lock
 
 NAME_LISTS = ("approvers", "against")
+_REPR_CHARACTERS = 60
 
 
 class Origin(StrEnum):
@@ -57,7 +58,7 @@ class Provenance:
 
 @dataclass(frozen=True, slots=True)
 class Pair:
-    """A sentence with errors, and its correction. Further references are `other_targets`."""
+    """A `source` with errors, and its corrected `target`. More references are `other_targets`."""
 
     source: str
     target: str
@@ -71,7 +72,11 @@ class Pair:
 
 @dataclass(frozen=True, slots=True)
 class Variant(Pair):
-    """An original in another context. Formats without a perturbation or provenance give None."""
+    """An original in another context, with a `source`, a `target` and `other_targets` of its own.
+
+    `perturbation` lists its edits of the original's source, and `provenance` says who made it. Each
+    is None if the format does not store it.
+    """
 
     perturbation: tuple[Edit, ...] | None = None
     provenance: Provenance | None = None
@@ -79,10 +84,11 @@ class Variant(Pair):
 
 @dataclass(frozen=True, slots=True)
 class Case:
-    """An original and its variants. `locks` is None where the format does not store them.
+    """An `original` and its `variants`.
 
-    The locks are those of every reference, and a variant has a target for each. `language` is a
-    BCP 47 code.
+    `id`, `subset` and `split` are empty if the data has none, and `extra` has its other columns.
+    `locks` are those of every reference, and a variant has a target for each reference. `locks` is
+    None if the format does not store them. `language` is a BCP 47 code.
     """
 
     original: Pair
@@ -93,6 +99,14 @@ class Case:
     locks: tuple[Lock, ...] | None = None
     extra: Mapping[str, str] = field(default_factory=dict)
     language: str = "en"
+
+    def __repr__(self) -> str:
+        source, target = (
+            repr(text[:_REPR_CHARACTERS] + "…" * (len(text) > _REPR_CHARACTERS))
+            for text in (self.original.source, self.original.target)
+        )
+        name = f"Case {self.id}" if self.id else "Case"
+        return f"<{name}: {source} → {target}, variants: {len(self.variants)}>"
 
     @property
     def samples(self) -> tuple[Pair, ...]:
