@@ -57,6 +57,7 @@ def bundle(
         "bundle.html",
         title=f"{title}, {split} split" if split else title,
         main=main,
+        beta=first.settings.beta,
         others=others,
         breakdowns=breakdowns,
         examples=sentences,

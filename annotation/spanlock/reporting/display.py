@@ -1,6 +1,6 @@
 """A report laid out as tables, charts and marked sentences, for a terminal or a page."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from spanlock.edits import Edit
@@ -21,13 +21,58 @@ CAUSE_NAMES: dict[str, str] = {
     Cause.REPLACED_WORD: "Replaced word",
 }
 CAUSES_HELP = (
-    "Flip: a correction came, went or changed on words that both sentences share. New word: the"
-    " system edited words that the variant brought in. Replaced word: the variant changed a word"
-    " that the system had edited. Only a flip can be an effect of context. A faulty variant, such"
-    " as one with a misspelt word, counts too: read the examples."
+    "Flip: a correction appeared, vanished or changed on words that the original and the variant"
+    " share. New word: the system edited words that only the variant has. Replaced word: the"
+    " variant replaced a word that the system had edited in the original. Only a flip can be an"
+    " effect of context. Faulty variants, such as one with a misspelt word, are counted too, so"
+    " read the examples."
 )
+INTRODUCTION = (
+    "Each case is an original sentence and its variants, which have the same errors in slightly"
+    " different contexts. A variant is consistent if the system corrects it in the same way as the"
+    " original. All figures go from 0 to 100. A system that changes nothing is consistent too, so"
+    " always read stability together with the F-score."
+)
+BREAKDOWNS_HELP = (
+    "The bars show the percentage of consistent variants in each group. The number in brackets is"
+    " the size of the group: results for small groups are uncertain. Active P-CRS counts only the"
+    " variants where the system edits the variant or its original."
+)
+# Quality on the originals and at worst, then stability by case and by variant.
+MAIN_FIGURES = ("f", "lower_f", "strict_crs", "active_p_crs")
+_COUNTS_HELP = "TP: correct edits. FP: wrong edits. FN: errors that were not corrected."
+_BOUNDS_HELP = (
+    "The upper bound uses the system's best sentence in each case, and the lower bound its worst."
+)
+_FLIPS_HELP = "A flip is harmful if it makes the correction worse, and helpful if it improves it."
+_TYPES_HELP = (
+    "In ERRANT's error types, M: means that something is missing, R: that it must be replaced, and"
+    " U: that it is unnecessary."
+)
+_PARTS_OF_SPEECH = {
+    "ADJ": "adjective",
+    "ADP": "preposition",
+    "ADV": "adverb",
+    "AUX": "helping verb",
+    "CCONJ": "coordinating conjunction",
+    "DET": "article or determiner",
+    "INTJ": "interjection",
+    "NOUN": "noun",
+    "NUM": "number",
+    "PART": "particle",
+    "PRON": "pronoun",
+    "PROPN": "name",
+    "PUNCT": "punctuation",
+    "SCONJ": "subordinating conjunction",
+    "SYM": "symbol",
+    "VERB": "verb",
+    "X": "other",
+}
 FIXES_SHOWN = 10
 WORDS_AROUND = 3
+
+# Gives the name to show for an error type's code.
+TypeNamer = Callable[[str], str]
 
 
 class Piece(NamedTuple):
@@ -63,13 +108,38 @@ def figure_names(beta: float) -> dict[str, str]:
     }
 
 
-def tables(report: Report) -> Iterator[Table]:
+def figure_meanings(beta: float) -> dict[str, str]:
+    """What each key of `figure_names` measures, for someone who has not read the manual."""
+    f = f"F{beta:g}"
+    return {
+        "precision": "The percentage of the system's edits that are correct.",
+        "recall": "The percentage of the errors that the system corrects.",
+        "f": "How well the system corrects the originals. It combines precision and recall.",
+        "upper_f": f"{f} when only the system's best sentence in each case counts.",
+        "lower_f": f"{f} when only the system's worst sentence in each case counts.",
+        "delta_f": f"Upper {f} minus Lower {f}. Smaller is better.",
+        "crs": (
+            "Context robustness score: the percentage of cases in which all sentences get the same"
+            " numbers of correct, wrong and missed edits."
+        ),
+        "p_crs": f"Pairwise CRS: the percentage of variants with the same {f} as their original.",
+        "strict_crs": "The percentage of cases in which every variant is consistent.",
+        "strict_p_crs": "The percentage of variants that are consistent.",
+        "active_p_crs": (
+            "The percentage of consistent variants, counting only the active ones: those where the"
+            " system edits the variant or its original."
+        ),
+    }
+
+
+def tables(report: Report, name_type: TypeNamer = str) -> Iterator[Table]:
     """The counts, the figures with their intervals, the subsets and the error types."""
     beta = report.settings.beta
     names = figure_names(beta)
     header = ["TP", "FP", "FN", "Precision", "Recall", names["f"]]
     rows = [[name, *_cells(counts)] for name, counts in _counts(report).items()]
-    yield Table("Edits", ["", *header], rows)
+    note = f"{_COUNTS_HELP} {_BOUNDS_HELP}" if report.overall.scores.robustness else _COUNTS_HELP
+    yield Table("Edits", ["", *header], rows, note=note)
 
     rows = [
         [f"{metric} {names[key]}".strip(), f"{value:.2f}", _interval(each.overall, key)]
@@ -99,13 +169,14 @@ def tables(report: Report) -> Iterator[Table]:
         yield Table("By subset", columns, rows)
 
     for metric, each in report.by_metric.items() if report.error_types else ():
-        types = each.error_types.items()
+        types = [(name_type(code), counts) for code, counts in each.error_types.items()]
         if each.maxmatch and types:
             rows = [[it, f"{n.tp:,}", f"{n.fn:,}", f"{100 * n.recall:.2f}"] for it, n in types]
             yield Table(f"{metric} recall by error type", ["", "Found", "Missed", "Recall"], rows)
         elif types:
             rows = [[name, *_cells(counts.as_dict(beta))] for name, counts in types]
-            yield Table(titled("Edits by error type", metric), ["", *header], rows)
+            note = _TYPES_HELP if any(name[:2] in ("M:", "R:", "U:") for name, _ in types) else ""
+            yield Table(titled("Edits by error type", metric), ["", *header], rows, note=note)
 
 
 def titled(title: str, metric: str) -> str:
@@ -135,15 +206,16 @@ def causes_table(summaries: Mapping[str, Summary]) -> Table:
     rows = [row(name, cause, causes) for cause, name in CAUSE_NAMES.items()]
     if any(flips):
         rows[1:1] = [row(f"– {effect}", effect, flips) for effect in Effect]
-    return Table("Inconsistent variants by cause", ["", *summaries], rows)
+    note = f"{CAUSES_HELP} {_FLIPS_HELP}" if any(flips) else CAUSES_HELP
+    return Table("Inconsistent variants by cause", ["", *summaries], rows, note=note)
 
 
 def fix_tables(report: Report, shown: int = FIXES_SHOWN) -> Iterator[Table]:
     """The first `shown` things to fix of each kind. They quote sources, but never a target."""
     language = get_language(report.settings.language)
     kinds = {
-        "Corrections that flip most": flipping(report.results),
-        "Words that draw false alarms": false_alarms(report.results),
+        "Corrections that flip most often": flipping(report.results),
+        "Correct words that the system changes": false_alarms(report.results),
     }
     for title, fixes in kinds.items():
         if rows := [_fix_row(fix, language) for fix in fixes[:shown]]:
@@ -177,11 +249,19 @@ def bounds_chart(report: Report) -> dict[str, Any]:
     }
 
 
-def breakdown_table(name: str, buckets: Sequence[Bucket]) -> Table:
+def bucket_name(breakdown: str, label: str, name_type: TypeNamer = str) -> str:
+    """What to show for the bucket `label` of `breakdown`, a key of `BREAKDOWNS`."""
+    if breakdown == "error_type":
+        return name_type(label)
+    return _PARTS_OF_SPEECH.get(label, label) if breakdown == "part_of_speech" else label
+
+
+def breakdown_table(name: str, buckets: Sequence[Bucket], name_type: TypeNamer = str) -> Table:
     """The table of the breakdown `name`, with a row for each of `buckets`."""
     rows = [
         [
-            *(it.label, f"{it.variants:,}", f"{it.strict_p_crs:.2f}", f"{it.p_crs:.2f}"),
+            bucket_name(name, it.label, name_type),
+            *(f"{it.variants:,}", f"{it.strict_p_crs:.2f}", f"{it.p_crs:.2f}"),
             "–" if it.active is None else f"{it.active:,}",
             "–" if it.active_p_crs is None else f"{it.active_p_crs:.2f}",
         ]
@@ -191,12 +271,14 @@ def breakdown_table(name: str, buckets: Sequence[Bucket]) -> Table:
     return Table(BREAKDOWNS[name], header, rows)
 
 
-def breakdown_chart(buckets: Sequence[Bucket]) -> dict[str, Any]:
-    """The `data-chart` of one breakdown, for `assets/charts.js`."""
+def breakdown_chart(
+    name: str, buckets: Sequence[Bucket], name_type: TypeNamer = str
+) -> dict[str, Any]:
+    """The `data-chart` of the breakdown `name`, for `assets/charts.js`."""
     return {
         "type": "bar",
         "flat": True,
-        "labels": [f"{bucket.label} ({bucket.variants:,})" for bucket in buckets],
+        "labels": [f"{bucket_name(name, it.label, name_type)} ({it.variants:,})" for it in buckets],
         "series": [
             {"name": "Strict P-CRS", "values": [bucket.strict_p_crs for bucket in buckets]},
             {"name": "Active P-CRS", "values": [bucket.active_p_crs for bucket in buckets]},
@@ -240,7 +322,7 @@ def _interval(summary: Summary, key: str) -> str:
 def _pieces(sample: SampleResult) -> list[Piece]:
     tokens = sample.source.split()
     kinds = ["plain"] * len(tokens)
-    # What stands in the gap before each token: a correction, or the mark of perturbed words gone.
+    # What is shown before each token: a correction, or the mark for words that the variant omits.
     gaps: list[list[Piece]] = [[] for _ in range(len(tokens) + 1)]
     for span in landed(sample.perturbation):
         kinds[span.start : span.end] = ["perturbed"] * (span.end - span.start)
@@ -260,7 +342,7 @@ def _pieces(sample: SampleResult) -> list[Piece]:
 
 
 def describe_change(change: Change, original: str, variant: str, language: Language) -> str:
-    """A correction that differs between the two sources, in words."""
+    """A correction that differs between the sources of the `original` and a `variant`, in words."""
     sides = [
         _correction(edit, source, language)
         for edit, source in ((change.before, original), (change.after, variant))

@@ -13,8 +13,8 @@ from spanlock.scoring.results import SampleResult
 
 HEADER = ["System", "Cause", "Original", "Variant", "Correction"]
 CAPTION = (
-    "For each system and cause, a short inconsistent variant, and what became of the system's"
-    " correction. Of several runs, the first is shown."
+    "One short inconsistent variant for each system and cause, and how the system's correction"
+    " changed. If a system has several runs, the first is shown."
 )
 ROWS_DOWN = 9
 WIDTHS = (0.12, 0.09, 0.26, 0.26, 0.19)

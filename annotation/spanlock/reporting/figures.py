@@ -21,10 +21,10 @@ LONGEST_NAME = 22
 MOST_BUCKETS = 8
 # More systems than this crowd a dot plot, and get a shaded table.
 MOST_DOTS = 4
-IDLE = "‡ Barely edits, which alone makes a system stable."
+FEW_EDITS = "‡ This system makes very few edits, which by itself makes it look stable."
 AXES = {
     "action": "Action",
-    "distance": "Tokens to an error",
+    "distance": "Distance to an error (tokens)",
     "frequency": "Word frequency",
     "part_of_speech": "Part of speech",
     "error_type": "Error type",
@@ -69,7 +69,7 @@ def _drawn(
 ) -> Drawn:
     """`size` is a height, and what each system adds. Notes go inside, since figures get copied."""
     *_, rows = grid.blocks.values()
-    notes = [IDLE] * any(map(_is_idle, rows.values())) + [grid.note] * bool(grid.note)
+    notes = [FEW_EDITS] * any(map(_barely_edits, rows.values())) + [grid.note] * bool(grid.note)
     lines = [line for note in notes for line in wrap(note, 70)]
     height = size[0] + size[1] * len(rows) + 0.1 * len(lines)
     caption = " ".join([caption, *notes])
@@ -147,7 +147,7 @@ def _with_count(key: str, rows: Rows) -> str:
 def _shaded(axes: Axes, rows: Rows, keys: Sequence[str], titles: tuple[str, str]) -> None:
     """The more stable, the darker. A system that barely edits gets no shade."""
     values = np.array([[_value(cells[key]) for key in keys] for cells in rows.values()])
-    shades = np.where([[_is_idle(cells)] for cells in rows.values()], np.nan, values)
+    shades = np.where([[_barely_edits(cells)] for cells in rows.values()], np.nan, values)
     least = np.nanmin(shades, initial=99)
     axes.pcolormesh(shades, cmap="Greys", vmin=least - 0.2 * (100 - least), vmax=100)
     for (y, x), value in np.ndenumerate(values):
@@ -179,12 +179,12 @@ def _value(cell: Cell) -> float:
     return float("nan") if cell.value is None else cell.value
 
 
-def _is_idle(cells: Mapping[str, Cell]) -> bool:
-    return any(cell.is_idle for cell in cells.values())
+def _barely_edits(cells: Mapping[str, Cell]) -> bool:
+    return any(cell.barely_edits for cell in cells.values())
 
 
 def _names(rows: Rows) -> list[str]:
-    return [_short(name) + " ‡" * _is_idle(cells) for name, cells in rows.items()]
+    return [_short(name) + " ‡" * _barely_edits(cells) for name, cells in rows.items()]
 
 
 def _short(name: str) -> str:

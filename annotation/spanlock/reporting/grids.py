@@ -38,8 +38,8 @@ UNRANKED = {"gleu", "edit_rate"}
 class Cell:
     """`p_value` is against the best of its column, and is corrected. `count` is of variants.
 
-    `spread` is the standard deviation between runs. `is_idle` marks the stability of a system that
-    barely edits.
+    `spread` is the standard deviation between runs. `barely_edits` marks the stability of a
+    system that edits too little to be ranked for it.
     """
 
     value: float | None
@@ -48,7 +48,7 @@ class Cell:
     spread: float | None = None
     is_best: bool = False
     p_value: float | None = None
-    is_idle: bool = False
+    barely_edits: bool = False
 
     @property
     def is_worse(self) -> bool:
@@ -80,17 +80,19 @@ def main_grid(systems: Systems) -> Grid:
     first = first_of(systems)
     f = f"F{first.settings.beta:g}"
     columns = {"precision": "P", "recall": "R", "f": f, "gleu": "GLEU", "edit_rate": "Edits"}
-    caption = f"Precision, recall, {f} and GLEU on the originals; edits in 100 sentences"
+    caption = f"Precision, recall, {f} and GLEU on the originals; edits per 100 sentences"
     if first.overall.scores.robustness:
         columns |= {"upper_f": "Upper", "lower_f": "Lower", "delta_f": f"Δ{f}", "crs": "CRS"}
         columns |= {"p_crs": "P-CRS", "strict_crs": "S-CRS", "strict_p_crs": "S-P-CRS"}
         columns |= {"active_p_crs": "A-P-CRS"}
         caption += (
-            f"; the bounds of {f} and their difference; and stability. S- is strict, and A- is"
-            " strict over the n variants where the system edits"
+            f"; the upper and lower bounds of {f} and their difference; and stability. S- means"
+            " strict. A- means strict, counting only the n variants where the system edits the"
+            " variant or its original"
         )
     caption += (
-        ". Ranges are 95% intervals. The best is in bold. † marks a figure that is worse than the"
+        ". Ranges are 95% intervals. The best figure is in bold. † marks a figure that is worse"
+        " than the"
         f" best in a paired test (p < {ALPHA}, Holm-corrected within its column and subset)."
     )
     blocks = {label: _tested(systems, subset, columns) for label, subset in _scopes(first)}
@@ -110,7 +112,7 @@ def _summary(report: Report, subset: str | None) -> Summary:
 
 
 def _mean(values: Sequence[float | None]) -> Cell:
-    """Of the runs that have a value."""
+    """The mean and the spread over the runs that have a value."""
     given = [value for value in values if value is not None]
     if len(given) < 2:
         return Cell(given[0] if given else None)
@@ -162,9 +164,9 @@ def _tested(systems: Systems, subset: str | None, columns: Mapping[str, str]) ->
 
     rows = {name: _figures(runs, subset, columns) for name, runs in systems.items()}
     for name, key in product(barely_editing(systems, subset), STABILITY & columns.keys()):
-        rows[name][key] = replace(rows[name][key], is_idle=True)
+        rows[name][key] = replace(rows[name][key], barely_edits=True)
     for key in columns.keys() - UNRANKED:
-        cells = {name: row[key] for name, row in rows.items() if not row[key].is_idle}
+        cells = {name: row[key] for name, row in rows.items() if not row[key].barely_edits}
         values = {name: cell.value for name, cell in cells.items() if cell.value is not None}
         if len(values) > 1 and (key in STABILITY or any(values.values())):
             best = (min if key in LOWER_IS_BETTER else max)(values, key=values.__getitem__)
@@ -193,7 +195,7 @@ def other_grids(systems: Systems, in_full: bool) -> Iterator[Grid]:
             name: {"runs": Cell(len(runs)), "noise": Cell(noise(runs))}
             for name, runs in repeated.items()
         }
-        caption = "Noise is the percentage of originals that two runs answer differently."
+        caption = "Noise is the percentage of originals on which two runs give different answers."
         caption = " ".join([caption, *noise_remarks(repeated)])
         yield Grid("runs", "Runs", caption, {"runs": "Runs", "noise": "Noise"}, {ALL: rows})
     if first.overall.causes:
@@ -210,11 +212,11 @@ def _causes(systems: Systems) -> Grid:
     if any(runs[0].overall.flips for runs in systems.values()):
         columns |= {effect.value: f"{effect.capitalize()} flip" for effect in Effect}
 
-    def row(runs: Runs, subset: str | None, is_idle: bool) -> dict[str, Cell]:
+    def row(runs: Runs, subset: str | None, barely_edits: bool) -> dict[str, Cell]:
         summaries = [_summary(run, subset) for run in runs]
         counts = [{**(it.causes or {}), **(it.flips or {})} for it in summaries]
         cells = {key: _mean([it.get(key) for it in counts]) for key in columns}
-        return {key: replace(cell, is_idle=is_idle) for key, cell in cells.items()}
+        return {key: replace(cell, barely_edits=barely_edits) for key, cell in cells.items()}
 
     blocks = {}
     for label, subset in _scopes(first):
@@ -228,7 +230,10 @@ def _error_types(systems: Systems, labels: Sequence[str]) -> Grid:
     beta = first_of(systems).settings.beta
     columns = {"tp": "TP", "fp": "FP", "fn": "FN", "precision": "P", "recall": "R"}
     columns |= {"f": f"F{beta:g}"}
-    caption = "Edits on the originals by error type. A false positive has the type of its own edit."
+    caption = (
+        "Edits on the originals, by error type. A false positive is counted under the type of the"
+        " system's edit."
+    )
     if first_of(systems).maxmatch:
         columns = {key: columns[key] for key in ("tp", "fn", "recall")}
         caption = "Recall by the file's own error types. A false positive has no type."
@@ -280,7 +285,12 @@ def breakdown_grids(systems: Systems, in_full: bool) -> Iterator[Grid]:
 
 
 def _buckets(
-    runs: Runs, subset: str | None, name: str, labels: Sequence[str], measure: str, is_idle: bool
+    runs: Runs,
+    subset: str | None,
+    name: str,
+    labels: Sequence[str],
+    measure: str,
+    barely_edits: bool,
 ) -> dict[str, Cell]:
     """A case's variants are pooled over the runs."""
     places = {label: at for at, label in enumerate(labels)}
@@ -295,6 +305,8 @@ def _buckets(
     bounds = share_intervals(consistent, variants, runs[0].resamples, runs[0].seed)
     totals = zip(labels, consistent.sum(0).tolist(), variants.sum(0).tolist(), bounds, strict=True)
     return {
-        label: Cell(percent(part, whole) if whole else None, ends, round(whole), is_idle=is_idle)
+        label: Cell(
+            percent(part, whole) if whole else None, ends, round(whole), barely_edits=barely_edits
+        )
         for label, part, whole, ends in totals
     }

@@ -8,6 +8,7 @@ from spanlock.scoring.report import Report
 
 
 def report_page(report: Report, title: str) -> str:
+    """One page with the figures of `report`, their charts and its unstable cases."""
     metric, leading = next(iter(report.by_metric.items()))
     return render(
         "report.html",
@@ -16,12 +17,13 @@ def report_page(report: Report, title: str) -> str:
         report=report,
         figures=leading.overall.scores.figures(),
         names=display.figure_names(report.settings.beta),
+        meanings=display.figure_meanings(report.settings.beta),
         language=get_language(report.settings.language),
     )
 
 
 def render(template: str, **context: object) -> str:
-    """A template from `assets`."""
+    """Fill the file `template` of the folder `assets` with the values of `context`."""
     from jinja2 import Environment, FunctionLoader, StrictUndefined  # noqa: PLC0415 - seldom needed
 
     environment = Environment(

@@ -44,8 +44,8 @@ class Marked(NamedTuple):
 class Table(NamedTuple):
     """Cells in rows. The first `labels` columns name a row; the others are figures.
 
-    A cell is text, a number, `Marked`, or None if it is empty. In LaTeX, a rule stands above each
-    row whose index is in `rules`.
+    A cell is text, a number, `Marked`, or None if it is empty. In LaTeX, a rule is drawn above each
+    row whose index is in `rules`. A page shows `note` under the table, to explain it.
     """
 
     title: str
@@ -53,6 +53,7 @@ class Table(NamedTuple):
     rows: Sequence[Sequence[object]]
     labels: int = 1
     rules: Sequence[int] = (0,)
+    note: str = ""
 
 
 def markdown_text(text: str) -> str:

@@ -28,7 +28,10 @@ def show(
     language: Language = ENGLISH,
     in_full: bool = False,
 ) -> str:
-    """The `results` come last, under `heading`. Only `in_full` do consistent variants show."""
+    """The HTML of a cell: `summary`, `notes`, `tables`, then the cases `results` under `heading`.
+
+    Consistent variants are shown only with `in_full`.
+    """
     return render(
         "notebook.html",
         summary=summary,
@@ -90,7 +93,9 @@ def show_benchmark(benchmark: Benchmark) -> str:
         locks = of_reference(result.original.reference)
         samples = (replace(it, edits=shifted(locks, it.perturbation)) for it in result.samples)
         results.append(replace(result, samples=tuple(samples)))
-    left_out = f"Sentences left out, with too few variants: {len(benchmark.left_out):,}."
+    left_out = (
+        f"Sentences left out because they have too few variants: {len(benchmark.left_out):,}."
+    )
     return show(
         left_out if benchmark.left_out else "",
         [Table("Benchmark", ["", "Cases", "Variants"], rows)],

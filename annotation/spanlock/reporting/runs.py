@@ -58,8 +58,8 @@ def remarks(systems: Systems) -> Iterator[str]:
     if max(rates.values()) > FAR_APART * min(rates.values()):
         listed = ", ".join(f"{name} {rate:.1f}" for name, rate in rates.items())
         yield (
-            "The systems edit at very different rates, and editing less raises stability by itself."
-            f" Edits in 100 sentences: {listed}."
+            "The systems make very different numbers of edits, and a system that edits less looks"
+            f" more stable. Edits per 100 sentences: {listed}."
         )
 
 

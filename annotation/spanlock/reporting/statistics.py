@@ -17,14 +17,14 @@ Json = dict[str, Any]
 SIZES = {"cases": "Cases", "variants": "Variants", "errors": "Errors"}
 SIZES |= {"error_free": "Originals without an error"}
 COUNTS = {
-    "tokens": "Tokens in an original",
+    "tokens": "Tokens per original",
     "error_types": "Errors by type",
     "action": "Variants by action",
     "part_of_speech": "Variants by part of speech",
-    "distance": "Variants by tokens to the nearest error",
-    "frequency": "Variants by frequency of the replacing word",
-    "origin": "Variants by origin",
-    "approval": "Variants by approval",
+    "distance": "Variants by distance to the nearest error (tokens)",
+    "frequency": "Variants by frequency of the new word",
+    "origin": "Variants by how they were written",
+    "approval": "Variants by how they were accepted",
 }
 UNKNOWN = "not recorded"
 

@@ -14,8 +14,8 @@ LINES_DOWN = 48
 # Stability means little without these, so each part of the main table has them.
 REPEATED = ("f", "edit_rate")
 NONE = "–"
-IDLE = "‡ marks a system that barely edits, and is therefore not ranked for stability."
-MEANS = "A system with several runs has their mean, and ± is their standard deviation."
+FEW_EDITS = "‡ marks a system that makes very few edits, and is therefore not ranked for stability."
+MEANS = "For a system with several runs, the table gives their mean ± their standard deviation."
 
 
 def caption(grid: Grid) -> str:
@@ -24,15 +24,18 @@ def caption(grid: Grid) -> str:
 
 def _legend(grid: Grid) -> list[str]:
     cells = [cell for rows in grid.blocks.values() for it in rows.values() for cell in it.values()]
-    has_idle, has_runs = any(it.is_idle for it in cells), any(it.spread is not None for it in cells)
-    return [MEANS] * has_runs + [IDLE] * has_idle
+    has_few_edits, has_runs = (
+        any(it.barely_edits for it in cells),
+        any(it.spread is not None for it in cells),
+    )
+    return [MEANS] * has_runs + [FEW_EDITS] * has_few_edits
 
 
 def shown(grid: Grid, cell: Cell) -> Marked:
     if cell.value is None:
         return Marked(NONE)
     text = f"{cell.value:,}" if isinstance(cell.value, int) else f"{cell.value:.2f}"
-    mark = "‡" if cell.is_idle else "†" * cell.is_worse
+    mark = "‡" if cell.barely_edits else "†" * cell.is_worse
     aside = " ".join(_small_print(grid, cell)).strip()
     return Marked(text, bold=cell.is_best, mark=mark, aside=aside)
 
@@ -83,7 +86,7 @@ def _down(grid: Grid) -> list[dict[str, Rows]]:
 
 
 def _in_blocks(grid: Grid, keys: Sequence[str], blocks: Mapping[str, Rows]) -> Table:
-    """A block's name and sizes stand above its systems, and the small print under each."""
+    """A block's name and sizes go above its systems, and the small print under each."""
     rows: list[Sequence[object]] = []
     rules = []
     for name, systems in blocks.items():
@@ -125,8 +128,8 @@ def csv(grid: Grid) -> bytes:
         for system, cells in rows.items():
             found = _long(grid, cells) if grid.measure else [_wide(grid, cells)]
             names = {"system": system, grid.blocks_are.lower(): block}
-            is_idle = any(cell.is_idle for cell in cells.values())
-            note = " ".join(filter(None, ["This system barely edits." * is_idle, grid.note]))
+            barely_edits = any(cell.barely_edits for cell in cells.values())
+            note = " ".join(filter(None, ["This system barely edits." * barely_edits, grid.note]))
             records += (names | record | {"note": note} for record in found)
     return markup.csv_table(Table(grid.title, list(records[0]), [[*it.values()] for it in records]))
 
