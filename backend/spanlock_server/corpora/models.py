@@ -12,9 +12,9 @@ PREVIEW = "preview"
 VARIANT_OUTCOMES = {
     "accepted": "Counted as accepted",
     "review": "Sent to review",
-    "drafts": "Drafts for annotators",
-    "faulty": "Faulty, sent to annotators",
-    "surplus": "Kept as spares: more than a case takes",
+    "drafts": "Sent to annotators as drafts",
+    "faulty": "Failed a check, sent to annotators",
+    "surplus": "Kept as spare drafts (more than a case needs)",
 }
 
 

@@ -8,6 +8,7 @@ from spanlock_server.projects.selectors import actor_for
 
 
 def corpora(actor: Member) -> QuerySet[Corpus]:
+    """An admin's corpora, including uploads that are not imported yet."""
     actor.require(Role.ADMIN)
     return Corpus.objects.filter(project=actor.project).select_related("job")
 

@@ -81,4 +81,4 @@ class Watch:
     def check(self) -> None:
         self.run.progress(self.done, self.total or 1)
         if time.monotonic() - self.heard > self._patience:
-            raise PredictionError(f"The model has given no answer for {self._patience:,g} s.")
+            raise PredictionError(f"The model has not answered for {self._patience:,g} seconds.")

@@ -30,7 +30,10 @@ def aggregates(scores: Mapping[str, Any]) -> dict[str, Any]:
     fewest = FEWEST_CASES * ceil(scores.get("variants", 0) / scores["cases"])
     if "flips" in scores and 0 < scores["causes"]["flip"] < fewest:
         del shown["flips"]
-        withheld["flips"] = f"Fewer than {fewest} are not split into harmful and helpful."
+        withheld["flips"] = (
+            f"There are fewer than {fewest} flips, so they are not divided into harmful and"
+            " helpful."
+        )
     if "breakdowns" in scores:
         shown["breakdowns"] = {}
         for name, buckets in scores["breakdowns"].items():
@@ -62,7 +65,10 @@ def _explanation(sizes: Mapping[str, int], shown: Collection[str], fewest: int, 
         return ""
     why = f"Groups of fewer than {fewest} {unit} are left out."
     if large:
-        why += f" So is “{large[0]}”, or their figures would follow by subtraction from the total."
+        why += (
+            f" “{large[0]}” is left out too, because otherwise their figures could be calculated"
+            " from the total."
+        )
     return why
 
 

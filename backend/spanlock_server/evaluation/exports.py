@@ -18,7 +18,10 @@ from spanlock.reporting.markup import (
 from spanlock_server.evaluation.ranking import FIGURES, Row, Standings
 from spanlock_server.evaluation.splits import TEST
 
-OUTDATED = "Submissions marked “outdated” have another signature, and do not compare with the rest."
+OUTDATED = (
+    "Submissions marked “outdated” were scored with a different signature, so they cannot be"
+    " compared with the others."
+)
 
 _ENDS = ("", "_low", "_high")
 
@@ -68,6 +71,7 @@ def _latex(standings: Standings) -> bytes:
 
 
 def file_stem(standings: Standings) -> str:
+    """The name of an exported leaderboard, without its extension."""
     stem = f"leaderboard-{standings.release.pk}"
     if standings.split not in ("", TEST):
         stem += f"-{slugify(standings.split) or 'split'}"

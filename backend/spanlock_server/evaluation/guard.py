@@ -21,6 +21,7 @@ FIXED_FIELDS = ("model", "messages", "stream")
 
 
 def allowed_models() -> list[str]:
+    """The Hugging Face models that the operator allows, each as `hf:NAME`."""
     return [f"hf:{name.strip()}" for name in settings.ALLOWED_MODELS]
 
 
@@ -35,15 +36,19 @@ def check(system: str, endpoint: str, api_key: str, prompt: str) -> None:
     kind, _, name = system.partition(":")
     if kind not in ("hf", "openai") or not name.strip():
         detail = (
-            "The server runs hf:NAME and openai:MODEL only, and never anyone's code or command."
-            " Run other systems with spanlock predict, and upload their predictions."
+            "The server can run only hf:NAME and openai:MODEL. It never runs a user's code or"
+            " command. Run other systems on your own computer with spanlock predict, and upload"
+            " their predictions."
         )
         raise RefusedError("system_not_allowed", detail, attr="system")
     if kind == "hf":
         if system not in allowed_models():
             raise _not_listed("model", "system", allowed_models())
         if endpoint or api_key:
-            detail = "A Hugging Face model runs on this server, and takes no endpoint or key."
+            detail = (
+                "A Hugging Face model runs on this server. Leave the endpoint and the API key"
+                " empty."
+            )
             raise RefusedError("invalid", detail, attr="endpoint")
     else:
         with _as_error_of("endpoint"):
@@ -58,19 +63,25 @@ def check(system: str, endpoint: str, api_key: str, prompt: str) -> None:
 
 
 def check_extra_body(system: str, extra_body: object) -> None:
+    """Refuse `extra_body` unless it is a small JSON object that `system` can send."""
     with _as_error_of("extra_body"):
         if not isinstance(extra_body, dict):
             raise SpanlockError("""Give a JSON object, such as {"seed": 1}.""")
         if extra_body and system.startswith("hf:"):
-            raise SpanlockError("Only an endpoint takes an extra body.")
+            raise SpanlockError("Extra request fields can be used only with an endpoint.")
         if fixed := [name for name in FIXED_FIELDS if name in extra_body]:
-            raise SpanlockError(f"The extra body cannot set “{fixed[0]}”.")
+            raise SpanlockError(f"The extra request fields cannot set “{fixed[0]}”.")
         try:
             text = json.dumps(extra_body, allow_nan=False, ensure_ascii=False).encode()
         except ValueError:
-            raise SpanlockError("JSON holds no NaN, Infinity or half a character.") from None
+            raise SpanlockError(
+                "JSON cannot contain NaN, Infinity or an incomplete Unicode character."
+            ) from None
         if len(text) > LONGEST_EXTRA_BODY or rb"\u0000" in text:
-            raise SpanlockError(f"Give at most {LONGEST_EXTRA_BODY:,} bytes, and no NUL character.")
+            raise SpanlockError(
+                f"The JSON must be at most {LONGEST_EXTRA_BODY:,} bytes long, and must not contain"
+                " a NUL character."
+            )
 
 
 def address_of(endpoint: str) -> str:
@@ -83,8 +94,8 @@ def address_of(endpoint: str) -> str:
     # An operator who lists an address itself means that address.
     if not all(str(address) == host or _is_open(address) for address in addresses):
         raise PredictionError(
-            f"{host} leads to an address that is not public, so it was not called."
-            " The operator can allow its network with SPANLOCK_ENDPOINT_NETWORKS."
+            f"The server did not call {host}, because its address is not public. The person who"
+            " runs this server can allow its network with SPANLOCK_ENDPOINT_NETWORKS."
         )
     return str(min(addresses, key=lambda address: address.version))
 

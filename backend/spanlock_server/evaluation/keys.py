@@ -35,14 +35,19 @@ def sealed_fields(endpoint: str, key: str) -> dict[str, str]:
 
 
 def seal(key: str) -> str:
+    """`key` encrypted with the server's secret, for storing."""
     return key and _cipher().encrypt(key.encode()).decode()
 
 
 def unseal(sealed: str) -> str:
+    """The key that `seal` encrypted."""
     try:
         return sealed and _cipher().decrypt(sealed).decode()
     except InvalidToken:
-        message = "The server's secret has changed, so the key cannot be read. Give it again."
+        message = (
+            "The stored API key cannot be read, because the server's secret has changed. Enter the"
+            " key again."
+        )
         raise PredictionError(message) from None
 
 

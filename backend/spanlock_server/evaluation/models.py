@@ -24,14 +24,16 @@ class Leaderboard(models.Model):
 
     release = models.OneToOneField(Release, models.PROTECT, primary_key=True, related_name="+")
     is_public = models.BooleanField(
-        "public",
+        "make the leaderboard public",
         default=False,
-        help_text="Anyone with the address sees the published scores, and no sentence or account.",
+        help_text="Anyone with the link can see the published scores. They cannot see any"
+        " sentences or usernames.",
     )
     daily_quota = models.PositiveSmallIntegerField(
+        "submissions per researcher per day",
         default=20,
         validators=[MaxValueValidator(10_000)],
-        help_text="Submissions a researcher a day. Failures don't count; 0 closes the leaderboard.",
+        help_text="Failed submissions do not count. Enter 0 to close the leaderboard.",
     )
 
     objects = PublishedBoards()
@@ -49,19 +51,26 @@ class Submission(models.Model):
 
     name = models.CharField(max_length=100)
     family = models.CharField(
-        max_length=40, blank=True, help_text="The kind of system, such as seq2seq, seq2edit or LLM."
+        "type of system",
+        max_length=40,
+        blank=True,
+        help_text="For example seq2seq, seq2edit or LLM.",
     )
     description = models.TextField(max_length=2000, blank=True)
     link = models.CharField(
         max_length=500,
         blank=True,
-        validators=[URLValidator(["http", "https"], message="Give an http:// or https:// URL.")],
-        help_text="A paper or a repository.",
+        validators=[
+            URLValidator(
+                ["http", "https"], message="Enter a URL that starts with http:// or https://."
+            )
+        ],
+        help_text="The URL of a paper or a repository.",
     )
     is_published = models.BooleanField(
         "publish on the leaderboard",
         default=True,
-        help_text="Otherwise only you and the project's admins see it.",
+        help_text="If you untick this, only you and the project's admins can see the submission.",
     )
     is_withdrawn = models.BooleanField(default=False)
 
@@ -77,14 +86,16 @@ class Submission(models.Model):
     )
     is_keyless = models.BooleanField(default=False, help_text="It was submitted without a key.")
     max_new_tokens = models.PositiveIntegerField(
-        "length limit",
+        "maximum tokens per answer",
         null=True,
         blank=True,
         validators=[MinValueValidator(1), MaxValueValidator(1_000_000)],
-        help_text="The most tokens in one answer. Leave it empty to fit each sentence and model.",
+        help_text="Leave this empty to let Spanlock choose a limit for each sentence.",
     )
     extra_body = models.JSONField(
-        default=dict, blank=True, help_text="More fields for each request. A null takes one out."
+        default=dict,
+        blank=True,
+        help_text="More fields for each request. A null value removes that field.",
     )
     input_tokens = models.PositiveBigIntegerField(default=0)
     output_tokens = models.PositiveBigIntegerField(default=0)

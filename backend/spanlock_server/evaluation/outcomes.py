@@ -120,11 +120,14 @@ def by_number(
 def paired_test(actor: Member, first: Submission, second: Submission, split: str) -> Comparison:
     """Each figure of the second against the first. These are aggregates, which anyone may see."""
     if first.release_id != second.release_id:
-        raise RefusedError("other_release", "Only submissions to one release can be compared.")
+        raise RefusedError("other_release", "You can compare only submissions to the same release.")
     _require_explained(actor, first, split)
     _require_explained(actor, second, split)
     if first.scores and second.scores and first.scores["signature"] != second.scores["signature"]:
-        detail = "The two were scored with different signatures. An admin can rescore them."
+        detail = (
+            "The two submissions were scored with different signatures (scoring rules or tools)."
+            " Ask an admin to rescore them."
+        )
         raise ConflictError("other_signature", detail)
     return _paired_test(first, second, split, first.scored_at, second.scored_at)
 
@@ -163,12 +166,16 @@ def _to_fix(submission: Submission, split: str, scored_at: datetime | None) -> l
 
 def _require_targets(actor: Member, release: Release) -> None:
     if not sees_targets(actor, release):
-        raise PermissionDenied("This release hides its targets, so it shows no single case.")
+        raise PermissionDenied(
+            "This release hides its targets, so you cannot see individual cases."
+        )
 
 
 def _require_explained(actor: Member, submission: Submission, split: str) -> None:
     if why := why_no_scores(actor, submission, split):
         raise ConflictError("no_scores", why)
     if not submission.is_explained:
-        detail = f"The cases of “{submission}” are not ready. They follow its score."
+        detail = (
+            f"The cases of “{submission}” are not ready yet. They appear shortly after its score."
+        )
         raise ConflictError("not_ready", detail)

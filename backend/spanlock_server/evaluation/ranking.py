@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from spanlock.reporting.display import figure_names
+from spanlock.reporting.display import figure_meanings, figure_names
 from spanlock.scoring import Settings
 from spanlock.scoring.causes import Cause
 from spanlock.scoring.provenance import caveat
@@ -15,6 +15,7 @@ from spanlock_server.projects.models import Member
 from spanlock_server.releases.models import Release
 
 FIGURES = figure_names(Settings().beta)
+MEANINGS = figure_meanings(Settings().beta)
 # A submission must be right to rise, and right in every context. Stability alone earns nothing.
 RANKED_BY = ("lower_f", "f")
 LOWER_IS_BETTER = {"delta_f"}
@@ -64,6 +65,11 @@ class Standings:
         return variant_notes(row.scores for row in self.rows)
 
 
+def meanings(names: Iterable[str]) -> dict[str, str]:
+    """What each of these keys of `FIGURES` measures, by its label."""
+    return {FIGURES[name]: MEANINGS[name] for name in names}
+
+
 def variant_notes(scores: Iterable[Mapping[str, Any] | None]) -> list[str]:
     """What scores on the same cases say of synthetic or unreviewed variants, once."""
     note = caveat(note for it in scores if it for note in it["warnings"])
@@ -99,7 +105,9 @@ def standings(
         return Standings(release, split, subset, "", [], [])
     latest = scored[-1][1]
     if subset and subset not in latest["subsets"]:
-        raise RefusedError("invalid", "The leaderboard has no such subset.", attr="subset")
+        raise RefusedError(
+            "invalid", "This leaderboard has no subset with that name.", attr="subset"
+        )
     rows = [
         Row(
             entry,

@@ -46,6 +46,7 @@ def readable(actor: Member, release: Release) -> QuerySet[Submission]:
 
 
 def submission_for(user: User, pk: int) -> tuple[Member, Submission]:
+    """A submission that the user may read, and the user's membership of its project."""
     actor, release = release_for(user, get_object_or_404(Submission, pk=pk).release_id)
     return actor, get_object_or_404(readable(actor, release), pk=pk)
 
@@ -93,7 +94,10 @@ def why_no_scores(viewer: Member | None, submission: Submission, split: str = ""
         return why_withheld(viewer, submission.release, split)
     if submission.answered_split:
         return f"“{submission}” has predictions for the {submission.answered_split} split only."
-    return f"“{submission}” was scored on all splits together. It is being scored on each of them."
+    return (
+        f"“{submission}” was scored on all splits together. It is now being scored on each split"
+        " separately."
+    )
 
 
 def scored_on(split: str) -> Q:
@@ -104,8 +108,11 @@ def scored_on(split: str) -> Q:
 
 
 def predictions(actor: Member, submission: Submission) -> list[str]:
+    """The stored predictions, one per input sentence, for their owner or an admin."""
     if not manages(actor, submission):
-        raise PermissionDenied("Only its owner and admins can download a submission's predictions.")
+        raise PermissionDenied(
+            "Only admins and the person who submitted these predictions can download them."
+        )
     return get_object_or_404(Output, submission=submission).lines
 
 
@@ -159,6 +166,7 @@ def can_resume(submission: Submission) -> bool:
 
 
 def needs_key(submission: Submission) -> bool:
+    """Whether resuming this run needs its API key again."""
     return bool(submission.endpoint) and not submission.is_keyless
 
 
@@ -174,15 +182,17 @@ def retry_obstacle(job: Job) -> str:
     if submission is None or submission.owner is None:
         return ""
     if submission.job_id != job.pk:
-        return "Its owner has resumed the run since."
+        return "The researcher has already resumed this run."
     if submission.is_withdrawn or submission.owner.state != Member.State.ACTIVE:
-        return "The submission is withdrawn, or its owner is paused or removed."
+        return "The submission was withdrawn, or the researcher was paused or removed."
     if job.queue != Queue.MODELS:
         return ""
     if not can_resume(submission):
-        return "The model has answered every sentence, and its answers were refused."
+        return "The model answered every sentence, but its answers could not be scored."
     if needs_key(submission) or keys.HIDDEN in submission.endpoint:
-        return "It needs its key again, so only its owner can resume it."
+        return (
+            "The run needs its API key again, so only the researcher who started it can resume it."
+        )
     return ""
 
 
@@ -194,10 +204,14 @@ def waiting_reason(submission: Submission) -> str:
     earlier = Q(state=Job.State.RUNNING) | Q(state=Job.State.QUEUED, pk__lt=job.pk)
     ahead = Job.objects.filter(earlier, queue=job.queue).count()
     if not ahead:
-        stopped = "" if worker_is_alive() else " None seems to be running: tell the operator."
-        return f"Waiting for a worker.{stopped}"
+        stopped = (
+            ""
+            if worker_is_alive()
+            else " No background worker seems to be running. Tell the person who runs this server."
+        )
+        return f"Waiting to start.{stopped}"
     noun = "run" if job.queue == Queue.MODELS else "job"
     reason = f"Waiting for its turn, behind {ahead:,} other {noun}{'s' if ahead > 1 else ''}."
     if job.queue == Queue.MODELS:
-        return f"{reason} Runs share the worker in short turns, so none has to finish first."
+        return f"{reason} Runs take short turns, so this one can start before the others finish."
     return reason

@@ -32,7 +32,7 @@ def chosen(release: Release, asked: str = "") -> str:
     """The split that was asked for, or else the one that the release ranks on."""
     names = sizes(release)
     if asked and asked not in names:
-        raise RefusedError("invalid", "The leaderboard has no such split.", attr="split")
+        raise RefusedError("invalid", "This leaderboard has no split with that name.", attr="split")
     return asked or (TEST if names else "")
 
 

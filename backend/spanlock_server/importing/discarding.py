@@ -27,7 +27,7 @@ _HISTORIES = {
 REASONS = {
     "submitted": "Someone has submitted work",
     "held": "Someone is working on it",
-    "opened": "Someone has had it open",
+    "opened": "Someone has opened it",
     "commented": "Someone has commented",
     "changed": "An admin has changed it",
 }
@@ -90,7 +90,8 @@ def discard(actor: Member, corpus: Corpus) -> None:
             if _withdraw(actor, corpus).kept:
                 raise ConflictError(
                     "worked_on",
-                    "Work on its cases has begun. Undo the import to delete the untouched ones.",
+                    "People have started work on these cases. Use “Undo this import” to delete"
+                    " only the untouched ones.",
                 )
     corpora.discard(actor, corpus)
 

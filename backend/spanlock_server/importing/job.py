@@ -84,9 +84,9 @@ class _Import:
             self.outcomes |= {pk: plan.outcomes for pk, plan in planned.items()}
             self.reached = batch[-1].line
         if not self.chosen:
-            detail = "No sentence passes the filters. Loosen them."
+            detail = "No sentence passes the filters. Change or remove some filters."
             if self.recipe.selection.error_types:
-                detail += " Error types are ERRANT's, such as VERB or R:VERB:SVA."
+                detail += " Error types must be ERRANT's codes, such as VERB or R:VERB:SVA."
             raise InputError(Problem("nothing_selected", detail, self.files[0].name))
         self.run.progress(self.read, self.read)
 
@@ -106,8 +106,8 @@ class _Import:
         earlier = staging.imported_before(self.corpus).values("source")
         if alike := self.corpus.originals.filter(source__in=earlier).count():
             detail = (
-                f"The project had the source of {alike:,} of the new cases already, with another"
-                " target or other variants. It now has both."
+                f"For {alike:,} of the new cases, the project already had the same source with a"
+                " different target or different variants. Both versions were kept."
             )
             self.warnings(Problem("known_source", detail, self.files[0].name))
 

@@ -101,7 +101,7 @@ def _shown(corpus: Corpus, reading: Preview, taken: Taken | None) -> CorpusPrevi
 
 def _why_not(sentence: Sentence, selection: Selection, known: set[int]) -> str:
     if not selection.accepts_length(sentence):
-        return "Left out for its length"
+        return "Left out by the length filter"
     if not selection.accepts_errors(sentence):
-        return "Left out for its errors"
-    return "In the project already" if staging.fingerprint(sentence) in known else ""
+        return "Left out by the error filter"
+    return "Already in the project" if staging.fingerprint(sentence) in known else ""

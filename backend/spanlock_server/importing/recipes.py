@@ -14,7 +14,10 @@ from spanlock_server.corpora.models import Corpus
 from spanlock_server.errors import RefusedError
 from spanlock_server.projects.models import Project
 
-SYNTHETIC_NEEDS_PEOPLE = "Synthetic variants cannot count as accepted. Choose review or drafts."
+SYNTHETIC_NEEDS_PEOPLE = (
+    "Variants that a program wrote cannot count as accepted. Send them to review, or to annotators"
+    " as drafts."
+)
 
 
 class Destination(StrEnum):
@@ -33,20 +36,20 @@ class BenchmarkOptions(JsonOptions):
     variants: Destination = option(
         Destination.REVIEW,
         "Variants that pass the checks",
-        "They go to review by default. Faulty ones go to annotators, with the reason.",
+        "Variants that fail a check always go to annotators, together with the reason.",
         choices={
             Destination.REVIEW: "Go to review",
             Destination.ACCEPTED: "Count as accepted",
             Destination.DRAFTS: "Go to annotators as drafts",
-            Destination.IGNORED: "Stay out: import only the originals",
+            Destination.IGNORED: "Are not imported (import only the originals)",
         },
         description="Say where the variants that pass the checks go. The default is review."
-        " Faulty ones go to annotators, with the reason.",
+        " Variants that fail a check go to annotators, together with the reason.",
     )
     synthetic: bool = option(
         False,
         "A program wrote the variants",
-        "They are marked synthetic, and cannot count as accepted without review.",
+        "They will be marked as synthetic, and must be reviewed before they are accepted.",
         description="Mark the variants as written by a program. They cannot count as accepted"
         " without review.",
     )
@@ -90,7 +93,7 @@ class Recipe:
         try:
             for name in OPTIONS:
                 if not is_storable_json(values.get(name)):
-                    raise OptionError(name, "It holds a character that is not text.")
+                    raise OptionError(name, "This value contains an invalid character. Remove it.")
             return cls(
                 CorpusOptions.picked_from(values),
                 Selection.picked_from(values),

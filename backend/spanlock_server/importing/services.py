@@ -121,7 +121,9 @@ def require_meaning_of_empty_targets(corpus: Corpus) -> None:
     if found.reading.has_unexplained_empty_targets:
         raise RefusedError("bad_option", "Choose what the empty targets mean.", attr="empty_target")
     if found.is_pending:
-        detail = "The file is still being read. Wait, or choose what an empty target would mean."
+        detail = (
+            "The file is still being read. Wait a moment, or choose now what an empty target means."
+        )
         raise RefusedError("bad_option", detail, attr="empty_target")
 
 
@@ -169,7 +171,9 @@ def discard(actor: Member, corpus: Corpus) -> None:
             jobs.cancel(corpus.job)
             corpus.refresh_from_db()  # The job may have finished this instant.
         if Case.objects.filter(original__corpus=corpus).exists():
-            raise ConflictError("imported", "The import has just finished. Look at it first.")
+            raise ConflictError(
+                "imported", "The import has just finished. Reload the page to see the result."
+            )
     clear_withdrawn(corpus)
     with _locked(actor, corpus) as current:
         if current.job_id != corpus.job_id or current.originals.exists():
@@ -227,7 +231,7 @@ def _locked(actor: Member, corpus: Corpus) -> Iterator[Corpus]:
 
 def _require_waiting(corpus: Corpus) -> None:
     if not corpus.can_start:
-        raise ConflictError("already_started", "This import has been started already.")
+        raise ConflictError("already_started", "This import has already been started.")
 
 
 def _require_importable(found: Preview, recipe: Recipe) -> None:
@@ -244,8 +248,8 @@ def _require_language(found: Preview, chosen: str | None) -> None:
     """Refuse if the text is plainly in another language than the project's, and none is chosen."""
     if found.other_languages and not chosen:
         detail = (
-            f"The text seems to be {names(found.other_languages)}, unlike the project."
-            " Choose its language, or import it into a project in that language."
+            f"The text seems to be {names(found.other_languages)}, which is not the project's"
+            " language. Choose its language, or import it into a project in that language."
         )
         raise RefusedError("bad_option", detail, attr="language")
 

@@ -171,7 +171,7 @@ def _draft(sentence: Sentence, variant: cases.Variant, found: VariantAudit, made
         changes = diff(sentence.source.split(), variant.source.split())
         edits = tuple(edit for edit in changes if not touched(edit, sentence.locks or ()))
         source = get_language(sentence.language).show(variant.source)
-        reasons.append(f"As imported, it read: {source}")
+        reasons.append(f"The imported text was: {source}")
     return {"edits": _stored(edits), **made, "reason": " ".join(reasons)}
 
 

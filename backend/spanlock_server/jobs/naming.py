@@ -8,33 +8,34 @@ from django.db.models import Model
 from spanlock_server.jobs.models import Job
 
 TITLES = {
-    "bundle": "Making tables and figures",
+    "bundle": "Creating tables and figures",
     "check": "Checking variants",
     "draft": "Writing drafts",
-    "explain_score": "Breaking down a score",
-    "feedback": "Trying a draft on the target systems",
-    "freeze": "Making a release",
+    "explain_score": "Analysing a score in detail",
+    "feedback": "Trying a draft on the systems under test",
+    "freeze": "Creating a release",
     "import": "Importing a corpus",
-    "model_review": "Reviewing by model",
-    "more_rounds": "Returning cases for another round",
-    "plant": "Making planted faults",
+    "model_review": "Reviewing with the reviewer model",
+    "more_rounds": "Returning cases for another attempt",
+    "plant": "Creating planted errors",
     "recall": "Sending work back",
     "recount": "Recounting the reviews needed",
-    "relock": "Locking a corrected target",
-    "resample": "Drawing a larger audit",
+    "relock": "Locking the errors of a changed target",
+    "resample": "Choosing more variants for the audit",
     "review_again": "Sending cases back for review",
     "run_model": "Running a model",
     "score": "Scoring a submission",
     "suggest": "Suggesting words",
     "survey": "Reading an upload for its preview",
     "try_model": "Trying a model",
-    "try_targets": "Running a target system",
-    "upgrade_scores": "Bringing stored scores up to date",
+    "try_targets": "Running a system under test",
+    "upgrade_scores": "Updating stored scores",
     "upgrade_trust": "Checking which stored verdicts count",
 }
 
 
 def name_of(job: Job) -> str:
+    """The job's title for an admin, with the case, corpus or release that it works on."""
     kind = "try_model" if job.arguments.get("is_try") else job.kind
     title = TITLES.get(kind) or kind.replace("_", " ").capitalize()
     subject = next(_subjects(job), None)

@@ -147,7 +147,7 @@ def give_back(run: Run, cause: str) -> None:
     if run.job.attempt < run.job.last_attempt:
         run.claim.update(state=Job.State.QUEUED, due_at=timezone.now(), cause=cause)
     else:
-        error = "The job kept crashing. An admin can see the cause, and retry it."
+        error = "The job failed several times. An admin can see the cause and retry it."
         _fail(run.claim, error=error, cause=cause)
 
 

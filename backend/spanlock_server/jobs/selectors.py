@@ -12,6 +12,7 @@ LONGEST_WAIT = timedelta(minutes=10)
 
 
 def failed_jobs(project_id: int) -> QuerySet[Job]:
+    """The project's failed jobs that no admin has dismissed, newest first."""
     failed = Job.objects.filter(project_id=project_id, state=Job.State.FAILED, is_dismissed=False)
     return failed.order_by("-pk")
 

@@ -57,6 +57,7 @@ def cancel(job: Job) -> bool:
 
 
 def cancel_all(jobs: QuerySet[Job]) -> int:
+    """Cancel those of `jobs` that have not finished, and return how many."""
     pending = jobs.filter(state__in=Job.PENDING)
     return pending.update(state=Job.State.CANCELLED, due_at=None, finished_at=timezone.now())
 

@@ -28,7 +28,9 @@ def sweep() -> None:
         for job in jobs:
             if job.state == Job.State.RUNNING:
                 logger.warning("The lease of %s ran out.", job, extra={"job": job.pk})
-                give_back(Run(job), "The worker stopped, or hung, without finishing the job.")
+                give_back(
+                    Run(job), "The background worker stopped or froze before it finished the job."
+                )
         queued = Job.objects.filter(pk__in=[job.pk for job in jobs], state=Job.State.QUEUED)
         queued.update(due_at=lease_end())
     for job in queued.order_by("pk"):

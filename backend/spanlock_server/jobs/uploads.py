@@ -77,9 +77,9 @@ def _reserve(file: InputFile) -> Upload:
         if stored_bytes() + size > settings.STORE_BYTES:
             raise StoreFullError(
                 "store_full",
-                "The server's store of uploads has no room for this file. Discard uploads that you"
-                " no longer need, wait for running imports, or ask whoever runs the server for"
-                " more.",
+                "The server has no room for this file. Discard uploads that you no longer need,"
+                " wait for running imports to finish, or ask the person who runs the server for"
+                " more space.",
             )
         name = Path(file.name).name[:255]
         return Upload.objects.create(name=name, size=size, sha256=sha256, begun_at=timezone.now())

@@ -1,8 +1,8 @@
-"""What a release of a project's own work would hold just now, and what it would leave out."""
+"""What a release of a project's own work would contain now, and what it would leave out."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 
 from django.db.models import Count, Q, QuerySet, TextField, Value
@@ -24,14 +24,15 @@ from spanlock_server.workflow.selectors.browsing import SENT_BACK
 from spanlock_server.workflow.services import recalling
 
 CASES_AT_ONCE = 500
+MOST_IDS_IN_A_QUERY = 10_000
 REASONS = {
     **{stage.value: f"Not complete: {stage.label.lower()}" for stage in Stage},
     Stage.FLAGGED: "Flagged, and waiting for an admin",
     Stage.RETIRED: "Retired",
-    "gold": "Gold items, which test reviewers",
+    "gold": "Gold cases, which are used to test reviewers",
     "subset": "In a subset that was not chosen",
     "sent_back": "Sent back for review",
-    "given_away": "Their targets are hidden in one release, and would be open in another",
+    "given_away": "Their targets are hidden in one release, and would be visible in another",
 }
 
 _SUBSET = Coalesce(
@@ -41,10 +42,29 @@ _SUBSET = Coalesce(
 
 @dataclass(frozen=True, slots=True)
 class Scope:
-    """Which complete cases to take: those of `subsets`, or of all, but for the keys `without`."""
+    """Which of a project's `releasable` cases to take: those of `subsets`, except `without`."""
 
-    subsets: Collection[str] = ()
+    project: Project
+    releasable: QuerySet[Case]
+    subsets: Collection[str]
     without: Collection[int] = ()
+
+    @classmethod
+    def of(cls, project: Project, subsets: Collection[str] = ()) -> "Scope":
+        """The complete cases of `subsets`, or of all, less those that are to be sent back."""
+        query = recalling.held_back(project).order_by().values_list("case", flat=True).distinct()
+        # Looked up once for all later queries, unless they are too many to pass as parameters.
+        ids = list(query[:MOST_IDS_IN_A_QUERY])
+        held_back = ids if len(ids) < MOST_IDS_IN_A_QUERY else query
+        complete = project.cases.filter(stage=Stage.COMPLETE, gold_round=None)
+        return cls(project, complete.exclude(pk__in=held_back), subsets)
+
+    def cases(self) -> QuerySet[Case]:
+        found = self.releasable.exclude(pk__in=self.without).alias(subset=_SUBSET)
+        return found.filter(subset__in=self.subsets) if self.subsets else found
+
+    def variants(self) -> QuerySet[Variant]:
+        return Variant.objects.filter(case__in=self.cases().values("pk"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,13 +93,15 @@ class Preview:
         return any(record.counts and record.caught < record.met for record in self.records)
 
     @property
-    def known_faults(self) -> str:
+    def known_errors(self) -> str:
         return reviewers.summary(self.records)
 
 
-def preview(project: Project, scope: Scope) -> Preview:
-    fit = _fit(project).values_list(_SUBSET).annotate(n=Count("*"))
-    sizes: dict[str, int] = dict(sorted(fit))
+def preview(scope: Scope) -> Preview:
+    """What a release of `scope` would contain now, and why each other case is left out."""
+    project = scope.project
+    counted = scope.releasable.values_list(_SUBSET).annotate(n=Count("*"))
+    sizes: dict[str, int] = dict(sorted(counted))
     chosen = sum(n for name, n in sizes.items() if not scope.subsets or name in scope.subsets)
     taken = chosen - len(scope.without)
     stages = project.cases.exclude(SENT_BACK).values_list("stage")
@@ -91,7 +113,7 @@ def preview(project: Project, scope: Scope) -> Preview:
     others["given_away"] = len(scope.without)
     origins: Counter[str] = Counter()
     approvals: Counter[str] = Counter()
-    accepted = _variants(project, scope).filter(status=Status.ACCEPTED).order_by()
+    accepted = scope.variants().filter(status=Status.ACCEPTED).order_by()
     for origin, approval, count in accepted.values_list("origin", "approval").annotate(
         n=Count("*")
     ):
@@ -100,19 +122,20 @@ def preview(project: Project, scope: Scope) -> Preview:
     left_out = [
         LeftOut(str(code), why, others[code]) for code, why in REASONS.items() if others[code]
     ]
-    records = reviewers.behind(project, _variants(project, scope))
+    records = reviewers.behind(project, scope.variants())
     return Preview(taken, sizes, left_out, dict(origins), dict(approvals), records)
 
 
-def complete_cases(project: Project, scope: Scope) -> Iterator[tuple[int, cases.Case]]:
+def complete_cases(scope: Scope) -> Iterator[tuple[int, cases.Case]]:
     """Each case with the key of its original; subset by subset, in the order of import."""
+    project = scope.project
     pseudonyms = {pk: first.pseudonym for pk, first in identity.first_accounts(project.pk).items()}
     # A release of people's work alone keeps the columns that it has always had.
     by_named_model = Q(origin=Origin.MODEL) & ~Q(model_name="")
     by_models = by_named_model | Q(origin=Origin.SYNTHETIC) | ~Q(screening="")
-    has_models = _variants(project, scope).filter(by_models).exists()
+    has_models = scope.variants().filter(by_models).exists()
     # Sorted here, because databases differ on the order of names.
-    order = sorted(_taken(project, scope).values_list(_SUBSET, "pk", "original"))
+    order = sorted(scope.cases().values_list(_SUBSET, "pk", "original"))
     for batch in batches(order, lambda _: 1, CASES_AT_ONCE):
         originals = Original.objects.in_bulk([original for _, _, original in batch])
         pks = [pk for _, pk, _ in batch]
@@ -134,39 +157,40 @@ def complete_cases(project: Project, scope: Scope) -> Iterator[tuple[int, cases.
             )
 
 
-def given_away(
-    project: Project, subsets: Collection[str] = (), *, is_hidden: bool = True
-) -> secrecy.GivenAway | None:
-    """What the complete cases of `subsets`, or of all, share with releases of the other kind."""
-    cases = (keys for _, keys in _keys(project, subsets))
-    return secrecy.given_away(project, cases, is_hidden=is_hidden)
+def given_away(scope: Scope, *, is_hidden: bool = True) -> secrecy.GivenAway | None:
+    """The hidden targets that a release of `scope` would reveal, or that others reveal of it.
+
+    `is_hidden` says whether that release would hide its own targets.
+    """
+    cases = (keys for _, keys in _keys(scope))
+    return secrecy.given_away(scope.project, cases, is_hidden=is_hidden)
 
 
-def not_given_away(project: Project, subsets: Collection[str], *, is_hidden: bool) -> Scope:
-    """The complete cases of `subsets`, less those that are `given_away`."""
-    if not (found := given_away(project, subsets, is_hidden=is_hidden)):
-        return Scope(subsets)
-    return Scope(subsets, [pk for pk, keys in _keys(project, subsets) if found.holds(keys)])
+def not_given_away(scope: Scope, *, is_hidden: bool) -> Scope:
+    """`scope` without the cases that are `given_away`."""
+    if not (found := given_away(scope, is_hidden=is_hidden)):
+        return scope
+    return replace(scope, without=[pk for pk, keys in _keys(scope) if found.includes(keys)])
 
 
-def _keys(project: Project, subsets: Collection[str]) -> Iterator[tuple[int, secrecy.Keys]]:
-    accepted = _variants(project, Scope(subsets)).filter(status=Status.ACCEPTED).order_by("case")
+def _keys(scope: Scope) -> Iterator[tuple[int, secrecy.Keys]]:
+    accepted = scope.variants().filter(status=Status.ACCEPTED).order_by("case")
     original = [f"case__original__{name}" for name in ("source", "target", "other_targets")]
     rows = accepted.values_list("case", *original, "source").iterator()
     for (pk, source, target, others), its_rows in groupby(rows, key=lambda row: row[:-1]):
         yield pk, secrecy.keys(source, [target, *others], [row[-1] for row in its_rows])
 
 
-def joined_subsets(project: Project) -> dict[str, int]:
+def joined_subsets(scope: Scope) -> dict[str, int]:
     """The subsets that several imports share only by having one name, and how many do."""
-    unnamed = _fit(project).filter(original__subset="").values_list("original__corpus__name")
+    unnamed = scope.releasable.filter(original__subset="").values_list("original__corpus__name")
     counted = unnamed.annotate(n=Count("original__corpus", distinct=True)).filter(n__gt=1)
     return dict(sorted(counted))
 
 
-def review_figures(project: Project, scope: Scope) -> dict[str, object]:
+def review_figures(scope: Scope) -> dict[str, object]:
     """For the card. Rejected revisions count too: the accepted ones alone would flatter."""
-    variants = _variants(project, scope)
+    project, variants = scope.project, scope.variants()
     agreement = {
         question: {
             "Variants judged twice or more": found.variants,
@@ -177,7 +201,7 @@ def review_figures(project: Project, scope: Scope) -> dict[str, object]:
         if found.variants
     }
     facts: dict[str, Figure] = {
-        "Reviewers a variant": project.reviewers_per_variant,
+        "Reviewers per variant": project.reviewers_per_variant,
         "Share of annotators' cases sent to review": f"{project.review_share}%",
     }
     for number, share in quality.acceptance(variants).by_round.items():
@@ -189,21 +213,6 @@ def review_figures(project: Project, scope: Scope) -> dict[str, object]:
     if project.is_demo:
         facts["Demo data"] = "Sentences, variants and reviews that came with it are model-written"
     return {"agreement": agreement, "facts": facts}
-
-
-def _fit(project: Project) -> QuerySet[Case]:
-    """The cases that are fit for release."""
-    complete = project.cases.filter(stage=Stage.COMPLETE, gold_round=None)
-    return complete.exclude(pk__in=recalling.held_back(project).values("case"))
-
-
-def _taken(project: Project, scope: Scope) -> QuerySet[Case]:
-    fit = _fit(project).exclude(pk__in=scope.without).alias(subset=_SUBSET)
-    return fit.filter(subset__in=scope.subsets) if scope.subsets else fit
-
-
-def _variants(project: Project, scope: Scope) -> QuerySet[Variant]:
-    return Variant.objects.filter(case__in=_taken(project, scope).values("pk"))
 
 
 def _approvers(pks: list[int], pseudonyms: dict[int, str]) -> dict[int, list[str]]:

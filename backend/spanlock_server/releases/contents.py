@@ -11,7 +11,10 @@ from spanlock.formats import m2
 from spanlock.formats.corpus import rows
 from spanlock.formats.release.statistics import Statistics
 
-_TOO_LARGE = "The release has more rows, or a longer cell, than a workbook can hold. Take the CSV."
+_TOO_LARGE = (
+    "The release has too many rows, or too long a cell, for an Excel workbook. Download the CSV"
+    " instead."
+)
 
 
 class Contents:
@@ -69,8 +72,8 @@ def _split_order(item: tuple[str, int]) -> tuple[bool, str]:
 def _why_no_m2(source: str, locks: Any) -> str:
     if locks is None:
         return (
-            "Some variants do not keep their original's errors, so only ERRANT can tell their"
-            " edits. Run: spanlock convert cases.jsonl input.m2"
+            "Some variants do not keep their original's errors, so ERRANT must find their edits."
+            " To create this file, run: spanlock convert cases.jsonl input.m2"
         )
     try:
         m2.format_block(source, locks)

@@ -60,7 +60,7 @@ class Part:
 @dataclass(frozen=True, slots=True)
 class File:
     name: str
-    holds: str
+    description: str
     media_type: str
     write: Callable[[Part], Iterator[bytes]]
     has_targets: bool = True
@@ -69,41 +69,53 @@ class File:
 FILES = [
     File(
         "input.txt",
-        "Every source, one a line, for a system to correct",
+        "The sentences for your system to correct, one per line",
         _TEXT,
         lambda part: para.write_inputs(part.cases()),
         has_targets=False,
     ),
-    File("input.jsonl", "Every source, with an id", _JSONL, Part.inputs, has_targets=False),
+    File(
+        "input.jsonl", "The same sentences, each with an id", _JSONL, Part.inputs, has_targets=False
+    ),
     File(
         "para.txt",
-        "Sources and targets, as in RobustGEC",
+        "The sentences and their corrections, in RobustGEC's format",
         _TEXT,
         lambda part: para.write_para(part.cases()),
     ),
-    File("cases.jsonl", "Cases with ids, locks, perturbations and provenance", _JSONL, Part.lines),
+    File(
+        "cases.jsonl",
+        "All cases, with ids, locked errors, edits and where each variant comes from",
+        _JSONL,
+        Part.lines,
+    ),
     File(
         "cases.csv",
-        "The same for a spreadsheet, one row a sentence",
+        "All cases as a table, with one row per sentence",
         "text/csv; charset=utf-8",
         lambda part: spreadsheets.write_csv(part.rows()),
     ),
     File(
         "cases.xlsx",
-        "The same as a workbook, every cell text",
+        "The same table as an Excel workbook",
         _XLSX,
         lambda part: spreadsheets.write_xlsx(part.rows()),
     ),
     File(
         "originals.m2",
-        "The originals' edits, for errant_compare",
+        "The corrections of the originals in M2 format, for errant_compare",
         _TEXT,
         lambda part: m2.write_m2(part.cases()),
     ),
-    File("input.m2", "The edits of every line of input.txt", _TEXT, Part.samples_m2),
+    File(
+        "input.m2",
+        "The corrections of every line of input.txt in M2 format",
+        _TEXT,
+        Part.samples_m2,
+    ),
     File(
         ARCHIVE,
-        "Ready to publish: the authors' folders, a dataset card and checksums",
+        "Everything needed to publish: RobustGEC's folder layout, a dataset card and checksums",
         "application/zip",
         Part.archive,
     ),
@@ -123,11 +135,12 @@ def available(actor: Member, release: Release) -> list[File]:
 
 def _described(file: File, release: Release) -> File:
     if file.name == "para.txt" and release.has_references:
-        return replace(file, holds=f"{file.holds}. It has only the first reference")
+        return replace(file, description=f"{file.description} (first reference only)")
     return file
 
 
 def download(actor: Member, part: Part, name: str) -> HttpResponseBase:
+    """`content` as a response, under a file name that includes the subset and the split."""
     pieces, archive = content(actor, part, name), part.release.archive
     prefixes = (slugify(label, allow_unicode=True) for label in (part.subset, part.split) if label)
     saved_as = archive.name if archive and name == ARCHIVE else "-".join([*prefixes, name])
@@ -139,14 +152,19 @@ def content(actor: Member, part: Part, name: str) -> Iterator[bytes]:
     actor.require(*selectors.READERS)
     release, file = part.release, _named(name)
     if file.has_targets and not selectors.sees_targets(actor, release):
-        raise PermissionDenied("This release hides its targets. Take input.txt or input.jsonl.")
+        raise PermissionDenied(
+            "This release hides its targets. Download input.txt or input.jsonl instead."
+        )
     if not release.is_ready:
         raise ConflictError("not_ready", "This release is not ready yet.")
     if why := release.contents.get("unavailable", {}).get(name):
         raise RefusedError("file_unavailable", why)
     is_whole = part == Part(release)
     if name == ARCHIVE and not is_whole:
-        raise RefusedError("whole_only", "The archive holds every subset and split.")
+        raise RefusedError(
+            "whole_only",
+            "The zip is available only for the whole release, not for one subset or split.",
+        )
     asked = f"{part.subset}{part.split}"
     if "\0" in asked or not selectors.frozen(release, part.subset, part.split).exists():
         raise RefusedError("unknown_part", "This release has no such subset or split.")
@@ -157,4 +175,6 @@ def _named(name: str) -> File:
     for file in FILES:
         if file.name == name:
             return file
-    raise Http404(f"A release has no such file, only {', '.join(file.name for file in FILES)}.")
+    raise Http404(
+        f"There is no such file. A release has: {', '.join(file.name for file in FILES)}."
+    )

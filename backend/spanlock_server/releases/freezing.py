@@ -80,14 +80,14 @@ def _seal(release: Release, archive: Upload, if_given_away: str) -> None:
 
 def _gather_work(release: Release, spool: IO[bytes]) -> list[int]:
     """Returns the key of each case's original."""
-    project, subsets, originals = release.project, release.chosen_subsets, []
+    originals = []
     with snapshot():
-        scope = candidates.Scope(subsets)
+        scope = candidates.Scope.of(release.project, release.chosen_subsets)
         if release.only_secret_cases:
-            scope = candidates.not_given_away(project, subsets, is_hidden=release.hides_targets)
-        preview = candidates.preview(project, scope)
-        release.card |= candidates.review_figures(project, scope)
-        for original, case in candidates.complete_cases(project, scope):
+            scope = candidates.not_given_away(scope, is_hidden=release.hides_targets)
+        preview = candidates.preview(scope)
+        release.card |= candidates.review_figures(scope)
+        for original, case in candidates.complete_cases(scope):
             originals.append(original)
             spool.writelines(jsonl.write_jsonl([case]))
     if not preview.cases:
@@ -100,7 +100,7 @@ def _gather_work(release: Release, spool: IO[bytes]) -> list[int]:
 def _gather_benchmark(
     run: Run, release: Release, spool: IO[bytes], language: str | None, clean: str
 ) -> None:
-    """The text stands as it is. Locks and perturbations are added where the file has none."""
+    """The text is not changed. Locks and perturbations are added where the file has none."""
     if release.upload:
         with uploads.opened(release.upload) as file:
             cases = read([file], CorpusOptions(language=language), need=Need.VARIANTS).cases()
@@ -134,7 +134,7 @@ def _not_given_away(release: Release, cases: list[Case]) -> list[Case]:
     found.check(secrecy.IfGivenAway.LEAVE_OUT, total=len(cases))
     why = candidates.LeftOut("given_away", candidates.REASONS["given_away"], found.cases)
     release.left_out = [asdict(why)]
-    return [case for case, key in zip(cases, keys, strict=True) if not found.holds(key)]
+    return [case for case, key in zip(cases, keys, strict=True) if not found.includes(key)]
 
 
 def _finished(spool: IO[bytes], release: Release, originals: Sequence[int]) -> Iterator[Case]:

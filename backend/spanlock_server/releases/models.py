@@ -12,9 +12,9 @@ ALPHA = "Krippendorff's alpha"
 class Clean(models.TextChoices):
     """Which variants of a loaded benchmark are left out."""
 
-    NONE = "", "None: the benchmark as its authors released it"
-    FINDINGS = "findings", "Those with a refusal or a warning in the audit"
-    REFUSALS = "refusals", "Only those with a refusal"
+    NONE = "", "None: keep the benchmark as its authors released it"
+    FINDINGS = "findings", "Variants that fail an automatic check or get a warning"
+    REFUSALS = "refusals", "Only variants that fail an automatic check"
 
 
 class Release(models.Model):
@@ -29,20 +29,30 @@ class Release(models.Model):
     name = models.CharField(max_length=100)
     version = models.CharField(max_length=40)
     description = models.TextField(
-        blank=True, max_length=5000, help_text="Markdown, for the dataset card."
+        blank=True,
+        max_length=5000,
+        help_text="Shown on the release's page and in its dataset card. You can use Markdown.",
     )
     license = models.CharField(
         "licence",
         max_length=60,
         blank=True,
-        help_text="Such as cc-by-4.0. The card calls one that Hugging Face does not know “other”.",
+        help_text="For example cc-by-4.0. If Hugging Face does not know the licence, the dataset"
+        " card lists it as “other”.",
     )
     terms = models.TextField(
-        blank=True, max_length=5000, help_text="What the corpora's owners allow. Markdown."
+        "terms of use",
+        blank=True,
+        max_length=5000,
+        help_text="What the owners of the corpora allow. You can use Markdown.",
     )
-    citation = models.TextField(blank=True, max_length=5000, help_text="BibTeX.")
+    citation = models.TextField(
+        blank=True, max_length=5000, help_text="How to cite this release, in BibTeX."
+    )
     hides_targets = models.BooleanField(
-        default=False, help_text="Researchers get the inputs and aggregate figures only."
+        default=False,
+        help_text="Researchers can download the inputs and see overall scores, but cannot see the"
+        " corrected sentences.",
     )
     basis = models.CharField(max_length=10, choices=Basis, default=Basis.WORK)
     upload = models.ForeignKey(Upload, models.SET_NULL, null=True, related_name="+")
@@ -110,6 +120,12 @@ class Release(models.Model):
     def has_parts(self) -> bool:
         subsets = self.contents.get("subsets", [])
         return len(subsets) > 1 or any(subset["splits"] for subset in subsets)
+
+    @property
+    def known_errors(self) -> str:
+        """How its reviewers did on known errors. Earlier versions stored it under another name."""
+        facts: dict[str, str] = self.card.get("facts", {})
+        return facts.get("Known errors") or facts.get("Known faults", "")
 
     @property
     def alphas(self) -> list[tuple[str, float | None]]:

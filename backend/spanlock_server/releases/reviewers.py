@@ -1,4 +1,4 @@
-"""How the reviewers behind a release did on known faults: planted ones, and bad gold variants."""
+"""How the reviewers behind a release did on known errors: planted ones, and bad gold variants."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -28,7 +28,10 @@ class Record:
     def in_words(self) -> str:
         record = f"{self.caught:,} of {self.met:,}" if self.met else "Not tested"
         if self.was_paused:
-            return f"{record}. Paused for mistakes; verdicts from before the pause do not count"
+            return (
+                f"{record}. This reviewer was paused for mistakes, so their earlier verdicts do not"
+                " count"
+            )
         return record
 
 
@@ -61,16 +64,19 @@ def summary(records: Sequence[Record]) -> str:
     if not counting:
         return "Nobody reviewed these variants."
     if not tested:
-        return "The reviewers were not tested on known faults."
+        return "The reviewers were not tested on known errors."
     caught, met = sum(it.caught for it in tested), sum(it.met for it in tested)
-    said = f"The reviewers caught {caught:,} of {met:,} known faults."
+    said = f"The reviewers caught {caught:,} of {met:,} known errors."
     if untested := len(counting) - len(tested):
-        said += f" Not tested: {untested:,} of the {len(counting):,} reviewers."
+        said += (
+            f" {untested:,} of the {len(counting):,} reviewers {'was' if untested == 1 else 'were'}"
+            " not tested."
+        )
     return said
 
 
 def facts(records: Sequence[Record]) -> dict[str, str]:
     """For the dataset card: the summary, the first `MOST_NAMED` of `records`, and every model."""
     named = [it for at, it in enumerate(records) if at < MOST_NAMED or it.member.is_model]
-    each = {f"Known faults caught by {it.member.pseudonym}": it.in_words for it in named}
-    return {"Known faults": summary(records), **each}
+    each = {f"Known errors caught by {it.member.pseudonym}": it.in_words for it in named}
+    return {"Known errors": summary(records), **each}

@@ -46,9 +46,13 @@ class KeySets(NamedTuple):
 
 
 class IfGivenAway(TextChoices):
-    HIDE = "hide", "Hide the targets in every release that has them. Downloaded copies stay known"
+    HIDE = (
+        "hide",
+        "Hide the targets in every release that has them (this cannot affect copies that were"
+        " already downloaded)",
+    )
     LEAVE_OUT = "leave_out", "Leave those cases out of this release"
-    KEEP = "keep", "Go ahead, and let researchers get the targets of those cases"
+    KEEP = "keep", "Continue, and let researchers download the targets of those cases"
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,24 +80,27 @@ class GivenAway:
     def warning(self) -> str:
         names, these = ", ".join(map(str, self.releases)), f"{self.shared:,} of these cases"
         if self.is_hidden:
-            shared = f"Researchers can get the targets of {these} from {names}."
+            shared = f"Researchers can download the targets of {these} from {names}."
         else:
-            shared = f"Researchers would get the targets of {these}, which are hidden in {names}."
+            shared = (
+                f"Researchers could then download the targets of {these}, which are hidden in"
+                f" {names}."
+            )
         return f"{shared if self.shared else ''} {self.about_neighbours}".strip()
 
     @property
     def about_neighbours(self) -> str:
         """The part of the warning that hiding other releases would not end. It may be empty."""
         quoted = (
-            f"The targets of {self.quoted:,} of these cases stand as neighbouring sentences in"
-            " variants, which researchers get."
+            f"The targets of {self.quoted:,} of these cases appear as neighbouring sentences in"
+            " variants, which researchers can download."
         )
         quoting = (
             f"Variants of {self.quoting:,} of these cases show another release's hidden targets."
         )
         return f"{quoted if self.quoted else ''} {quoting if self.quoting else ''}".strip()
 
-    def holds(self, case: Keys) -> bool:
+    def includes(self, case: Keys) -> bool:
         return self.keys.meets(case)
 
     def check(self, choice: str, total: int = 0) -> None:
@@ -102,7 +109,10 @@ class GivenAway:
             detail = f"{self.warning} There is no other case, so the release would be empty."
             raise RefusedError("empty_release", detail, attr="if_given_away")
         if choice == IfGivenAway.HIDE and self.about_neighbours:
-            detail = f"{self.about_neighbours} Hiding targets does not stop that. Choose again."
+            detail = (
+                f"{self.about_neighbours} Hiding the targets would not prevent that. Choose another"
+                " option."
+            )
             raise RefusedError("given_away", detail, attr="if_given_away")
         if choice not in IfGivenAway.values:
             detail = f"{self.warning} Choose what to do about them."

@@ -41,7 +41,7 @@ def given_away(actor: Member, release: Release) -> secrecy.GivenAway | None:
     if release.is_ready:
         return secrecy.shared_by(release)
     if release.basis == Release.Basis.WORK and not release.only_secret_cases:
-        return candidates.given_away(actor.project, release.chosen_subsets)
+        return candidates.given_away(candidates.Scope.of(actor.project, release.chosen_subsets))
     return None
 
 
@@ -65,5 +65,6 @@ def frozen(
 
 
 def cases(release: Release, subset: str | None = None, split: str | None = None) -> Iterator[Case]:
+    """The rows that `frozen` gives, as the library's cases."""
     lines = frozen(release, subset, split).values_list("line", flat=True)
     return (from_json(json.loads(line)) for line in lines.iterator(500))

@@ -49,7 +49,8 @@ def freeze(
     and an open release would share a case, this is refused until `if_given_away` says what to do.
     """
     actor.require(Role.ADMIN)
-    preview = candidates.preview(actor.project, candidates.Scope(subsets))
+    scope = candidates.Scope.of(actor.project, subsets)
+    preview = candidates.preview(scope)
     if not preview.subsets:
         raise RefusedError("empty_release", NOTHING_COMPLETE)
     for name in subsets:
@@ -58,7 +59,7 @@ def freeze(
             raise RefusedError("unknown_subset", detail, attr="subsets")
     details.setdefault("hides_targets", hides_by_default(actor.project))
     release = Release(chosen_subsets=sorted(set(subsets)), **details)
-    if found := candidates.given_away(actor.project, subsets, is_hidden=release.hides_targets):
+    if found := candidates.given_away(scope, is_hidden=release.hides_targets):
         found.check(if_given_away, preview.cases)
     with transaction.atomic():
         return _create(actor, release, splits or last_splits(actor.project), if_given_away)
@@ -78,7 +79,7 @@ def hides_by_default(project: Project) -> bool:
 def load(
     actor: Member, given: InputFile | Path, reading: CorpusOptions = GUESS, **options: Any
 ) -> Release:
-    """A benchmark as it stands, from a file in any format that has variants, or from a folder.
+    """Release a benchmark unchanged, from a file in any format that has variants, or from a folder.
 
     The `options` are `details`, and `splits` and `if_given_away` as for `freeze`.
     """
@@ -126,7 +127,7 @@ def parse_splits(weights: str, seed: int = 0) -> Splits | None:
     try:
         return Splits.parse(weights, seed)
     except OptionError:
-        detail = "Give the shares of train, dev and test, such as 80/10/10."
+        detail = "Give the sizes of train, dev and test, such as 80/10/10."
         raise RefusedError("bad_splits", detail, attr="splits") from None
 
 
@@ -160,7 +161,7 @@ def discard(actor: Member, release: Release) -> None:
     if release.job:
         jobs.cancel(release.job)
     if Release.objects.filter(pk=release.pk).exclude(checksum="").exists():
-        raise ConflictError("frozen", "A release that is ready stays as it is.")
+        raise ConflictError("frozen", "A finished release cannot be discarded.")
     note(actor, "release.discarded", release=str(release))
     _delete(release)
 
@@ -199,7 +200,7 @@ def _create(
         _delete(failed)
     taken = set(namesakes.values_list("version", flat=True))
     if release.version in taken:
-        detail = f"There is a release {release} already. Give a new version."
+        detail = f"The release {release} already exists. Enter a different version."
         raise RefusedError("version_taken", detail, attr="version")
     release.version = release.version or next(f"{n}.0" for n in count(1) if f"{n}.0" not in taken)
     release.clean_fields(exclude={field.name for field in Release._meta.fields} - set(DETAILS))

@@ -157,7 +157,7 @@ def test_what_the_model_passes_is_accepted_but_for_a_blind_sample_that_can_grow(
         ("scribe", Approval.MODEL, ("model:judge",))
     }
     assert "people have reviewed none of them" in card
-    assert "| Known faults caught by model:judge | Not tested |" in card
+    assert "| Known errors caught by model:judge | Not tested |" in card
 
     assert stats(lab)["audit"]["more_needed"] == 5
 

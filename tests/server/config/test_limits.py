@@ -112,7 +112,7 @@ def test_a_demo_link_can_be_neither_made_nor_used_in_production(db, client, sett
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({}, "The demo is not for a production server"),
+        ({}, "The demo cannot run on a production server"),
         ({"SPANLOCK_SECRET_KEY": ""}, "Set SPANLOCK_SECRET_KEY"),
         ({"SPANLOCK_URL": "http://spanlock.test"}, "must be https://"),
     ],

@@ -113,14 +113,14 @@ def test_the_schedule_drops_the_key_of_a_run_whose_worker_died(lab, release, end
 def test_a_key_sealed_under_another_secret_fails_clearly(lab, release, endpoint, settings):
     answer = send(lab.researcher, release, endpoint.origin)
     settings.SECRET_KEY = "another secret"
-    assert "Give it again" in finished(lab.researcher, answer)["error"]
+    assert "Enter the key again" in finished(lab.researcher, answer)["error"]
 
 
 def test_nothing_is_allowed_by_default(lab, release):
     assert codes(send(lab.researcher, release, system="hf:some/model")) == ["model_not_allowed"]
     assert codes(send(lab.researcher, release, "https://models.test")) == ["endpoint_not_allowed"]
     page = browser(lab.researcher).get(f"/releases/{release.pk}/submit/model/")
-    assert "allows no models" in page.text
+    assert "not set up to run models" in page.text
 
 
 def test_code_commands_and_folders_never_run(lab, release, settings):
@@ -238,7 +238,7 @@ def test_the_form_names_the_field_at_fault_and_never_shows_the_key(lab, release,
     assert list(page.context["form"].errors) == ["prompt", "api_key"]
     assert "Enter the key again" in page.text
     assert KEY not in page.text
-    assert "Waiting for a worker" in browser(lab.researcher).post(url, fields, follow=True).text
+    assert "Waiting to start" in browser(lab.researcher).post(url, fields, follow=True).text
 
 
 def failing_after(count, endpoint):
@@ -315,7 +315,7 @@ def test_a_failed_job_has_a_name_and_can_be_dismissed(lab, release, endpoint):
         (
             {"content": "Bananas are yellow and rather sweet."},
             0,
-            "not corrections of their sentences",
+            "do not look like corrections",
         ),
     ],
 )
@@ -391,7 +391,7 @@ def test_a_slow_request_is_answered_before_the_turn_ends_and_the_waiting_run_say
     )
     first, second = (send(lab.researcher, small, endpoint.origin) for _ in range(2))
     assert "behind 1 other run" in second.json()["waiting"]
-    assert "Another run has its turn" in finished(lab.researcher, first)["log"]
+    assert "let another run take its turn" in finished(lab.researcher, first)["log"]
     assert len(endpoint.requests) == 12
 
 
@@ -402,7 +402,7 @@ def test_an_endpoint_that_fails_in_every_turn_ends_its_run(
     endpoint.answer = lambda *request: (503, {"error": "Busy."}, {})
     first = send(lab.researcher, release, endpoint.origin)
     lab.project.jobs.create(kind="unheard_of", queue=Queue.MODELS)
-    assert "given no answer" in finished(lab.researcher, first)["error"]
+    assert "has not answered" in finished(lab.researcher, first)["error"]
 
 
 def test_a_query_that_an_earlier_version_stored_is_hidden_and_its_run_goes_on(

@@ -139,7 +139,7 @@ def test_a_crash_gives_its_reason_and_neither_ranks_nor_uses_quota(lab, release,
     answer, page = fetch(lab.researcher, entry.pk), browser(lab.researcher)
     assert (answer.json()["state"], answer.json()["scores"]) == ("failed", None)
     for text in (answer.text, page.get(f"/submissions/{entry.pk}/").text):
-        assert "kept crashing" in text
+        assert "failed several times" in text
         assert "words for admins" not in text
     assert ranks(lab.researcher, release) == [BASELINE]
     assert upload(lab.researcher, release).status_code == 201

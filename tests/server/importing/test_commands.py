@@ -31,9 +31,9 @@ def manage(lab, tmp_path, monkeypatch):
 
 def test_import_takes_the_options_of_the_page_and_reports_what_it_left_out(manage):
     said = manage("import_corpus lab good.m2 --annotator 1 --min-errors 1 --name first")
-    assert said == "Imported 1 of 3 sentences.\n        2  Filtered, or not in the sample\n"
+    assert said == "Imported 1 of 3 sentences.\n        2  Left out by the filters or the sample\n"
     assert Original.objects.get(corpus__name="first").target == "She liked green tea ."
-    assert "1  In the project already" in manage("import_corpus lab good.m2 --annotator 1")
+    assert "1  Already in the project" in manage("import_corpus lab good.m2 --annotator 1")
 
 
 def test_a_preview_shows_the_locks_and_stores_nothing(manage):

@@ -335,7 +335,7 @@ def test_the_page_names_a_faulty_line_and_imports_the_rest_when_told_to(lab):
     assert "Nothing was imported" in admin.post(url, {"name": "Mine", "import": ""}).text
 
     admin.post(url, {"name": "Mine", "skip_faulty": "on", "import": ""})
-    assert "Waiting for a worker" in admin.get(url).text
+    assert "Waiting to start" in admin.get(url).text
     run_jobs()
     assert "Imported 3 cases" in admin.get(url).text
     assert Corpus.objects.get().name == "Mine"

@@ -169,7 +169,8 @@ def test_the_admin_finds_faulty_variants_with_their_reasons(lab):
     imported(lab, SOUND + FLAWED, "para.txt", variants="accepted")
     (found,) = api(lab.admin).get("/api/v1/projects/lab/cases/?only=drafts").json()["results"]
     assert (
-        "As imported, it read" in browser(lab.admin).get(f"/projects/lab/cases/{found['id']}/").text
+        "The imported text was"
+        in browser(lab.admin).get(f"/projects/lab/cases/{found['id']}/").text
     )
 
 
@@ -203,7 +204,7 @@ def test_an_import_can_be_undone_and_made_again(lab, entry):
 def test_only_the_undo_button_deletes_cases(lab):
     pk = imported(lab, SOUND, "para.txt")["id"]
     admin, url = browser(lab.admin), f"/projects/lab/corpora/{pk}/discard/"
-    assert "Look at it first" in admin.post(url, follow=True).text
+    assert "Reload the page" in admin.post(url, follow=True).text
     assert Case.objects.count() == 1
     admin.post(url, {"undo": ""})
     assert Case.objects.count() == 0
@@ -215,8 +216,8 @@ def test_undoing_names_the_later_imports_that_may_rest_on_it(lab):
         browser(lab.admin).get(f"/projects/lab/corpora/{corpus['id']}/").text
         for corpus in (pilot, whole)
     )
-    assert "were left out of “whole”" in first
-    assert "were left out of" not in second
+    assert "were skipped “whole”" in first
+    assert "were skipped" not in second
 
 
 @pytest.mark.parametrize("work", ["taken", "commented", "retired"])

@@ -79,7 +79,7 @@ def test_what_is_left_out_is_shown_before_freezing_and_kept_with_the_release(lab
     assert outlook["cases"] == 1
     counts = {item["code"]: item["cases"] for item in outlook["left_out"]}
     assert counts == {"open": 1, "retired": 1, "gold": 1}
-    assert "Gold items" in browser(lab.admin).get("/projects/lab/releases/new/").text
+    assert "Gold cases" in browser(lab.admin).get("/projects/lab/releases/new/").text
     release = released(lab)
     assert (release["case_count"], release["left_out"]) == (1, outlook["left_out"])
 
@@ -235,7 +235,7 @@ def test_a_version_is_given_once_and_a_ready_release_is_never_discarded(lab):
 def test_a_release_that_is_not_ready_has_no_files_and_can_be_discarded(lab):
     pk = ask_for_release(lab, file=attached("para.txt", SOUND)).json()["id"]
     assert codes(api(lab.admin).get(f"/api/v1/releases/{pk}/files/para.txt")) == ["not_ready"]
-    assert "Waiting for a worker" in browser(lab.admin).get(f"/projects/lab/releases/{pk}/").text
+    assert "Waiting to start" in browser(lab.admin).get(f"/projects/lab/releases/{pk}/").text
     assert api(lab.admin).delete(f"/api/v1/releases/{pk}/").status_code == 204
     run_jobs()
     assert [model.objects.count() for model in (Release, FrozenCase, Upload)] == [0, 0, 0]
@@ -288,7 +288,7 @@ def test_the_pages_freeze_and_load(lab):
     assert "Frozen from this project" in admin.get(frozen.url).text
     assert "Loaded from a file" in admin.get(load.url).text
     refused = admin.post("/projects/lab/releases/new/", {"name": "Ours", "version": "1.0"})
-    assert "Give a new version" in refused.text
+    assert "Enter a different version" in refused.text
 
 
 def test_a_new_version_keeps_hidden_targets_hidden_unless_told_otherwise(lab):

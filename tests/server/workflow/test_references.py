@@ -74,7 +74,7 @@ def test_a_release_holds_every_reference_and_a_score_picks_among_them(lab):
         sentences = reading.read([InputFile.from_bytes(name, download(lab.admin, release, name))])
         assert [it.targets for s in sentences for it in s.case.samples] == expected, name
     page = browser(lab.admin).get(f"/projects/lab/releases/{release['id']}/")
-    assert "It has only the first reference" in page.text
+    assert "(first reference only)" in page.text
     output = attached("out.txt", "\n".join(second for _, second in expected))
     path = f"/api/v1/releases/{release['id']}/submissions/"
     assert api(lab.researcher).post(path, {"name": "Second", "file": output}).status_code < 300

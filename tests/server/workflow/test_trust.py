@@ -191,15 +191,15 @@ def test_ten_cases_are_enough_to_pause_a_careless_sole_reviewer(lab, is_imported
 
 def test_the_freeze_page_and_the_card_say_how_the_reviewers_did(lab, faults_at_once):
     lab.complete_case()
-    assert "were not tested on known faults" in browser(lab.admin).get(FREEZE).text
+    assert "were not tested on known errors" in browser(lab.admin).get(FREEZE).text
     Project.objects.update(gold_share=100)
     lab.add_case()
     lab.annotate()
     lab.judge(lab.reviewers[0])
-    said = "The reviewers caught 0 of 1 known faults. Not tested: 1 of the 2 reviewers."
+    said = "The reviewers caught 0 of 1 known errors. 1 of the 2 reviewers was not tested."
     assert said in browser(lab.admin).get(FREEZE).text
     facts = lab.project.releases.get(pk=released(lab)["id"]).card["facts"]
-    assert (facts["Known faults"], facts["Known faults caught by P004"]) == (said, "0 of 1")
+    assert (facts["Known errors"], facts["Known errors caught by P004"]) == (said, "0 of 1")
 
 
 def test_a_pause_that_an_earlier_version_forgot_is_applied(lab, pause):

@@ -67,7 +67,10 @@ class CorpusUploadSerializer(CorpusChangeSerializer):
         allow_empty=False,
         help_text="Repeat it for parallel text: the sources, then the corrections.",
     )
-    preview = serializers.BooleanField(default=False, help_text="Wait for a call to `import/`.")
+    preview = serializers.BooleanField(
+        default=False,
+        help_text="Only store the files for a preview. Call `import/` to start the import.",
+    )
 
 
 class FileProblemSerializer(Serializer):
@@ -85,7 +88,9 @@ class ShownSentenceSerializer(Serializer):
     subset = serializers.CharField(source="sentence.subset")
     split = serializers.CharField(source="sentence.split")
     extra = serializers.DictField(source="sentence.extra", child=serializers.CharField())
-    left_out = serializers.CharField(help_text="Why; empty if it comes in.")
+    left_out = serializers.CharField(
+        help_text="Why the sentence is left out. Empty if it will be imported."
+    )
 
     def get_fields(self) -> dict[str, Any]:
         # As an attribute it would hide the serializer's own `source`.
@@ -94,18 +99,25 @@ class ShownSentenceSerializer(Serializer):
 
 class TakenSerializer(Serializer):
     sentences = serializers.IntegerField()
-    is_estimate = serializers.BooleanField(help_text="Filters on errors are tried on a sample.")
+    is_estimate = serializers.BooleanField(
+        help_text="True if the filters on errors were tried on a sample only."
+    )
 
 
 class EditableSerializer(Serializer):
-    tokens = serializers.FloatField(help_text="The share that no reference locks.")
-    sentences = serializers.FloatField(help_text="The share that have an unlocked word.")
-    is_estimate = serializers.BooleanField(help_text="Only a sample was locked.")
+    tokens = serializers.FloatField(help_text="The share of tokens that no reference locks.")
+    sentences = serializers.FloatField(
+        help_text="The share of sentences that have an unlocked word."
+    )
+    is_estimate = serializers.BooleanField(help_text="True if these shares come from a sample.")
 
 
 class CorpusPreviewSerializer(Serializer):
     can_import = serializers.BooleanField(source="reading.can_import")
-    options = serializers.DictField(source="reading.options.to_json", help_text="With the guesses.")
+    options = serializers.DictField(
+        source="reading.options.to_json",
+        help_text="The options in use, including those that were guessed.",
+    )
     encodings = serializers.ListField(source="reading.encodings", child=serializers.CharField())
     columns = serializers.ListField(source="reading.columns", child=serializers.CharField())
     sheets = serializers.ListField(source="reading.sheets", child=serializers.CharField())
@@ -114,15 +126,19 @@ class CorpusPreviewSerializer(Serializer):
     )
     sentence_count = serializers.IntegerField(source="reading.sentence_count")
     is_complete = serializers.BooleanField(source="reading.is_complete")
-    taken = TakenSerializer(allow_null=True, help_text="By the filters and the sample.")
+    taken = TakenSerializer(
+        allow_null=True, help_text="How many sentences pass the filters and the sample."
+    )
     references = serializers.IntegerField(
-        source="reading.references", help_text="The most that a sentence has."
+        source="reading.references",
+        help_text="The largest number of references that any sentence has.",
     )
     editable = EditableSerializer(source="reading.editable", allow_null=True)
     counts = serializers.DictField(
         source="reading.counts",
         child=serializers.IntegerField(),
-        help_text="Faults and warnings by code, also those that are not listed.",
+        help_text="The number of problems and warnings for each code, including those that are"
+        " not listed.",
     )
     sentences = ShownSentenceSerializer(source="first", many=True)
     refusal = FileProblemSerializer(source="reading.refusal", allow_null=True)

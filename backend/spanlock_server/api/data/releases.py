@@ -23,15 +23,15 @@ from spanlock_server.releases.secrecy import IfGivenAway
 
 def _if_given_away() -> serializers.ChoiceField:
     text = (
-        "Needed if hidden targets would be given away: hide them in every release that"
-        " has them, leave those cases out of a new release, or go ahead."
+        "Required if the release would reveal hidden targets: hide them in every release that has"
+        " them, leave those cases out of the new release, or continue anyway."
     )
     return serializers.ChoiceField(IfGivenAway.values, default="", help_text=text)
 
 
 class NewReleaseSerializer(serializers.ModelSerializer[Release]):
     file = serializers.FileField(
-        required=False, allow_empty_file=True, help_text="A benchmark to load as it stands."
+        required=False, allow_empty_file=True, help_text="A benchmark to load unchanged."
     )
     robustgec = serializers.BooleanField(
         default=False, help_text="Load the released RobustGEC: from `file`, a zip, or by download."
@@ -42,11 +42,17 @@ class NewReleaseSerializer(serializers.ModelSerializer[Release]):
         help_text="With `robustgec`: leave out the variants with any finding, or with a refusal.",
     )
     hides_targets = serializers.BooleanField(
-        allow_null=True, default=None, help_text="A freeze does by default if an earlier one does."
+        allow_null=True,
+        default=None,
+        help_text="When freezing, this is true by default if an earlier release hides its targets.",
     )
     subsets = serializers.ListField(child=serializers.CharField(), default=list)
-    splits = serializers.CharField(default="", allow_blank=True, help_text="Such as 80/10/10.")
-    seed = serializers.IntegerField(default=0, help_text="Of the splits.")
+    splits = serializers.CharField(
+        default="",
+        allow_blank=True,
+        help_text="The sizes of train, dev and test, such as 80/10/10.",
+    )
+    seed = serializers.IntegerField(default=0, help_text="The random seed for the splits.")
     if_given_away = _if_given_away()
 
     class Meta:
@@ -73,7 +79,9 @@ class NewReleaseSerializer(serializers.ModelSerializer[Release]):
         if "name" not in attrs and not attrs["robustgec"]:
             raise serializers.ValidationError({"name": "This field is required."}, "required")
         if attrs["subsets"] and ("file" in attrs or attrs["robustgec"]):
-            raise serializers.ValidationError({"subsets": "A benchmark is loaded whole."})
+            raise serializers.ValidationError(
+                {"subsets": "You cannot choose subsets when you load a benchmark."}
+            )
         if attrs["clean"] and not attrs["robustgec"]:
             detail = "This needs `robustgec`. Clean another benchmark with `spanlock audit -o`."
             raise serializers.ValidationError({"clean": detail})
@@ -109,13 +117,15 @@ class GivenAwaySerializer(Serializer):
 
 class ReleaseSerializer(serializers.ModelSerializer[Release]):
     state = serializers.CharField(help_text="queued, running, failed or ready.")
-    language = serializers.CharField(source="language.code", help_text="Known once it is ready.")
+    language = serializers.CharField(
+        source="language.code", help_text="Available when the release is ready."
+    )
     job = JobSerializer(allow_null=True)
     subsets = SubsetSizeSerializer(source="contents.subsets", many=True, default=list)
     left_out = LeftOutSerializer(many=True)
-    files = serializers.SerializerMethodField(help_text="Those that you can download.")
+    files = serializers.SerializerMethodField(help_text="The files that you can download.")
     given_away = serializers.SerializerMethodField(
-        help_text="For admins: the hidden targets that open releases have."
+        help_text="For admins: which of its hidden targets can be downloaded from other releases."
     )
 
     class Meta:
@@ -141,7 +151,9 @@ class OutlookQuerySerializer(Serializer):
 class ReviewerRecordSerializer(Serializer):
     member = serializers.IntegerField(source="member.pk")
     caught = serializers.IntegerField()
-    met = serializers.IntegerField(help_text="Known faults. With none, they were not tested.")
+    met = serializers.IntegerField(
+        help_text="The number of known errors that the reviewer was shown. 0 means not tested."
+    )
     was_paused = serializers.BooleanField()
 
 
@@ -153,7 +165,8 @@ class OutlookSerializer(Serializer):
     approvals = serializers.DictField(child=serializers.IntegerField(), source="preview.approvals")
     reviewers = ReviewerRecordSerializer(many=True, source="preview.records")
     given_away = GivenAwaySerializer(
-        allow_null=True, help_text="What hiding would not keep secret."
+        allow_null=True,
+        help_text="The targets that would not be secret even if this release hid them.",
     )
 
 
@@ -194,8 +207,8 @@ class ReleasePreview(View):
         """What a release would hold just now, and what it would leave out and why."""
         actor = self.actor(Role.ADMIN)
         subsets = self.query(OutlookQuerySerializer)["subsets"]
-        preview = candidates.preview(actor.project, candidates.Scope(subsets))
-        known = candidates.given_away(actor.project, subsets)
+        scope = candidates.Scope.of(actor.project, subsets)
+        preview, known = candidates.preview(scope), candidates.given_away(scope)
         return Response(OutlookSerializer({"preview": preview, "given_away": known}).data)
 
 

@@ -18,7 +18,9 @@ from spanlock_server.transfer import exporting, restoring
 
 class RestoreSerializer(Serializer):
     file = serializers.FileField()
-    slug = serializers.SlugField(default="", allow_blank=True, help_text="Default: as exported.")
+    slug = serializers.SlugField(
+        default="", allow_blank=True, help_text="Default: the slug of the exported project."
+    )
 
 
 class RestoredSerializer(Serializer):

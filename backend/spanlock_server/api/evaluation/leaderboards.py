@@ -27,7 +27,9 @@ from spanlock_server.releases.selectors import release_for
 class StandingsQuerySerializer(SplitSerializer):
     subset = serializers.CharField(required=False, help_text="Rank by this subset's figures.")
     sort = serializers.ChoiceField(
-        list(ranking.FIGURES), required=False, help_text="Best first. Ranks stay as they are."
+        list(ranking.FIGURES),
+        required=False,
+        help_text="The figure to sort by, best first. Sorting does not change the ranks.",
     )
 
 
@@ -42,7 +44,9 @@ class RankedEntrySerializer(Serializer):
     link = serializers.CharField(source="submission.link", allow_blank=True)
     created_at = serializers.DateTimeField(source="submission.created_at")
     is_baseline = serializers.BooleanField(source="submission.is_baseline")
-    is_outdated = serializers.BooleanField(help_text="Its signature is not the latest.")
+    is_outdated = serializers.BooleanField(
+        help_text="True if its signature differs from that of the latest score."
+    )
     scores = serializers.DictField(help_text=SCORES_HELP)
 
 

@@ -45,7 +45,10 @@ class NewSubmissionSerializer(EntrySerializer):
     is_published = serializers.BooleanField(default=True)
     file = serializers.FileField(required=False, allow_empty_file=True)
     column = serializers.CharField(
-        default="", allow_blank=True, max_length=SHORT_TEXT, help_text="In a table or in JSON."
+        default="",
+        allow_blank=True,
+        max_length=SHORT_TEXT,
+        help_text="The column or key that has the predictions, in a table or a JSON file.",
     )
     system = serializers.CharField(
         required=False,
@@ -63,7 +66,7 @@ class NewSubmissionSerializer(EntrySerializer):
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         if ("file" in attrs) == ("system" in attrs):
-            detail = "Give a file of predictions or a system to run, and not both."
+            detail = "Give either a file of predictions or a system to run, but not both."
             raise serializers.ValidationError({"file": detail}, code="required")
         return attrs
 
@@ -74,7 +77,7 @@ class ResumeSerializer(Serializer):
         required=False,
         allow_blank=True,
         max_length=longest(Submission, "endpoint"),
-        help_text="If its URL had a query.",
+        help_text="Required again if the endpoint's URL had a query.",
     )
 
 
@@ -86,7 +89,7 @@ class TokensUsedSerializer(Serializer):
 class SubmissionSerializer(serializers.ModelSerializer[Submission]):
     """`log` and `tokens_used` are for the owner and admins."""
 
-    url = serializers.SerializerMethodField(help_text="Its page.")
+    url = serializers.SerializerMethodField(help_text="The URL of the submission's page.")
     state = serializers.ChoiceField(Job.State.choices)
     progress = ProgressSerializer(source="job")
     error = serializers.SerializerMethodField(help_text="Why it failed.")
@@ -94,7 +97,9 @@ class SubmissionSerializer(serializers.ModelSerializer[Submission]):
     log = serializers.SerializerMethodField()
     tokens_used = serializers.SerializerMethodField()
     scores = serializers.SerializerMethodField(help_text=SCORES_HELP)
-    why_no_scores = serializers.SerializerMethodField(help_text="If it is done and has none.")
+    why_no_scores = serializers.SerializerMethodField(
+        help_text="Why a finished submission has no scores, if it has none."
+    )
     is_baseline = serializers.BooleanField()
 
     class Meta:

@@ -28,7 +28,8 @@ def open_board(release: Release) -> Leaderboard:
                 release=release,
                 name="Identity baseline",
                 family="baseline",
-                description="Changes nothing: as stable as a system can be, and of no use.",
+                description="This system changes nothing. It is as stable as possible, but"
+                " corrects no errors.",
                 system="identity",
             )
             scoring.start(scoring.SCORE, baseline)
@@ -37,6 +38,7 @@ def open_board(release: Release) -> Leaderboard:
 
 @transaction.atomic
 def configure(actor: Member, release: Release, changes: Mapping[str, object]) -> Leaderboard:
+    """Apply `changes` to the release's leaderboard. Keys outside `SETTINGS` are ignored."""
     actor.require(Role.ADMIN)
     board = open_board(release)
     changes = {name: changes[name] for name in SETTINGS if name in changes}
@@ -50,7 +52,7 @@ def configure(actor: Member, release: Release, changes: Mapping[str, object]) ->
 
 @transaction.atomic
 def rescore(actor: Member, release: Release) -> int:
-    """Score all stored predictions again, and say how many. Old scores stand till then."""
+    """Score all stored predictions again, and say how many. Old scores are shown till then."""
     actor.require(Role.ADMIN)
     entries = selectors.scored(release)
     for entry in entries.select_related("job").order_by("pk"):

@@ -35,14 +35,21 @@ def ask(actor: Member, release: Release, entries: Sequence[int], split: str = ""
     split = splits.chosen(release, split)
     chosen = _chosen(actor, release, entries, split).values()
     if not 0 < len(entries) <= MOST_ENTRIES:
-        raise RefusedError("invalid", f"Tick from 1 to {MOST_ENTRIES} submissions.", attr="entries")
+        raise RefusedError(
+            "invalid", f"Tick between 1 and {MOST_ENTRIES} submissions.", attr="entries"
+        )
     if len(chosen) != len(set(entries)):
-        detail = "One of these is not on this leaderboard, or its cases are not ready yet."
+        detail = (
+            "One of these submissions is not on this leaderboard, or its cases are not ready yet."
+        )
         raise RefusedError("not_ready", detail, attr="entries")
     if why := selectors.why_withheld(actor, release, split):
         raise RefusedError("no_scores", why, attr="split")
     if len({(entry.scores or {}).get("signature") for entry in chosen}) > 1:
-        detail = "These were scored with different signatures. An admin can rescore them."
+        detail = (
+            "These submissions were scored with different signatures (scoring rules or tools). Ask"
+            " an admin to rescore them."
+        )
         raise RefusedError("other_signature", detail, attr="entries")
     _own(actor, release).delete()
     arguments = {"member_id": actor.pk, "release_id": release.pk, "entries": list(entries)}
@@ -50,6 +57,7 @@ def ask(actor: Member, release: Release, entries: Sequence[int], split: str = ""
 
 
 def latest(actor: Member, release: Release) -> Job:
+    """The job of the last bundle that the actor asked for on this release."""
     return get_object_or_404(_own(actor, release).order_by("-pk")[:1])
 
 
@@ -61,11 +69,15 @@ def names(actor: Member, release: Release, job: Job) -> list[str]:
 
 
 def content(actor: Member, release: Release) -> bytes:
+    """The zip of the `latest` bundle, if it is ready and the actor may still see all of it."""
     job = latest(actor, release)
     if job.state != Job.State.DONE:
-        raise ConflictError("not_ready", job.error or "The tables are still being made.")
+        raise ConflictError("not_ready", job.error or "The tables are still being created.")
     if job.result["sees_targets"] and not sees_targets(actor, release):
-        raise ConflictError("not_ready", "The release now hides its targets. Ask for them again.")
+        raise ConflictError(
+            "not_ready",
+            "The release now hides its targets. Create the tables again from the leaderboard.",
+        )
     return b64decode(job.result["zip"])
 
 
@@ -101,7 +113,7 @@ def make(run: Run, member_id: int, release_id: int, entries: list[int], split: s
     split = splits.chosen(release, split)
     chosen = _chosen(actor, release, entries, split)
     if len(chosen) != len(set(entries)) or selectors.why_withheld(actor, release, split):
-        raise SpanlockError("A submission has changed meanwhile. Tick them again.")
+        raise SpanlockError("One of the submissions has changed. Tick the submissions again.")
     reports, originals = {}, _originals(release, split)
     for done, (name, entry) in enumerate(chosen.items()):
         run.progress(done, len(chosen) + 1)

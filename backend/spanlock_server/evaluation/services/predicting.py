@@ -65,7 +65,7 @@ def run_model(run: Run, submission_id: int, **earlier: float) -> None:
         check_answered(answers)
         _finish(turn, submission, answers, cases)
     except PausedError:
-        turn.log("Another run has its turn. This one goes on after it.")
+        turn.log("Paused to let another run take its turn. This run will continue afterwards.")
         with run.finishing():
             start(submission, len(sources), **turn.so_far()._asdict())
     except SpanlockError:
@@ -95,10 +95,11 @@ def _finish(
         with turn.run.step():
             store(texts)  # They were paid for, so they can be downloaded.
         raise PredictionError(
-            "The model's answers are not corrections of their sentences, as from line"
-            f" {error.problems[0].line or 1}. Download them to see why, and check the prompt."
+            "The model's answers do not look like corrections of the input sentences, starting at"
+            f" line {error.problems[0].line or 1}. Download the answers to see why, and check the"
+            " prompt."
         ) from None
-    turn.log("Every sentence is answered. Scoring comes next.")
+    turn.log("The model has answered every sentence. The answers will now be scored.")
     with turn.run.finishing():
         keys.drop(submission)
         store(predictions.lines, predictions.warnings)

@@ -30,15 +30,17 @@ def resume(
         board = Leaderboard.objects.select_for_update().get(release=submission.release_id)
         submission = Submission.objects.get(pk=submission.pk)
         if not selectors.can_resume(submission):
-            raise ConflictError("not_resumable", "Only a model's run that stopped can be resumed.")
+            raise ConflictError(
+                "not_resumable", "You can resume only a model run that failed or was cancelled."
+            )
         endpoint = endpoint or submission.endpoint
         if keys.HIDDEN in endpoint or keys.public_url(endpoint) != keys.public_url(
             submission.endpoint
         ):
-            detail = "Give the URL that the run began with, including its query."
+            detail = "Enter the same URL that the run started with, including the part after “?”."
             raise RefusedError("invalid", detail, attr="endpoint")
         if selectors.needs_key(submission) and not api_key:
-            detail = "The key was dropped when the run stopped. Give it again."
+            detail = "The API key was deleted when the run stopped. Enter it again."
             raise RefusedError("required", detail, attr="api_key")
         guard.check(submission.system, endpoint, api_key, submission.prompt)
         submitting.require_quota(actor, board)
@@ -64,7 +66,9 @@ def retry_job(actor: Member, pk: int) -> Job:
         if obstacle := selectors.retry_obstacle(job):
             raise ConflictError("not_retryable", obstacle)
         if selectors.quota_left(submission.owner, board) == 0:
-            detail = "The leaderboard is closed, or the submission's owner has used today's quota."
+            detail = (
+                "The leaderboard is closed, or the researcher has reached today's submission limit."
+            )
             raise ConflictError("quota", detail)
         Submission.objects.filter(pk=submission.pk).update(created_at=timezone.now())
     return projects.retry_job(actor, pk)

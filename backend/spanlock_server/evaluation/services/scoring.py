@@ -53,7 +53,7 @@ def start(kind: JobType, submission: Submission, **arguments: object) -> None:
 
 
 def start_again(submission: Submission) -> None:
-    """Score its stored predictions again. Its old scores stand till then."""
+    """Score its stored predictions again. Its old scores are shown until the new ones are ready."""
     if submission.job:
         cancel(submission.job)
     start(SCORE, submission)

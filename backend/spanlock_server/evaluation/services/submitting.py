@@ -76,7 +76,10 @@ def submit_model(actor: Member, release: Release, listing: Listing, model: Model
     """Have the server run `model` on the cases that `release` ranks on, and list the result."""
     guard.check(model.system, model.endpoint, model.api_key, model.prompt)
     if keys.HIDDEN in model.endpoint:
-        detail = f"Replace {keys.HIDDEN} with the URL's query, which was not kept."
+        detail = (
+            f"Replace {keys.HIDDEN} with the real value. That part of the URL was not saved,"
+            " because it can contain a key."
+        )
         raise RefusedError("invalid", detail, attr="endpoint")
     extra_body = {} if model.extra_body is None else model.extra_body
     guard.check_extra_body(model.system, extra_body)
@@ -103,7 +106,9 @@ def change(actor: Member, submission: Submission, changes: Mapping[str, object])
     require_owner(actor, submission)
     submission = Submission.objects.select_for_update().get(pk=submission.pk)
     if submission.is_withdrawn:
-        raise ConflictError("withdrawn", "The submission was withdrawn, which is final.")
+        raise ConflictError(
+            "withdrawn", "The submission was withdrawn, so it can no longer be changed."
+        )
     names = [name for name in DETAILS if name in changes]
     for name in names:
         setattr(submission, name, changes[name])
@@ -162,26 +167,28 @@ def _save_and_start(actor: Member, submission: Submission, first_job: JobType) -
 
 
 def require_quota(actor: Member, board: Leaderboard) -> None:
+    """Refuse if the actor has no submission left today on `board`."""
     if quota_left(actor, board) != 0:
         return
     if not board.daily_quota:
         raise ThrottledError("quota", "This leaderboard is closed to new submissions.")
     raise ThrottledError(
         "quota",
-        f"You have used today's quota of {board.daily_quota} for this release."
-        f" It starts again at midnight, {timezone.get_current_timezone_name()} time.",
+        f"You have reached today's submission limit of {board.daily_quota} for this release. You"
+        f" can submit again after midnight, {timezone.get_current_timezone_name()} time.",
     )
 
 
 def require_owner(actor: Member, submission: Submission) -> None:
+    """Refuse unless the actor made `submission`, and is still an active member."""
     if submission.owner_id != actor.pk:
-        raise PermissionDenied("Only its owner can change a submission.")
+        raise PermissionDenied("Only the person who made a submission can change it.")
     actor.require_active(*READERS)
 
 
 def require_owner_or_admin(actor: Member, submission: Submission) -> None:
     if submission.is_baseline:
-        raise PermissionDenied("The baseline stays on the leaderboard.")
+        raise PermissionDenied("The baseline cannot be removed from the leaderboard.")
     if submission.owner_id != actor.pk:
         actor.require(Role.ADMIN)
 

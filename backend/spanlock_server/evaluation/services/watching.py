@@ -70,7 +70,9 @@ class Turn(Watch):
     def check_owner(self) -> None:
         owner = Member.objects.get(pk=self._submission.owner_id or 0)
         if owner.state == Member.State.REMOVED or not set(owner.roles) & set(READERS):
-            raise PredictionError("Its owner is no longer a researcher in this project.")
+            raise PredictionError(
+                "The person who started this run is no longer a researcher in this project."
+            )
 
     def check_time(self) -> None:
         if self._is_overdue():

@@ -20,17 +20,25 @@ class ReleaseCommand(ProjectCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         super().add_arguments(parser)
         add = parser.add_argument
-        add("--name", help="default: the project's, the file's, or RobustGEC")
+        add("--name", help="default: the name of the project or of the file, or RobustGEC")
         add("--release-version", dest="version", help="default: 1.0, then 2.0 and so on")
-        add("--splits", metavar="TRAIN/DEV/TEST", default="", help="such as 80/10/10")
-        add("--seed", type=int, default=0, help="of the splits")
-        hiding = "from researchers; a freeze does by default if an earlier one does"
+        add(
+            "--splits",
+            metavar="TRAIN/DEV/TEST",
+            default="",
+            help="the sizes of train, dev and test, such as 80/10/10",
+        )
+        add("--seed", type=int, default=0, help="the random seed for the splits")
+        hiding = (
+            "hide the targets from researchers; freeze_release does so by default if an earlier"
+            " release hides them"
+        )
         add("--hide-targets", dest="hides_targets", action=BooleanOptionalAction, help=hiding)
         add(
             "--if-given-away",
             choices=IfGivenAway.values,
             default="",
-            help="needed if hidden targets would be given away",
+            help="what to do if the release would reveal hidden targets",
         )
         for name in ("description", "license", "terms", "citation"):
             add(f"--{name}", help="for the dataset card")

@@ -77,7 +77,7 @@ def rename(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     form = RenameForm(posted(request), initial={"name": corpus.name})
     if form.is_valid():
         services.rename(actor, corpus, form.cleaned_data["name"])
-        messages.success(request, "The name is saved.")
+        messages.success(request, "The corpus was renamed.")
         return redirect("corpus", slug, pk)
     return page(request, actor, "corpora/rename.html", corpus=corpus, form=form)
 
@@ -98,7 +98,7 @@ def discard(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
         deleted = f"{done.untouched:,} untouched case{pluralize(done.untouched)}"
         messages.success(request, f"Deleted {deleted}, and kept {done.kept_count:,}.")
         return redirect("corpus", slug, pk)
-    messages.success(request, f"The corpus {corpus} is discarded.")
+    messages.success(request, f"The corpus “{corpus}” was deleted.")
     return redirect("corpora", slug)
 
 

@@ -36,12 +36,14 @@ class _ManyFilesField(forms.FileField):
 class UploadForm(forms.Form):
     file = forms.FileField(
         allow_empty_file=True,
-        help_text="M2, CSV, TSV, XLSX, JSON, Parquet or para.txt; for parallel text, the sources.",
+        help_text="M2, CSV, TSV, XLSX, JSON, Parquet or para.txt. If the sentences and their"
+        " corrections are in separate files, choose the uncorrected sentences here.",
     )
     corrections = _ManyFilesField(
         required=False,
         allow_empty_file=True,
-        help_text="Only for parallel text: one file for each reference.",
+        help_text="Only if the corrections are in a separate file. If each sentence has several"
+        " corrections, choose all their files.",
     )
 
 
@@ -80,7 +82,7 @@ class ReadingForm(forms.Form):
             )
             if item.may_be_empty:  # Here an empty field asks for a guess.
                 self.fields[item.name].help_text = ""
-        self.fields["target_columns"].help_text = "One for each reference, with commas between."
+        self.fields["target_columns"].help_text = "One column per reference, separated by commas."
 
     def options(self) -> CorpusOptions:
         values = {name: value for name, value in self.cleaned_data.items() if value != ""}
@@ -93,7 +95,8 @@ class RecipeForm(EditForm):
     """Offers only what applies to the file. An empty choice leaves the guess in force."""
 
     name = forms.CharField(
-        max_length=longest(Corpus, "name"), help_text="Also the subset, where the file names none."
+        max_length=longest(Corpus, "name"),
+        help_text="Sentences that have no subset in the file use this name as their subset.",
     )
 
     def __init__(self, data: Any, corpus: Corpus, preview: CorpusPreview) -> None:
@@ -101,7 +104,7 @@ class RecipeForm(EditForm):
         found, options = preview.reading, preview.reading.options
         self.fields |= {name: _field(item) for name, item in OPTIONS.items()}
         self.fields["error_free_share"] = forms.FloatField(
-            label="Most error-free %", min_value=0, max_value=100, required=False
+            label="Maximum error-free sentences (%)", min_value=0, max_value=100, required=False
         )
         formats = {
             kind: name
@@ -120,8 +123,10 @@ class RecipeForm(EditForm):
             self._offer(name, {NO_COLUMN: "None", **columns}, getattr(options, name) or NO_COLUMN)
         self._offer("annotator", _plain(_annotators(preview)), None, "All of them")
         if options.format is not Format.M2:
-            self.fields["annotator"].label = "Reference, from 0"
-        self._offer("tokenized", {True: "Tokenised", False: "Raw: tokenise it"}, options.tokenized)
+            self.fields["annotator"].label = "Reference (the first is 0)"
+        self._offer(
+            "tokenized", {True: "Already tokenised", False: "Not tokenised yet"}, options.tokenized
+        )
         meanings = OPTIONS["empty_target"].choices
         self._offer("empty_target", meanings, None, "Not chosen")
         self._offer_languages(corpus.project, found.other_languages)
@@ -158,9 +163,11 @@ class RecipeForm(EditForm):
         if not (others or chosen):
             del self.fields["language"]
             return
-        choices = {own.code: f"{own.name}, like the project"}
+        choices = {own.code: f"{own.name} (the project's language)"}
         if not has_sentences(project):
-            choices = {it.code: f"{it.name}: change the project to it" for it in others} | choices
+            choices = {
+                it.code: f"{it.name} (changes the project's language)" for it in others
+            } | choices
         self._offer("language", choices, None, "Not chosen")
 
     def _offer(

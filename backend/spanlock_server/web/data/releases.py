@@ -23,7 +23,7 @@ from spanlock_server.web.refusals import shown_on
 
 class GivenAwayForm(forms.Form):
     if_given_away = forms.ChoiceField(
-        label="If hidden targets would be given away",
+        label="If this would reveal hidden targets",
         choices=IfGivenAway.choices,
         required=False,
         widget=forms.RadioSelect,
@@ -32,9 +32,11 @@ class GivenAwayForm(forms.Form):
 
 class ReleaseForm(GivenAwayForm):
     splits = forms.CharField(
-        required=False, help_text="Train/dev/test, such as 80/10/10. Equal originals stay together."
+        required=False,
+        help_text="Optional. The sizes of train, dev and test, such as 80/10/10. Identical"
+        " originals go into the same split.",
     )
-    seed = forms.IntegerField(label="Seed of the splits", initial=0, required=False)
+    seed = forms.IntegerField(label="Random seed for the splits", initial=0, required=False)
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -42,7 +44,7 @@ class ReleaseForm(GivenAwayForm):
         widgets: dict[str, Any] = dict.fromkeys(["description", "terms", "citation"], area)
         self.fields.update(forms.fields_for_model(Release, services.DETAILS, widgets=widgets))
         self.fields["version"].required = False
-        self.fields["version"].help_text = "Left empty: 1.0, then 2.0 and so on."
+        self.fields["version"].help_text = "Leave this empty to get 1.0, then 2.0 and so on."
         self.fields["hides_targets"].label = "Hide the targets"
         first = ["file", "name", "version", "subsets", "splits", "seed", "hides_targets"]
         self.order_fields([*first, "if_given_away"])
@@ -59,11 +61,16 @@ class FreezeForm(ReleaseForm):
         if services.hides_by_default(project):
             field = self.fields["hides_targets"]
             field.initial = True
-            field.help_text = "An earlier release hides its targets, and this one holds them too."
+            field.help_text = (
+                "An earlier release hides its targets, and this release contains the same cases."
+            )
         if last := services.last_splits(project):
             shares = "/".join(f"{weight:g}" for weight in last.weights.values())
             self.initial.update(splits=shares, seed=last.seed)
-            self.fields["splits"].help_text = "Train/dev/test. Released cases keep their split."
+            self.fields["splits"].help_text = (
+                "The sizes of train, dev and test. Cases from earlier releases stay in the same"
+                " split."
+            )
         if len(subsets) > 1:
             self.fields["subsets"] = forms.MultipleChoiceField(
                 choices=[(subset, f"{subset} ({count:,})") for subset, count in subsets.items()],
@@ -75,7 +82,8 @@ class FreezeForm(ReleaseForm):
 class LoadForm(ReleaseForm):
     file = forms.FileField(
         allow_empty_file=True,
-        help_text="A para.txt, JSONL or a table of cases, or a zip of a release or of subsets.",
+        help_text="A para.txt, a JSONL file, a table of cases, or a zip of a release or of"
+        " several subsets.",
     )
 
 
@@ -84,7 +92,8 @@ class RobustGecForm(GivenAwayForm):
         label="Zip of the repository",
         required=False,
         allow_empty_file=True,
-        help_text="Only if this server cannot reach GitHub. Without it, the server downloads 8 MB.",
+        help_text="Needed only if this server cannot reach GitHub. Otherwise the server downloads"
+        " the files (8 MB).",
     )
     cleaning = forms.ChoiceField(
         label="Variants to leave out",
@@ -92,8 +101,8 @@ class RobustGecForm(GivenAwayForm):
         initial=Clean.NONE,
         required=False,
         widget=forms.RadioSelect,
-        help_text="Some released variants are faulty. The audit takes a few minutes. Predictions"
-        " for the whole benchmark can be submitted to a cleaned one.",
+        help_text="Some of RobustGEC's variants are faulty. Checking them takes a few minutes."
+        " Researchers can still submit predictions for the whole benchmark.",
     )
     field_order = ["cleaning", "copy"]
 
@@ -107,7 +116,8 @@ def releases(request: HttpRequest, slug: str) -> HttpResponse:
 
 def freeze(request: HttpRequest, slug: str) -> HttpResponse:
     actor = actor_in(request, slug, Role.ADMIN)
-    preview = candidates.preview(actor.project, candidates.Scope())
+    scope = candidates.Scope.of(actor.project)
+    preview = candidates.preview(scope)
     form = FreezeForm(posted(request), actor.project, preview.subsets)
     if form.is_valid():
         with shown_on(form):
@@ -120,9 +130,9 @@ def freeze(request: HttpRequest, slug: str) -> HttpResponse:
         "releases/freeze.html",
         form=form,
         preview=preview,
-        given_away=candidates.given_away(actor.project),
-        exposed=candidates.given_away(actor.project, is_hidden=False),
-        joined=candidates.joined_subsets(actor.project),
+        given_away=candidates.given_away(scope),
+        exposed=candidates.given_away(scope, is_hidden=False),
+        joined=candidates.joined_subsets(scope),
     )
 
 
@@ -152,7 +162,7 @@ def load(request: HttpRequest, slug: str) -> HttpResponse:
     for form in (own, reading, released):
         if form.errors and request.FILES:
             form.add_error(
-                None, "Nothing was loaded. Mend what is marked, and choose the file again."
+                None, "Nothing was loaded. Correct the marked fields, and choose the file again."
             )
     context = {"own": own, "reading": reading, "released": released, "terms": robustgec.TERMS}
     return page(request, actor, "releases/load.html", commit=robustgec.COMMIT[:7], **context)
@@ -199,7 +209,7 @@ def hide(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
 def discard(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     actor, release = _find(request, slug, pk)
     services.discard(actor, release)
-    messages.success(request, f"The release {release} is discarded.")
+    messages.success(request, f"The release “{release}” was discarded.")
     return redirect("releases", slug)
 
 

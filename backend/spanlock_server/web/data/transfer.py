@@ -14,8 +14,12 @@ from spanlock_server.web.refusals import shown_on
 
 
 class RestoreForm(forms.Form):
-    file = forms.FileField(label="The project's export")
-    slug = forms.SlugField(required=False, help_text="Part of its address. Left empty: as before.")
+    file = forms.FileField(label="Exported project (zip file)")
+    slug = forms.SlugField(
+        label="Short name (used in web addresses)",
+        required=False,
+        help_text="Leave this empty to keep the project's previous short name.",
+    )
 
 
 def export(request: HttpRequest, slug: str) -> HttpResponseBase:
@@ -32,7 +36,10 @@ def restore(request: HttpRequest) -> HttpResponse:
         with shown_on(form):
             file = uploads.received(form.cleaned_data["file"])
             project = restoring.restore_upload(user, file, form.cleaned_data["slug"]).admin.project
-            messages.success(request, f"{project} is restored. Give each person a password link.")
+            messages.success(
+                request,
+                f"{project} was restored. Now send each member a link to set their password.",
+            )
             return redirect("people", project.slug)
     return render(request, "releases/restore.html", {"form": form})
 

@@ -16,7 +16,7 @@ from django.urls import path
 from django.utils.text import Truncator
 from django.views.decorators.http import require_POST
 
-from spanlock.reporting.display import CAUSE_NAMES, CAUSES_HELP
+from spanlock.reporting.display import CAUSE_NAMES, CAUSES_HELP, INTRODUCTION
 from spanlock.scoring import Settings, signature
 from spanlock.scoring.resampling import outward
 from spanlock_server.evaluation import ranking, selectors
@@ -74,6 +74,8 @@ def leaderboard(request: HttpRequest, pk: int) -> HttpResponse:
             (row, _cells(row, columns), list(zip(CAUSE_NAMES.values(), row.causes, strict=True)))
             for row in standings.rows
         ],
+        "introduction": INTRODUCTION,
+        "meanings": ranking.meanings(columns),
         "causes_help": CAUSES_HELP,
         "stability": FIGURES[stability],
         "plot": _plot(standings, stability),
@@ -92,7 +94,7 @@ def rules(request: HttpRequest, pk: int) -> HttpResponse:
     if form.is_valid():
         with shown_on(form):
             boards.configure(actor, release, form.changes)
-            messages.success(request, "The leaderboard's settings are saved.")
+            messages.success(request, "The leaderboard settings were saved.")
             return redirect("leaderboard", pk)
     return page(
         request,

@@ -16,27 +16,27 @@ from spanlock.scoring.results import SampleResult
 from spanlock_server.evaluation import outcomes, selectors, splits
 from spanlock_server.evaluation.alignment import bands
 from spanlock_server.evaluation.models import Submission
-from spanlock_server.evaluation.ranking import FIGURES, variant_notes
+from spanlock_server.evaluation.ranking import FIGURES, meanings, variant_notes
 from spanlock_server.evaluation.reports import report_of
 from spanlock_server.projects.models import Member
 from spanlock_server.releases.selectors import sees_targets
-from spanlock_server.web.evaluation.submissions import submission_page
+from spanlock_server.web.evaluation.submissions import submission_page, type_with_code
 from spanlock_server.web.pages import user_of
 from spanlock_server.web.refusals import shown_on
 
-CASES_A_PAGE = 10
+CASES_PER_PAGE = 10
 SIGNIFICANT = 0.05
 
 
 class FilterForm(forms.Form):
     subset = forms.ChoiceField(required=False)
-    action = forms.ChoiceField(required=False)
-    distance = forms.ChoiceField(label="Tokens to the nearest error", required=False)
-    frequency = forms.ChoiceField(required=False)
+    action = forms.ChoiceField(label="Kind of change", required=False)
+    distance = forms.ChoiceField(label="Distance to the nearest error", required=False)
+    frequency = forms.ChoiceField(label="Frequency of the new word", required=False)
     part_of_speech = forms.ChoiceField(required=False)
     error_type = forms.ChoiceField(required=False)
-    unstable = forms.BooleanField(label="Unstable only", required=False)
-    differ = forms.BooleanField(label="Only where the two differ", required=False)
+    unstable = forms.BooleanField(label="Only unstable cases", required=False)
+    differ = forms.BooleanField(label="Only cases where the two systems differ", required=False)
 
     def __init__(self, data: Any, scores: Mapping[str, Any], *, is_comparison: bool) -> None:
         super().__init__(data)
@@ -44,19 +44,22 @@ class FilterForm(forms.Form):
         choices["subset"] = sorted(scores.get("subsets", ()))
         for name, field in self.fields.items():
             if isinstance(field, forms.ChoiceField):
-                field.choices = [("", "Any"), *((it, it) for it in choices.get(name, ()))]
+                field.choices = [("", "Any")] + [
+                    (it, display.bucket_name(name, it, type_with_code))
+                    for it in choices.get(name, ())
+                ]
         if not is_comparison:
             del self.fields["differ"]
 
 
-class RivalForm(forms.Form):
+class ComparisonForm(forms.Form):
     other = forms.ModelChoiceField(Submission.objects.none(), label="Compare with")
 
-    def __init__(self, data: Any, rivals: QuerySet[Submission]) -> None:
+    def __init__(self, data: Any, others: QuerySet[Submission]) -> None:
         super().__init__(data)
         field: Any = self.fields["other"]
-        field.queryset = rivals
-        field.label_from_instance = lambda rival: f"{rival.name} (#{rival.pk})"
+        field.queryset = others
+        field.label_from_instance = lambda other: f"{other.name} (#{other.pk})"
 
 
 class Line(NamedTuple):
@@ -80,14 +83,14 @@ def explorer(request: HttpRequest, pk: int) -> HttpResponse:
 def comparison(request: HttpRequest, pk: int) -> HttpResponse:
     actor, submission = selectors.submission_for(user_of(request), pk)
     split = splits.chosen(submission.release, request.GET.get("split", ""))
-    rivals = selectors.comparable(actor, submission, split)
-    choice = RivalForm(request.GET if "other" in request.GET else None, rivals)
-    context: dict[str, Any] = {"choice": choice, "has_rivals": rivals.exists()}
+    others = selectors.comparable(actor, submission, split)
+    choice = ComparisonForm(request.GET if "other" in request.GET else None, others)
+    context: dict[str, Any] = {"choice": choice, "has_others": others.exists()}
     if choice.is_valid():
         other = choice.cleaned_data["other"]
         with shown_on(choice):
             tested = outcomes.paired_test(actor, submission, other, split)
-            context |= {"other": other, "warnings": tested.warnings}
+            context |= {"other": other, "warnings": tested.warnings, "meanings": meanings(tested)}
             context["differences"] = [
                 (FIGURES[name], found, found.p_value < SIGNIFICANT)
                 for name, found in tested.items()
@@ -98,7 +101,7 @@ def comparison(request: HttpRequest, pk: int) -> HttpResponse:
                 if (scores := selectors.scores(actor, entry, split))
             }
             if any(it.causes for it in summaries.values()):
-                context |= {"table": display.causes_table(summaries), "help": display.CAUSES_HELP}
+                context["table"] = display.causes_table(summaries)
             if sees_targets(actor, submission.release):
                 context |= _cases(request, actor, submission, other)
     return submission_page(request, actor, submission, "submissions/comparison.html", **context)
@@ -117,7 +120,7 @@ def _cases(
     found = outcomes.outcomes(actor, submission, outcomes.Filter(split=split, **form.cleaned_data))
     if other and differ:
         found = outcomes.differing(found, other)
-    pages = Paginator(found if is_valid else found.none(), CASES_A_PAGE)
+    pages = Paginator(found if is_valid else found.none(), CASES_PER_PAGE)
     rows = pages.get_page(request.GET.get("page"))
     beside = outcomes.by_number(actor, other, split, [row.number for row in rows]) if other else {}
     language = submission.release.language

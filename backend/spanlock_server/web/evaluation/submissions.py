@@ -15,18 +15,16 @@ from spanlock.scoring import Report
 from spanlock.scoring.breakdowns import BREAKDOWNS
 from spanlock_server.evaluation import keys, outcomes, selectors, splits
 from spanlock_server.evaluation.models import Submission
-from spanlock_server.evaluation.ranking import FIGURES
+from spanlock_server.evaluation.ranking import FIGURES, MEANINGS, meanings
 from spanlock_server.evaluation.reports import report_of
 from spanlock_server.evaluation.services import predicting, resuming, submitting
 from spanlock_server.projects.models import Member
 from spanlock_server.releases.selectors import sees_targets
 from spanlock_server.web.editing import EditForm
-from spanlock_server.web.evaluation.leaderboards import STABILITY
+from spanlock_server.web.error_types import error_type
 from spanlock_server.web.evaluation.submitting import ListingForm, ResumeForm
 from spanlock_server.web.pages import page, posted, user_of
 from spanlock_server.web.refusals import shown_on
-
-HEADLINES = ("f", "lower_f", "delta_f", *STABILITY)
 
 
 class DetailsForm(EditForm, ListingForm):
@@ -53,6 +51,12 @@ def submission_page(
         waiting=selectors.waiting_reason(submission),
         **context,
     )
+
+
+def type_with_code(code: str) -> str:
+    """An error type in words, followed by ERRANT's code, which researchers know."""
+    words = error_type(code)
+    return code if words == code else f"{words} ({code})"
 
 
 def report(request: HttpRequest, pk: int) -> HttpResponse:
@@ -92,7 +96,7 @@ def edit(request: HttpRequest, pk: int) -> HttpResponse:
     if form.is_valid():
         with shown_on(form):
             submitting.change(actor, submission, form.changes)
-            messages.success(request, "The submission is saved.")
+            messages.success(request, "Your changes were saved.")
             return redirect("submission", pk)
     return submission_page(request, actor, submission, "submissions/edit.html", form=form)
 
@@ -110,7 +114,7 @@ def withdraw(request: HttpRequest, pk: int) -> HttpResponse:
     if request.method != "POST":
         return submission_page(request, actor, submission, "submissions/withdraw.html")
     submitting.withdraw(actor, submission)
-    messages.success(request, "The submission is withdrawn.")
+    messages.success(request, "The submission was withdrawn.")
     return redirect("submission", pk)
 
 
@@ -154,15 +158,20 @@ def _laid_out(report: Report) -> dict[str, Any]:
     return {
         "report": report,
         "headlines": [
-            (FIGURES[name], figures[name], report.overall.intervals.get(name))
-            for name in HEADLINES
+            (FIGURES[name], figures[name], report.overall.intervals.get(name), MEANINGS[name])
+            for name in display.MAIN_FIGURES
             if name in figures
         ],
-        "tables": list(display.tables(report)),
-        "causes_help": display.CAUSES_HELP,
+        "meanings": meanings(name for name in FIGURES if name not in display.MAIN_FIGURES),
+        "introduction": display.INTRODUCTION,
+        "tables": list(display.tables(report, type_with_code)),
+        "breakdowns_help": display.BREAKDOWNS_HELP,
         "bounds": display.bounds_chart(report),
         "breakdowns": [
-            (display.breakdown_table(name, buckets), display.breakdown_chart(buckets))
+            (
+                display.breakdown_table(name, buckets, type_with_code),
+                display.breakdown_chart(name, buckets, error_type),
+            )
             for name in BREAKDOWNS
             if (buckets := report.breakdowns.get(name))
         ],

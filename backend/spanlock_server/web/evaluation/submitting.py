@@ -38,13 +38,15 @@ class FileForm(ListingForm):
     file = forms.FileField(
         label="Predictions",
         allow_empty_file=True,
-        help_text="One line for each input sentence, tokenised or not. Also JSONL, CSV or TSV,"
-        " or a zip with one file a subset.",
+        help_text="A text file with one corrected sentence per line, in the order of the inputs,"
+        " tokenised or not. You can also upload JSONL, CSV, TSV, or a zip with one file per"
+        " subset.",
     )
     column = forms.CharField(
         required=False,
         max_length=SHORT_TEXT,
-        help_text="Only for a table or JSON, if you are asked.",
+        help_text="For a table or JSON file: the name of the column with your predictions. Leave"
+        " it empty unless Spanlock asks for it.",
     )
 
 
@@ -56,19 +58,24 @@ class KeyForm(forms.Form):
         required=False,
         max_length=LONG_TEXT,
         widget=forms.PasswordInput({"autocomplete": "off"}),
-        help_text="Stored encrypted, and dropped when the run ends.",
+        help_text="The key is stored encrypted, and is deleted when the run ends.",
     )
 
     def ask_for_key_again(self) -> None:
         if self.errors and self.data.get("api_key") and "api_key" in self.fields:
-            self.add_error("api_key", "Enter the key again. For safety, it is not filled in.")
+            self.add_error(
+                "api_key",
+                "Enter the key again. For security, the server never sends it back to your"
+                " browser.",
+            )
             self.fields["api_key"].required = True
 
 
 class ResumeForm(KeyForm):
     endpoint = forms.CharField(
         max_length=longest(Submission, "endpoint"),
-        help_text="With its query, which was dropped as the key was.",
+        help_text="Enter the full URL again. The part after “?” was deleted, because it can"
+        " contain a key.",
     )
 
     def __init__(self, data: Any, submission: Submission) -> None:
@@ -90,18 +97,20 @@ class SystemForm(KeyForm):
         required=False,
         max_length=longest(Submission, "prompt"),
         widget=forms.Textarea({"rows": 2}),
-        help_text="With {sentence} where the sentence goes. Leave it empty for the default.",
+        help_text="Write {sentence} where the sentence should go. Leave this empty to use the"
+        " default prompt.",
     )
     max_new_tokens = forms.IntegerField(
-        label="Length limit",
+        label="Maximum tokens per answer",
         required=False,
         min_value=1,
-        help_text="The most tokens in one answer. Leave it empty to fit each sentence and model.",
+        help_text="Leave this empty to let Spanlock choose a limit for each sentence.",
     )
     extra_body = forms.JSONField(
+        label="Extra request fields",
         required=False,
         widget=forms.Textarea({"rows": 2}),
-        help_text='JSON to merge into each request, such as {"reasoning_effort": "low"}.',
+        help_text='JSON that is added to each request, such as {"reasoning_effort": "low"}.',
     )
 
     def __init__(self, *args: Any, names: Sequence[str] = (), **kwargs: Any) -> None:
@@ -116,7 +125,7 @@ class SystemForm(KeyForm):
             )
         else:
             del self.fields["endpoint"], self.fields["api_key"], self.fields["extra_body"]
-        self.fields["system"].help_text = f"One of: {', '.join(choices)}."
+        self.fields["system"].help_text = f"Enter one of these: {', '.join(choices)}."
 
     @property
     def model(self) -> Model:

@@ -16,15 +16,20 @@ from spanlock_server.projects.models import Member
 
 class Command(ProjectCommand):
     help = (
-        "Import a corpus into a project: all of it, or nothing. What you do not say about the files"
-        " is guessed. Ctrl-C cancels."
+        "Import a corpus into a project. Either all of it is imported or nothing is. Spanlock"
+        " guesses the reading options that you do not give. Press Ctrl-C to cancel."
     )
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         super().add_arguments(parser)
         add = parser.add_argument
-        add("files", nargs="+", type=Path, help="several are parallel text, the sources first")
-        add("--name", default="", help="default: the file's")
+        add(
+            "files",
+            nargs="+",
+            type=Path,
+            help="for parallel text, give the sources first and then the corrections",
+        )
+        add("--name", default="", help="default: the name of the file")
         add("--preview", action="store_true", help="show what would be read, and store nothing")
 
         for title, section in SECTIONS.items():
@@ -75,8 +80,8 @@ class Command(ProjectCommand):
             self.stderr.write(f"… and {corpus.unlisted_warnings:,} more like these.")
         self.stdout.write(f"Imported {corpus.case_count:,} of {report['read']:,} sentences.")
         counts = [
-            ("Filtered, or not in the sample", report["filtered"]),
-            ("In the project already", report["known"]),
+            ("Left out by the filters or the sample", report["filtered"]),
+            ("Already in the project", report["known"]),
             *(
                 (f"Variants: {outcome.lower()}", count)
                 for outcome, count in corpus.variant_outcomes

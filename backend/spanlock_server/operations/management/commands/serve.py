@@ -24,7 +24,10 @@ HOST = "127.0.0.1"
 
 
 class Command(BaseCommand):
-    help = "Migrate, then run the web server, the workers and the schedule until Ctrl-C."
+    help = (
+        "Update the database, then run the web server, the workers and the schedule until you"
+        " press Ctrl-C."
+    )
     requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -35,7 +38,10 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, demo: bool, port: int, **options: Any) -> None:
         if demo and settings.PUBLIC_URL:
-            raise CommandError("The demo is not for a production server: SPANLOCK_URL is set.")
+            raise CommandError(
+                "The demo cannot run on a production server. Unset SPANLOCK_URL, or leave out"
+                " --demo."
+            )
         lock = FolderLock(settings.DATA_DIR)
         listener = listen(port)
         port = listener.getsockname()[1]
@@ -58,7 +64,7 @@ class Command(BaseCommand):
     def greet(self, address: str, demo: bool) -> None:
         lines = [f"\nSpanlock is at {settings.PUBLIC_URL or address}/", ""]
         if demo:
-            lines.append("Each link signs you in once. Every start prints new ones.")
+            lines.append("Each link signs you in once. Restart the server to get new links.")
             for user in demo_accounts():
                 path = reverse("demo-sign-in", args=[make_demo_link(user)])
                 lines.append(f"  {user.username:<11} {address}{path}")
@@ -68,11 +74,13 @@ class Command(BaseCommand):
                 "setup", args=[first_admin.make_link()]
             )
             lines += [
-                "Create the first admin here. The link works once, within a day.",
+                "Open this link to create the first admin. It works once, and expires after a day.",
                 f"  {link}",
                 "",
             ]
-        self.stdout.write("\n".join([*lines, f"Data: {settings.DATA_DIR}. Ctrl-C stops it all."]))
+        self.stdout.write(
+            "\n".join([*lines, f"Data: {settings.DATA_DIR}. Press Ctrl-C to stop the server."])
+        )
         self.stdout.flush()
 
 

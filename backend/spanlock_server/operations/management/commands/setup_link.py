@@ -10,12 +10,15 @@ from spanlock_server.operations import schema
 
 
 class Command(BaseCommand):
-    help = "Print a link that makes the first admin. It works once, within a day."
+    help = "Print a link that creates the first admin. It works once, and expires after a day."
     requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument(
-            "--port", type=int, default=8000, help="of a local server; default: %(default)s"
+            "--port",
+            type=int,
+            default=8000,
+            help="the port of a local server; default: %(default)s",
         )
 
     def handle(self, *args: Any, port: int, **options: Any) -> None:

@@ -19,7 +19,11 @@ class Command(ProjectCommand):
         add = parser.add_argument
         add("output", type=Path)
         add("--release", type=int, metavar="ID", help="default: the latest")
-        add("--file", choices=NAMES, help="default: by the name or the ending of output")
+        add(
+            "--file",
+            choices=NAMES,
+            help="default: chosen from the name or the extension of the output file",
+        )
         add("--subset", help="write only this subset")
         add("--split", help="write only this split, such as test")
 

@@ -15,24 +15,28 @@ class Command(ReleaseCommand):
         super().add_arguments(parser)
         add = parser.add_argument
         add("--subset", dest="subsets", action="append", default=[], help="default: all")
-        add("--preview", action="store_true", help="only say what is left out, and why")
+        add(
+            "--preview",
+            action="store_true",
+            help="only show which cases would be left out, and why",
+        )
 
     def act(self, actor: Member, /, **options: Any) -> None:
-        project, scope = actor.project, candidates.Scope(options["subsets"])
+        project, scope = actor.project, candidates.Scope.of(actor.project, options["subsets"])
         hides = options["hides_targets"]
         hides = services.hides_by_default(project) if hides is None else hides
         if options["if_given_away"] == IfGivenAway.LEAVE_OUT:
-            scope = candidates.not_given_away(project, scope.subsets, is_hidden=hides)
-        preview = candidates.preview(project, scope)
+            scope = candidates.not_given_away(scope, is_hidden=hides)
+        preview = candidates.preview(scope)
         out = self.stdout if options["preview"] else self.stderr
-        out.write(f"{preview.cases:>9,}  Go in")
+        out.write(f"{preview.cases:>9,}  Included")
         for item in preview.left_out:
             out.write(f"{item.cases:>9,}  Left out. {item.reason}")
-        out.write(preview.known_faults)
+        out.write(preview.known_errors)
         if not options["preview"]:
             super().act(actor, **options)
-        elif known := candidates.given_away(project, scope.subsets, is_hidden=hides):
-            out.write(f"{known.warning} --if-given-away says what to do about them.")
+        elif known := candidates.given_away(scope, is_hidden=hides):
+            out.write(f"{known.warning} Use --if-given-away to say what to do about them.")
 
     def ask(self, actor: Member, details: dict[str, Any], options: dict[str, Any]) -> Release:
         details.setdefault("name", actor.project.name)

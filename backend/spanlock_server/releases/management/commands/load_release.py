@@ -12,7 +12,7 @@ from spanlock_server.releases.models import Release
 
 
 class Command(ReleaseCommand):
-    help = "Load a benchmark, as it stands, as a release of a project, and print its id."
+    help = "Load a benchmark unchanged as a release of a project, and print its id."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         super().add_arguments(parser)
