@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from http import HTTPStatus
 
 from django.http import Http404
+from django.utils.translation import gettext as _
 
 
 class GoneError(Http404):
@@ -52,8 +53,8 @@ class RemovedError(RefusedError):
     status = HTTPStatus.NOT_FOUND
 
     def __init__(self, project: object) -> None:
-        super().__init__(
-            "removed",
-            f"An admin has removed you from the project “{project}”. What you submitted is kept. "
-            "Ask them if you should be added again.",
+        detail = _(
+            "An admin has removed you from the project “%(project)s”. What you submitted is kept. "
+            "If this is a mistake, ask the admin to add you again."
         )
+        super().__init__("removed", detail % {"project": project})

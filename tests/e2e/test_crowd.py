@@ -54,7 +54,7 @@ def test_a_worker_goes_from_the_platform_to_the_code_and_back(embedded_server, v
     page = visit(embedded_server, None, f"{platform.url}/start/5f1a")
     assert serious_faults(page) == []
     page.get_by_role("button", name="I agree").click()
-    page.get_by_role("button", name="Go on to the test").click()
+    page.get_by_role("button", name="Continue to the test").click()
     answers = embedded_server.python(
         "from spanlock_server.projects.models import Question\n"
         f"for it in Question.objects.filter(project__slug='{project.slug}'):"
@@ -103,9 +103,9 @@ def test_a_worker_who_is_let_back_in_skips_a_case_for_good(embedded_server, visi
     visit(embedded_server, None, f"{platform.url}/start/5f1c").get_by_text("I agree").click()
     admin = visit(embedded_server, "admin", f"/{project.path}studies/{study['id']}/")
     admin.get_by_role("link", name="Let back in").click()
-    admin.get_by_role("button", name="Make the link").click()
+    admin.get_by_role("button", name="Create the link").click()
     page = visit(embedded_server, None, admin.locator("#link").input_value())
-    page.get_by_role("button", name="Go on here").click()
+    page.get_by_role("button", name="Continue in this browser").click()
     page.get_by_role("button", name="Begin").click()
     expect(page.locator("#title")).to_have_text("Case 1 of 5")
     page.locator("#skip").click()

@@ -10,7 +10,7 @@ from spanlock_server.audit.services import record
 from spanlock_server.errors import ConflictError, RefusedError
 
 LINK_LIFETIME = timedelta(days=1)
-HAS_ADMIN = "This installation has an admin already."
+HAS_ADMIN = "This installation already has an admin."
 
 
 def is_needed() -> bool:

@@ -38,7 +38,7 @@ def set_email(user: User, address: str) -> None:
 
 def require_tokens_allowed(user: User) -> None:
     if user.is_crowd_worker:
-        raise PermissionDenied("A crowd worker works in the browser, and can have no API token.")
+        raise PermissionDenied("Crowd workers work in the browser, and cannot create API tokens.")
 
 
 @transaction.atomic

@@ -9,6 +9,7 @@ import psycopg.errors
 from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
+from django.utils.translation import gettext as _
 from django.views import defaults
 
 RETRY_SECONDS = 5
@@ -26,7 +27,7 @@ def answer(request: HttpRequest, status: HTTPStatus, code: str, detail: str) -> 
 
 
 def unavailable(request: HttpRequest) -> HttpResponse:
-    detail = "The database is not answering. What you saved before is safe. Try again shortly."
+    detail = _("The database is not answering. What you saved before is safe. Try again shortly.")
     response = answer(request, HTTPStatus.SERVICE_UNAVAILABLE, "unavailable", detail)
     response["Retry-After"] = RETRY_SECONDS
     return response
@@ -36,15 +37,15 @@ def server_error(request: HttpRequest) -> HttpResponse:
     """Django's `handler500`. Unlike `process_exception`, it also sees failures of middleware."""
     error = sys.exception()
     if _is_out_of_space(error):
-        detail = (
+        detail = _(
             "The server is out of storage space, so this was not saved. What you saved before is"
-            " safe. Tell whoever runs the server."
+            " safe. Tell the person who runs the server."
         )
         return answer(request, HTTPStatus.INSUFFICIENT_STORAGE, "store_full", detail)
     if isinstance(error, OperationalError | InterfaceError):
         return unavailable(request)
     if is_api(request):
-        detail = "The server failed. The error is in its log."
+        detail = _("The server had an error. The details are in its log.")
         return answer(request, HTTPStatus.INTERNAL_SERVER_ERROR, "error", detail)
     return defaults.server_error(request)
 

@@ -13,6 +13,7 @@ from django.db import connection
 from django.db.models import BigIntegerField
 from django.http import HttpRequest, HttpResponse
 from django.utils.deprecation import MiddlewareMixin
+from django.utils.translation import gettext as _
 
 from spanlock_server.config import failures
 from spanlock_server.operations import health, metrics
@@ -82,12 +83,12 @@ class Limits(MiddlewareMixin):
 
     def process_request(self, request: HttpRequest) -> HttpResponse | None:
         if "\0" in request.path or "%00" in request.META.get("QUERY_STRING", ""):
-            detail = "The address holds a NUL character."
+            detail = _("The address contains a NUL character, which is not allowed.")
             return failures.answer(request, HTTPStatus.BAD_REQUEST, "bad_address", detail)
         declared = request.headers.get("Content-Length", "")
         if not declared and "Transfer-Encoding" in request.headers:
             # Django would take the body for empty.
-            detail = "Send the request with a Content-Length."
+            detail = _("Send the request with a Content-Length header.")
             return failures.answer(request, HTTPStatus.LENGTH_REQUIRED, "length_required", detail)
         if declared.isdecimal() and int(declared) > settings.DATA_UPLOAD_MAX_MEMORY_SIZE:
             return _refuse_large(request, int(declared))
@@ -98,7 +99,7 @@ class Limits(MiddlewareMixin):
     ) -> HttpResponse | None:
         numbers = (value for value in kwargs.values() if isinstance(value, int))
         if any(number > BigIntegerField.MAX_BIGINT for number in numbers):
-            detail = "Nothing has so large a number."
+            detail = _("Nothing was found. The number in the address is too large.")
             return failures.answer(request, HTTPStatus.NOT_FOUND, "not_found", detail)
         return None
 
@@ -108,13 +109,14 @@ def _refuse_large(request: HttpRequest, size: int) -> HttpResponse | None:
     most, advice = settings.DATA_UPLOAD_MAX_MEMORY_SIZE, ""
     if request.content_type == "multipart/form-data":
         if failures.is_api(request) or request.user.is_authenticated:
-            most, advice = settings.UPLOAD_BYTES, " Compress the file with gzip, or split it."
+            most, advice = settings.UPLOAD_BYTES, _("Compress the file with gzip, or split it.")
         else:
-            advice = " Sign in to upload files."
+            advice = _("Sign in to upload files.")
     if size <= most:
         return None
     if size <= SKIPPED_BYTES:
         while request.read(2**20):
             pass
-    detail = f"The request is larger than the limit of {most / 2**20:g} MB.{advice}"
+    detail = _("The request is larger than the limit of %(size)g MB.") % {"size": most / 2**20}
+    detail = f"{detail} {advice}".strip()
     return failures.answer(request, HTTPStatus.REQUEST_ENTITY_TOO_LARGE, "too_large", detail)

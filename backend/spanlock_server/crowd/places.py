@@ -12,7 +12,7 @@ from spanlock_server.workflow import quotas
 
 HOUR = timedelta(hours=1)
 # Places become free again, so this is what limits the accounts that one link can make.
-JOINS_AN_HOUR_FOR_A_PLACE = 5
+HOURLY_JOINS_PER_PLACE = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +44,7 @@ class Stay:
     def label(self) -> str:
         if self.ending:
             return str(Ending(self.ending).label)
-        return "Left" if self.has_left else "None yet"
+        return "Left" if self.has_left else "Working"
 
     @property
     def holds_place(self) -> bool:
@@ -74,4 +74,4 @@ def is_full(study: Study) -> bool:
     if study.workers.count() < study.places:
         return False
     lately = study.workers.filter(joined_at__gt=timezone.now() - HOUR).count()
-    return lately >= study.places * JOINS_AN_HOUR_FOR_A_PLACE or taken(study) >= study.places
+    return lately >= study.places * HOURLY_JOINS_PER_PLACE or taken(study) >= study.places

@@ -6,6 +6,7 @@ from statistics import median
 
 from django.db.models import Count, QuerySet
 from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext as _
 
 from spanlock_server.accounts.models import User
 from spanlock_server.crowd import places
@@ -64,12 +65,18 @@ class Report:
         return round(median(rates), 2) if rates and self.study.reward else None
 
     def approvals(self) -> str:
-        """A participant's id a line, for a bulk approval."""
+        """One participant's id per line, for a bulk approval."""
         return "".join(f"{it.worker}\n" for it in self.records if it.stay.is_approved)
 
     def bonuses(self) -> str:
-        """`id,amount` lines, for a bulk bonus payment. Each is the whole bonus so far."""
-        amounts = ((it.worker, it.accepted * self.study.bonus) for it in self.records)
+        """`id,amount` lines, for a bulk bonus payment. Each is the whole bonus so far.
+
+        Nobody gets less per variant than the consent page promised them.
+        """
+        amounts = (
+            (it.worker, it.accepted * max(self.study.bonus, it.worker.promised_bonus))
+            for it in self.records
+        )
         return "".join(f"{worker},{amount:.2f}\n" for worker, amount in amounts if amount)
 
 
@@ -90,7 +97,7 @@ def readmission(study: Study, secret: str) -> Readmission:
     """The link that holds `secret`, while it can be used."""
     link = Readmission.find(secret)
     if link is None or link.worker.study != study:
-        detail = "This link has been used or has expired. Ask the researchers for a new one."
+        detail = _("This link has been used or has expired. Ask the researchers for a new one.")
         raise RefusedError("link_used", detail)
     return link
 

@@ -10,6 +10,7 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from spanlock_server.accounts.models import User
 from spanlock_server.crowd import places, selectors
@@ -48,7 +49,8 @@ def change(actor: Member, study: Study, changes: Mapping[str, Any]) -> Study:
     lock_project(actor.project_id)
     study.refresh_from_db()
     if changes.get("role", study.role) != study.role and study.workers.exists():
-        raise RefusedError("invalid", "People have joined. Make another study.", attr="role")
+        detail = "The role cannot be changed after people have joined. Create another study."
+        raise RefusedError("invalid", detail, attr="role")
     if changes.get("places", study.places) < study.places:
         taken = places.taken(study)
         if changes["places"] < taken:
@@ -68,29 +70,31 @@ def change(actor: Member, study: Study, changes: Mapping[str, Any]) -> Study:
 def check_arrival(study: Study, platform_id: str) -> None:
     """Refuse someone who could not join now."""
     if not _is_id(platform_id):
-        detail = (
-            f"The address lacks your id, which the platform sends as {study.id_parameter}."
-            " Open the study from there."
+        detail = _(
+            "This link does not contain your participant ID (%(name)s). Go back to the platform,"
+            " and open the study from there."
         )
-        raise RefusedError("no_worker_id", detail)
+        raise RefusedError("no_worker_id", detail % {"name": study.id_parameter})
     earlier = _accounts(study, platform_id)
     if earlier.filter(study=study).exists():
-        detail = (
-            "This id has begun the study in another browser. Go on there, where your work is kept."
-            " If you cannot, ask the researchers through the platform to let you back in."
+        detail = _(
+            "You have already started this study in another browser. Your work is saved, so please"
+            " continue there. If you cannot, ask the researchers on the platform for a new link."
         )
         raise ConflictError("begun_elsewhere", detail)
     if earlier.filter(Q(ending=Ending.FAILED) | Q(member__state=Member.State.PAUSED)).exists():
-        detail = (
+        detail = _(
             "Your work in another study of this project was stopped, so you cannot take part in"
-            " this one. Return it on the platform."
+            " this one. Please cancel it on the platform."
         )
         raise ConflictError("stopped_before", detail)
     if study.state != Study.State.OPEN:
-        detail = f"This study is {study.state}, and takes nobody new. Return it on the platform."
+        detail = _(
+            "This study is paused or closed, so you cannot join. Please cancel it on the platform."
+        )
         raise ConflictError("study_not_open", detail)
     if places.is_full(study):
-        detail = "This study is full: every place is taken. Return it on the platform."
+        detail = _("This study is full, so you cannot join. Please cancel it on the platform.")
         raise ConflictError("study_full", detail)
 
 
@@ -145,6 +149,7 @@ def join(study: Study, query: Mapping[str, Any], browser: str = "") -> Worker:
         platform_study=study_id if _is_id(study_id) else "",
         platform_session=session_id if _is_id(session_id) else "",
         consent=study.consent,
+        promised_bonus=study.bonus,
         browser_key=_key(browser),
     )
 

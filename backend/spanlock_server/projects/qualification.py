@@ -1,18 +1,17 @@
 """The test that annotators and reviewers pass before they get work."""
 
 import math
-import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache
-from importlib.resources import files
 
 from django.db import transaction
 from django.forms import model_to_dict
 from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext as _
 
 from spanlock_server.audit.services import record
 from spanlock_server.errors import ConflictError, RefusedError
+from spanlock_server.projects import defaults
 from spanlock_server.projects.models import Member, Project, Question, Role, Sitting
 
 FEWEST_QUESTIONS = 6
@@ -29,14 +28,11 @@ class Marked:
         return self.given == self.question.answer
 
 
-@cache
-def _defaults() -> list[dict[str, str]]:
-    text = (files(__package__) / "defaults" / "questions.toml").read_text(encoding="utf-8")
-    return list(tomllib.loads(text)["question"])
-
-
 def add_default_questions(project: Project) -> None:
-    Question.objects.bulk_create(Question(project=project, **fields) for fields in _defaults())
+    Question.objects.bulk_create(
+        Question(project=project, **{name: fields[name] for name in FIELDS})
+        for fields in defaults.questions()
+    )
 
 
 def _papers(project: Project) -> list[list[Question]]:
@@ -45,8 +41,8 @@ def _papers(project: Project) -> list[list[Question]]:
     Explanations give the answers away, so a second attempt goes on to other questions. The
     project's own come before the default ones, because most people need only one attempt.
     """
-    defaults = {fields["variant"] for fields in _defaults()}
-    questions = sorted(project.questions.all(), key=lambda item: item.variant in defaults)
+    default_variants = {fields["variant"] for fields in defaults.questions()}
+    questions = sorted(project.questions.all(), key=lambda item: item.variant in default_variants)
     size = max(FEWEST_QUESTIONS, math.ceil(len(questions) / 2))
     first, rest = questions[:size], questions[size:]
     return [first, (rest + first)[: max(FEWEST_QUESTIONS, len(rest))]]
@@ -67,7 +63,8 @@ def submit_answers(actor: Member, answers: Mapping[int, str]) -> list[Marked]:
     actor.refresh_from_db(from_queryset=Member.objects.select_for_update(no_key=True))
     questions = next_questions(actor)
     if not questions or set(answers) != {question.pk for question in questions}:
-        raise ConflictError("other_questions", "These are not the questions of your next attempt.")
+        detail = _("These are not the questions of your next attempt. Open the test again.")
+        raise ConflictError("other_questions", detail)
     marked = [Marked(question, answers[question.pk]) for question in questions]
     right = sum(item.is_right for item in marked)
     marks = [model_to_dict(item.question, FIELDS) | {"given": item.given} for item in marked]
@@ -78,8 +75,13 @@ def submit_answers(actor: Member, answers: Mapping[int, str]) -> list[Marked]:
     return marked
 
 
+def needed_to_pass(project: Project, asked: int) -> int:
+    """How many right answers pass a test of `asked` questions."""
+    return math.ceil(project.pass_mark * asked / 100)
+
+
 def is_enough(attempt: Sitting) -> bool:
-    return bool(100 * attempt.right >= attempt.member.project.pass_mark * attempt.asked)
+    return attempt.right >= needed_to_pass(attempt.member.project, attempt.asked)
 
 
 def attempts(actor: Member) -> list[Sitting]:
@@ -146,7 +148,9 @@ def change_question(actor: Member, pk: int, changes: Mapping[str, str]) -> None:
 def remove_question(actor: Member, pk: int) -> None:
     question = find_question(actor, pk)
     if not actor.project.questions.exclude(pk=pk).exists():
-        raise RefusedError("last_question", "The test needs a question. Add another one first.")
+        raise RefusedError(
+            "last_question", "The test needs at least one question. Add another one first."
+        )
     question.delete()
     _note(actor, "question.removed", variant=question.variant)
 

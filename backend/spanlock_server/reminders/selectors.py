@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from django.utils.translation import gettext as _
+
 from spanlock_server.evaluation.models import Submission
 from spanlock_server.jobs.models import Job
 from spanlock_server.projects.models import Member
@@ -26,18 +28,18 @@ def waiting(member: Member) -> list[Waiting]:
     found = []
     if member.is_annotator:
         found.append(
-            Waiting("annotate", "Cases returned to you", held.filter(is_return=True).count())
+            Waiting("annotate", _("Cases returned to you"), held.filter(is_return=True).count())
         )
     if member.is_reviewer and not member.must_qualify:
         kind = Activity.ADJUDICATION
         count = held.filter(kind=kind).count() + eligibility.pool(member, kind).count()
-        found.append(Waiting("adjudicate", "Cases to adjudicate", count))
+        found.append(Waiting("adjudicate", _("Cases to adjudicate"), count))
     if member.is_admin:
         count = sum(eligibility.needing_admin(member.project, kind).count() for kind in Activity)
         count += member.project.cases.filter(stage=Stage.FLAGGED).count()
-        found.append(Waiting("project", "Cases that are stuck or flagged", count))
+        found.append(Waiting("project", _("Cases that are stuck or flagged"), count))
     if member.is_admin or member.is_researcher:
         runs = Submission.objects.filter(owner=member, is_unseen=True, is_withdrawn=False)
         ended = runs.exclude(scored_at=None, job__state__in=Job.PENDING)
-        found.append(Waiting("releases", "Your model runs that have ended", ended.count()))
+        found.append(Waiting("releases", _("Your model runs that have ended"), ended.count()))
     return [item for item in found if item.count]

@@ -7,6 +7,7 @@ from django import forms
 from django.http import QueryDict
 from django.utils.http import urlencode
 from django.utils.text import normalize_newlines
+from django.utils.translation import gettext as _
 
 
 class EditForm(forms.Form):
@@ -40,11 +41,11 @@ class EditForm(forms.Form):
         if self.is_bound:
             self.cleaned_data.pop("opened", None)
         for field in conflicts:
-            self.add_error(
-                field.name,
+            message = _(
                 "This was changed after you opened the page. Save again to replace it with yours. "
-                f"It is now: {_in_words(field)}",
+                "It is now: %(value)s"
             )
+            self.add_error(field.name, message % {"value": _in_words(field)})
 
     def _stored_fields(self) -> list[forms.BoundField]:
         return [field for field in self if field.name in self.initial]
@@ -82,6 +83,7 @@ def _digest(field: forms.BoundField, value: Any) -> str:
 
 def _in_words(field: forms.BoundField) -> str:
     if field.widget_type == "checkbox":
-        return "ticked" if field.initial else "not ticked"
+        return _("ticked") if field.initial else _("not ticked")
     labels = {str(value): str(label) for value, label in getattr(field.field, "choices", [])}
-    return ", ".join(labels.get(text, text) for text in _as_posted(field, field.initial)) or "empty"
+    values = _as_posted(field, field.initial)
+    return ", ".join(labels.get(text, text) for text in values) or _("empty")

@@ -31,6 +31,8 @@ TRANSLATED_ROUTES = {
     "home",
     "guidelines",
 }
+# The work pages also ask this route, for their notices.
+STANDING = "api/v1/projects/<slug:slug>/standing/"
 
 
 class LanguageMiddleware(LocaleMiddleware):
@@ -57,8 +59,11 @@ def _is_translated(request: HttpRequest, match: ResolverMatch) -> bool:
     if match.view_name == "project":  # An admin's overview has the whole dashboard on it.
         members = Member.objects.filter(user=request.user.pk, project__slug=match.kwargs["slug"])
         return not members.filter(is_admin=True).exists()
-    module = match.func.__module__
-    return match.view_name in TRANSLATED_ROUTES or module.startswith(TRANSLATED_MODULES)
+    return (
+        match.view_name in TRANSLATED_ROUTES
+        or match.route == STANDING
+        or match.func.__module__.startswith(TRANSLATED_MODULES)
+    )
 
 
 @login_not_required

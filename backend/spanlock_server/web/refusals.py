@@ -13,6 +13,7 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.deprecation import MiddlewareMixin
 from django.utils.http import url_has_allowed_host_and_scheme
+from django.utils.translation import gettext_lazy
 from django_htmx.http import HttpResponseClientRefresh
 
 from spanlock.errors import InputError
@@ -20,7 +21,7 @@ from spanlock_server.crowd.models import Worker
 from spanlock_server.errors import GoneError, RefusedError, RemovedError
 from spanlock_server.importing.recipes import for_forms
 
-GONE = (
+GONE = gettext_lazy(
     "Nothing was changed. This item was not found: it may have been removed after you opened the"
     " page. Go back and reload the page."
 )

@@ -38,7 +38,7 @@ def test_signing_in_signing_up_and_adding_ignore_case(lab):
     assert signed_in_as("éLÈVE") == "Élève"
     assert add(lab, "élève").json()["username"] == "Élève"
     link = f"/invitations/{projects.invite(lab.admin, [Role.REVIEWER])}/"
-    assert "exists already" in sign_up(link, "élève").text
+    assert "already exists" in sign_up(link, "élève").text
 
 
 def test_accounts_whose_names_differ_only_in_case_each_keep_their_own(lab):
@@ -85,7 +85,7 @@ def test_the_latest_setup_link_makes_one_admin():
 def test_a_setup_link_ends_when_an_admin_is_made_another_way():
     link = f"/setup/{first_admin.make_link()}/"
     User.objects.create_superuser("operator")
-    assert "has an admin already" in sign_up(link, "late").text
+    assert "already has an admin" in sign_up(link, "late").text
     with pytest.raises(RefusedError):
         first_admin.make_link()
 

@@ -109,7 +109,7 @@ def test_an_admin_s_link_moves_the_account_to_one_other_browser(lab):
     first.join().annotate()
     replaced, link = link_back(lab, study), link_back(lab, study)
     assert "has been used" in second.post(replaced).text
-    assert "Go on here" in third.get(link).text
+    assert "Continue in this browser" in third.get(link).text
     second.get(link)
     second.lose_reply(second.post, link)
     assert second.post(link)["Location"] == STEP
@@ -153,7 +153,7 @@ def test_a_recalled_worker_is_marked_in_each_of_their_studies(lab):
     )
     run_jobs()
     assert [it["is_recalled"] for it in report(lab, second)] == [True, False]
-    assert "Work recalled<" in browser(lab.admin).get(f"/projects/lab/studies/{first['id']}/").text
+    assert "Work sent back<" in browser(lab.admin).get(f"/projects/lab/studies/{first['id']}/").text
 
 
 def test_the_place_of_someone_who_left_is_free_and_they_can_still_finish(lab, wait):
@@ -214,6 +214,6 @@ def test_the_dashboard_counts_neither_a_worker_who_left_nor_a_model_as_a_reviewe
     wait(minutes=61)
     (notice,) = notices(lab.admin)
     assert [it.text for it in notice.remedies[-2:]] == [
-        "Set “Reviewers a variant” to 1",
+        "Set “Reviewers per variant” to 1",
         "Invite 1 more reviewer",
     ]

@@ -17,6 +17,7 @@ from spanlock_server.workflow.services import leases, upgrading
 from tests.e2e.projects import all_pass, five_variants
 from tests.server.crowd.visitors import PROJECT, STEP, Visitor, make
 from tests.server.lab import PAIR, api, browser, codes, run_jobs
+from tests.server.pages import OpenForm
 
 
 def test_a_worker_gets_the_code_after_their_last_case_and_no_case_beyond(lab):
@@ -54,6 +55,34 @@ def test_the_link_with_someone_s_id_opens_nothing_and_makes_no_account_past_the_
     assert namesake.get("/projects/lab/settings/").status_code == 403
     assert "full" in late.post(late.link, {"consent": "yes"}).text
     assert User.objects.count() == accounts + 1
+
+
+@pytest.mark.parametrize(
+    ("fields", "told", "untold"),
+    [
+        ({}, ["About 15 minutes", "No amount is given"], ["0.00", "bonus", "currency"]),
+        (
+            {"minutes_per_case": "2.5", "reward": "3", "bonus": "0.05", "currency": "GBP"},
+            ["About 10 minutes", "You get 3.00 GBP if", "a bonus of 0.05 GBP"],
+            ["No amount", "currency"],
+        ),
+        (
+            {"role": "reviewer", "tests": True, "reward": "3", "bonus": "0.05"},
+            ["About 15 minutes", "You get 3.00 if", "currency that the platform shows"],
+            ["bonus"],
+        ),
+    ],
+)
+def test_consent_states_the_time_and_only_the_pay_that_can_be_earned(lab, fields, told, untold):
+    visitor = Visitor(make(lab, consent="Our own text.", **fields))
+    page = visitor.get(visitor.link).text
+    assert [text for text in told + untold if text in page] == told
+
+
+def test_the_form_for_a_new_study_needs_no_time_or_pay(lab):
+    form = OpenForm(browser(lab.admin), "/projects/lab/studies/", "places")
+    form.save(name="Pilot", places=1, cases_per_person=1, reward="", bonus="0.10")
+    assert Study.objects.values_list("reward", "bonus").get() == (0, Decimal("0.10"))
 
 
 def test_places_cannot_be_lowered_under_those_taken_or_shown_as_fewer(lab):
@@ -160,6 +189,9 @@ def test_the_admin_gets_the_hourly_pay_the_approvals_and_the_bonuses(lab):
     assert found["workers"][0]["acceptance"] == {"part": 4, "whole": 5, "rate": 0.8}
     assert client.get(f"{path}approvals.csv").getvalue() == b"5f1a\n"
     assert client.get(f"{path}bonuses.csv").getvalue() == b"5f1a,0.20\n"
+    for bonus, owed in (("0.01", b"5f1a,0.20\n"), ("0.10", b"5f1a,0.40\n")):
+        client.patch(path, {"bonus": bonus})  # Consent promised 0.05.
+        assert client.get(f"{path}bonuses.csv").getvalue() == owed
 
 
 @pytest.mark.parametrize(

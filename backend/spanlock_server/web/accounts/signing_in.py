@@ -12,6 +12,8 @@ from django.contrib.messages.views import SuccessMessageMixin
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path, reverse_lazy
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_GET
 
 from spanlock_server.accounts import first_admin, services, throttling, tokens
@@ -20,6 +22,7 @@ from spanlock_server.accounts.selectors import is_taken, stored_name
 from spanlock_server.errors import RefusedError
 from spanlock_server.lengths import longest
 from spanlock_server.projects import resets, selectors
+from spanlock_server.projects.models import Role
 from spanlock_server.projects.services import accept_invitation
 from spanlock_server.web.editing import EditForm
 from spanlock_server.web.pages import posted, user_of
@@ -53,7 +56,7 @@ class SignIn(views.LoginView):
 class ChangePassword(SuccessMessageMixin[Any], views.PasswordChangeView):
     template_name = "accounts/password.html"
     success_url = reverse_lazy("home")
-    success_message = "Your password is changed."
+    success_message = gettext_lazy("Your password has been changed.")
 
 
 class ForgotPassword(SuccessMessageMixin[Any], views.PasswordResetView):
@@ -61,7 +64,9 @@ class ForgotPassword(SuccessMessageMixin[Any], views.PasswordResetView):
     email_template_name = "accounts/reset_mail.txt"
     token_generator = resets.TOKENS
     success_url = reverse_lazy("sign-in")
-    success_message = "If an account has that address, a link is on its way to it."
+    success_message = gettext_lazy(
+        "If an account has that email address, we have sent a link to it."
+    )
 
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
         return super().get_context_data(sends_mail=settings.SENDS_MAIL, **kwargs)
@@ -80,7 +85,9 @@ class ResetPassword(views.PasswordResetConfirmView):
     def form_valid(self, form: Any) -> HttpResponse:
         """Whoever held the account before must not keep it by a token."""
         if tokens.revoke_all(form.user):
-            messages.info(self.request, "Your API tokens are revoked. Make new ones as needed.")
+            messages.info(
+                self.request, _("Your API tokens no longer work. Create new ones if you need them.")
+            )
         return super().form_valid(form)
 
 
@@ -88,25 +95,29 @@ class SignUpForm(UserCreationForm[User]):
     class Meta:
         model = User
         fields = ["username", "email"]
-        help_texts = {"email": "Optional. Used to reset your password, and for reminders."}
+        help_texts = {
+            "email": gettext_lazy("Optional. Used to reset your password, and for reminders.")
+        }
 
     def clean_username(self) -> str:
         name: str = self.cleaned_data["username"]
         if is_taken(name):
-            raise forms.ValidationError("An account with that name exists already.")
+            raise forms.ValidationError(_("An account with that name already exists."))
         return name
 
 
 class EmailForm(EditForm):
     email = forms.EmailField(
-        label="Email address",
+        label=gettext_lazy("Email address"),
         max_length=longest(User, "email"),
         required=False,
-        help_text="Used to reset your password, and for reminders. Leave it empty to remove it.",
+        help_text=gettext_lazy(
+            "Used to reset your password, and for reminders. Leave it empty to remove it."
+        ),
     )
     # Or anyone at an unattended browser could have a reset link sent to themselves.
     password = forms.CharField(
-        label="Your password",
+        label=gettext_lazy("Your password"),
         strip=False,
         widget=forms.PasswordInput({"autocomplete": "current-password"}),
     )
@@ -118,7 +129,7 @@ class EmailForm(EditForm):
     def clean_password(self) -> None:
         throttling.SIGN_INS_BY_NAME.hit(self.user.username)
         if not self.user.check_password(self.cleaned_data["password"]):
-            raise forms.ValidationError("That is not your password.")
+            raise forms.ValidationError(_("That is not your password."))
         throttling.SIGN_INS_BY_NAME.forget(self.user.username)
 
 
@@ -126,7 +137,7 @@ def email(request: HttpRequest) -> HttpResponse:
     form = EmailForm(posted(request), user_of(request))
     if form.is_valid():
         services.set_email(form.user, form.cleaned_data["email"])
-        messages.success(request, "Your email address is saved.")
+        messages.success(request, _("Your email address has been saved."))
         return redirect("email")
     return render(request, "accounts/email.html", {"form": form, "sends_mail": settings.SENDS_MAIL})
 
@@ -159,9 +170,10 @@ def invitation(request: HttpRequest, secret: str) -> HttpResponse:
     if request.method == "POST" and (form is None or form.is_valid()):
         member = accept_invitation(found, form.save(commit=False) if form else user_of(request))
         login(request, member.user)
-        messages.success(request, f"You have joined {member.project}.")
+        messages.success(request, _("You have joined %(project)s.") % {"project": member.project})
         return redirect("project", member.project.slug)
-    return render(request, "accounts/invitation.html", {"invitation": found, "form": form})
+    context = {"invitation": found, "roles": [Role(role) for role in found.roles], "form": form}
+    return render(request, "accounts/invitation.html", context)
 
 
 urlpatterns = [

@@ -37,7 +37,7 @@ def own_tokens(request: HttpRequest) -> HttpResponse:
 @require_POST
 def revoke(request: HttpRequest, key: str) -> HttpResponse:
     tokens.revoke(user_of(request), key)
-    messages.success(request, "The token is revoked. It no longer works.")
+    messages.success(request, "The token has been revoked. It no longer works.")
     return redirect("tokens")
 
 

@@ -17,6 +17,13 @@ class QuestionForm(forms.ModelForm[Question]):
     class Meta:
         model = Question
         fields = qualification.FIELDS
+        labels = {"source": "Original", "target": "Corrected sentence", "answer": "Right answer"}
+        help_texts = {
+            "source": "A sentence with an error.",
+            "target": "The original, with its error corrected.",
+            "variant": "The original with some other words changed. Leave its error uncorrected.",
+            "explanation": "People see this after they submit the test.",
+        }
         widgets = {"explanation": forms.Textarea({"rows": 2})}
 
 
@@ -30,7 +37,7 @@ def questions(request: HttpRequest, slug: str) -> HttpResponse:
     if form.is_valid():
         with shown_on(form):
             qualification.add_question(actor, **form.cleaned_data)
-            messages.success(request, "The question is added.")
+            messages.success(request, "The question has been added.")
             return redirect("questions", slug)
     asked = qualification.all_questions(actor).items()
     return page(request, actor, "qualification/questions.html", form=form, questions=asked)
@@ -42,7 +49,7 @@ def edit(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     if form.is_valid():
         with shown_on(form):
             qualification.change_question(actor, pk, form.changes)
-            messages.success(request, "The question is saved.")
+            messages.success(request, "The question has been saved.")
             return redirect("questions", slug)
     return page(request, actor, "qualification/edit.html", form=form)
 
@@ -53,7 +60,7 @@ def remove(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
         question = qualification.find_question(actor, pk)
         return page(request, actor, "qualification/remove.html", question=question)
     qualification.remove_question(actor, pk)
-    messages.success(request, "The question is removed.")
+    messages.success(request, "The question has been removed.")
     return redirect("questions", slug)
 
 

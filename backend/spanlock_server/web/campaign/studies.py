@@ -1,6 +1,7 @@
 """An admin's pages about studies, and about one person's work that cannot be trusted."""
 
 from copy import copy
+from typing import Any
 
 from django import forms
 from django.contrib import messages
@@ -19,26 +20,40 @@ from spanlock_server.web.pages import actor_in, page, posted
 from spanlock_server.web.refusals import shown_on
 from spanlock_server.workflow.services import recalling
 
-FIRST = ["name", "role", "places", "cases_per_person", "consent"]
+FIRST = ["name", "role", "places", "cases_per_person"]
+TERMS = ["minutes_per_case", "reward", "currency", "bonus"]
+OTHERS = [name for name in services.SETTINGS if name not in (*FIRST, *TERMS, "consent")]
 
 
 class NewStudyForm(forms.ModelForm[Study]):
     class Meta:
         model = Study
-        fields = FIRST
+        fields = [*FIRST, *TERMS, "consent"]
         widgets = {"consent": forms.Textarea({"rows": 5})}
+
+    def __init__(self, data: Any) -> None:
+        super().__init__(data)
+        for name in TERMS:
+            self.fields[name].required = False
+
+    def clean(self) -> dict[str, Any]:
+        """What is left empty takes its default."""
+        super().clean()
+        return {name: value for name, value in self.cleaned_data.items() if value is not None}
 
 
 class StudyForm(EditForm, forms.ModelForm[Study]):
     class Meta:
         model = Study
-        fields = [*(name for name in services.SETTINGS if name != "consent"), "consent"]
+        fields = [*FIRST, *TERMS, *OTHERS, "consent"]
         widgets = NewStudyForm.Meta.widgets
 
 
 class RecallForm(forms.Form):
     to = forms.ChoiceField(
-        label="Send it", choices=recalling.Back.choices, widget=forms.RadioSelect
+        label="Where should their variants go?",
+        choices=recalling.Back.choices,
+        widget=forms.RadioSelect,
     )
 
 
@@ -59,7 +74,7 @@ def study(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     if form.is_valid():
         with shown_on(form):
             services.change(actor, copy(report.study), form.changes)
-            messages.success(request, "The study is saved.")
+            messages.success(request, "The study has been saved.")
             return redirect("study", slug, pk)
     link = request.build_absolute_uri(reverse("study-link", args=[report.study.secret]))
     context = {"study": report.study, "report": report, "link": f"{link}?{report.study.query}"}
@@ -80,7 +95,9 @@ def recall(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     member, form = member_or_model(actor, pk), RecallForm(posted(request))
     if form.is_valid():
         count = services.recall(actor, member, recalling.Back(form.cleaned_data["to"]))
-        messages.success(request, f"Their work on {count:,} case{pluralize(count)} is going back.")
+        messages.success(
+            request, f"Their work on {count:,} case{pluralize(count)} is being sent back."
+        )
         return redirect("project", slug)
     return page(request, actor, "people/recall.html", form=form, member=member)
 

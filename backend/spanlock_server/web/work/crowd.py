@@ -13,6 +13,7 @@ from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
+from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 
 from spanlock_server.crowd import selectors, services
@@ -73,7 +74,7 @@ def _go_on(request: HttpRequest, worker: Worker) -> HttpResponse:
 
 @never_cache
 def step(request: HttpRequest, slug: str) -> HttpResponse:
-    """Wherever the worker stands: every other page of theirs leads back here."""
+    """The worker's next step. Every other page of theirs leads back here."""
     worker = selectors.own_worker(user_of(request), slug)
     services.note_visit(worker)
     if request.method == "POST":
@@ -84,14 +85,14 @@ def step(request: HttpRequest, slug: str) -> HttpResponse:
     if worker.ending:
         return _ended(request, study, worker.ending)
     if member.state == Member.State.PAUSED:
-        reason = "The researchers have paused your work. Write to them through the platform."
+        reason = _("The researchers have paused your work. Send them a message on the platform.")
         return render(request, "studies/refused.html", {"study": study, "reason": reason})
     if not worker.has_begun:
         return render(request, "studies/guidelines.html", {"study": study, "member": member})
     if member.must_qualify:
         return redirect("qualification", slug)
     if not services.has_work(worker):
-        reason = "Your next case is being prepared. This page goes on by itself in a moment."
+        reason = _("Your next case is being prepared. Please wait: it will open automatically.")
         response = render(request, "studies/refused.html", {"study": study, "reason": reason})
         response["Refresh"] = "3"
         return response

@@ -7,6 +7,7 @@ from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import path
+from django.utils.translation import gettext as _
 
 from spanlock_server.projects import qualification
 from spanlock_server.projects.models import Question
@@ -20,10 +21,10 @@ class TestForm(forms.Form):
         self.questions = questions
         for question in questions:
             self.fields[str(question.pk)] = forms.ChoiceField(
-                label="This variant is",
+                label=_("Is this variant valid?"),
                 choices=Question.Answer.choices,
                 widget=forms.RadioSelect,
-                error_messages={"required": "Answer this one too. It may have just been added."},
+                error_messages={"required": _("Please answer this question too.")},
             )
 
     def items(self) -> list[tuple[Question, forms.BoundField]]:
@@ -41,7 +42,10 @@ def take_test(request: HttpRequest, slug: str) -> HttpResponse:
             answers = {int(pk): said for pk, said in form.cleaned_data.items()}
             qualification.submit_answers(actor, answers)
             return redirect("test-result", slug)
-    return page(request, actor, "qualification/paper.html", form=form, attempt=attempt)
+    needed = qualification.needed_to_pass(actor.project, len(form.questions))
+    return page(
+        request, actor, "qualification/paper.html", form=form, attempt=attempt, needed=needed
+    )
 
 
 def result(request: HttpRequest, slug: str) -> HttpResponse:
