@@ -56,7 +56,6 @@ def settings(home, endpoint):
         "OPENAI_BASE_URL": f"{endpoint.origin}/v1",
         "SPANLOCK_CACHE_DIR": str(home / "cache"),
         "SPANLOCK_SPACY_MODEL": str(model_path()),
-        "SPANLOCK_MODELS": ",".join(stand_ins.SEQ2SEQ),
     }
 
 

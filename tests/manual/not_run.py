@@ -31,10 +31,6 @@ def extras_exist(clone):
     assert set(re.findall(r"\w+", found[1] or "")) <= set(project["optional-dependencies"])
 
 
-def spacy_model(name):
-    assert f"spacy-model-{name}=" in (ROOT / "scripts" / "provide").read_text()
-
-
 def server_command(name, *arguments):
     command = load_command_class(get_commands()[name], name)
     command.create_parser("spanlock-server", name).parse_args(arguments)
@@ -61,7 +57,6 @@ NOT_RUN = {
     "./run": ("It installs, and CI itself is `./run test`", run_script),
     "python3 -m venv": ("It installs", virtual_environment),
     "pip install": ("It installs. tests/packaging does that", extras_exist),
-    "python -m spacy download": ("It downloads", spacy_model),
     "git pull": ("It downloads", lambda: None),
     "spanlock-server load_robustgec": (
         "It downloads. tests/server/releases has a stand-in for that",

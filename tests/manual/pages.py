@@ -28,11 +28,9 @@ class Block:
 
     @property
     def kind(self):
-        """`sh`, `python`, a `synopsis`, the `output` of the example before, or a `sample`."""
+        """`sh`, `python`, the `output` of the example before, or a `sample`."""
         if self.language in ("sh", "python"):
             return self.language
-        if re.match(r"spanlock \w+ .*\[", self.text):
-            return "synopsis"
         if re.search(r"\b(prints|output( begins| is)?):$", self.lead):
             return "output"
         return "diagram" if self.language == "mermaid" else "sample"

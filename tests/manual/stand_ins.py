@@ -12,8 +12,8 @@ from spanlock.formats import robustgec
 from tests.manual.pages import ROOT
 
 ENCODERS = ["FacebookAI/roberta-base"]
-SEQ2SEQ = ["google/flan-t5-small", "google-t5/t5-small"]
-TAGGERS = ["base", "released", "candidate"]
+SEQ2SEQ = ["google/flan-t5-small"]
+TAGGERS = ["released", "candidate"]
 
 # A sentence with its error and correction in braces, and words that replace the last one.
 ROWS = """\
@@ -63,13 +63,6 @@ def chat(sentence, headers):
     return 200, {"choices": [{"message": {"content": text}, "finish_reason": "stop"}]}, {}
 
 
-PREDICT = """\
-import shutil, sys
-
-shutil.copy(*(sys.argv[sys.argv.index(name) + 1] for name in ("--input_file", "--output_file")))
-"""
-
-
 def write_program(path, text):
     path.parent.mkdir(exist_ok=True)
     path.write_text(text)
@@ -116,18 +109,15 @@ def texts():
     weaker = list(map(corrector(OLD_FIXES), sources))
     subsets = {"bea19": CASES[:4], "conll14": CASES[4:7], "tem8": CASES[7:]}
     return {
-        "para.txt BENCHMARK path/to/para.txt": para(CASES),
+        "para.txt": para(CASES),
         "input.txt source.txt dev.src": lines(sources),
         "sentences.txt": lines(SENTENCES),
-        "target.txt dev.ref0 dev.ref1 mine.txt t5.txt run1.txt run2.txt": lines(targets),
+        "target.txt dev.ref0 dev.ref1 mine.txt run1.txt run2.txt": lines(targets),
         "predictions.txt baseline.txt gector.txt run3.txt": lines(weaker),
-        "mine.jsonl": lines(json.dumps({"prediction": text}) for text in targets),
         "results.jsonl": lines(batch_result(*numbered) for numbered in enumerate(targets, 1)),
         "gold.m2": m2(SAMPLES),
-        "corpus.m2 train.m2 essays.m2": m2(ORIGINALS),
+        "corpus.m2 essays.m2": m2(ORIGINALS),
         "dev.m2": m2(case[1] for case in CASES[:3]),
-        "predict.py": PREDICT,
-        "MuCGEC_dev.txt": "1\t我昨天去了图书馆看书了很多。\t我昨天去图书馆看了很多书。\n",
         "valid.m2": m2([("Мій брат любить читати цікава книжки .", UKRAINIAN)]),
         "valid-predictions.txt": lines([UKRAINIAN]),
         **{
@@ -149,7 +139,6 @@ def write_files(folder):
     shutil.copytree(ROOT / "deploy", folder / "deploy")
     command("convert", folder / "corpus.m2", folder / "essays.xlsx")
     command("convert", folder / "para.txt", folder / "release.zip", "--splits", "60/20/20")
-    command("audit", folder / "para.txt", "-o", folder / "cleaned.jsonl")
     move_robustgec(folder / "robustgec")
 
 

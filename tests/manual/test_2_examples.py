@@ -4,10 +4,8 @@ If it names a file, a program or a model that a reader would bring, add that to 
 """
 
 import json
-import re
 import shutil
 import subprocess
-from importlib import import_module
 
 import pytest
 
@@ -54,13 +52,13 @@ def token(terminal, home):
 
 @pytest.fixture(scope="module")
 def api(server, token, terminal, home):
-    """An admin of the project `demo`, which has complete cases. The releases 1 to 3 exist."""
+    """An admin of the project `demo`, which has complete cases. Release 1 exists."""
     api = Api(server.url, token)
     api.ok("POST", "projects/", json={"name": "Demo", "slug": "demo"})
     api.ok("POST", "projects/demo/members/", json={"username": "tom", "roles": ["annotator"]})
     manage = [terminal, home / "files", "spanlock-server"]
     run(*manage, "import_corpus", "demo", "para.txt", "--name", "dev", "--variants", "accepted")
-    while not api.get("releases/3/").ok:
+    if not api.get("releases/1/").ok:  # The tutorial makes one, if it has run.
         run(*manage, "load_release", "demo", "release.zip", "--name", "Errands")
     return api
 
@@ -71,8 +69,8 @@ def test_the_examples_of_a_page_run(page, terminal, home, server, token, api, tm
     folder = shutil.copytree(home / "files", tmp_path / "folder")
     placeholders = {
         "https://api.openai.com/v1": terminal["OPENAI_BASE_URL"],
-        **dict.fromkeys(("https://spanlock.example.org", "http://127.0.0.1:8000"), server.url),
-        **dict.fromkeys(("SPANLOCK_TOKEN=...", "SPANLOCK_TOKEN=…"), f"SPANLOCK_TOKEN={token}"),
+        "https://spanlock.example.org": server.url,
+        "SPANLOCK_TOKEN=...": f"SPANLOCK_TOKEN={token}",
     }
     env = terminal | {"URL": server.url, "TOKEN": token}
     run(env, folder, "run-page", page, json.dumps(placeholders))
@@ -84,25 +82,14 @@ def test_a_command_that_is_not_run_is_still_in_the_manual(start):
     assert any(start in block.text for block in blocks(*PAGES) if block.kind == "sh")
 
 
-def test_a_synopsis_names_only_options_that_its_command_has():
-    synopses = [block.text for block in BLOCKS if block.kind == "synopsis"]
-    for line in "".join(synopses).splitlines():
-        command = import_module(f"spanlock.cli.{line.split()[1]}").command
-        is_flag = {
-            name: it.is_flag for it in command.params if it.opts[0][0] == "-" for name in it.opts
-        }
-        shown = {name: not value for name, value in re.findall(r"\[(-[\w-]+) ?(.*?)]", line)}
-        assert shown.items() <= is_flag.items()
-
-
 # A block that shows a file or an answer has a test below, by its heading.
 def test_every_other_block_has_a_test():
     assert [block.heading for block in BLOCKS if block.kind == "sample"] == [
         "Errors",
-        "Audit",
         "`para.txt` and `input.txt`",
         "Variants as plain sentences",
         "Signature",
+        "Auditing a benchmark",
     ]
 
 
@@ -125,7 +112,7 @@ def test_the_audit_s_json_is_as_shown(terminal, home, tmp_path):
     case = (home / "files" / "para.txt").read_text().split("\n\n")[0]
     (tmp_path / "para.txt").write_text(case.replace("tram", "bus") + "\n\n")
     found = run(terminal, tmp_path, "spanlock", "audit", "para.txt", "--json")
-    assert json.loads(found) == json.loads(SAMPLES["Audit"])
+    assert json.loads(found) == json.loads(SAMPLES["Auditing a benchmark"])
 
 
 @pytest.mark.extras

@@ -141,6 +141,6 @@ def test_refusals_load_no_language_tools():
 
 
 def test_the_docs_have_the_registrys_line_for_each_check():
-    page = (ROOT / "docs" / "checks.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs" / "variants.md").read_text(encoding="utf-8")
     rows = re.findall(r"^\| `(\w+)` \| (refusal|warning) \| (.+) \|$", page, re.MULTILINE)
     assert rows == [(check.code, check.level, check.summary) for check in CHECKS.values()]
