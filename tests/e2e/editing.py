@@ -3,11 +3,25 @@
 from playwright.sync_api import expect
 
 CLIPBOARD = ["clipboard-read", "clipboard-write"]
+PASSWORD = "seven tall lanterns"
 
 
 def open_editor(visit, project, **options):
     page = visit(project.server, "annotator1", f"/{project.path}annotate/", **options)
     expect(page.locator(".variant.active input")).to_be_focused()
+    return page
+
+
+def open_as_newcomer(visit, project, **options):
+    """Sign up under the project's name, and open the editor."""
+    invitation = {"roles": ["annotator"], "is_qualified": True}
+    link = project.admin.ok("POST", f"{project.path}invitations/", json=invitation)["url"]
+    page = visit(project.server, None, link, **options)
+    page.fill("[name=username]", project.slug)
+    for name in ("password1", "password2"):
+        page.fill(f"[name={name}]", PASSWORD)
+    press(page, "Enter")
+    page.locator("main a[href$='/annotate/']").click()
     return page
 
 

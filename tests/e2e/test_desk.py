@@ -48,7 +48,7 @@ def test_words_beside_a_gap_are_refused_only_if_they_fill_it(page, project):
     expect(page.locator("#happened")).to_contain_text("Not submitted")
     replace(page, 1, "library", "big library")
     press(page, "Control+Enter")
-    expect(page.locator("#happened")).to_have_text(f"Submitted case #{case}.")
+    expect(page.locator("#happened")).to_have_text(f"You submitted case #{case}.")
     assert "goes to the big library with" in project.stored(case)[0]["target"]
 
 
@@ -75,7 +75,7 @@ def test_the_editor_is_frozen_while_a_submit_is_on_its_way(page, project):
     page.keyboard.type("late\n")
     expect(page.locator(".variant ins")).to_have_text(NOUNS)
     held[0].continue_()
-    expect(page.locator("#happened")).to_contain_text("Submitted")
+    expect(page.locator("#happened")).to_contain_text("You submitted")
     expect(row(page, 1).locator("input")).to_be_focused()
     assert [item["edits"][0]["text"] for item in project.stored(case)] == NOUNS
 
@@ -95,14 +95,14 @@ def test_without_a_network_the_page_says_what_was_not_sent_until_it_is_back(page
     page.unroute("**/api/**")
     expect(page.locator("#trouble")).to_be_hidden()
     press(page, "Enter")
-    expect(page.locator("#happened")).to_contain_text(f"Flagged case #{first}")
+    expect(page.locator("#happened")).to_contain_text(f"You flagged case #{first}")
     assert project.stages()["flagged"] == 1
 
     press(page, "Alt+l")
     expect(page.locator("#flag-reason")).to_have_value("")
     page.keyboard.type("Never mind")
     press(page, "Escape", "Alt+k")
-    expect(page.locator("#happened")).to_contain_text("Skipped")
+    expect(page.locator("#happened")).to_contain_text("You skipped")
     press(page, "Alt+l")
     expect(page.locator("#flag-reason")).to_have_value("")
 
@@ -117,7 +117,7 @@ def test_a_held_key_or_a_double_click_skips_once(page):
     page.keyboard.up("k")
     page.keyboard.up("Alt")
     page.locator("#skip").dblclick(delay=150)
-    expect(page.locator("#happened")).to_contain_text(f"Skipped case #{first + 1}")
+    expect(page.locator("#happened")).to_contain_text(f"You skipped case #{first + 1}")
     expect(page.locator("#title")).to_have_text(f"Case #{first + 2}")
     press(page, "Alt+k")
     expect(page.locator("#empty")).to_be_visible()
@@ -202,7 +202,7 @@ def test_an_adjudicators_comment_outlasts_a_reload_and_stays_on_its_own_case(vis
     expect(page.get_by_label("Reason for variant 4")).to_have_value("")
     page.keyboard.type("an error")
     press(page, "Control+Enter")
-    expect(page.locator("#happened")).to_have_text("Submitted the adjudication.")
+    expect(page.locator("#happened")).to_have_text("You submitted the previous case.")
     expect(page.locator("#comment")).to_have_value("")
     cases = project.admin.ok("GET", f"{project.path}cases/")["results"]
     first, second = (
@@ -226,7 +226,7 @@ def test_a_submit_whose_answer_was_lost_is_not_denied_afterwards(page):
     expect_saved(page)
     page.route("**/submit/", lose_the_answer)
     press(page, "Control+Enter")
-    expect(page.locator("#happened")).to_contain_text("The server answers again")
+    expect(page.locator("#happened")).to_contain_text("The connection is back")
     replace(page, 1, "teacher", "aunt")
     expect(page.locator("#trouble")).to_contain_text("You have submitted this already")
     expect(page.locator("#happened")).to_be_hidden()

@@ -4,17 +4,17 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.e2e.editing import (
+    PASSWORD,
     expect_inserted,
     expect_judging,
     expect_saved,
+    open_as_newcomer,
     open_editor,
     press,
     replace,
     word,
 )
 from tests.e2e.projects import Project
-
-PASSWORD = "seven tall lanterns"
 
 
 @pytest.fixture
@@ -85,17 +85,7 @@ def test_a_save_whose_answer_is_lost_is_no_conflict(page, project):
 
 
 def test_an_expired_sign_in_loses_nothing(visit, project):
-    invitation = {"roles": ["annotator"], "is_qualified": True}
-    link = project.admin.ok("POST", f"{project.path}invitations/", json=invitation)["url"]
-    page = visit(project.server, None, link)
-    for name, value in (
-        ("username", project.slug),
-        ("password1", PASSWORD),
-        ("password2", PASSWORD),
-    ):
-        page.fill(f"[name={name}]", value)
-    press(page, "Enter")
-    page.get_by_role("link", name="Start annotating").click()
+    page = open_as_newcomer(visit, project)
     expect(page.locator(".variant")).to_have_count(5)
     page.context.clear_cookies(name="spanlock_session")
     replace(page, 1, "friend", "aunt")
@@ -114,7 +104,7 @@ def test_a_restarted_server_loses_nothing(page, project):
     project.server.stop()
     try:
         replace(page, 2, "friend", "dog")
-        expect(page.locator("#saved")).to_have_text("Draft kept in this browser")
+        expect(page.locator("#saved")).to_have_text("Draft saved in this browser only")
     finally:
         project.server.start()
     expect_saved(page)
@@ -122,7 +112,7 @@ def test_a_restarted_server_loses_nothing(page, project):
 
 
 @pytest.mark.parametrize(
-    ("choice", "kept"), [("Load that draft", "aunt"), ("Keep the one here", "dog")]
+    ("choice", "kept"), [("Use the other draft", "aunt"), ("Keep this draft", "dog")]
 )
 def test_two_tabs_do_not_overwrite_each_other_silently(page, project, choice, kept):
     tab = another_tab(page)

@@ -4,6 +4,7 @@ from playwright.sync_api import expect
 from tests.e2e.editing import (
     CLIPBOARD,
     expect_inserted,
+    open_as_newcomer,
     open_editor,
     paste,
     press,
@@ -51,6 +52,37 @@ def test_five_variants_by_keyboard_alone_lead_to_the_next_case_without_a_load(pa
     ]
 
 
+def test_a_newcomer_practises_once_and_takes_no_case_meanwhile(visit, embedded_server):
+    project = Project(embedded_server, pairs=())
+    page = open_as_newcomer(visit, project, practises=True)
+    sent = []
+    page.on("request", lambda request: "/api/" in request.url and sent.append(request.url))
+    step = page.locator("#how p:visible")
+    expect(step).to_contain_text("click “bus”, type “train”")
+    assert serious_faults(page) == []
+    press(page, "Control+Enter", "Alt+k", "Alt+l")
+    replace(page, 1, "bus", "train")
+    expect(step).to_contain_text("Insert a word")
+    word(page, 2, "My").click()
+    page.keyboard.type(" little\n")
+    expect(step).to_contain_text("Delete a word")
+    word(page, 3, "big").click()
+    press(page, "Backspace")
+    expect(step).to_contain_text("Step 4 of 4")
+    word(page, 1, "go").click()
+    expect(step).to_contain_text("Well done")
+    assert sent == []
+    page.get_by_role("button", name="Submit").click()
+    expect(page.locator("#empty")).to_be_visible()
+
+    project.admin.ok("PATCH", project.path, json={"allow_insert": False})
+    press(page, "F1")
+    page.get_by_role("link", name="Open the practice case").click()
+    expect(step).to_contain_text("Step 1 of 3")
+    page.get_by_role("button", name="Skip the practice").click()
+    expect(page.locator("#empty")).to_be_visible()
+
+
 def test_a_slash_and_a_letter_jump_to_a_word(page):
     page.keyboard.type("/fdog\n/m//Our\n")
     expect(page.locator(".variant del")).to_have_text(["friend", "My"])
@@ -63,9 +95,10 @@ def test_the_mouse_selects_deletes_inserts_undoes_and_resets(page):
     page.mouse.up()
     page.get_by_role("button", name="Delete").click()
     expect(row(page, 2).locator("del")).to_have_text("with his old friend")
-    page.get_by_role("button", name="Show targets").click()
+    page.get_by_role("button", name="More").click()
+    page.get_by_role("button", name="Show corrected sentences").click()
     expect(row(page, 2).locator(".target")).to_have_text(
-        "Target: My brother goes to the library . 0"
+        "Corrected sentence: My brother goes to the library . 0"
     )
     for button, deletions in (("Undo", 0), ("Redo", 1), ("Reset", 0)):
         page.get_by_role("button", name=button).click()

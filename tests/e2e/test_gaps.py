@@ -34,10 +34,12 @@ def test_an_author_sees_the_target_of_words_beside_a_gap(embedded_server, visit)
     replace(page, 3, "library", "big the library")
     target = row(page, 1).locator(".target")
     expect(target).to_be_visible()
-    expect(target).to_have_text("Target: My brother goes to the new library with his old friend .")
+    expect(target).to_have_text(
+        "Corrected sentence: My brother goes to the new library with his old friend ."
+    )
     expect(target.locator("u")).to_have_text(["new library"])
     expect(target.locator("mark")).to_have_text(["goes", "the"])
-    expect(row(page, 1)).to_contain_text("Beside a gap:")
+    expect(row(page, 1)).to_contain_text("Next to a missing word:")
     expect(row(page, 2).locator(".target")).to_be_hidden()
     expect(row(page, 3)).to_contain_text("“the” beside it would fill it")
     assert serious_faults(page) == []
@@ -51,7 +53,9 @@ def test_judges_see_the_target_of_whichever_reference_has_the_gap(embedded_serve
     page = open_editor(visit, project)
     replace(page, 1, "也", "也能")
     replace(page, 2, "我", "他")
-    expect(row(page, 1).get_by_text("Target (reference 2): 我妹妹也能会唱这首歌。")).to_be_visible()
+    expect(
+        row(page, 1).get_by_text("Corrected sentence (reference 2): 我妹妹也能会唱这首歌。")
+    ).to_be_visible()
     press(page, "Control+Enter")
     project.wait_for("review")
 
@@ -59,13 +63,13 @@ def test_judges_see_the_target_of_whichever_reference_has_the_gap(embedded_serve
         page = visit(embedded_server, username, f"/{project.path}{place}/")
         target = row(page, 1).locator(".target.to-read")
         expect(target).to_be_visible()
-        expect(target).to_have_text("Target (reference 2): 我妹妹也能会唱这首歌。")
+        expect(target).to_have_text("Corrected sentence (reference 2): 我妹妹也能会唱这首歌。")
         expect(target.locator("mark")).to_have_text(["会", "歌"])
         expect(
-            row(page, 1).get_by_text("Target (reference 1): 我妹妹也能唱这首歌。")
+            row(page, 1).get_by_text("Corrected sentence (reference 1): 我妹妹也能唱这首歌。")
         ).to_be_visible()
         expect(page.get_by_text("Reference 2: 我妹妹也会唱")).to_be_visible()
-        expect(page.get_by_text("Beside a gap:")).to_have_count(1)
+        expect(page.get_by_text("Next to a missing word:")).to_have_count(1)
 
     expect_targets("reviewer1", "review")
     for reviewer in ("reviewer1", "reviewer2"):

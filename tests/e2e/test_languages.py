@@ -29,7 +29,9 @@ def test_chinese_is_typed_through_an_input_method(embedded_server, visit):
     compose(page, ["l", "lao", "lao shi"], "老师")
     press(page, "Enter")
     expect_inserted(page, 1, "老师")
-    expect(row(page, 1).locator(".target")).to_have_text("Target: 我的老师在New York很高兴。")
+    expect(row(page, 1).locator(".target")).to_have_text(
+        "Corrected sentence: 我的老师在New York很高兴。"
+    )
 
 
 def test_a_ukrainian_keyboard_has_the_shortcuts_and_keeps_an_apostrophe(embedded_server, visit):

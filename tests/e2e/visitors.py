@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import requests
+
 from tests.services.programs import ROOT, find, missing
 
 SCREEN = {"width": 1366, "height": 768}
@@ -17,26 +19,39 @@ def launch(playwright):
     return playwright.chromium.launch(executable_path=program)
 
 
+def cookies_of(server, username):
+    """A sign-in link works once, so all browsers share the cookies that it gave."""
+    key = (server.folder, username)
+    if key not in _cookies:
+        with requests.Session() as session:
+            session.trust_env = False
+            session.get(server.sign_in_links[username]).raise_for_status()
+        _cookies[key] = [{"name": it.name, "value": it.value} for it in session.cookies]
+    return _cookies[key]
+
+
 class Visitors:
     def __init__(self, browser):
         self.browser = browser
         self.contexts = []
         self.faults = []
 
-    def visit(self, server, username, path="/", **options):
-        """A page in a browser of its own, signed in by the demo's link; None is a stranger."""
+    def visit(self, server, username, path="/", practises=False, **options):
+        """A page in a browser of its own, signed in by the demo's link; None is a stranger.
+
+        A stranger is new to the editor, and skips its practice case unless `practises` is set.
+        """
         context = self.browser.new_context(base_url=server.url, viewport=SCREEN, **options)
         context.set_default_timeout(60_000)
         context.on("weberror", lambda error: self.faults.append(str(error.error)))
         context.on("console", self._note_policy_violation)
         self.contexts.append(context)
         if username:
-            key = (server.folder, username)
-            if key not in _cookies:
-                assert context.request.get(server.sign_in_links[username]).ok
-                _cookies[key] = context.cookies()
-            context.add_cookies(_cookies[key])
+            cookies = cookies_of(server, username)
+            context.add_cookies([{**cookie, "url": server.url} for cookie in cookies])
         page = context.new_page()
+        if not username and not practises:
+            page.add_locator_handler(page.locator("#leave button"), lambda skip: skip.click())
         page.goto(path)
         return page
 

@@ -39,5 +39,5 @@ test("locks that overlap are one, which names every reference's correction", () 
       [12, 12, "the", ["a"]],
     ],
   );
-  assert.match(whyLocked(original.tokens, found[3]), /“the” or “a” is missing/);
+  assert.match(whyLocked(original, found[3]), /“the” or “a” is missing/);
 });

@@ -53,6 +53,7 @@ PAGES = [
     ("GET POST", "/projects/lab/questions/{question}/", ADMIN),
     ("GET POST", "/projects/lab/questions/{question}/remove/", ADMIN),
     ("GET", "/projects/lab/annotate/", ANNOTATORS),
+    ("GET POST", "/projects/lab/practice/", ANNOTATORS),
     ("GET", "/projects/lab/review/", REVIEWERS),
     ("GET", "/projects/lab/adjudicate/", REVIEWERS),
     ("GET", "/projects/lab/tables/people.csv", ADMIN),

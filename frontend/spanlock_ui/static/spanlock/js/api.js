@@ -1,5 +1,7 @@
 /** Call the API with the browser's session. */
 
+import { gettext } from "./i18n.js";
+
 /** @typedef {{code: string, detail: string, variant?: number | null, draft?: unknown, version?: number}} Problem */
 /**
  * @template [Data=unknown]
@@ -30,7 +32,7 @@ export async function call(method, path, body) {
       body: body === undefined ? undefined : JSON.stringify(body),
       signal: AbortSignal.timeout(PATIENCE_MS),
     });
-    if (response.status === 401) return failure(SIGNED_OUT, "You have been signed out.");
+    if (response.status === 401) return failure(SIGNED_OUT, gettext("You have been signed out."));
     if (response.status < 500) {
       const data = response.status === 204 ? null : await response.json();
       if (response.ok) return { ok: true, data, errors: [] };
@@ -39,7 +41,7 @@ export async function call(method, path, body) {
   } catch {
     // No answer, or one that is not ours: both are told below.
   }
-  return failure(UNREACHABLE, "The server cannot be reached.");
+  return failure(UNREACHABLE, gettext("The server cannot be reached."));
 }
 
 /** @param {string} code @param {string} detail @returns {Answer<never>} */

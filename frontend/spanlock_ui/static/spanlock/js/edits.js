@@ -1,6 +1,7 @@
 /** Edits and locks on a tokenised sentence: the browser's copy of `spanlock.edits`. */
 
 /** @import {Language} from "./language.js" */
+import { gettext, interpolate } from "./i18n.js";
 import { written } from "./language.js";
 
 /** @typedef {{start: number, end: number}} Span Tokens start to end. An empty span is a gap. */
@@ -92,7 +93,9 @@ export function places({ tokens, locks }) {
 
 /** Corrections for a message: “a” or “the”. @param {string[]} corrections */
 export const anyOf = (corrections) =>
-  corrections.map((text) => (text ? `“${text}”` : "nothing")).join(" or ");
+  corrections
+    .map((text) => (text ? `“${text}”` : gettext("nothing")))
+    .reduce((one, other) => interpolate(gettext("%(one)s or %(other)s"), { one, other }));
 
 /** A variant in reading order. @param {Original} original @param {Edit[]} edits @returns {Unit[]} */
 export function units({ tokens, locks }, edits) {
@@ -107,12 +110,27 @@ export function units({ tokens, locks }, edits) {
 
 /** Why a lock cannot be changed. @param {Original} original @param {Lock} lock */
 export function whyLocked({ tokens, language }, lock) {
-  if (lock.type === "UNK") return "The corpus marks an error here, so it is locked.";
+  if (lock.type === "UNK")
+    return gettext("There is an error here, so you cannot change this part.");
   const wanted = anyOf(
     [lock.correction, ...(lock.alternatives ?? [])].map((it) => written(language, it)),
   );
-  if (isGap(lock))
-    return `This gap is locked: ${wanted} is missing, and must stay missing. To add other words here, retype the word beside it with them.`;
-  const fix = lock.correction || lock.alternatives?.length ? `should be ${wanted}` : "should go";
-  return `“${written(language, wordsAt(tokens, lock))}” is locked: it ${fix}, and that error must stay.`;
+  const values = { words: written(language, wordsAt(tokens, lock)), wanted };
+  if (isGap(lock)) {
+    return interpolate(
+      gettext(
+        "This gap is locked: %(wanted)s is missing, and it must stay missing. To add other words here, select the word next to the gap and type it again with your new words.",
+      ),
+      values,
+    );
+  }
+  const message =
+    lock.correction || lock.alternatives?.length
+      ? gettext(
+          "“%(words)s” is locked because it is an error: it should be %(wanted)s. Leave it as it is.",
+        )
+      : gettext(
+          "“%(words)s” is locked because it is an error: it is not needed. Leave it as it is.",
+        );
+  return interpolate(message, values);
 }

@@ -1,9 +1,9 @@
 /** Draw a sentence with its locks and edits, in the markup of the `sentence` template tag. */
 
-/** @import {Edit, Lock, Original, Unit} from "./edits.js" */
 import { byId, element, fill } from "./dom.js";
 import { anyOf, inOrder, isGap, units, withCorrections, wordsAt } from "./edits.js";
-import { typesInWords } from "./error-types.js";
+/** @import {Edit, Lock, Original, Unit} from "./edits.js" */
+import { gettext, interpolate, ngettext } from "./i18n.js";
 import { attributesOf, between, written } from "./language.js";
 
 // Tokens that must not begin a line. A straight quote may open too, so it is not among them.
@@ -26,26 +26,50 @@ const wordNodes = ({ language }, text) =>
 export const firstWords = ({ tokens }, unit) =>
   wordsAt(tokens, unit) || (unit.edit?.text ?? unit.lock?.correction ?? "");
 
+/** The page's table of error types: see `web.error_types`. @type {Record<string, string>} */
+const TYPES = JSON.parse(byId("error-types").textContent ?? "");
+/** @type {Record<string, string>} */
+const OPERATIONS = {
+  "M:": gettext("missing %(what)s"),
+  "U:": gettext("unnecessary %(what)s"),
+  "R:": gettext("wrong %(what)s"),
+};
+
+/** `M:PRON` is “missing pronoun”. A corpus's own type stays as it is. @param {string} type */
+function typeInWords(type) {
+  const [operation, what] = [type.slice(0, 2), type.slice(2)];
+  if (Object.hasOwn(TYPES, type)) return TYPES[type];
+  return operation in OPERATIONS ? interpolate(OPERATIONS[operation], { what }) : type;
+}
+
 /** @param {Original} original @param {Lock} lock @param {boolean} explained */
 function lockNode({ tokens, language }, lock, explained) {
   const arrow = language?.direction === "rtl" ? "←" : "→";
-  const correction = written(language, lock.correction) || "∅";
-  const fix = lock.type === "UNK" ? "uncorrected" : `${arrow} ${correction}`;
-  const type = typesInWords(lock.type);
-  const others = (lock.alternatives ?? []).map((text) => written(language, text));
-  const more = others.length ? `, or ${anyOf(others)}` : "";
+  const corrections = [lock.correction, ...(lock.alternatives ?? [])].map((text) =>
+    written(language, text),
+  );
+  const others = corrections.length - 1;
+  const isCorrected = lock.type !== "UNK";
+  const type = lock.type.split(" ").map(typeInWords).join(", ");
+  const title = isCorrected
+    ? interpolate(gettext("This error is locked (%(type)s). The correction is %(wanted)s."), {
+        type,
+        wanted: anyOf(corrections),
+      })
+    : gettext("This error is locked. No correction is known for it.");
+  const spoken = isGap(lock) ? gettext("locked: missing word") : gettext("locked: ");
   return element(
     "span",
-    { class: isGap(lock) ? "lock gap" : "lock", title: `Locked: ${fix} (${type})${more}` },
-    element("span", { class: "hidden" }, isGap(lock) ? "locked: missing word" : "locked: "),
+    { class: isGap(lock) ? "lock gap" : "lock", title },
+    element("span", { class: "hidden", lang: document.documentElement.lang }, spoken),
     written(language, wordsAt(tokens, lock)),
     explained &&
       element(
         "span",
         { class: "fix" },
-        `${fix} `,
-        element("span", { class: "type", lang: "en" }, type),
-        more && element("span", { class: "more" }, ` +${others.length}`),
+        isCorrected && `${arrow} ${corrections[0] || "∅"} `,
+        element("span", { class: "type", lang: document.documentElement.lang }, type),
+        others > 0 && element("span", { class: "more" }, ` +${others}`),
       ),
   );
 }
@@ -96,7 +120,8 @@ export function markedTarget(original, edits, reference = 0) {
   parts.push([tokens.slice(done).join(" ")]);
   let before = "";
   const nodes = parts.flatMap(([text, tag]) => {
-    if (!text) return tag ? [element(tag, { class: "gone", title: "Words are deleted here" })] : [];
+    if (!text)
+      return tag ? [element(tag, { class: "gone", title: gettext("Words are deleted here") })] : [];
     const space = before && joint(between(language, before, text), text);
     before = text;
     return [space, element(tag ?? "span", {}, ...wordNodes(original, text))];
@@ -118,7 +143,11 @@ export function referencesToRead({ locks }, edits) {
 }
 
 export const gapNote = () =>
-  note("", "Beside a gap:", "Read the target. The missing words must still be needed.");
+  note(
+    "",
+    gettext("Next to a missing word:"),
+    gettext("Read the corrected sentence, and check that the missing word is still needed."),
+  );
 
 /** `explained` shows each lock's correction and type. @param {Original} original @param {Edit[]} edits */
 export function sentence(original, edits, explained = false) {
@@ -142,8 +171,15 @@ export function distinctTargets(targets) {
   return [...new Set(targets)].map((text) => {
     const references = targets.flatMap((other, at) => (other === text ? [at] : []));
     const numbers = references.map((at) => at + 1).join(", ");
-    const whose = ` (reference${references.length > 1 ? "s" : ""} ${numbers})`;
-    const label = element("span", { class: "label" }, `Target${targets.length > 1 ? whose : ""}: `);
+    const message =
+      targets.length > 1
+        ? ngettext(
+            "Corrected sentence (reference %(numbers)s):",
+            "Corrected sentence (references %(numbers)s):",
+            references.length,
+          )
+        : gettext("Corrected sentence:");
+    const label = element("span", { class: "label" }, interpolate(message, { numbers }), " ");
     return { text, references, label };
   });
 }
@@ -155,10 +191,17 @@ function references(original, isOpen) {
   const lines = Array.from({ length: others.length + 1 }, (_, reference) => {
     const corrected = { locks: original.locks.filter((lock) => lock.type !== "UNK") };
     const edits = withCorrections(corrected, [], reference);
-    const label = element("span", { class: "label" }, `Reference ${reference + 1}: `);
+    const name = interpolate(gettext("Reference %(number)s:"), { number: reference + 1 });
+    const label = element("span", { class: "label" }, name, " ");
     return element("p", {}, label, sentence({ ...original, locks: [] }, edits));
   });
-  const summary = element("summary", {}, `${lines.length} references (different corrections)`);
+  const summary = element(
+    "summary",
+    {},
+    interpolate(gettext("%(count)s references (ways to correct this sentence)"), {
+      count: lines.length,
+    }),
+  );
   return element("details", { class: "references", open: isOpen }, summary, ...lines);
 }
 

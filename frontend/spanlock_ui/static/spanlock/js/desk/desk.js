@@ -1,10 +1,11 @@
 /** What annotating, reviewing and adjudicating share: take work, keep its draft, hand it in. */
 
+import { call } from "../api.js";
+import { button, byId, fill, onClick } from "../dom.js";
 /** @import {Answer, Problem} from "../api.js" */
 /** @import {Assignment} from "./drafts.js" */
 /** @import {Activity} from "./standing.js" */
-import { call } from "../api.js";
-import { button, byId, fill, onClick } from "../dom.js";
+import { gettext, interpolate } from "../i18n.js";
 import { confirmed, isDialogOpen, open } from "./dialogs.js";
 import { Draft } from "./drafts.js";
 import { show, Trouble, tell } from "./notices.js";
@@ -12,10 +13,10 @@ import { showStanding } from "./standing.js";
 
 const POLL_MS = 3000;
 const STATUS = {
-  saving: "Saving…",
-  saved: "Draft saved",
-  local: "Draft kept in this browser",
-  unsaved: "Draft not saved: keep this tab open",
+  saving: gettext("Saving…"),
+  saved: gettext("Draft saved"),
+  local: gettext("Draft saved in this browser only"),
+  unsaved: gettext("Your draft is not saved. Keep this tab open."),
 };
 
 /**
@@ -61,18 +62,27 @@ export class Desk {
     addEventListener("beforeunload", (event) => this.#draft?.isAtRisk && event.preventDefault());
   }
 
+  /** Whether the work on the screen is the server's, which a practice case is not. */
   get hasWork() {
     return !!this.#draft;
   }
 
   /** Whether there is work on the screen that may be changed now. */
   get isReady() {
-    return this.hasWork && !this.#isBusy && !isDialogOpen();
+    return !!this.#work && !this.#isBusy && !isDialogOpen();
   }
 
   /** Keep this as the draft. @param {Value} value */
   change(value) {
     this.#draft?.change(value);
+  }
+
+  /** Show work that has no draft, so that nothing about it reaches the server. @param {Work} work */
+  practise(work) {
+    this.#work = work;
+    byId("work").hidden = false;
+    this.page.show(work, null);
+    this.page.focus();
   }
 
   /** Show the next work, or keep looking for some. */
@@ -107,11 +117,17 @@ export class Desk {
         const answer = await first?.();
         return answer?.ok === false ? answer : draft.send("POST", "submit/", body);
       },
-      (name) => tell(`Submitted ${name}.`),
+      (number) =>
+        tell(
+          number
+            ? interpolate(gettext("You submitted case #%(number)s."), { number })
+            : gettext("You submitted the previous case."),
+        ),
     );
     const general = errors.find(({ variant }) => typeof variant !== "number");
-    if (general?.code === "stale_draft") tell("Not submitted. Choose which draft to keep.");
-    else if (general) this.trouble.refuse("Not submitted.", general);
+    if (general?.code === "stale_draft")
+      tell(gettext("Not submitted. Choose which draft to keep."));
+    else if (general) this.trouble.refuse(gettext("Not submitted."), general);
     return errors.filter(({ variant }) => typeof variant === "number");
   }
 
@@ -120,14 +136,18 @@ export class Desk {
     if (!this.isReady || (this.page.isBegun() && !(await confirmed("skipping")))) return;
     const [problem] = await this.#finish(
       (draft) => this.#leave(draft, "skip/"),
-      (name, path) => {
-        const news = `Skipped ${name}. It is left for others.`;
+      (number, path) => {
+        const news = number
+          ? interpolate(gettext("You skipped case #%(number)s. Someone else will get it."), {
+              number,
+            })
+          : gettext("You skipped the previous case. Someone else will get it.");
         if (byId("desk").dataset.study) return tell(news);
-        const back = button("Take it back", () => this.#takeBack(path), "link");
+        const back = button(gettext("Take it back"), () => this.#takeBack(path), "link");
         tell(news, back);
       },
     );
-    if (problem) this.trouble.refuse("Not skipped.", problem);
+    if (problem) this.trouble.refuse(gettext("Not skipped."), problem);
   }
 
   /**
@@ -138,12 +158,19 @@ export class Desk {
   async flag(reason, onSent) {
     const [problem] = await this.#finish(
       (draft) => this.#leave(draft, "flag/", { reason }),
-      (name) => {
+      (number) => {
         onSent();
-        tell(`Flagged ${name}. It has gone to the admin, with your reason.`);
+        tell(
+          number
+            ? interpolate(
+                gettext("You flagged case #%(number)s. The admin will see your reason."),
+                { number },
+              )
+            : gettext("You flagged the previous case. The admin will see your reason."),
+        );
       },
     );
-    if (problem) this.trouble.refuse("Not flagged.", problem);
+    if (problem) this.trouble.refuse(gettext("Not flagged."), problem);
     return problem;
   }
 
@@ -166,7 +193,8 @@ export class Desk {
   /**
    * End the work by a request, and show the next.
    * @param {(draft: Draft<Value>) => Promise<Answer>} request
-   * @param {(name: string, path: string) => void} onDone
+   * @param {(number: number | undefined, path: string) => void} onDone Gets the case's number,
+   *   unless the person was not shown one.
    * @returns {Promise<Problem[]>}
    */
   async #finish(request, onDone) {
@@ -177,8 +205,7 @@ export class Desk {
       const { ok, errors } = await request(draft);
       if (!ok) return errors;
       draft.close(true);
-      const name = work.case ? `case #${work.case}` : `the ${this.activity}`;
-      onDone(work.progress?.toLowerCase() || name, draft.path);
+      onDone(work.progress ? undefined : work.case, draft.path);
       await this.next();
       return [];
     });
@@ -195,9 +222,9 @@ export class Desk {
       if (ok) {
         this.#putAway();
         this.#lay(data);
-        tell("It is yours again.");
+        tell(gettext("This case is yours again."));
       } else {
-        this.trouble.refuse("Not taken back.", errors[0]);
+        this.trouble.refuse(gettext("You could not take the case back."), errors[0]);
         if (!this.#work) this.#lookAgainSoon();
       }
     });
@@ -238,7 +265,8 @@ export class Desk {
     this.#work = work;
     byId("work").hidden = !work;
     byId("empty").hidden = byId("returned").hidden = true;
-    fill(byId("title"), work?.progress || (work?.case ? `Case #${work.case}` : this.heading));
+    const name = work?.case && interpolate(gettext("Case #%(number)s"), { number: work.case });
+    fill(byId("title"), work?.progress || name || this.heading);
     fill(byId("saved"), !!work?.draft && STATUS.saved);
     if (!work) return;
     const draft = new Draft(`${this.activity}s/${work.id}/`, work, {
@@ -263,7 +291,7 @@ export class Desk {
   /** @param {Work} work @param {Draft<Value>} draft @param {Value | null} theirs @param {number} version */
   #conflict(work, draft, theirs, version) {
     /** @param {boolean} keepMine */
-    const settle = (keepMine) => () => {
+    const choose = (keepMine) => () => {
       show("conflict");
       const value = keepMine ? draft.value : theirs;
       draft.resolve(value, theirs, version);
@@ -272,10 +300,11 @@ export class Desk {
     };
     show(
       "conflict",
-      "This case has a newer draft, from another tab or device. Nothing was overwritten. ",
-      button("Load that draft", settle(false)),
+      gettext("This case has a newer draft from another tab or device. Choose which one to keep."),
       " ",
-      button("Keep the one here", settle(true)),
+      button(gettext("Use the other draft"), choose(false)),
+      " ",
+      button(gettext("Keep this draft"), choose(true)),
     );
   }
 }

@@ -1,15 +1,16 @@
 /** The lines above the work, which stay in view: what happened, what is wrong, and a conflict. */
 
-/** @import {Problem} from "../api.js" */
-/** @import {Child} from "../dom.js" */
 import { call, isTemporary, SIGNED_OUT } from "../api.js";
 import { button, byId, element, fill } from "../dom.js";
+/** @import {Problem} from "../api.js" */
+/** @import {Child} from "../dom.js" */
+import { gettext } from "../i18n.js";
 
 const RETRY_MS = 2000;
 /** @type {Record<string, string>} */
 const GONE = {
   lease_lost: "",
-  already_submitted: " Anything that you changed after that is not stored.",
+  already_submitted: gettext("Anything that you changed after that was not saved."),
 };
 
 /** Show a line, or hide it if there is nothing to say. @param {string} id @param {...Child} children */
@@ -52,7 +53,7 @@ export class Trouble {
     clearTimeout(this.#timer);
     if (!problem) {
       // The request may have arrived and its answer been lost, so “Not submitted” may be untrue.
-      if (this.#failed) tell("The server answers again. Repeat your submit, skip or flag.");
+      if (this.#failed) tell(gettext("The connection is back. Please try again."));
       return this.clear();
     }
     // A crowd worker leaves the project when their study closes, and its page has their code.
@@ -63,15 +64,22 @@ export class Trouble {
       tell();
     }
     if (isTemporary(problem)) this.#timer = setTimeout(() => this.#retry(), RETRY_MS);
-    const text = [this.#failed, problem.detail + (GONE[problem.code] ?? "")].join(" ").trim();
+    const text = [this.#failed, problem.detail, GONE[problem.code]].join(" ").trim();
     if (byId("trouble").textContent?.startsWith(text)) return; // A screen reader has said it.
     show(
       "trouble",
       text,
-      isTemporary(problem) && " What you have typed is kept here, and you can go on with it. ",
+      " ",
+      isTemporary(problem) &&
+        gettext("What you have typed is safe in this tab, and you can keep working."),
+      " ",
       problem.code === SIGNED_OUT &&
-        element("a", { href: this.signIn, target: "_blank" }, "Sign in again in a new tab."),
-      problem.code in GONE && button("Go to the next case", this.goOn, "link"),
+        element(
+          "a",
+          { href: this.signIn, target: "_blank" },
+          gettext("Sign in again in a new tab."),
+        ),
+      problem.code in GONE && button(gettext("Go to the next case"), this.goOn, "link"),
     );
   }
 

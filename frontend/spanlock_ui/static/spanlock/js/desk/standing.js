@@ -1,8 +1,9 @@
 /** The person's own figures, and word of work that has gone to a colleague. */
 
-/** @import {Answer} from "../api.js" */
 import { call } from "../api.js";
 import { button, byId, fill } from "../dom.js";
+/** @import {Answer} from "../api.js" */
+import { gettext, interpolate } from "../i18n.js";
 import { show } from "./notices.js";
 import { recall, remember } from "./storage.js";
 
@@ -24,11 +25,12 @@ export async function showStanding(path, activity) {
   if (!ok) return;
   const { rate } = data.acceptance;
   const isAnnotating = activity === "annotation";
-  fill(
-    byId("standing"),
-    `${data[`${activity}s`]} submitted`,
-    isAnnotating && rate !== null && ` · ${Math.round(100 * rate)}% of your variants accepted`,
-  );
+  const message =
+    isAnnotating && rate !== null
+      ? gettext("Cases submitted: %(count)s · Variants accepted: %(share)s")
+      : gettext("Cases submitted: %(count)s");
+  const share = `${Math.round(100 * (rate ?? 0))}%`;
+  fill(byId("standing"), interpolate(message, { count: data[`${activity}s`], share }));
   fill(byId("hint"), isAnnotating && data.hint);
 
   const name = `handed-on:${path}${activity}`;
@@ -39,5 +41,9 @@ export async function showStanding(path, activity) {
     show("handed-on");
   };
   const details = new Set(news.map(({ detail }) => detail));
-  show("handed-on", [...details].join(" "), details.size > 0 && button("Dismiss", dismiss, "link"));
+  show(
+    "handed-on",
+    [...details].join(" "),
+    details.size > 0 && button(gettext("Dismiss"), dismiss, "link"),
+  );
 }

@@ -1,15 +1,19 @@
 /** The editor as its inputs see it: one state, and the commands that change or hand it in. */
 
-/** @import {Action, State, Variant, Work} from "./state.js" */
 import { Desk } from "../desk/desk.js";
 import { tell } from "../desk/notices.js";
 import { announce, same } from "../dom.js";
+/** @import {Action, State, Variant, Work} from "./state.js" */
+import { gettext, interpolate } from "../i18n.js";
 import { effectInWords, Feedback } from "./feedback.js";
 import { Findings } from "./findings.js";
 import { Flag } from "./flag.js";
 import { begin, reduce, settled } from "./state.js";
 import { Suggestions } from "./suggestions.js";
 import { findingsInWords, selectionInWords, View } from "./view.js";
+
+/** @param {string} reason */
+const notSubmitted = (reason) => interpolate(gettext("Not submitted. %(reason)s"), { reason });
 
 export class Editor {
   /** @type {State | undefined} */
@@ -35,6 +39,10 @@ export class Editor {
   get state() {
     if (!this.#state) throw new Error("No case has been shown yet.");
     return this.#state;
+  }
+
+  start() {
+    this.desk.next();
   }
 
   /** @param {Work} work @param {Variant[] | null} draft */
@@ -81,13 +89,13 @@ export class Editor {
     if (!this.desk.isReady) return;
     this.dispatch({ type: "commit" });
     this.#wasRefused = true; // Unless another case is shown.
-    if (this.state.refusal) return tell(`Not submitted. ${this.state.refusal}`);
+    if (this.state.refusal) return tell(notSubmitted(this.state.refusal));
     const refusals = await this.desk.submit({ variants: this.state.variants });
     if (!refusals.length) return;
     this.findings.refused(refusals);
     this.dispatch({ type: "select", row: refusals[0].variant ?? this.state.row });
-    tell("Not submitted. Change the variants that are marked as refused.");
-    announce(`Not submitted. ${findingsInWords(refusals)}`, true);
+    tell(notSubmitted(gettext("Fix the variants that are marked “Refused”.")));
+    announce(notSubmitted(findingsInWords(refusals)), true);
   }
 
   suggest() {

@@ -1,10 +1,11 @@
-/** What the project's target systems make of each variant. Nothing ever waits for it. */
+/** What the systems under test make of each variant. Nothing ever waits for it. */
 
+import { pause } from "../api.js";
+import { same } from "../dom.js";
 /** @import {Answer} from "../api.js" */
 /** @import {Desk} from "../desk/desk.js" */
 /** @import {Variant, Work} from "./state.js" */
-import { pause } from "../api.js";
-import { same } from "../dom.js";
+import { gettext, interpolate } from "../i18n.js";
 
 /** @typedef {{variant: number, system: string, changes: string[] | null}} Effect */
 /** @typedef {{id: number, state: string, effects: Effect[], silent: string[]}} Reply */
@@ -82,7 +83,12 @@ export class Feedback {
 
 /** A label and a text. @param {Effect} effect @returns {[string, string]} */
 export function effectInWords({ system, changes }) {
-  if (!changes) return [`${system}:`, "It did not answer."];
-  if (!changes.length) return [`${system}:`, "Its corrections stay the same."];
-  return [`★ Breaks ${system}.`, `Its corrections differ: ${changes.join("; ")}`];
+  const label = interpolate(gettext("System %(system)s:"), { system });
+  if (!changes) return [label, gettext("It did not answer.")];
+  if (!changes.length)
+    return [label, gettext("It corrects this variant in the same way as the original.")];
+  return [
+    interpolate(gettext("★ This variant breaks %(system)s."), { system }),
+    interpolate(gettext("Its corrections change: %(changes)s"), { changes: changes.join("; ") }),
+  ];
 }

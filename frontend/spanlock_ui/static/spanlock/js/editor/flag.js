@@ -1,10 +1,11 @@
 /** The dialog that sends a faulty original to the admin. It stays open until that has worked. */
 
-/** @import {Desk} from "../desk/desk.js" */
-/** @import {Variant, Work} from "./state.js" */
 import { dialog } from "../desk/dialogs.js";
 import { KeptField } from "../desk/storage.js";
 import { byId, fill } from "../dom.js";
+/** @import {Desk} from "../desk/desk.js" */
+/** @import {Variant, Work} from "./state.js" */
+import { gettext, interpolate } from "../i18n.js";
 import { tooLong } from "../limits.js";
 
 export class Flag {
@@ -31,6 +32,9 @@ export class Flag {
     this.#field.readOnly = true;
     const cause = tooLong(text) || (await desk.flag(text, onSent))?.detail;
     this.#field.readOnly = false;
-    fill(byId("flag-error"), cause && `Not flagged. ${cause}`);
+    fill(
+      byId("flag-error"),
+      cause && interpolate(gettext("Not flagged. %(reason)s"), { reason: cause }),
+    );
   }
 }

@@ -97,7 +97,7 @@ function shortcutFor(event, editor) {
     n: () => editor.dispatch({ type: "spare" }),
     s: () => editor.suggest(),
     k: () => editor.desk.skip(),
-    l: () => open("flag"),
+    l: () => editor.desk.hasWork && open("flag"),
     g: () => open("guidelines"),
   }[letterOf(event)];
 }

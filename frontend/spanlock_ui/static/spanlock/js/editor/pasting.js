@@ -1,7 +1,8 @@
 /** Derive the edits from a whole rewritten sentence. */
 
-/** @import {Edit, Original} from "../edits.js" */
 import { isGap, places, split, whyLocked } from "../edits.js";
+/** @import {Edit, Original} from "../edits.js" */
+import { gettext, interpolate } from "../i18n.js";
 import { lockAt, lockedGap } from "./perturbing.js";
 import { plain } from "./tokens.js";
 
@@ -20,8 +21,10 @@ const straight = (token) => plain(token).replace(/[“”]/g, '"').replace(/[‘
  */
 export function rewrite(original, pasted) {
   if (pasted.length > MOST_TOKENS) {
-    const size = `${pasted.length} tokens, and a sentence may have ${MOST_TOKENS}`;
-    return { refusal: `Nothing was pasted: the text has ${size}.` };
+    const message = gettext(
+      "Nothing was pasted. The text has %(count)s words, and the limit is %(limit)s.",
+    );
+    return { refusal: interpolate(message, { count: pasted.length, limit: MOST_TOKENS }) };
   }
   const matches = commonTokens(original, pasted);
   if (matches.length < Math.max(2, original.tokens.length / 2)) return null;

@@ -3,12 +3,13 @@
  * because moving an input would end an input method's composition.
  */
 
+import { element, fill } from "../dom.js";
+import { targetsOf, wordsAt } from "../edits.js";
 /** @import {Original, Span, Unit} from "../edits.js" */
 /** @import {Language} from "../language.js" */
 /** @import {Effect} from "./feedback.js" */
 /** @import {State, Variant} from "./state.js" */
-import { element, fill } from "../dom.js";
-import { targetsOf, wordsAt } from "../edits.js";
+import { gettext, interpolate } from "../i18n.js";
 import { attributesOf, written } from "../language.js";
 import {
   distinctTargets,
@@ -38,7 +39,7 @@ export class Row {
     this.before = element("span");
     this.after = element("span");
     this.input = element("input", {
-      "aria-label": `Variant ${index + 1}`,
+      "aria-label": interpolate(gettext("Variant %(number)s"), { number: index + 1 }),
       "aria-describedby": `how notes-${index}`,
       autocomplete: "off",
       autocapitalize: "off",
@@ -65,7 +66,7 @@ export class Row {
         this.target,
         this.notes,
       ),
-      isAccepted && element("span", { class: "badge success" }, "✓ Accepted"),
+      isAccepted && element("span", { class: "badge success" }, "✓ ", gettext("Accepted")),
     );
   }
 
@@ -97,14 +98,16 @@ export class Row {
       isBesideGap && !accepted && !findings.some(({ level }) => level === "refusal") && gapNote(),
       !accepted &&
         isDraft(work, variant.edits) &&
-        note("", "Draft:", "A program wrote it. Check it, and fix it if need be."),
-      isActive && state.isSeeking && note("", "Jump:", "Type the first letter of a word."),
-      isActive && state.refusal !== "" && note("error", "Not allowed:", state.refusal),
-      ...unsaid.map((reason) => note("reason", "Returned:", reason)),
+        note("", gettext("Draft:"), gettext("A program wrote it. Check it, and fix any mistakes.")),
+      isActive &&
+        state.isSeeking &&
+        note("", gettext("Jump to a word:"), gettext("Type the first letter of a word.")),
+      isActive && state.refusal !== "" && note("error", gettext("Not allowed:"), state.refusal),
+      ...unsaid.map((reason) => note("reason", gettext("Why it was returned:"), reason)),
       ...findings.map(({ level, detail }) =>
         level === "warning"
-          ? note("warning", "Warning:", detail)
-          : note("error", "Refused:", detail),
+          ? note("warning", gettext("Warning:"), detail)
+          : note("error", gettext("Refused:"), detail),
       ),
       ...effects.map((it) => note(it.changes?.length ? "breaks" : "", ...effectInWords(it))),
     );

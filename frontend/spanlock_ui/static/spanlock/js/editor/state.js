@@ -1,10 +1,11 @@
 /** The editor's state, and the pure function that changes it. */
 
+import { collide, units, whyLocked } from "../edits.js";
 /** @import {Assignment} from "../desk/drafts.js" */
 /** @import {Edit, Original, Span} from "../edits.js" */
 /** @import {Rewrite} from "./pasting.js" */
 /** @import {Selection} from "./selection.js" */
-import { collide, units, whyLocked } from "../edits.js";
+import { gettext, interpolate } from "../i18n.js";
 import { tooLong } from "../limits.js";
 import { lockAt, lockedGap, tidied } from "./perturbing.js";
 import { gapBefore, indexOf, moved, range, sought, spanOf, textOf, unitAt } from "./selection.js";
@@ -146,7 +147,9 @@ function act(state, action) {
     case "seek": {
       const { letter } = action;
       const selection = sought(state.work.tokens, all, state.selection, letter);
-      const refusal = selection ? "" : `No free word begins with “${letter}”.`;
+      const refusal = selection
+        ? ""
+        : interpolate(gettext("No word that you can change begins with “%(letter)s”."), { letter });
       return { ...state, selection: selection ?? state.selection, letter, refusal };
     }
     case "row":
@@ -187,7 +190,9 @@ function swapForSpare(state) {
   const rowOf = (edits) => variants.findIndex((variant) => sameEdits(variant.edits, edits));
   const next = drafts.findIndex((edits) => rowOf(edits) === row) + 1;
   const spare = [...drafts.slice(next), ...drafts].find((it) => it.length && rowOf(it) < 0);
-  return spare ? change(state, spare, true) : { ...state, refusal: "There is no spare draft." };
+  return spare
+    ? change(state, spare, true)
+    : { ...state, refusal: gettext("This case has no other draft.") };
 }
 
 /** Whether a program wrote exactly this. @param {Work} work @param {Edit[]} edits */
@@ -230,7 +235,8 @@ function openGap(state, index) {
 }
 
 /** @param {string} text */
-const unsaved = (text) => tooLong(text) && `${tooLong(text)} Until then it is not saved.`;
+const unsaved = (text) =>
+  tooLong(text) && interpolate(gettext("Not saved. %(reason)s"), { reason: tooLong(text) });
 
 /** @param {Work} work @param {string} text */
 const tokenised = (work, text) => tokenize(text, work.rules.token_pattern, work.tokens).join(" ");

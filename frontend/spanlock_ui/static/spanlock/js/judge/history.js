@@ -1,15 +1,25 @@
 /** What an adjudicator has below the variants: the earlier rounds, and the comment thread. */
 
+import { KeptField } from "../desk/storage.js";
+import { byId, element, fill } from "../dom.js";
 /** @import {Answer} from "../api.js" */
 /** @import {Desk} from "../desk/desk.js" */
 /** @import {Work} from "./judge.js" */
 /** @import {Verdict} from "./state.js" */
-import { KeptField } from "../desk/storage.js";
-import { byId, element, fill } from "../dom.js";
+import { gettext, interpolate } from "../i18n.js";
 import { tooLong } from "../limits.js";
 import { described } from "./row.js";
 
 /** @typedef {{author: string, text: string, at: string}} Comment */
+
+/** What can have become of a variant that was reviewed. @type {Record<string, string>} */
+const STATUSES = {
+  accepted: gettext("accepted"),
+  returned: gettext("returned to the annotator"),
+  superseded: gettext("no longer used"),
+  review: gettext("in review"),
+  disputed: gettext("reviewers disagree"),
+};
 
 export class History {
   /** @type {HTMLTextAreaElement} */
@@ -34,11 +44,20 @@ export class History {
   /** @param {Work} work */
   show(work) {
     const earlier = (work.earlier ?? []).map((variant) => {
-      const label = `Round ${variant.round}, variant ${variant.number}: ${variant.status}`;
+      const { round = 1, number, status = "" } = variant;
+      const label = interpolate(gettext("Round %(round)s, variant %(number)s: %(status)s"), {
+        round,
+        number,
+        status: STATUSES[status] ?? status,
+      });
       const heading = element("div", { class: "muted" }, label);
       return element("div", { class: "revision" }, heading, ...described(work, variant));
     });
-    fill(byId("earlier"), ...earlier, !earlier.length && "This is the case's first round.");
+    fill(
+      byId("earlier"),
+      ...earlier,
+      !earlier.length && gettext("This case has no earlier rounds."),
+    );
     fill(byId("comments"), ...(work.comments ?? []).map(commentNode));
     fill(byId("comment-error"));
     this.#kept.open(work);
@@ -59,9 +78,26 @@ export class History {
     const detail = tooLong(text);
     /** @type {Answer<Comment>} */
     const answer = detail
-      ? { ok: false, data: null, errors: [{ code: "too_long", detail: `Your comment: ${detail}` }] }
+      ? {
+          ok: false,
+          data: null,
+          errors: [
+            {
+              code: "too_long",
+              detail: interpolate(gettext("Your comment is too long. %(reason)s"), {
+                reason: detail,
+              }),
+            },
+          ],
+        }
       : await this.desk.call("POST", "comments/", { text });
-    fill(byId("comment-error"), !answer.ok && `Not added. ${answer.errors[0].detail}`);
+    fill(
+      byId("comment-error"),
+      !answer.ok &&
+        interpolate(gettext("Your comment was not added. %(reason)s"), {
+          reason: answer.errors[0].detail,
+        }),
+    );
     if (answer.ok) {
       byId("comments").append(commentNode(answer.data));
       this.#kept.sent(text);
@@ -72,6 +108,10 @@ export class History {
 
 /** @param {Comment} comment */
 function commentNode({ author, text, at }) {
-  const when = element("span", { class: "muted" }, ` ${new Date(at).toLocaleString()}`);
+  const when = element(
+    "span",
+    { class: "muted" },
+    ` ${new Date(at).toLocaleString(document.documentElement.lang)}`,
+  );
   return element("p", {}, element("strong", {}, author), when, element("br"), text);
 }

@@ -1,17 +1,18 @@
 /** The review or adjudication on the screen: one state, and the commands that change or submit it. */
 
+import { Desk } from "../desk/desk.js";
+import { tell } from "../desk/notices.js";
+import { announce, byId, fill, same } from "../dom.js";
 /** @import {Assignment} from "../desk/drafts.js" */
 /** @import {Original} from "../edits.js" */
 /** @import {Comment} from "./history.js" */
 /** @import {Variant} from "./row.js" */
 /** @import {Action, State, Verdict} from "./state.js" */
-import { Desk } from "../desk/desk.js";
-import { tell } from "../desk/notices.js";
-import { announce, byId, fill, same } from "../dom.js";
+import { gettext, interpolate } from "../i18n.js";
 import { showOriginal } from "../sentence.js";
 import { History } from "./history.js";
 import { Row } from "./row.js";
-import { begin, isReversed, lack, QUESTIONS, reduce } from "./state.js";
+import { begin, isReversed, lack, QUESTIONS, reduce, statement } from "./state.js";
 
 /**
  * @typedef {Assignment<Verdict[]> & Original
@@ -77,11 +78,13 @@ export class Judge {
     if (row >= 0) {
       this.#wasRefused = true;
       this.press({ type: "select", row });
-      return tell(`Not submitted. Variant ${numbers[row]}: ${lack(verdicts[row], isFinal)}`);
+      const values = { number: numbers[row], reason: lack(verdicts[row], isFinal) };
+      return tell(interpolate(gettext("Not submitted. Variant %(number)s: %(reason)s"), values));
     }
     // A comment that is typed but not yet added belongs to this case, so it goes first.
     const [refusal] = await this.desk.submit({ verdicts }, async () => this.#history?.post());
-    if (refusal) tell(`Not submitted. ${refusal.detail}`);
+    if (refusal)
+      tell(interpolate(gettext("Not submitted. %(reason)s"), { reason: refusal.detail }));
   }
 
   /** @param {number} row @param {Action} [action] */
@@ -103,7 +106,7 @@ export class Judge {
     const [old, verdict] = [before, state].map(({ verdicts }) => verdicts[state.row]);
     const isDoubtful =
       isReversed(old, verdict) && verdict.comment.trim() !== state.copied[state.row];
-    const hint = isDoubtful ? "Check that your reason still fits." : "";
+    const hint = isDoubtful ? gettext("Check that your reason still matches it.") : "";
     this.#draw(hint);
     const news = `${inWords(before, state)} ${hint}`.trim();
     if (news) announce(news);
@@ -120,11 +123,10 @@ export class Judge {
 
 /** The answers that have changed, for screen readers. @param {State} before @param {State} after */
 function inWords(before, after) {
-  const changes = after.verdicts.flatMap((verdict, row) => {
-    const answers = QUESTIONS.filter((name) => verdict[name] !== before.verdicts[row][name]).map(
-      (name) => (verdict[name] === null ? `${name} is open` : verdict[name] ? name : `not ${name}`),
-    );
-    return answers.length ? [`Variant ${after.numbers[row]}: ${answers.join(", ")}.`] : [];
-  });
+  const changes = after.verdicts.flatMap((verdict, row) =>
+    QUESTIONS.filter((question) => verdict[question] !== before.verdicts[row][question]).map(
+      (question) => statement(after.numbers[row], question, !!verdict[question]),
+    ),
+  );
   return changes.join(" ");
 }

@@ -3,6 +3,7 @@
 import { open } from "../desk/dialogs.js";
 import { tell } from "../desk/notices.js";
 import { byId, onClick } from "../dom.js";
+import { gettext } from "../i18n.js";
 import { letterOf, typesWithAlt, typesWithOption } from "../shortcuts.js";
 import { Judge } from "./judge.js";
 import { actionFor } from "./keys.js";
@@ -27,7 +28,7 @@ function commandFor(event, target) {
   if (event.key !== "Enter" || target.matches("a, button, summary")) return undefined;
   return () => {
     judge.endLine();
-    tell("To submit, press Ctrl Enter.");
+    tell(gettext("To submit, press Ctrl Enter."));
   };
 }
 

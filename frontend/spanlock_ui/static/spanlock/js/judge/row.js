@@ -1,9 +1,10 @@
 /** One variant with its two questions, and for an adjudicator the verdicts that were given. */
 
-/** @import {Edit, Original} from "../edits.js" */
-/** @import {Action, Answers, Question, Verdict} from "./state.js" */
 import { button, element, fill } from "../dom.js";
 import { targetsOf } from "../edits.js";
+/** @import {Edit, Original} from "../edits.js" */
+/** @import {Action, Answers, Question, Verdict} from "./state.js" */
+import { gettext, interpolate } from "../i18n.js";
 import {
   distinctTargets,
   gapNote,
@@ -14,7 +15,7 @@ import {
   sentence,
 } from "../sentence.js";
 import { REJECTING_KEYS } from "./keys.js";
-import { needsReason, QUESTIONS } from "./state.js";
+import { needsReason, QUESTIONS, statement } from "./state.js";
 
 /** @typedef {{by: string, correct: boolean, faithful: boolean, comment: string}} Given */
 /**
@@ -30,7 +31,7 @@ import { needsReason, QUESTIONS } from "./state.js";
  * @property {string} [status]
  */
 
-const LABELS = { correct: "Correct", faithful: "Faithful" };
+const LABELS = { correct: gettext("Correct"), faithful: gettext("Faithful") };
 
 export class Row {
   /**
@@ -49,16 +50,27 @@ export class Row {
           act({ type: "answer", answers: { [question]: answer } });
         });
         this.radios.push([question, answer, radio]);
-        return element("label", { class: answer ? "yes" : "no" }, radio, answer ? "Yes" : "No");
+        return element(
+          "label",
+          { class: answer ? "yes" : "no" },
+          radio,
+          answer ? gettext("Yes") : gettext("No"),
+        );
       });
-      const attributes = { role: "radiogroup", "aria-label": `Variant ${number} is ${question}` };
-      const key = element("kbd", { title: "Answers No" }, REJECTING_KEYS[question]);
+      const attributes = { role: "radiogroup", "aria-label": statement(number, question, true) };
+      const key = element(
+        "kbd",
+        { title: gettext("Press this key to answer No.") },
+        REJECTING_KEYS[question],
+      );
       return element("div", attributes, element("span", {}, LABELS[question]), ...answers, key);
     });
     this.reason = element("input", {
       class: "reason",
-      "aria-label": `Reason for variant ${number}`,
-      placeholder: this.isFinal ? "Your reason" : "What is wrong? The annotator will read this.",
+      "aria-label": interpolate(gettext("Reason for variant %(number)s"), { number }),
+      placeholder: this.isFinal
+        ? gettext("Your reason")
+        : gettext("What is wrong? The annotator will read this."),
       autocomplete: "off",
     });
     this.reason.addEventListener("input", () => act({ type: "reason", text: this.reason.value }));
@@ -121,8 +133,8 @@ export class Row {
     if (this.reason.value !== verdict.comment) this.reason.value = verdict.comment;
     fill(
       this.lacking,
-      lack !== "" && note("error", "To do:", lack),
-      hint !== "" && note("", "Your answer has changed.", hint),
+      lack !== "" && note("error", gettext("To do:"), lack),
+      hint !== "" && note("", gettext("Your answer has changed."), hint),
     );
   }
 }
@@ -133,22 +145,30 @@ export class Row {
  */
 export function described(original, variant, adopt) {
   const given = (variant.verdicts ?? []).map(({ by, correct, faithful, comment }) => {
-    const faults = [!correct && "not correct", !faithful && "not faithful"].filter(Boolean);
-    const reason = comment || "It is correct and faithful.";
+    const reason = comment || gettext("It is correct and faithful.");
     return element(
       "div",
-      { class: `notice ${faults.length ? "error" : "success"}` },
-      element("strong", {}, `${by}: ${faults.join(", ") || "passed"}. `),
+      { class: `notice ${correct && faithful ? "success" : "error"}` },
+      element("strong", {}, interpolate(summary({ correct, faithful }), { by }), " "),
       `${comment} `,
-      adopt && button("Agree", () => adopt({ correct, faithful }, reason)),
+      adopt && button(gettext("Agree"), () => adopt({ correct, faithful }, reason)),
     );
   });
   return [
     sentence(original, variant.edits),
     ...targets(original, variant),
-    ...variant.warnings.map(({ detail }) => note("warning", "Warning:", detail)),
+    ...variant.warnings.map(({ detail }) => note("warning", gettext("Warning:"), detail)),
     given.length > 0 && element("div", { class: "given" }, ...given),
   ];
+}
+
+/** @param {Answers} answers */
+function summary({ correct, faithful }) {
+  if (correct)
+    return faithful ? gettext("%(by)s: correct and faithful.") : gettext("%(by)s: not faithful.");
+  return faithful
+    ? gettext("%(by)s: not correct.")
+    : gettext("%(by)s: not correct and not faithful.");
 }
 
 /**

@@ -1,5 +1,6 @@
 /** The verdicts on the reviewer's screen, and the pure function that changes them. */
 
+import { gettext, interpolate } from "../i18n.js";
 import { tooLong } from "../limits.js";
 
 /** @typedef {"correct" | "faithful"} Question */
@@ -37,8 +38,23 @@ export function begin(variants, draft, isFinal) {
   return { verdicts, numbers, row: 0, isFinal, copied: variants.map(() => "") };
 }
 
+/** An answer as a sentence. @param {number} number The variant's. @param {Question} question @param {boolean} answer */
+export function statement(number, question, answer) {
+  const [yes, no] = {
+    correct: [
+      gettext("Variant %(number)s is correct."),
+      gettext("Variant %(number)s is not correct."),
+    ],
+    faithful: [
+      gettext("Variant %(number)s is faithful."),
+      gettext("Variant %(number)s is not faithful."),
+    ],
+  }[question];
+  return interpolate(answer ? yes : no, { number });
+}
+
 /** @param {Answers} answers */
-export const rejects = ({ correct, faithful }) => correct === false || faithful === false;
+const rejects = ({ correct, faithful }) => correct === false || faithful === false;
 
 /** @param {Answers} answers */
 const isOpen = ({ correct, faithful }) => correct === null || faithful === null;
@@ -100,7 +116,7 @@ export const needsReason = (verdict, isFinal) => isFinal || rejects(verdict);
 
 /** What keeps a verdict from being sent. @param {Verdict} verdict @param {boolean} isFinal */
 export function lack(verdict, isFinal) {
-  if (isOpen(verdict)) return "Answer both questions.";
-  if (needsReason(verdict, isFinal) && !verdict.comment.trim()) return "Give a reason.";
+  if (isOpen(verdict)) return gettext("Answer both questions.");
+  if (needsReason(verdict, isFinal) && !verdict.comment.trim()) return gettext("Give a reason.");
   return tooLong(verdict.comment);
 }
