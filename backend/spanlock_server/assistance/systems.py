@@ -71,5 +71,5 @@ def check(assistant: Assistant, endpoint: str, api_key: str) -> None:
         guard.check_extra_body(system, assistant.extra_body)
         return
     if endpoint or api_key or assistant.extra_body:
-        detail = "This system runs on the server. Leave the endpoint, key and extra body empty."
+        detail = "This system runs on the server. Leave the endpoint, key and extra fields empty."
         raise RefusedError("invalid", detail, attr="endpoint")

@@ -49,7 +49,7 @@ def client(actor: Member, name: str) -> Member:
     if actor.quota is not None:
         raise RefusedError("people_only", _("Only people can take part in a study. Models cannot."))
     if actor.must_qualify:
-        raise NotWorkingError("not_qualified", _("Pass the qualification test to get work."))
+        raise NotWorkingError("not_qualified", _("Pass the qualification test before you start."))
     project = lock_project(actor.project_id)
     own = project.members.filter(user=actor.user_id, model_kind=Kind.CLIENT, model_name=name)
     if not (member := own.first()):

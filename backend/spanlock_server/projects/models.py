@@ -79,7 +79,11 @@ class Project(models.Model):
         "maximum edits per variant", 4, 1, 50, "An edit is one replacement, insertion or deletion."
     )
     max_changed_tokens = _setting(
-        "maximum changed words per variant", 12, 1, 200, "A punctuation mark counts as a word."
+        "maximum changed words per variant",
+        12,
+        1,
+        200,
+        "A punctuation mark counts as a word, and so does a Chinese character.",
     )
     suggestions = models.BooleanField(
         "suggest replacement words",

@@ -152,7 +152,7 @@ class Migration(migrations.Migration):
             name="max_changed_tokens",
             field=models.PositiveSmallIntegerField(
                 default=12,
-                help_text="A punctuation mark counts as a word.",
+                help_text="A punctuation mark counts as a word, and so does a Chinese character.",
                 validators=[
                     django.core.validators.MinValueValidator(1),
                     django.core.validators.MaxValueValidator(200),

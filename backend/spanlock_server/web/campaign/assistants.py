@@ -21,6 +21,10 @@ from spanlock_server.web.pages import actor_in, page, posted
 from spanlock_server.web.refusals import shown_on
 from spanlock_server.workflow.models import Destination
 
+METHOD_HELP = {
+    systems.RULES: "“rules” writes drafts with built-in rules, and needs no download.",
+    systems.MASKED_MODEL: "“mlm” changes one word per draft, with a masked language model.",
+}
 PROMPT_HELP = {
     Assistant.Role.WRITER: "It can contain {sentence}, {target}, {task} and {language}.",
     Assistant.Role.REVIEWER: (
@@ -36,12 +40,8 @@ class AssistantForm(SystemForm):
         methods = systems.methods_for(project) if role == Assistant.Role.WRITER else ()
         names = [*methods, *systems.named(project)]
         super().__init__(data, names=names, initial={"system": "".join(names[:1])})
-        if methods:
-            system = self.fields["system"]
-            system.help_text += " “mlm” is a masked language model that changes one word per draft."
-        self.fields[
-            "prompt"
-        ].help_text = f"Leave it empty to use the default prompt. {PROMPT_HELP[role]}"
+        self.fields["system"].help_text += "".join(f" {METHOD_HELP[name]}" for name in methods)
+        self.fields["prompt"].help_text = f"{PROMPT_HELP[role]} Leave it empty for the default."
         if "api_key" in self.fields:
             self.fields["api_key"].help_text = "It is stored encrypted, and deleted with the model."
 

@@ -198,7 +198,7 @@ class ChooseGold(EditForm, CaseAction):
     )
 
     def prepare(self) -> bool:
-        decided, show = gold.settled_variants(self.case), self.case.project.text_language.show
+        decided, show = gold.settled_variants(self.case), self.case.project.text_language.detokenize
         self.initial = {"variants": [variant.pk for variant in gold.variants_of(self.case)]}
         self.fields["variants"] = forms.TypedMultipleChoiceField(
             label="Gold variants",

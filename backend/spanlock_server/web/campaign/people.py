@@ -33,7 +33,7 @@ class RolesForm(forms.Form):
 class InviteForm(RolesForm):
     note = forms.CharField(
         label="Name (optional)",
-        help_text="It helps you tell your invitations apart.",
+        help_text="It is shown in the list above, until the person joins.",
         max_length=longest(Invitation, "note"),
         required=False,
     )

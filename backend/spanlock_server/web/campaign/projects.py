@@ -28,7 +28,7 @@ MAIN_SETTINGS = {
         "reviewers_per_variant",
         "requires_qualification",
     ],
-    "Guidelines": ["guidelines"],
+    "Instructions for your team": ["guidelines"],
 }
 FOLDED_SETTINGS = [
     (
@@ -85,7 +85,7 @@ class NewProjectForm(forms.ModelForm[Project]):
         choices=[
             (
                 1,
-                "One: a program writes drafts and you review them. Your variants get no review",
+                "One: you review a program's drafts. Variants that you write are not reviewed",
             ),
             (2, "Two or three: a colleague reviews each variant"),
             (

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from spanlock.agreement import Agreement
 from spanlock.files.spreadsheets import Cell
-from spanlock_server.web.campaign.wording import edit_trait
+from spanlock.reporting.display import bucket_name
 from spanlock_server.web.error_types import error_type
 from spanlock_server.workflow.models import Stage
 from spanlock_server.workflow.selectors.dashboard import Dashboard
@@ -111,11 +112,16 @@ def tables(board: Dashboard) -> dict[str, Table]:
             "Cases by error type",
             ["type", "cases"],
             [*board.error_types.items()],
-            flat=True,
             label=error_type,
         ),
         *(
-            Table(trait, title, [trait, "edits"], list(board.mix[trait].items()), label=edit_trait)
+            Table(
+                trait,
+                title,
+                [trait, "edits"],
+                list(board.mix[trait].items()),
+                label=partial(bucket_name, trait),
+            )
             for trait, title in MIX.items()
         ),
     ]

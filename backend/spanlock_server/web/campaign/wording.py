@@ -36,26 +36,6 @@ _DRAFT_OUTCOMES = {
     "truncated": "The reply was cut off",
     "empty": "The reply was empty",
 }
-_EDIT_TRAITS = {
-    "surround": "add a sentence",
-    "ADJ": "adjective",
-    "ADP": "preposition",
-    "ADV": "adverb",
-    "AUX": "helping verb",
-    "CCONJ": "coordinating conjunction",
-    "DET": "article or determiner",
-    "INTJ": "interjection",
-    "NOUN": "noun",
-    "NUM": "number",
-    "PART": "particle",
-    "PRON": "pronoun",
-    "PROPN": "name",
-    "PUNCT": "punctuation",
-    "SCONJ": "subordinating conjunction",
-    "SYM": "symbol",
-    "VERB": "verb",
-    "X": "other",
-}
 
 
 def event_title(event: Event) -> str:
@@ -71,11 +51,6 @@ def event_details(event: Event) -> list[str]:
             shown = ", ".join(map(str, value)) if isinstance(value, list) else value
             details.append(f"{_EVENT_DETAILS.get(key, key.replace('_', ' '))}: {shown}")
     return details
-
-
-def edit_trait(code: str) -> str:
-    """A kind of edit, or a part of speech by its Universal Dependencies tag."""
-    return _EDIT_TRAITS.get(code, code)
 
 
 def draft_outcome(code: str) -> str:
