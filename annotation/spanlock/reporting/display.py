@@ -49,7 +49,12 @@ _TYPES_HELP = (
     "In ERRANT's error types, M: means that something is missing, R: that it must be replaced, and"
     " U: that it is unnecessary."
 )
-_PARTS_OF_SPEECH = {
+_FIXES_HELP = (
+    "Each example gives the case and the variant, then in brackets how that variant differs from"
+    " the original, and then what happened to the system's edit."
+)
+# spaCy's parts of speech, then the other categories of ERRANT.
+_TAGS = {
     "ADJ": "adjective",
     "ADP": "preposition",
     "ADV": "adverb",
@@ -67,6 +72,22 @@ _PARTS_OF_SPEECH = {
     "SYM": "symbol",
     "VERB": "verb",
     "X": "other",
+    "ADJ:FORM": "adjective form",
+    "CONJ": "conjunction",
+    "CONTR": "contraction",
+    "MORPH": "word form",
+    "NOUN:INFL": "plural form",
+    "NOUN:NUM": "singular or plural",
+    "NOUN:POSS": "possessive",
+    "ORTH": "capitals or spaces",
+    "OTHER": "wording",
+    "PREP": "preposition",
+    "SPELL": "spelling",
+    "VERB:FORM": "verb form",
+    "VERB:INFL": "verb ending",
+    "VERB:SVA": "subject–verb agreement",
+    "VERB:TENSE": "verb tense",
+    "WO": "word order",
 }
 FIXES_SHOWN = 10
 WORDS_AROUND = 3
@@ -126,8 +147,8 @@ def figure_meanings(beta: float) -> dict[str, str]:
         "strict_crs": "The percentage of cases in which every variant is consistent.",
         "strict_p_crs": "The percentage of variants that are consistent.",
         "active_p_crs": (
-            "The percentage of consistent variants, counting only the active ones: those where the"
-            " system edits the variant or its original."
+            "The percentage of consistent variants among those where the system edits the variant"
+            " or its original."
         ),
     }
 
@@ -219,7 +240,9 @@ def fix_tables(report: Report, shown: int = FIXES_SHOWN) -> Iterator[Table]:
     }
     for title, fixes in kinds.items():
         if rows := [_fix_row(fix, language) for fix in fixes[:shown]]:
-            yield Table(title, ["Edit", "Example", "Cases", "Variants"], rows, labels=2)
+            yield Table(
+                title, ["Edit", "Example", "Cases", "Variants"], rows, labels=2, note=_FIXES_HELP
+            )
 
 
 def _fix_row(fix: Fix, language: Language) -> list[str]:
@@ -249,14 +272,20 @@ def bounds_chart(report: Report) -> dict[str, Any]:
     }
 
 
-def bucket_name(breakdown: str, label: str, name_type: TypeNamer = str) -> str:
+def _tag_in_words(tag: str) -> str:
+    return _TAGS.get(tag, tag)
+
+
+def bucket_name(breakdown: str, label: str, name_type: TypeNamer = _tag_in_words) -> str:
     """What to show for the bucket `label` of `breakdown`, a key of `BREAKDOWNS`."""
     if breakdown == "error_type":
         return name_type(label)
-    return _PARTS_OF_SPEECH.get(label, label) if breakdown == "part_of_speech" else label
+    return _tag_in_words(label) if breakdown == "part_of_speech" else label
 
 
-def breakdown_table(name: str, buckets: Sequence[Bucket], name_type: TypeNamer = str) -> Table:
+def breakdown_table(
+    name: str, buckets: Sequence[Bucket], name_type: TypeNamer = _tag_in_words
+) -> Table:
     """The table of the breakdown `name`, with a row for each of `buckets`."""
     rows = [
         [
@@ -272,7 +301,7 @@ def breakdown_table(name: str, buckets: Sequence[Bucket], name_type: TypeNamer =
 
 
 def breakdown_chart(
-    name: str, buckets: Sequence[Bucket], name_type: TypeNamer = str
+    name: str, buckets: Sequence[Bucket], name_type: TypeNamer = _tag_in_words
 ) -> dict[str, Any]:
     """The `data-chart` of the breakdown `name`, for `assets/charts.js`."""
     return {
