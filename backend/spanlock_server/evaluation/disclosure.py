@@ -9,7 +9,8 @@ from spanlock.scoring.provenance import caveat
 
 FEWEST_CASES = 5
 _COUNT = re.compile(
-    r"(?:.*: )?([\d,]+ predictions? (?:is|are) .*|The predictions were taken .*|The reply was .*)"
+    r"(?:.*: )?([\d,]+ predictions? (?:is|are) .*|The reply was .*"
+    r"|The predictions were (?:read|taken) .*)"  # Stored scores may have either word.
 )
 
 

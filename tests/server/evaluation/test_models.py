@@ -263,7 +263,7 @@ def test_a_failed_run_keeps_its_answers_and_resumes_with_the_key(lab, release, e
     shown = finished(lab.researcher, send(lab.researcher, release, endpoint.origin))
     assert (shown["state"], shown["progress"]) == ("failed", {"done": 55, "total": 72})
     assert shown["tokens_used"] == {"input": 550, "output": 110}
-    assert "55 of 72 answers are kept" in browser(lab.researcher).get(shown["url"]).text
+    assert "55 of 72 answers are saved" in browser(lab.researcher).get(shown["url"]).text
     assert codes(resume(lab.researcher, shown)) == ["required"]
     assert resume(lab.admin, shown, api_key=KEY).status_code == 403
     endpoint.answer, endpoint.requests = mend, []
@@ -310,8 +310,8 @@ def test_a_failed_job_has_a_name_and_can_be_dismissed(lab, release, endpoint):
 @pytest.mark.parametrize(
     ("message", "sound", "error"),
     [
-        ({"content": ""}, 0, "first 20 answers are flawed"),
-        ({"refusal": "No."}, 0, "first 20 answers are flawed"),
+        ({"content": ""}, 0, "first 20 answers have a problem"),
+        ({"refusal": "No."}, 0, "first 20 answers have a problem"),
         (
             {"content": "Bananas are yellow and rather sweet."},
             0,

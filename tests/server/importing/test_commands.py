@@ -75,7 +75,7 @@ def test_ctrl_c_cancels_an_import(manage, monkeypatch):
 def test_a_benchmark_goes_in_as_work_and_comes_out_as_a_release(manage, tmp_path):
     manage("import_corpus lab bench/essays/para.txt --variants accepted")
     assert manage("freeze_release lab --preview").splitlines() == [
-        "        1  Go in",
+        "        1  Included",
         "        1  Left out. Not complete: to annotate",
         "Nobody reviewed these variants.",
     ]

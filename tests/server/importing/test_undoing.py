@@ -30,7 +30,7 @@ def test_an_undo_deletes_the_untouched_cases_and_says_why_each_other_stays(lab):
     curating.comment(lab.admin, commented, "Odd.")
     curating.retire(lab.admin, changed, "Odd.")
     page = browser(lab.admin).get(f"/projects/lab/corpora/{pk}/").text
-    assert "Delete its 3 untouched cases" in page
+    assert "Delete 3 untouched cases" in page
     assert "Someone is working on it" in page
 
     route = f"/api/v1/corpora/{pk}/undo/"

@@ -216,7 +216,7 @@ def test_undoing_names_the_later_imports_that_may_rest_on_it(lab):
         browser(lab.admin).get(f"/projects/lab/corpora/{corpus['id']}/").text
         for corpus in (pilot, whole)
     )
-    assert "were skipped “whole”" in first
+    assert "When “whole” was imported" in first
     assert "were skipped" not in second
 
 

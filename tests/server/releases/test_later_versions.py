@@ -122,7 +122,7 @@ def test_targets_that_an_open_release_gives_away_are_counted_everywhere(lab, ope
     assert "2 of these 3 cases are not secret" in admin.get(page).text
     assert "not secret" not in browser(lab.researcher).get(page).text
     call_command("freeze_release", "lab", "--preview", stdout=(said := io.StringIO()))
-    assert "can get the targets of 2 of these cases from Bench 1.0" in said.getvalue()
+    assert "can download the targets of 2 of these cases from Bench 1.0" in said.getvalue()
     listed = admin.get("/projects/lab/releases/").text
     assert ("Targets not secret" in listed, "Targets hidden" in listed) == (True, False)
 
@@ -216,8 +216,8 @@ def test_a_large_group_that_is_withheld_is_named_with_the_reason():
     buckets = [{"label": label, "variants": size} for label, size in sizes.items()]
     scores = {"cases": 20, "variants": 100, "subsets": {}, "breakdowns": {"action": buckets}}
     assert disclosure.aggregates(scores)["withheld"] == {
-        "action": "Groups of fewer than 25 variants are left out. So is “delete”, or their figures"
-        " would follow by subtraction from the total."
+        "action": "Groups of fewer than 25 variants are left out. “delete” is left out too,"
+        " because otherwise their figures could be calculated from the total."
     }
 
 
