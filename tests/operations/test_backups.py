@@ -167,7 +167,7 @@ def test_a_project_leaves_a_full_disk_for_postgresql_and_comes_back(source, post
 
 
 def test_neither_a_file_nor_a_database_is_overwritten(source):
-    assert "exists already" in refusal(source, "backup", source.backup)
+    assert "already exists" in refusal(source, "backup", source.backup)
     assert "in use" in refusal(source, "restore", source.backup)
 
 
@@ -178,7 +178,7 @@ def test_a_bad_backup_is_named_and_leaves_the_database_fit_for_a_good_one(source
     server, bad = installation(tmp_path), tmp_path / "bad.gz"
     for damaged, message in [
         (packed[:-2000], "damaged"),
-        (gzip.compress(b"".join(lines[:-1])), "stops before its end"),
+        (gzip.compress(b"".join(lines[:-1])), "end of the file is missing"),
         (gzip.compress(newer), "newer Spanlock"),
     ]:
         bad.write_bytes(damaged)

@@ -74,7 +74,9 @@ def restore(stream: IO[bytes]) -> int:
     except (gzip.BadGzipFile, EOFError, zlib.error, json.JSONDecodeError, UnicodeError) as error:
         raise SpanlockError(f"The file is damaged, or is not a backup: {error}") from error
     except (DataError, IntegrityError) as error:
-        raise SpanlockError(f"The database refused a row, and took none: {error}") from error
+        raise SpanlockError(
+            f"Nothing was restored, because the database refused a row: {error}"
+        ) from error
     call_command("migrate", verbosity=0, skip_checks=True)
     return count
 
@@ -90,8 +92,8 @@ def _prepare(migrations: list[Migration]) -> Models:
         raise SpanlockError("This database is in use. Restore into a new, empty one.")
     if not applied <= set(migrations):
         raise SpanlockError(
-            "This database has a newer schema than the backup. Restore into a new one, before it"
-            " is migrated."
+            "This database has a newer schema than the backup. Restore into a new database that"
+            " has not been migrated yet."
         )
     executor.migrate([], [(loader.graph.nodes[key], False) for key in set(migrations) - applied])
     return models
@@ -100,7 +102,9 @@ def _prepare(migrations: list[Migration]) -> Models:
 def _models(loader: MigrationLoader, migrations: Iterable[Migration]) -> Models:
     nodes: Any = list(migrations)
     if unknown := [".".join(node) for node in nodes if node not in loader.graph.nodes]:
-        raise SpanlockError(f"This comes from a newer Spanlock, with {unknown[0]}. Upgrade first.")
+        raise SpanlockError(
+            f"This file comes from a newer Spanlock (it has {unknown[0]}). Upgrade Spanlock first."
+        )
     models = loader.project_state(nodes).apps.get_models(include_auto_created=True)
     labelled = {model._meta.label_lower: model for model in models if not model._meta.proxy}
     return {label: labelled[label] for label in sorted(labelled.keys() - LEFT_OUT)}
@@ -119,7 +123,7 @@ def _load(models: Models, lines: Iterator[Any]) -> int:
         else:
             count += _insert(models[heading["model"]], heading["fields"], group)
     if heading != END:
-        raise EOFError("it stops before its end")
+        raise EOFError("the end of the file is missing")
     with connection.cursor() as cursor:
         for table, model in tables.items():
             # SQLite carries on from the largest key by itself.

@@ -35,10 +35,12 @@ def give_name(user: User, name: str) -> None:
 
 def check_known(known: Mapping[str, User], accounts: Mapping[str, User]) -> None:
     if strangers := sorted(known.keys() - accounts.keys()):
-        detail = f"The export has nobody named {strangers[0]}, only {', '.join(accounts)}."
+        detail = (
+            f"The export has nobody named {strangers[0]}. Its members are: {', '.join(accounts)}."
+        )
         raise RefusedError("unknown_person", detail, attr="accounts")
     if len(set(known.values())) < len(known):
-        detail = "Two people of the export cannot share one account."
+        detail = "Two members of the exported project cannot share one account."
         raise RefusedError("shared_account", detail, attr="accounts")
 
 

@@ -55,7 +55,7 @@ class Restored:
 def require_operator(user: User) -> None:
     """A restore makes accounts, and writes rows that no service has checked."""
     if not user.is_superuser:
-        raise PermissionDenied("Only the server's operator can restore a project.")
+        raise PermissionDenied("Only the person who runs this server can restore a project.")
 
 
 def restore_upload(owner: User, file: InputFile, slug: str) -> Restored:
@@ -79,7 +79,8 @@ def restore_project(
         admin = restore.finish(owner)
     except _DAMAGE as error:
         detail = (
-            f"This is not a project's export, or it is damaged{restore.place}. Export it again."
+            f"This file is not an exported project, or it is damaged{restore.place}. Export the"
+            " project again."
         )
         raise file.error("damaged_file", detail) from error
     finally:
@@ -146,7 +147,9 @@ class _Restore:
         return counts
 
     def _too_new(self) -> Exception:
-        return self.file.error("newer_format", "A newer Spanlock wrote this export. Upgrade.")
+        return self.file.error(
+            "newer_format", "This export comes from a newer Spanlock. Upgrade Spanlock first."
+        )
 
     def _store(self, table: Table, rows: list[Row]) -> Iterator[tuple[int, int]]:
         """Each row's old key with its new one. A column that a row lacks takes its default."""
@@ -228,7 +231,9 @@ def _require_free(slug: str) -> None:
     except ValidationError as error:
         raise RefusedError("bad_slug", " ".join(error.messages), attr="slug") from None
     if Project.objects.filter(slug=slug).exists():
-        detail = f"There is a project “{slug}” here already. Give another slug."
+        detail = (
+            f"A project with the short name “{slug}” already exists. Choose another short name."
+        )
         raise RefusedError("slug_taken", detail, attr="slug")
 
 
@@ -236,7 +241,7 @@ def _resume_jobs(project: Project) -> None:
     """The sweep sends unfinished jobs to a worker. A model's run cannot go on without its key."""
     now = timezone.now()
     pending = project.jobs.filter(state__in=Job.PENDING)
-    error = "The project was moved while this ran. Ask for it again."
+    error = "The project was moved while this job was running. Start the job again."
     pending.exclude(queue__in=[Queue.CHECKS, Queue.BULK]).update(
         state=Job.State.FAILED, error=error, due_at=None, finished_at=now
     )

@@ -43,7 +43,11 @@ class Staging:
         with self._turns.take():
             active = Restore.objects.filter(pk=self.record.pk).exclude(active_at=None)
             if not active.update(active_at=timezone.now()):
-                raise ConflictError("superseded", "Another restore has taken this one's place.")
+                raise ConflictError(
+                    "superseded",
+                    "This restore was stopped, because another one with the same short name has"
+                    " started.",
+                )
             yield
 
     def claim(self, slug: str) -> None:

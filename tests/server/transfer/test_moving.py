@@ -242,7 +242,7 @@ def test_admins_export_and_only_the_operator_restores(lab, operator):
 
     assert api(lab.admin).post("/api/v1/restores/", form(slug="copy")).status_code == 403
     assert browser(lab.admin).post("/restore/", form(slug="copy")).status_code == 403
-    assert "Give another slug" in browser(operator).post("/restore/", form()).text
+    assert "Choose another short name" in browser(operator).post("/restore/", form()).text
     assert browser(operator).post("/restore/", form(slug="copy")).url == "/projects/copy/people/"
     answer = api(operator).post("/api/v1/restores/", form(slug="third")).json()
     assert (answer["slug"], answer["accounts"]["lab-admin"]) == ("third", "lab-admin-3")

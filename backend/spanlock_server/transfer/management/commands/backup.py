@@ -11,7 +11,7 @@ from spanlock_server.transfer.full_disk import open_on_a_full_disk
 
 
 class Command(BaseCommand):
-    help = "Write everything that the server holds to one file. The server may go on running."
+    help = "Write all of the server's data to one file. The server can keep running."
     requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -20,7 +20,7 @@ class Command(BaseCommand):
     def handle(self, *args: Any, file: str, **options: Any) -> None:
         open_on_a_full_disk()
         if file != "-" and Path(file).exists():
-            raise CommandError(f"{file} exists already. Name a new file.")
+            raise CommandError(f"{file} already exists. Choose a new file name.")
         try:
             if file == "-":  # Streamed: a container may have no room for a draft.
                 rows = backups.write(sys.stdout.buffer)
