@@ -85,6 +85,43 @@ def test_a_worker_goes_from_the_platform_to_the_code_and_back(embedded_server, v
     expect(page).to_have_url(f"{platform.url}/complete?cc={study['code_completed']}")
 
 
+def test_a_worker_with_a_chinese_browser_goes_from_consent_to_a_submitted_case(
+    embedded_server, visit, platform
+):
+    project = Project(embedded_server, variants_per_case=1, requires_qualification=False)
+    study = publish(project, platform, 1, cases=1)
+    page = visit(
+        embedded_server, None, f"{platform.url}/start/5f1d", practises=True, locale="zh-CN"
+    )
+
+    def english():
+        """The words on the page that are no key's name and no part of a learner's sentence."""
+        shown = page.evaluate(
+            """() => {
+                const copy = document.body.cloneNode(true);
+                const others = "[lang], kbd, noscript, script, .prose, #code";
+                for (const element of copy.querySelectorAll(others)) element.remove();
+                return copy.textContent;
+            }"""
+        )
+        return set(re.findall("[A-Za-z]{3,}", shown)) - {"Spanlock", "Rewriting", "Mac"}
+
+    expect(page.locator("#terms")).to_contain_text("总共约 6 分钟")
+    assert english() == set()
+    page.get_by_role("button", name="我同意").click()
+    expect(page.get_by_role("heading", name="要写什么")).to_be_visible()
+    page.get_by_role("button", name="开始").click()
+    expect(page.locator("#how p:visible")).to_contain_text("替换")
+    page.get_by_role("button", name="跳过练习").click()
+    expect(page.locator("#title")).to_contain_text("第 1 题")
+    assert english() == set()
+    replace(page, 1, "friend", "teacher")
+    press(page, "Control+Enter")
+    expect(page.locator("#code")).to_have_text(study["code_completed"])
+    assert english() == set()
+    project.wait_for("review")
+
+
 def test_closing_a_study_takes_a_worker_in_the_editor_to_a_code(embedded_server, visit, platform):
     project = Project(embedded_server, variants_per_case=1, requires_qualification=False)
     study = publish(project, platform, 1)
@@ -109,7 +146,9 @@ def test_a_worker_who_is_let_back_in_skips_a_case_for_good(embedded_server, visi
     page.get_by_role("button", name="Begin").click()
     expect(page.locator("#title")).to_have_text("Case 1 of 5")
     page.locator("#skip").click()
-    expect(page.locator("#happened")).to_have_text("Skipped case 1 of 5. It is left for others.")
+    expect(page.locator("#happened")).to_have_text(
+        "You skipped the previous case. Someone else will get it."
+    )
 
 
 def test_fifty_workers_who_arrive_at_once_take_exactly_thirty_places(either_server, platform):
