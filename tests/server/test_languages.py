@@ -58,7 +58,7 @@ def test_faults_are_the_projects_own_mistakes_and_pages_say_when_there_is_none(l
     imported(lab, "source\ttarget\nЦе мій дім\tЦе мій дім.\n", "a.tsv")
     lab.annotate(change)
     for page in ("", "quality/"):
-        assert "No fault has been made" in client.get(f"/projects/lab/{page}").text
+        assert "no planted errors yet" in client.get(f"/projects/lab/{page}").text
 
     rows = "Це моя половина\tЦе моя половина.\nЦе велека хата.\tЦе велика хата.\n"
     imported(lab, f"source\ttarget\n{rows}", "b.tsv")

@@ -100,8 +100,8 @@ def test_any_settled_variant_can_be_gold_and_only_those_marked_are_scored(lab, n
     theirs = quality(lab)["reviewers"][-1]
     assert (theirs["caught"], theirs["passed"]) == ({"part": 0, "whole": 1, "rate": 0},) * 2
     assert {(miss["source"], miss["expected"]) for miss in theirs["misses"]} == {
-        (bad.source, "It was rejected: Note on 0."),
-        (good.source, "It was accepted."),
+        (bad.source, "This variant is known to be bad: Note on 0."),
+        (good.source, "This variant is known to be good."),
     }
     assert mark(lab, case, [bad], is_gold=False).json()["is_gold"]
     assert not mark(lab, case, [good], is_gold=False).json()["is_gold"]
@@ -125,7 +125,7 @@ def test_the_pages_say_when_a_team_can_get_no_gold(lab):
     case = lab.complete_case()
     lab.configure(gold_share=10)
     admin, path = browser(lab.admin), f"/projects/lab/cases/{case.pk}/"
-    assert "No reviewer has gold waiting" in quality(lab)["no_gold"]
+    assert "No gold case is waiting" in quality(lab)["no_gold"]
     assert "Every reviewer has seen this case" not in admin.get(path).text
     OpenForm(admin, path, "gold-variants").save(
         do="gold", **{"gold-variants": [case.variants.last().pk]}
@@ -135,4 +135,4 @@ def test_the_pages_say_when_a_team_can_get_no_gold(lab):
     staffing.change_member(lab.admin, lab.reviewers[2], state=Member.State.REMOVED)
     assert "Every reviewer has seen this case" in admin.get(path).text
     for page in ("", "quality/"):
-        assert "This team can get no gold" in admin.get(f"/projects/lab/{page}").text
+        assert "too small for gold cases" in admin.get(f"/projects/lab/{page}").text

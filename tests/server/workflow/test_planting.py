@@ -91,7 +91,7 @@ def test_a_reviewers_first_reviews_hold_no_fault(lab):
 def test_a_project_can_have_gold_without_planted_faults(lab, case):
     Project.objects.update(plants_faults=False)
     assert lab.judge(lab.reviewers[0]).stage == Stage.COMPLETE
-    assert "plants no faults" in browser(lab.admin).get("/projects/lab/quality/").text
+    assert "errors are turned off" in browser(lab.admin).get("/projects/lab/quality/").text
 
 
 def test_a_fault_stays_through_a_reload_a_skip_taken_back_and_a_lapsed_lease(lab, case):

@@ -18,7 +18,7 @@ def test_an_admin_is_shown_who_rejects_everything_once_the_rounds_are_decided(la
         lab.judge(lenient)
 
     (summary,) = noticed(lab)
-    assert f": {strict}." in summary
+    assert summary.startswith(f"{strict} recently rejected")
     reviewers = api(lab.admin).get("/api/v1/projects/lab/quality/").json()["reviewers"]
     assert [len(reviewer["rejections"]) for reviewer in reviewers] == [20, 0, 0]
     assert "Not correct: Note on 4." in browser(lab.admin).get("/projects/lab/quality/").text
