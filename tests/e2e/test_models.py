@@ -10,10 +10,10 @@ from tests.e2e.visitors import serious_faults
 def test_an_admin_presses_draft_and_an_annotator_swaps_one_for_a_spare(embedded_server, visit):
     project = Project(embedded_server)
     admin = visit(embedded_server, "admin", f"/{project.path}models/")
-    admin.get_by_role("link", name="Name a writer").click()
+    admin.get_by_role("link", name="Add a writer model").click()
     admin.get_by_role("button", name="Save").click()
-    admin.get_by_role("button", name="Draft").click()
-    expect(admin.locator("#drafting")).to_contain_text("Every case is drafted")
+    admin.get_by_role("button", name="Write drafts").click()
+    expect(admin.locator("#drafting")).to_contain_text("Every case already has drafts")
     assert serious_faults(admin) == []
 
     page = open_editor(visit, project)
@@ -27,10 +27,10 @@ def test_an_admin_presses_draft_and_an_annotator_swaps_one_for_a_spare(embedded_
     project.wait_for("review")
     (case,) = project.admin.ok("GET", f"{project.path}cases/")["results"]
     stored = project.stored(case["id"])[0]
-    assert (f"Target: {stored['target']}", stored["origin"]) == (shown, "synthetic")
+    assert (f"Corrected sentence: {stored['target']}", stored["origin"]) == (shown, "synthetic")
 
 
-def test_the_demo_shows_drafts_and_what_its_target_system_makes_of_them(full_server, visit):
+def test_the_demo_shows_drafts_and_what_its_system_under_test_makes_of_them(full_server, visit):
     page = visit(full_server, "annotator1", "/projects/demo/annotate/")
     expect(page.locator(".note", has_text="A program wrote it")).to_have_count(5)
     expect(page.locator(".note", has_text="toy")).to_have_count(5)

@@ -37,7 +37,7 @@ def test_passing_everything_ends_in_a_pause_that_the_admin_sees_and_lifts(embedd
     expect(misses).to_have_count(1)
     expect(misses.first).to_contain_text("Their verdict: passed")
     assert serious_faults(admin) == []
-    admin.get_by_role("button", name="Resume reviewer1").click()
+    admin.get_by_role("button", name="Let reviewer1 continue").click()
     expect(admin.locator("main")).to_contain_text("can work again")
     expect(misses).to_have_count(1)
     reviewer.reload()

@@ -260,7 +260,7 @@ def test_a_reviewer_that_is_replaced_at_work_leaves_it_to_the_next(live, endpoin
 
 def test_removing_a_model_asks_first(lab, endpoints):
     path = f"/projects/lab/models/{use(lab, 'writer', endpoints[0])}/remove/"
-    assert "Remove the writer openai:m?" in browser(lab.admin).get(path).text
+    assert "Remove the writer model openai:m?" in browser(lab.admin).get(path).text
     assert shown(lab)["writer"]
     browser(lab.admin).post(path)
     assert shown(lab)["writer"] is None

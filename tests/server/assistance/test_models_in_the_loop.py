@@ -1,4 +1,4 @@
-"""A project's writer, model reviewer and target systems."""
+"""A project's writer model, reviewer model and systems under test."""
 
 from io import BytesIO
 from itertools import cycle
@@ -174,7 +174,7 @@ def test_what_the_model_passes_is_accepted_but_for_a_blind_sample_that_can_grow(
 def test_a_button_on_a_stale_page_says_what_happened(lab):
     admin, url = browser(lab.admin), "/projects/lab/models/"
     draft_all = {"path": url, "data": {"to": "review"}, "follow": True}
-    assert "The project has no writer now" in admin.post(**draft_all).text
+    assert "The project has no writer model now" in admin.post(**draft_all).text
     name(lab, "writer", "scribe")
     assert "Nothing is left to draft" in admin.post(**draft_all).text
     remove = f"{url}{lab.project.assistants.get().pk}/remove/"
@@ -204,14 +204,14 @@ def test_planted_faults_pause_a_model_that_passes_them_and_people_go_on(lab, fau
     model = machines.reviewer(lab.project.pk)
     assert model.pause_reason == "Bad variants caught: 0 of 2."
     assert not lab.project.variants.filter(status=Status.ACCEPTED).exists()
-    assert "Resume judge (model)" in browser(lab.admin).get("/projects/lab/quality/").text
+    assert "Let judge (model) continue" in browser(lab.admin).get("/projects/lab/quality/").text
     lab.configure(gold_share=0)
     for _ in range(9):
         lab.review()
     name(lab, "reviewer", "judge")
     assert machines.reviewer(lab.project.pk).state == "active"
     _, made, card = released(lab)
-    assert "model:judge | 0 of 2. Paused for mistakes" in card
+    assert "model:judge | 0 of 2. This reviewer was paused for mistakes" in card
     assert {it.approval for it in made} == {"reviewed"}
     assert not any("model:judge" in it.approvers for it in made)
 
@@ -259,7 +259,8 @@ def test_annotators_see_what_a_target_makes_of_their_variants_and_releases_say_s
     release, _, card = released(lab)
     assert "| fussy | 5 |" in card
     assert (
-        "built against fussy" in browser(lab.admin).get(f"/releases/{release.pk}/leaderboard/").text
+        "corrections of fussy"
+        in browser(lab.admin).get(f"/releases/{release.pk}/leaderboard/").text
     )
 
 

@@ -112,7 +112,7 @@ def test_an_admin_cannot_reset_an_account_that_reaches_beyond_their_projects(lab
     member, other = Member.objects.get(user__username="newcomer"), Lab("other")
     added = services.add_member(other.admin, member.user, [Role.ANNOTATOR])
     for admin, theirs in ((lab.admin, member), (other.admin, added)):
-        with pytest.raises(RefusedError, match="not yours to reset"):
+        with pytest.raises(RefusedError, match="cannot reset the password"):
             services.reset_password(admin, theirs)
 
 
@@ -141,7 +141,7 @@ def test_a_reset_revokes_the_accounts_tokens_and_no_others(lab):
     (user, link), visitor = reset_link(lab), Client()
     bearers = [{"Authorization": f"Bearer {create_token(who)}"} for who in (user, lab.admin.user)]
     form = {"new_password1": "a new long one", "new_password2": "a new long one"}
-    assert "tokens are revoked" in visitor.post(visitor.get(link).url, form, follow=True).text
+    assert "tokens no longer work" in visitor.post(visitor.get(link).url, form, follow=True).text
     answers = [Client().get("/api/v1/projects/", headers=bearer) for bearer in bearers]
     assert [answer.status_code for answer in answers] == [401, 200]
 

@@ -112,20 +112,20 @@ def test_the_hint_names_what_the_project_lacks(lab, stats, monkeypatch):
     monkeypatch.setattr(mix, "ENOUGH_TO_TELL", 10)
     mix.cache.clear()
     hint = api(lab.annotator).get("/api/v1/projects/lab/standing/").json()["hint"]
-    assert hint == "The project is short of deletions (0% so far)."
+    assert hint == "The project needs more deletions (0% of edits so far)."
 
 
 def test_a_new_project_shows_its_next_steps_and_no_alarm(lab):
     admin = browser(lab.admin)
-    assert "Import a corpus</a>" in admin.get("/projects/lab/").text
+    assert "their corrections</a>" in admin.get("/projects/lab/").text
     lab.project.members.exclude(pk=lab.admin.pk).update(state="removed")
     lab.add_cases(PAIR, PAIR)
     page = admin.get("/projects/lab/").text
     assert "2 cases are ready for annotation. Next, add annotators" in page
-    for noise in ("Nobody is eligible", "Agreement", "Expected finish", "Acceptance by round"):
+    for noise in ("Nobody can", "Agreement", "Expected finish", "in each round"):
         assert noise not in page
     assert waiting(lab.admin) == []
-    assert "to see to" not in admin.get("/").text
+    assert "attention" not in admin.get("/").text
 
 
 def test_someone_who_has_yet_to_take_the_test_is_an_alarm_only_without_attempts(lab):
@@ -134,9 +134,9 @@ def test_someone_who_has_yet_to_take_the_test_is_an_alarm_only_without_attempts(
     lab.annotate()
     page = browser(lab.admin).get("/projects/lab/").text
     assert "passes the qualification test: lab-reviewer1" in page
-    assert ("Nobody is eligible" in page, waiting(lab.admin)) == (False, [])
+    assert ("Nobody can" in page, waiting(lab.admin)) == (False, [])
     lab.project.members.update(attempts_allowed=0)
-    assert "Nobody is eligible for the review" in browser(lab.admin).get("/projects/lab/").text
+    assert "Nobody can review 1 case" in browser(lab.admin).get("/projects/lab/").text
     assert [item.count for item in waiting(lab.admin)] == [1]
 
 

@@ -165,7 +165,7 @@ class Reopen(CaseAction):
             )
             self.fields["reason"] = forms.CharField(max_length=LONG_TEXT)
             self.effect = (
-                "Their author gets them back, with your reason. Existing releases do not change."
+                "The chosen variants go back to their author. Existing releases do not change."
             )
         elif self.case.stage == Stage.FLAGGED:
             self.fields["reason"] = forms.CharField(label="Reply", max_length=LONG_TEXT)
