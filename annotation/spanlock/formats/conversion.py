@@ -16,7 +16,7 @@ from spanlock.formats.corpus.sampling import Locker
 from spanlock.formats.corpus.sentences import Sentence
 from spanlock.formats.release.archive import write_release
 from spanlock.formats.release.card import ReleaseInfo
-from spanlock.formats.release.splits import Splits, assign_splits
+from spanlock.formats.release.splits import Splits, assign_splits, check_neighbours
 from spanlock.formats.spacing import shown
 from spanlock.languages import ENGLISH, get_language
 from spanlock.perturbations import recover
@@ -69,9 +69,14 @@ def convert(
         if splits and form in _WITHOUT_SPLITS:
             detail = f"The format {form} cannot store splits. Write JSONL, a table or a release."
             raise InputError(Problem("splits_lost", detail))
+        if splits and corpus.is_benchmark:
+            check_neighbours(sentence.case for sentence in corpus)
         if form is Output.RELEASE:
             if not corpus.is_benchmark:
-                detail = "A release needs variants, and this is a corpus of pairs."
+                detail = (
+                    "A release needs variants, but this corpus has only sentences and their"
+                    " corrections."
+                )
                 raise InputError(Problem("no_variants", detail))
             tools = {"spanlock": version("spanlock"), **corpus.language.versions()}
             cases = map(with_perturbations, lock(corpus))
@@ -97,8 +102,8 @@ def check_references(sentences: Iterable[Sentence], form: Output) -> None:
     """Refuse a `form` that holds one reference, if that would lose another that differs."""
     if form in (Output.PARA, Output.TARGETS) and any(len({*it.targets}) > 1 for it in sentences):
         detail = (
-            f"There are several references, and the format {form} holds only one. Choose it with"
-            " --annotator; or write JSONL, a table, M2 or a release, which keep them all."
+            f"There are several references, but the format {form} can store only one. Choose one"
+            " with --annotator, or write JSONL, a table, M2 or a release, which keep them all."
         )
         raise InputError(Problem("several_references", detail))
 

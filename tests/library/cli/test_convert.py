@@ -63,6 +63,14 @@ def test_a_release_gets_locks_perturbations_and_splits():
     assert case.variants[0].perturbation[0].text == "out"
 
 
+def test_splits_that_would_share_a_neighbouring_sentence_are_refused():
+    other = "We like green tea ."
+    surrounded = PARA.replace("out .", f"home . {other}")
+    Path("two.txt").write_text(f"{surrounded}O-S {other}\nO-T {other}\nA1-S We .\nA1-T We .\n")
+    assert "would share sentences" in convert("two.txt out.jsonl --splits 1/0/1", status=1).stderr
+    convert("two.txt out.jsonl --splits 1/0/0")
+
+
 def test_a_refusal_leaves_the_output_as_it_was():
     Path("in.m2").write_text(M2 + M2.replace("3 4", "3 9"))
     Path("out.csv").write_text("before")

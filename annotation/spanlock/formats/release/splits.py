@@ -10,7 +10,9 @@ from math import isfinite
 from typing import Self
 
 from spanlock.cases import Case
+from spanlock.errors import InputError, Problem
 from spanlock.files.options import JsonOptions, OptionError
+from spanlock.perturbations.neighbours import split_off
 
 NAMES = ("train", "dev", "test")
 
@@ -27,7 +29,7 @@ class Splits(JsonOptions):
     def __post_init__(self) -> None:
         for name, weight in self.weights.items():
             if weight < 0 or not isfinite(weight):
-                raise OptionError(name, "It must be a number from 0 up.")
+                raise OptionError(name, "It must be 0 or more.")
         if not any(self.weights.values()):
             raise OptionError("test", "At least one split must be more than 0.")
 
@@ -69,6 +71,28 @@ def assign_splits(cases: Iterable[Case], splits: Splits, *, keep: bool = False) 
     for subset, sizes in free.items():
         names.update(_divided(sizes, _lacking(splits, filled[subset], sum(sizes.values()))))
     return [own or names[key] for key, own in zip(keys, kept, strict=True)]
+
+
+def check_neighbours(cases: Iterable[Case]) -> None:
+    """Refuse splits in which a variant contains a sentence of another split as its neighbour.
+
+    No division avoids that: neighbours link nearly all the cases of a corpus with each other.
+    """
+    homes: defaultdict[str, set[str]] = defaultdict(set)
+    used: Counter[tuple[str, str]] = Counter()
+    for case in cases:
+        for text in (case.original.source, *case.original.targets):
+            homes[text].add(case.split)
+        for variant in case.variants:
+            neighbours, _ = split_off(case.original.source.split(), variant.source.split())
+            used.update((edit.text, case.split) for edit in neighbours)
+    if count := sum(times for (text, split), times in used.items() if homes[text] - {split}):
+        detail = (
+            f"These splits would share sentences: variants would contain {count:,} neighbouring"
+            " sentences from another split. Divide the corpus into splits first, and then make"
+            " the variants."
+        )
+        raise InputError(Problem("splits_share_sentences", detail))
 
 
 def _lacking(splits: Splits, filled: Counter[str], new: int) -> list[float]:
