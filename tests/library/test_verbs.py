@@ -1,6 +1,7 @@
 """The Python API, as the manual teaches it."""
 
 import json
+import pickle
 import subprocess
 import sys
 from dataclasses import replace
@@ -153,6 +154,25 @@ def test_a_saved_slice_of_an_m2_file_keeps_its_own_edits(tmp_path):
     assert "own edits" in losses[-1].detail
 
 
+def test_cases_chosen_from_an_m2_file_keep_its_own_edits(tmp_path):
+    (tmp_path / "gold.m2").write_text(M2.format("R:VERB"))
+    gold = api.load(tmp_path / "gold.m2", language="en")
+    cases = [*gold[1:2], gold[0]]
+    targets = [case.original.target for case in cases]
+    assert api.score(api.load(iter(cases)), targets, resamples=0).f == 35.71
+    assert pickle.loads(pickle.dumps(cases)) == cases
+    changed = api.score([cases[0], replace(cases[1], id="7")], targets, resamples=0)
+    assert changed.f == 100
+    assert "own edits are not kept" in changed.warnings[0]
+
+
+def test_a_case_has_a_short_repr(made):
+    assert repr(replace(made[0], id="7")) == (
+        "<Case 7: 'My sister go to work by train .' → 'My sister goes to work by train .',"
+        " variants: 3>"
+    )
+
+
 def test_predictions_for_other_variants_are_refused():
     def ending(words):
         return [
@@ -203,7 +223,7 @@ def test_every_result_is_short_and_displays(benchmark, targets, wavering):
 MISTAKES = {
     "This is None": lambda b, t: api.load(None),
     "type bytes": lambda b, t: api.load(b"She go home."),
-    "put sentences in a list": lambda b, t: api.score(b, t[0]),
+    "put them in a list": lambda b, t: api.score(b, t[0]),
     "type dict": lambda b, t: api.load({"source": "He go.", "target": "He goes."}),
     "list of tokens": lambda b, t: api.load([it.split() for it in t]),
     "start with an id": lambda b, t: api.load([(n, *row) for n, row in enumerate(RAW)]),

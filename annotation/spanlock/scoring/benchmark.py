@@ -41,17 +41,21 @@ from spanlock.scoring.settings import DEFAULTS, Settings, Tokenize
 
 _NOT_CHERRANT = (
     "Exact spans come from Spanlock's own alignment by character. The figures are not ChERRANT's,"
-    " so do not set them beside published MuCGEC scores."
+    " so do not compare them with published MuCGEC scores."
 )
 _OWN_EDITS = (
     "Only M2 can store an M2 file's own edits, so scores on this file will differ. Save it as .m2"
     " to keep them."
 )
+_EDITS_NOT_KEPT = (
+    "Some cases come from an M2 file, but were changed, mixed with other data or loaded with"
+    " options. The file's own edits are not kept, so scores may differ from those on the file."
+)
 # Among a saved case's `extra`. The file holds tokens, but a function must get what it got before.
 _RAW = {"read_as": "raw text"}
 _EMPTY = "There is nothing to score: the benchmark is empty."
 _NO_TARGETS = (
-    "These sentences have no corrections. Load (sentence, correction) pairs; or, to test a system"
+    "These sentences have no corrections. Load (sentence, correction) pairs. To test a system"
     " without references, use spanlock.probe."
 )
 
@@ -65,12 +69,25 @@ def _warn(problem: Problem) -> None:
     warnings.warn(str(problem), stacklevel=3)
 
 
-class Benchmark:
-    """Cases, with or without variants. `spanlock.load` makes one, and explains the arguments.
+class _FromM2(dict[str, str]):
+    """The `extra` of a case of an M2 file. It knows where the case's own edits are."""
 
-    It has a length, gives its `Case`s when iterated, and a slice of it is a `Benchmark`.
-    `is_raw` says that it was read from text as people type it. `notes` are what reading had to
-    say, and `left_out` the sentences for which `spanlock.perturb` found too few variants.
+    benchmark: "Benchmark"
+    at: int
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return dict, (dict(self),)  # A copy for another process must not take the whole file along.
+
+
+class Benchmark:
+    """Cases, with or without variants. The usual way to make one is `spanlock.load`.
+
+    `path` and `targets` are the `data` and `targets` of `load`, and `options` are its reading
+    options as one object. `language` is a BCP 47 code that replaces the detected one.
+
+    A benchmark has a length, gives its `Case`s when iterated, and a slice of it is a `Benchmark`.
+    `is_raw` says that it was read from ordinary, untokenised text. `notes` are the warnings from
+    reading it. `left_out` are the sentences for which `spanlock.perturb` found too few variants.
     """
 
     def __init__(
@@ -98,6 +115,21 @@ class Benchmark:
         benchmark._take(reading, notes or Tally())
         return benchmark
 
+    @staticmethod
+    def of_m2_cases(rows: Sequence[object]) -> "Benchmark | None":
+        """The part of an M2 file that `rows` are. None unless all are unchanged cases of it."""
+        places = []
+        for row in rows:
+            if not (isinstance(row, Case) and isinstance(place := row.extra, _FromM2)):
+                return None
+            places.append(place)
+            m2 = places[0].benchmark._m2
+            if row != place.benchmark[place.at] or not (
+                m2 and m2.is_same_file(place.benchmark._m2)
+            ):
+                return None
+        return places[0].benchmark._part([it.benchmark._lines[it.at] for it in places])
+
     def _take(self, reading: Reading, notes: Tally) -> None:
         options, file = reading.layout.options, reading.files[0]
         self._name, self.is_raw = file.name, not options.tokenized
@@ -114,9 +146,12 @@ class Benchmark:
                 replace(it, extra={key: it.extra[key] for key in it.extra if key not in _RAW})
                 for it in sentences
             ]
+        self.notes = [str(note) for note in notes.kept]
+        if any(isinstance(it.extra, _FromM2) for it in sentences):
+            self.notes.append(_EDITS_NOT_KEPT)
+            sentences = [replace(it, extra=dict(it.extra)) for it in sentences]
         self._hold(sentences)
         self.language = get_language(self._lines[0].language)
-        self.notes = [str(note) for note in notes.kept]
 
     def _hold(self, sentences: Iterable[Sentence]) -> None:
         """What is scored. An M2 file's lines have no targets, since its own edits are scored."""
@@ -131,6 +166,12 @@ class Benchmark:
         other._m2, other.left_out, other.notes = None, [], []
         return other
 
+    def _part(self, lines: Sequence[Sentence]) -> Self:
+        part = self.holding(lines)
+        part._m2 = self._m2 and self._m2.at([it.line for it in lines])
+        part.notes = list(self.notes)
+        return part
+
     @property
     def sentences(self) -> Sequence[Sentence]:
         """The cases as the reader gave them."""
@@ -139,7 +180,12 @@ class Benchmark:
     @property
     def cases(self) -> list[Case]:
         if self._m2 and self._corrected is None:
-            self._corrected = [sentence.case for sentence in self.sentences]
+            cases = []
+            for at, sentence in enumerate(self.sentences):
+                extra = _FromM2(sentence.extra)
+                extra.benchmark, extra.at = self, at
+                cases.append(replace(sentence.case, extra=extra))
+            self._corrected = cases
         return self._corrected or self._scored
 
     @property
@@ -163,10 +209,7 @@ class Benchmark:
     def __getitem__(self, key: slice) -> Self: ...
     def __getitem__(self, key: SupportsIndex | slice) -> Case | Self:
         if isinstance(key, slice):
-            part = self.holding(self._lines[key])
-            part._m2 = self._m2 and self._m2.at([it.line for it in part._lines])
-            part.notes = list(self.notes)
-            return part
+            return self._part(self._lines[key])
         if not hasattr(key, "__index__"):
             raise TypeError(
                 f"A benchmark takes a number or a slice, not {kind_of(key)}. To choose cases:"
@@ -198,7 +241,14 @@ class Benchmark:
                 raise SpanlockError(_NO_TARGETS)
             if self._m2.faults:
                 raise InputError(*self._m2.faults)
-            warn(Problem("faulty", f"Faulty sentences are left out: {lacking:,}.", self._name))
+            warn(
+                Problem(
+                    "faulty",
+                    "Sentences that were left out because their edits cannot be applied:"
+                    f" {lacking:,}.",
+                    self._name,
+                )
+            )
         for problem in notes.problems(self._name):
             warn(problem)
         if not (found := [it for it in found if it.has_target]):
@@ -217,10 +267,14 @@ class Benchmark:
     ) -> None:
         """Write the cases to `path`, as `spanlock convert` does.
 
-        JSONL keeps everything but an M2 file's own edits, which only M2 keeps.
-        The name's ending gives the format, unless `to` names one. A file that holds something else
-        is replaced only with `force`. A release has the `description` on its card, and `jobs`
-        processes find its locks. What the format cannot store goes to `warn`: a Python warning.
+        JSONL keeps everything except an M2 file's own edits, which only M2 keeps.
+
+        - `to`: the format. By default the file's extension chooses it.
+        - `force`: whether to replace an existing file that has other content.
+        - `description`: the text for the data card of a release.
+        - `jobs`: the number of processes that find the locks.
+        - `warn`: is called with each thing that the format cannot store. The default gives a Python
+          warning.
         """
         if not isinstance(path, str | PathLike):
             raise TypeError(f"Give the path of the file to write, not {kind_of(path)}.")
@@ -261,11 +315,11 @@ class Benchmark:
     def read(
         self, predictions: object, *, column: str | None = None, allow_unanswered: bool = False
     ) -> Predictions:
-        """The `predictions`, checked and in the order of `sources`.
+        """Read and check `predictions`, and put them in the order of `sources`.
 
-        They are a file, a folder with one file a subset, or in memory. `column` names the column
-        or key that holds them. Many missing answers in memory are refused, unless you
-        `allow_unanswered`.
+        They are a file, a folder with one file per subset, or a list. `column` names the column or
+        key that contains them. A list in which more than 2% of the answers are missing is refused,
+        unless `allow_unanswered` is true.
         """
         cases, has_targets = self._scored, not self._m2
         if not isinstance(predictions, str | PathLike):
@@ -289,7 +343,13 @@ class Benchmark:
         gleu: bool = False,
         **options: Unpack[Options],
     ) -> Report:
-        """As `spanlock.score`. A corpus has no variants to explain, only error types."""
+        """Score `predictions`, which are anything that `read` takes.
+
+        `settings` replace this benchmark's `defaults`. `explain` adds stability by kind of
+        perturbation or, without variants, counts by error type. `gleu` adds the GLEU score.
+        `options` are `type_tier`, `resamples`, `seed`, `jobs` and `progress`, as for
+        `spanlock.score`.
+        """
         self.check_scorable()
         found = self.read(predictions)
         settings = settings or self.defaults

@@ -56,6 +56,7 @@ class M2File:
             )
             for it in blocks
         ]
+        self._by_line = {block.line: block for block in self._blocks}
         self._edits = [it for block in self._blocks for it in block.annotations if not it.is_noop]
 
     def with_target(self, sentence: Sentence) -> Sentence:
@@ -70,9 +71,13 @@ class M2File:
 
     def at(self, lines: Sequence[int]) -> Self:
         """Only the sentences that start on these `lines`, in that order."""
-        blocks, part = {block.line: block for block in self._blocks}, copy(self)
-        part._blocks = [blocks[line] for line in lines if line in blocks]
+        part = copy(self)
+        part._blocks = [self._by_line[line] for line in lines if line in self._by_line]
         return part
+
+    def is_same_file(self, other: "M2File | None") -> bool:
+        """Whether both are parts of one reading of a file."""
+        return other is not None and other._file is self._file
 
     def written(self, lines: Sequence[int]) -> Iterator[bytes]:
         """The sentences that start on these `lines`, as M2 with the file's own edits."""
@@ -107,7 +112,7 @@ class M2File:
             language.versions()
             cases = self._as_cases(language)
         except SpanlockError as error:
-            note = f"There is no figure by ERRANT, only by MaxMatch. {error}"
+            note = f"Only the MaxMatch scores could be computed, not ERRANT's. {error}"
             return replace(maxmatch, warnings=(*maxmatch.warnings, note))
         report = self._by_spans(ready, cases, settings, warnings, options)
         notes = tuple(dict.fromkeys([*report.warnings, *maxmatch.warnings]))
@@ -133,8 +138,8 @@ class M2File:
         notes = [*warnings, *self._surprises()]
         if options.get("type_tier") and not self._has_errant_types():
             notes.append(
-                "The file has its own error types, but a false positive gets one of Spanlock's."
-                " So of the figures by type, read only recall."
+                "The file has its own error types, but a false positive gets one of Spanlock's. So"
+                " in the figures by type, only recall is meaningful."
             )
         given = list(map(_references, self._blocks))
         return score_references(sources, given, ready, settings=settings, warnings=notes, **options)
@@ -169,8 +174,9 @@ class M2File:
         pairs = zip(self._blocks, present, strict=True)
         if lines := [block.line for block, some in pairs if some and some != everyone]:
             yield (
-                "As in the field's scorers, an annotator without a line for a sentence is passed"
-                f" over, not taken to have changed nothing: {_counted(lines)}."
+                "As in the standard scorers, an annotator who has no line for a sentence is"
+                " ignored for that sentence. This does not count as “no change”. Such sentences:"
+                f" {_counted(lines)}."
             )
 
     def _surprises(self) -> Iterator[str]:
@@ -179,7 +185,7 @@ class M2File:
             if lines := [edit.line for edit in self._edits if shows(edit)]:
                 yield f"As in errant_compare, reference edits {habit}: {_counted(lines)}."
         if {edit.type for edit in self._edits} == {UNKNOWN}:
-            yield "errant_compare passes over UNK edits, so only MaxMatch fits this file."
+            yield "errant_compare ignores UNK edits, so only MaxMatch is suitable for this file."
 
 
 def _references(block: Block) -> list[list[Lock]]:

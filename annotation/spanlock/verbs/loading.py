@@ -21,19 +21,23 @@ _KEYWORDS = {
 
 
 def load(data: Any, *targets: Any, **options: Any) -> Benchmark:
-    """A corpus or a benchmark, from a file or from memory. Both get the same checks.
+    """Read a corpus or a benchmark from a file or from memory. Both get the same checks.
 
     `data` is one of:
 
     - the path of anything that `spanlock convert` reads;
-    - rows: `(sentence, correction)` pairs, dicts as in a JSONL file, `Case`s or sentences alone,
-      in a list, a generator, a DataFrame, or a Hugging Face `Dataset` or `DatasetDict`;
+    - rows in a list, a generator, a DataFrame, or a Hugging Face `Dataset` or `DatasetDict`. A row
+      is a `(sentence, correction)` pair, a dict as in a JSONL file, a `Case` or just a sentence;
     - `"robustgec"`, the released benchmark, which is downloaded once.
 
-    For parallel text, `data` is the path or the list of the sources, and `targets` are those of
-    the corrections. `options` correct what is guessed, as the commands' reading options do:
-    `language`, `source_column`, `target_columns`, `annotator`, `tokenized`, `empty_target`,
-    `skip_faulty` and so on. Raw text is tokenised.
+    For parallel text, `data` is the path or the list of the sources, and `targets` are the paths or
+    lists of the corrections. Raw text is tokenised. Cases chosen from one M2 file keep that file's
+    own edits, so they are scored as in the file.
+
+    `options` replace what is detected, as the commands' reading options do: `language`,
+    `source_column`, `target_columns`, `id_column`, `subset_column`, `annotator`, `tokenized`,
+    `empty_target` and `skip_faulty`, and for files `format`, `encoding`, `delimiter`, `quoted`,
+    `sheet` and `header_line`. `spanlock convert --help` explains each.
     """
     if isinstance(columns := options.get("target_columns"), str):
         options["target_columns"] = [columns]
@@ -46,13 +50,19 @@ def opened(
     """As `load`. A verb that can do without targets says what it does `need`."""
     if isinstance(data, Benchmark):
         if targets or options not in (GUESS, CorpusOptions(language=data.language.code)):
-            raise TypeError("This benchmark is already read. Give the options with its data.")
+            raise TypeError(
+                "This benchmark is already loaded. Give the options when you first load its data."
+            )
         return data
     if is_system(data):
         raise TypeError("The first argument is a system. Give the data first, and the system next.")
     if isinstance(data, str) and data == ROBUSTGEC and not targets:
         data = Rows(robustgec.fetch(log.warning), "RobustGEC")
     inputs, notes = inputs_of(data, *targets), Tally(1)
+    if isinstance(inputs, Rows) and options == GUESS:
+        part = Benchmark.of_m2_cases(inputs.values)
+        if part is not None:
+            return part
     try:
         reading = read(inputs, options, need=need, warn=notes, every_line=True)
         if need is Need.TARGETS and _is_text_alone(reading.layout):
