@@ -120,7 +120,7 @@ def _with_torch(kind: str, module: str) -> ModuleType:
     except ModuleNotFoundError as error:
         if error.name not in ("torch", "transformers"):
             raise
-        message = f"{kind}: needs {error.name}. In Spanlock's clone: pip install '.[hf]'"
+        message = f"{kind}: needs {error.name}. In your clone of Spanlock, run: pip install '.[hf]'"
         raise PredictionError(message) from None
 
 

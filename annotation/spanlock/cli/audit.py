@@ -36,8 +36,8 @@ _FORMS = (
     Output.PARA,
 )
 _PARA_LOSES = (
-    "Warning: a para.txt holds only sentences, so it has no ids, and predictions for the whole"
-    " benchmark cannot be scored on it. For that, write FILE.jsonl."
+    "Warning: a para.txt stores only sentences and no ids, so predictions for the whole benchmark"
+    " cannot be scored on it. If you need that, write FILE.jsonl."
 )
 
 
@@ -49,15 +49,15 @@ _PARA_LOSES = (
     "-o",
     "--output",
     type=click.Path(dir_okay=False, path_type=Path),
-    help="Write the benchmark here, without the variants that have a finding.",
+    help="Write the benchmark here, without the variants that got a refusal or a warning.",
 )
 @force_option
 @json_option
 @Heading.CHECKS.option(
     "--no-warnings",
     is_flag=True,
-    help="Check only the lock rules and the limits, and do not look for new errors. This"
-    " is quicker.",
+    help="Check only that the variants keep the locked errors and stay within the limits. Do not"
+    " look for new errors. This is quicker.",
 )
 @Heading.CHECKS.option(
     "--variants",
@@ -66,13 +66,16 @@ _PARA_LOSES = (
     help="Expect this many variants per case.  [default: any number]",
 )
 @Heading.CHECKS.option(
-    "--max-edits", type=COUNT, metavar="N", help="Refuse a variant that has more than N edits."
+    "--max-edits",
+    type=COUNT,
+    metavar="N",
+    help="Refuse a variant that has more than N edits.  [default: no limit]",
 )
 @Heading.CHECKS.option(
     "--max-changed-tokens",
     type=COUNT,
     metavar="N",
-    help="Refuse a variant that changes more than N tokens.",
+    help="Refuse a variant that changes more than N tokens.  [default: no limit]",
 )
 @jobs_option
 @reading_options()
@@ -88,12 +91,13 @@ def command(
     jobs: int | None,
     reading: CorpusOptions,
 ) -> None:
-    """Check the variants of BENCHMARK against the lock rules, and for new errors.
+    """Check that the variants of BENCHMARK keep the original's errors, and add no new ones.
 
-    BENCHMARK is a para.txt, a JSONL file or a table of cases, a release, or a folder of subsets.
-    Cases and variants are counted from 1. Findings do not change the exit status.
+    BENCHMARK is a para.txt, a JSONL file or a table of cases, a release, or a folder of subsets. A
+    refusal means that a variant breaks a rule. A warning means that it may have a new error.
+    Neither changes the exit status. Cases and variants are counted from 1.
 
-    With -o, ids are kept, and predictions for BENCHMARK can be scored on the cleaned file.
+    With -o, ids are kept, so predictions for BENCHMARK can also be scored on the cleaned file.
     """
     if output:
         form = _form_of(output)
@@ -131,7 +135,7 @@ def _form_of(output: Path) -> Output:
         endings = ", ".join(ending for ending, form in EXTENSIONS.items() if form in _FORMS)
         detail = (
             f"{output.name} is not the name of a benchmark. Write one such as cleaned.jsonl"
-            f" ({endings}). `spanlock convert` makes inputs or M2 from that."
+            f" ({endings}). `spanlock convert` can then turn it into an input file or M2."
         )
         raise click.BadParameter(detail, param_hint="-o")
     return form
@@ -146,6 +150,6 @@ def _lines(result: "Audit") -> Iterator[str]:
             yield f"{count:>7,}  {CHECKS[code].level}  {code}"
         yield ""
     yield (
-        "Cases: {cases:,}. Variants: {variants:,}, of which {replayed:,} replay through the lock "
-        "rules and {clean:,} have no refusal."
+        "Cases: {cases:,}. Variants: {variants:,}, of which {replayed:,} can be rebuilt without"
+        " changing a locked error and {clean:,} have no refusal."
     ).format(**result.totals)

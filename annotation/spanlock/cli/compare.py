@@ -31,8 +31,8 @@ from spanlock.cli.scoring_options import (
     "--gate",
     "is_gated",
     is_flag=True,
-    help="Fail, with exit status 3, if B is less stable than A, raises more false alarms,"
-    " or corrects worse.",
+    help="Fail, with exit status 3, if B is significantly less stable than A, changes more correct"
+    " text (false alarms), or is less accurate.",
 )
 @min_strict_crs_option
 @scoring_options
@@ -57,7 +57,10 @@ def command(
     benchmark = open_benchmark(benchmark_paths, options, paths)
     is_gated = is_gated or min_strict_crs is not None
     if is_gated and not benchmark.has_variants:
-        raise click.UsageError("The gate needs variants. For a corpus, use `spanlock probe`.")
+        raise click.UsageError(
+            "--gate and --min-strict-crs need a benchmark with variants. For a corpus, use"
+            " `spanlock probe`."
+        )
     settings = given_settings(options)
     systems = [benchmark.read(path, column=options["column"]) for path in paths]
     reports = []

@@ -47,7 +47,7 @@ _FORMAT_NAMES = ", ".join(_FORMATS)
     "--to",
     type=click.Choice(_FORMATS),
     metavar="FORMAT",
-    help=f"Write this format: {_FORMAT_NAMES}.  [default: by the ending of OUTPUT]",
+    help=f"Write this format: {_FORMAT_NAMES}.  [default: chosen by the extension of OUTPUT]",
 )
 @force_option
 @reading_options()
@@ -55,30 +55,33 @@ _FORMAT_NAMES = ", ".join(_FORMATS)
 @Heading.OUTPUT.option(
     "--splits",
     metavar="TRAIN/DEV/TEST",
-    help="Divide the cases at random in these shares, such as 80/10/10.",
+    help="Divide the cases at random into training, development and test splits of these sizes,"
+    " such as 80/10/10. Do this before you make variants with --method surround.",
 )
 @Heading.OUTPUT.option(
     "--release-version",
     default="1.0",
     show_default=True,
     metavar="VERSION",
-    help="Give a release (.zip) this version. Its name is that of OUTPUT.",
+    help="Set the version of a release (.zip). The release is named after OUTPUT.",
 )
 @Heading.BATCH.option(
     "--model",
     metavar="NAME",
-    help="Use this model, by the provider's name for it. Every batch needs one.",
+    help="Send the requests to this model. Use the provider's name for it. This is required for a"
+    " batch.",
 )
 @Heading.BATCH.option(
     "--prompt",
     metavar="TEMPLATE",
-    help="Ask the model with this text, in which {sentence} stands for the sentence.",
+    help="Send this prompt to the model. {sentence} is replaced with the sentence.  [default: an"
+    " instruction to correct it]",
 )
 @Heading.BATCH.option(
     "--extra-body",
     metavar="JSON",
     callback=json_object,
-    help="Add these fields to each request. A null value removes a field.",
+    help="Add the fields of this JSON object to each request. A null value removes a field.",
 )
 @jobs_option
 def command(
@@ -91,8 +94,9 @@ def command(
     """Convert a corpus or a benchmark to another format.
 
     INPUT is M2, CSV, TSV, XLSX, JSON(L), Parquet, a para.txt, a release or a benchmark's folder.
-    Several inputs are parallel text: the sources, then the corrections. OUTPUT may be - for
-    standard output, and is packed if it ends in .gz. What you do not say about INPUT is guessed.
+    Several inputs are read as parallel text: first the sources, then the corrections.
+
+    OUTPUT can be - for standard output. It is compressed if its name ends in .gz.
     """
     api = BATCH_APIS.get(given["to"])
     form = Output.SOURCES if api else Output(given["to"] or format_of(output))

@@ -23,8 +23,8 @@ from spanlock.formats.corpus.sentences import CorpusOptions
 @Heading.OUTPUT.option(
     "--tokenize",
     type=click.Choice(["spacy", "none"]),
-    help="Tokenise all text with spaCy first, or take it as it is. Raw text needs spacy."
-    "  [default: none]",
+    help="Tokenise all text with spaCy first, or leave it as it is. Raw text needs spacy. "
+    " [default: none]",
 )
 @reading_options("encoding", "language")
 @jobs_option
@@ -37,7 +37,7 @@ def command(
 ) -> None:
     """Write the edits between parallel files as M2, as errant_parallel does.
 
-    Each file has one sentence a line. Each TARGET becomes one annotator.
+    Each file has one sentence per line. Each TARGET becomes one annotator.
     """
     from spanlock.cli.progress import track
     from spanlock.formats.m2 import format_block
@@ -79,7 +79,10 @@ def _read(
     while len(lines) > expected and not lines[-1]:
         lines.pop()
     if source and len(lines) != expected:
-        detail = f"It has {len(lines):,} lines, but {source} has {expected:,}. They must be equal."
+        detail = (
+            f"It has {len(lines):,} lines, but {source} has {expected:,}. They must have the same"
+            " number of lines."
+        )
         raise file.error("unequal_lengths", detail)
     for number, line in enumerate(lines, 1):
         check_length(file, Prediction(line, number))

@@ -32,24 +32,27 @@ def main(argv: Sequence[str] | None = None) -> None:
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         "errant_robustgec",
-        description="Score a file of -S, -T and -P lines. Its text is taken as tokenised.",
+        description="Score a file of -S, -T and -P lines. Its text must be tokenised.",
     )
     add = parser.add_argument
-    add("-file", type=Path, required=True, help="sources, targets and predictions")
-    add("-evallog", help="write each case's scores and picks to this file")
+    add("-file", type=Path, required=True, help="the file with sources, targets and predictions")
+    add("-evallog", help="write each case's scores and its best and worst sentences to this file")
     add("-cat", type=int, choices=[1, 2, 3], help="add counts by operation, category or both")
     add("-b", "--beta", type=float, default=0.5, help="the weight of recall (default: 0.5)")
     modes = parser.add_mutually_exclusive_group()
     for mode, text in _MODES.items():
         modes.add_argument(f"-{mode}", dest="mode", action="store_const", const=mode, help=text)
     sizes = parser.add_mutually_exclusive_group()
-    for size, text in ("single", "of one token a side"), ("multi", "of several tokens"):
+    for size, text in (
+        ("single", "with at most one token on each side"),
+        ("multi", "with several tokens on either side"),
+    ):
         text = f"count only edits {text}"
         sizes.add_argument(f"-{size}", dest="size", action="store_const", const=size, help=text)
     add("-filt", nargs="+", default=[], metavar="TYPE", help="leave out these error types")
     add("-start", type=int, help="the first case to score, counted from 0")
     add("-end", type=int, help="the case to stop before")
-    add("-cache", help="accepted and not used: the cache is under SPANLOCK_CACHE_DIR")
+    add("-cache", help="has no effect: the cache is in SPANLOCK_CACHE_DIR")
     return parser
 
 

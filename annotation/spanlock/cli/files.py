@@ -14,7 +14,9 @@ from spanlock.formats.saving import form_of
 def format_of(output: Path) -> Output:
     if form := form_of(output):
         return form
-    raise click.UsageError(f"End OUTPUT in one of {', '.join(EXTENSIONS)}; or give --to.")
+    raise click.UsageError(
+        f"The format is unknown. End OUTPUT with one of {', '.join(EXTENSIONS)}, or give --to."
+    )
 
 
 force_option = Heading.OUTPUT.option(

@@ -27,7 +27,7 @@ class Heading(StrEnum):
     INTERVALS = "Confidence intervals"
     MODELS = "Model settings"
     ENDPOINT = "Endpoint settings (for openai:MODEL)"
-    READING = "Reading the corpus or benchmark (guessed unless you say)"
+    READING = "Reading the corpus or benchmark (detected automatically by default)"
     OTHER = "Other options"
 
     def option(self, *names: str, **details: Any) -> Callable[[_Function], _Function]:

@@ -13,7 +13,7 @@ from spanlock.errors import SpanlockError
 STEPS: dict[str, dict[str, str]] = {
     "1. Make a benchmark (skip this if you have one)": {
         "convert": "Convert, filter or sample a corpus or a benchmark.",
-        "perturb": "Write synthetic variants for a corpus.",
+        "perturb": "Write variants for a corpus automatically.",
         "audit": "Check a benchmark's variants, and leave out the faulty ones.",
         "stats": "Describe a benchmark: its cases, errors and perturbations.",
     },

@@ -34,14 +34,15 @@ FORMS_WITH_PROVENANCE = {"jsonl", "json", "csv", "tsv", "xlsx", "release"}
     "--output",
     required=True,
     type=click.Path(dir_okay=False, allow_dash=True, path_type=Path),
-    help="Write the benchmark here. The ending gives the format, such as .jsonl or .csv."
-    " An unknown ending gives the format of para.txt.",
+    help="Write the benchmark here. The extension chooses the format, such as .jsonl or .csv. With"
+    " an unknown extension, the format is that of RobustGEC's para.txt.",
 )
 @force_option
 @Heading.VARIANTS.option(
     "--keep",
     is_flag=True,
-    help="Keep the variants that a case has, and add more until it has as many as --variants.",
+    help="Keep the existing variants of each case, and add more until it has as many as --variants."
+    " By default they are replaced.",
 )
 @variant_options
 @reading_options()
@@ -53,13 +54,13 @@ def command(
     reading: CorpusOptions,
     making: Making,
 ) -> None:
-    """Write variants that leave a corpus's errors alone.
+    """Write variants of a corpus's sentences that keep their errors unchanged.
 
-    CORPUS is anything that `spanlock convert` reads; several files are parallel text. Variants
-    come from English rules, a masked language model (mlm), a writer (llm), or a correct sentence
-    of the corpus before or after the original (surround), and pass every check. A sentence for
-    which too few are found is left out, and counted. A run with a writer or --against resumes when
-    its command is repeated.
+    CORPUS is anything that `spanlock convert` reads. Several files are read as parallel text. Every
+    variant passes the checks of `spanlock audit`. A sentence for which too few variants are found
+    is left out, and counted.
+
+    If a run with --writer or --against stops, run the same command again to continue it.
     """
     making.check_options()
     check_output(output, *corpus, name="--output", force=force)

@@ -45,14 +45,15 @@ from spanlock.systems.protocol import PredictionError
     "--output",
     type=click.Path(dir_okay=False, allow_dash=True, path_type=Path),
     default="-",
-    help="Write the predictions here, not to standard output. If the run stops, the same"
-    " command resumes it.",
+    help="Write the predictions here, not to standard output. If the run stops, run the same"
+    " command again to continue it.",
 )
 @force_option
 @Heading.OUTPUT.option(
     "--allow-unanswered",
     is_flag=True,
-    help="Write the predictions even if over 2% of the sentences got no answer.",
+    help="Write the predictions even if more than 2% of the sentences got an empty, refused or"
+    " incomplete reply. These are scored as uncorrected.",
 )
 @system_options
 @reading_options()
@@ -65,9 +66,10 @@ def command(
     systems: SystemOptions,
     reading: CorpusOptions,
 ) -> None:
-    """Run a system over BENCHMARK, and write one prediction a line.
+    """Run a system on BENCHMARK, and write one prediction per line.
 
-    BENCHMARK is anything that `spanlock score` takes, a release's inputs, or sentences alone.
+    BENCHMARK is anything that `spanlock score` takes, a release's input file, or a file with one
+    sentence per line.
     """
     systems.check([spec])
     check_output(output, *benchmark, name="--output", force=force)
@@ -123,10 +125,10 @@ def _check_language(journal: Journal, language: Language, force: bool) -> None:
     doubt = f"{journal.path} is from Spanlock 0.2, which did not record the prompt's language."
     if not (language.is_english or force):
         raise SpanlockError(
-            f"{doubt} If that run was in {language.name} too, add --force to go on with it. If"
-            " not, repeat it in its own --language, or delete the file to start again."
+            f"{doubt} If that run was in {language.name} too, add --force to continue it. If not,"
+            " repeat it in its own --language, or delete the file to start again."
         )
-    say(f"{doubt} It is taken to be {language.name}.")
+    say(f"{doubt} The language is assumed to be {language.name}.")
 
 
 def _check_answered(answers: Sequence[Answer]) -> None:

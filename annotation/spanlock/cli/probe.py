@@ -69,8 +69,8 @@ def _clear_junit(context: click.Context, option: click.Parameter, path: Path | N
 @Heading.OUTPUT.option(
     "--save",
     type=FILE,
-    help="Keep the variants and the baseline's answers in this JSONL file. Give it as"
-    " SENTENCES next time.",
+    help="Save the variants and the baseline's answers in this JSONL file. Give it as SENTENCES"
+    " next time to use them again.",
 )
 @Heading.OUTPUT.option(
     "--show",
@@ -93,13 +93,13 @@ def command(
 ) -> None:
     """Test whether a corrector is stable on your own sentences.
 
-    SENTENCES is a file with one sentence per line, a corpus or a benchmark. It needs no
-    references. Variants keep the words that the references or the systems correct. They change
-    other words, or add a sentence before or after.
+    SENTENCES is a file with one sentence per line, a corpus or a benchmark. It needs no references.
+    Variants keep the words that the references or the systems correct. They change other words, or
+    add a sentence before or after.
 
-    The exit status is 3 if the system fails: if it is under --min-strict-crs, or has largely
-    stopped correcting. It also fails if it is less stable than --baseline, raises more false
-    alarms, or corrects worse.
+    The exit status is 3 if the system fails. It fails if its strict CRS is below --min-strict-crs,
+    or if it has largely stopped correcting. It also fails if it is significantly less stable than
+    --baseline, changes more correct text (false alarms), or is less accurate.
     """
     from spanlock.formats.reading import Need, read
     from spanlock.probing import output

@@ -18,8 +18,9 @@ Command = Callable[..., None]
 _WARNINGS_OF_A_KIND = 3
 _HINTS = {
     "columns_needed": "Name them with --source-column and --target-column.",
+    "empty_target": "Its values are no-change, deletion and leave-out.",
     "overlapping_spans": "--skip-faulty leaves such sentences out.",
-    "slipped_lines": "--skip-faulty leaves the slipped lines out.",
+    "slipped_lines": "--skip-faulty leaves the shifted lines out.",
     "span_out_of_range": "--skip-faulty leaves such sentences out.",
 }
 

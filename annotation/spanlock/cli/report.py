@@ -38,11 +38,12 @@ from spanlock.cli.scoring_options import (
 def command(benchmark_path: Path, systems: tuple[str, ...], output: Path, **options: Any) -> None:
     """Write a paper's tables and figures for any number of systems.
 
-    Each FILE holds a system's predictions, as for `spanlock score`; without NAME=, it is named
-    after the file. Give one NAME to several files, and they are runs of one system: the report has
+    Each FILE contains a system's predictions, as for `spanlock score`. Without NAME=, the system is
+    named after the file. Several files with the same NAME are runs of one system: the report shows
     their mean, their spread, and the share of originals that they answer differently.
 
-    Tables come as LaTeX, Markdown and CSV, and figures as PDF and SVG. index.html shows them all.
+    Tables are written as LaTeX, Markdown and CSV, and figures as PDF and SVG. index.html shows them
+    all.
     """
     from spanlock.cli.files import would_overwrite
     from spanlock.cli.progress import progress_bar
@@ -76,7 +77,9 @@ def command(benchmark_path: Path, systems: tuple[str, ...], output: Path, **opti
     files = bundle(reports, f"Systems on {benchmark_path.resolve().name}")
     for name in files:
         if would_overwrite(output / name, benchmark_path, *inputs):
-            raise click.BadParameter(f"{name} there is an input.", param_hint="--output")
+            raise click.BadParameter(
+                f"the report would overwrite {name}, which is an input.", param_hint="--output"
+            )
     for name, content in files.items():
         with write_atomically(output / name) as file:
             file.write(content)
@@ -101,7 +104,10 @@ def _named(arguments: Sequence[str]) -> list[tuple[str, Path]]:
         if any(map(path.samefile, earlier)):
             raise click.BadParameter(f"{name} has the run {path} twice.", param_hint="NAME=FILE")
         if earlier and name in unnamed:
-            detail = f"two files are named {name}. Put NAME= before each: the same for runs of one"
-            raise click.BadParameter(f"{detail} system, else another.", param_hint="NAME=FILE")
+            detail = (
+                f"two files are named {name}. Put NAME= before each, with the same name only for"
+                " runs of one"
+            )
+            raise click.BadParameter(f"{detail} system.", param_hint="NAME=FILE")
         paths.append((name, path))
     return paths

@@ -43,7 +43,8 @@ from spanlock.cli.scoring_options import (
     "--types",
     type=click.IntRange(1, 3),
     metavar="1|2|3",
-    help="Also show counts by operation (1), by error category (2) or by both (3).",
+    help="Also show counts by operation, such as M for missing (1), by error category, such as DET"
+    " (2), or by both, such as M:DET (3).",
 )
 @Heading.OUTPUT.option(
     "--show",
@@ -63,11 +64,12 @@ def command(
 ) -> None:
     """Score predictions on a benchmark.
 
-    BENCHMARK is a para.txt, a JSONL file of cases, a release archive or a folder of subsets. It may
-    also be a corpus without variants, in any form that `spanlock convert` reads: for parallel text,
-    give the sources and then each file of corrections. PREDICTIONS holds one answer for each line
-    of the benchmark's input.txt: as plain lines, JSON, JSONL, CSV, TSV or XLSX, or a zip or folder
-    with one file a subset.
+    BENCHMARK is a para.txt, a JSONL file of cases, a release archive or a folder of subsets. It can
+    also be a corpus without variants, in any format that `spanlock convert` reads. For parallel
+    text, give the sources and then each file of corrections.
+
+    PREDICTIONS has one corrected sentence for each line of the benchmark's input.txt. It can be
+    plain text, JSON, JSONL, CSV, TSV or XLSX, or a zip file or folder with one file per subset.
     """
     from spanlock.cli.files import check_output
     from spanlock.cli.progress import progress_bar

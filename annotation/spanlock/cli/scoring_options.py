@@ -26,7 +26,7 @@ jobs_option = Heading.OTHER.option(
     "--jobs",
     type=click.IntRange(min=1),
     metavar="N",
-    help="Share the work among this many processes.  [default: one per core, up to 3]",
+    help="Run this many processes in parallel.  [default: one per core, up to 3]",
 )
 json_option = Heading.OUTPUT.option(
     "--json", "as_json", is_flag=True, help="Print the result as JSON."
@@ -36,25 +36,27 @@ min_strict_crs_option = Heading.GATE.option(
     type=click.FloatRange(0, 100),
     callback=finite,
     metavar="X",
-    help="Fail, with exit status 3, if the system's strict CRS is under X, from 0 to 100.",
+    help="Fail, with exit status 3, if the system's strict CRS is below X. Strict CRS is the"
+    " percentage of cases whose variants all get the same corrections as the original.",
 )
 _OPTIONS = [
     Heading.SCORING.option(
         "--column",
         metavar="NAME",
-        help="Read the predictions from this column or JSON key.  [default: guessed]",
+        help="Read the predictions from this column or JSON key.  [default: detected]",
     ),
     Heading.SCORING.option(
         "--tokenize",
         type=click.Choice(["spacy", "none"]),
-        help="Tokenise all text with spaCy first, as was done for RobustGEC's published"
-        " scores, or take it as it is.  [default: spacy; without variants: none]",
+        help="Tokenise all text with spaCy first, as was done for RobustGEC's published scores, or"
+        " leave it as it is.  [default: spacy, or none for a corpus without variants]",
     ),
     Heading.SCORING.option(
         "--respace",
         type=click.Choice(["auto", "always", "never"]),
-        help="Put spaces into raw predictions where their sources have them, as before a"
-        " comma.  [default: auto]",
+        help="Add spaces to predictions where their sources have them, for example before a comma."
+        " With auto, this is done only if the predictions look like ordinary, untokenised text. "
+        " [default: auto]",
     ),
     Heading.SCORING.option(
         "--metric",
@@ -65,13 +67,15 @@ _OPTIONS = [
         "--beta",
         type=float,
         metavar="B",
-        help="Give recall this weight in the F-score.  [default: 0.5]",
+        help="Set the F-score's beta. Values below 1 give precision more weight than recall. "
+        " [default: 0.5]",
     ),
     Heading.SCORING.option(
         "--mode",
         type=click.Choice(["cs", "cse", "ds", "dt"]),
-        help="Score correction (cs), correction and error type (cse), or detection of spans (ds)"
-        " or tokens (dt).  [default: cs]",
+        help="Choose what an edit must share with the reference: its span and correction (cs), also"
+        " its error type (cse), only its span (ds), or only each token that it changes (dt). "
+        " [default: cs]",
     ),
     Heading.SCORING.option(
         "--size",
@@ -91,7 +95,8 @@ _OPTIONS = [
         default=1000,
         show_default=True,
         metavar="N",
-        help="Resample the cases this many times. With 0, there are no intervals.",
+        help="Draw this many bootstrap samples of the cases for the 95% intervals. With 0, there"
+        " are no intervals.",
     ),
     Heading.INTERVALS.option(
         "--seed",
@@ -99,7 +104,7 @@ _OPTIONS = [
         default=1,
         show_default=True,
         metavar="N",
-        help="Fix the random choices: the same seed gives the same intervals.",
+        help="Set the random seed. The same seed gives the same intervals.",
     ),
     jobs_option,
 ]

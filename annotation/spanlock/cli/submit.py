@@ -45,7 +45,7 @@ FIGURES = {
     envvar="SPANLOCK_TOKEN",
     show_envvar=True,
     metavar="TOKEN",
-    help="Sign in with this API token. The variable is safer, because other users of a"
+    help="Sign in with this API token. The environment variable is safer, because other users of a"
     " machine can see a command line.",
 )
 @Heading.SERVER.option(
@@ -65,12 +65,12 @@ FIGURES = {
 @Heading.SUBMISSION.option(
     "--column",
     metavar="NAME",
-    help="Read the predictions from this column or JSON key.  [default: guessed]",
+    help="Read the predictions from this column or JSON key.  [default: detected]",
 )
 @Heading.SUBMISSION.option(
     "--publish/--private",
     default=None,
-    help="Show the submission to others, or not.  [default: as the server decides]",
+    help="Show the submission to others, or keep it private.  [default: as the server decides]",
 )
 @Heading.OUTPUT.option(
     "--wait/--no-wait",
@@ -126,7 +126,7 @@ def _wait(client: Client, submission: Submission) -> Submission:
         try:
             return client.wait(submission, watch)
         except (ServerError, KeyboardInterrupt):
-            click.echo(f"The upload stands. Its score will be at {_url(submission)}", err=True)
+            click.echo(f"The upload is complete. Its score will be at {_url(submission)}", err=True)
             raise
 
 

@@ -36,20 +36,22 @@ _OPTIONS = [
         "--raw/--tokenized",
         "raw_text",
         default=None,
-        help="Give the system ordinary text (“I'm late.”) or tokens (“I 'm late .”)."
-        "  [default: raw for hf and openai]",
+        help="Give the system ordinary text (“I'm late.”) or tokens (“I 'm late .”).  [default: raw"
+        " for hf and openai; tokenized for the others]",
     ),
     Heading.MODELS.option(
         "--prompt",
         metavar="TEMPLATE",
-        help="Ask an hf or openai model with this text, in which {sentence} stands for the"
-        " sentence.",
+        help="Send this prompt to an hf or openai model. {sentence} is replaced with the sentence. "
+        " [default: an instruction to correct it, or the prompt that a known model was trained"
+        " with]",
     ),
     Heading.MODELS.option(
         "--max-new-tokens",
         type=_POSITIVE,
         metavar="N",
-        help="Let an hf or openai model write at most N of its own tokens per answer.",
+        help="Let an hf or openai model generate at most N tokens per answer.  [default: depends on"
+        " the sentence's length]",
     ),
     Heading.MODELS.option(
         "--batch-size",
@@ -81,7 +83,7 @@ _OPTIONS = [
         "--extra-body",
         metavar="JSON",
         callback=json_object,
-        help="Add these fields to each request. A null value removes a field.",
+        help="Add the fields of this JSON object to each request. A null value removes a field.",
     ),
     Heading.ENDPOINT.option(
         "--concurrency",
@@ -143,9 +145,10 @@ def system_option(name: str) -> Callable[[Command], Command]:
         name,
         required=True,
         metavar="SPEC",
-        help="Run this corrector: cmd:COMMAND (a program that reads and writes lines), hf:NAME (a"
-        " Hugging Face model), openai:MODEL (a model behind an API), tagger:DIR (from `spanlock"
-        " train`), python:MODULE:NAME (your own code), or identity (changes nothing).",
+        help="Run this corrector: cmd:COMMAND (a program that reads sentences from standard input"
+        " and prints their corrections, one per line), hf:NAME (a Hugging Face model), openai:MODEL"
+        " (a model behind an API), tagger:DIR (from `spanlock train`), python:MODULE:NAME (your own"
+        " code), or identity (changes nothing).",
     )
 
 
@@ -171,8 +174,8 @@ def system_options(function: Command) -> Command:
 def _check_endpoint(options: EndpointOptions) -> None:
     if not options.base_url:
         raise click.UsageError(
-            "Name the endpoint with --base-url or OPENAI_BASE_URL."
-            " OpenAI's own is https://api.openai.com/v1"
+            "Give the endpoint's address with --base-url or OPENAI_BASE_URL. OpenAI's address is"
+            " https://api.openai.com/v1"
         )
     if os.environ.get("OPENAI_API_KEY") and not options.api_key:
         say(

@@ -50,24 +50,30 @@ _ABOVE_ZERO = click.FloatRange(0, min_open=True)
     required=True,
     metavar="NAME",
     help="Start from this Hugging Face model or folder. An encoder, such as"
-    " FacebookAI/roberta-base, starts a new tagger.",
+    " FacebookAI/roberta-base, starts a new tagger. A tagger's folder or a seq2seq model, such as"
+    " T5, is fine-tuned.",
 )
 @Heading.OUTPUT.option(
     "-o",
     "--output",
     required=True,
     type=click.Path(file_okay=False, path_type=Path),
-    help="Write the model into this new folder. If the run stops, the same command resumes it.",
+    help="Write the model into this new folder. If the run stops, run the same command again to"
+    " continue it.",
 )
 @Heading.DATA.option(
-    "--split", default="train", metavar="NAME", help="If the data has splits, train on this one."
+    "--split",
+    default="train",
+    metavar="NAME",
+    help="If the data has splits, train on this one. Data without splits is all used.",
 )
 @Heading.DATA.option(
     "--dev",
     type=_EXISTING,
     metavar="DATA",
-    help="Report scores on these cases while training, and use them to choose a tagger's"
-    " --keep-bias.",
+    help="Report F0.5 and strict CRS on these cases after each quarter of the training. If they"
+    " have splits, only dev is used. Unless you give --keep-bias, a tagger is saved with the value"
+    " that has the best F0.5 on them.",
 )
 @Heading.DATA.option("--skip-correct", is_flag=True, help="Leave out originals that have no error.")
 @Heading.TRAINING.option(
@@ -84,7 +90,8 @@ _ABOVE_ZERO = click.FloatRange(0, min_open=True)
     callback=finite,
     default=_DEFAULTS.learning_rate,
     metavar="X",
-    help="Use this peak learning rate for AdamW.",
+    help="Use this peak learning rate for AdamW. The rate warms up at the start, and decays over"
+    " the last 40% of the steps.",
 )
 @Heading.TRAINING.option(
     "--batch-tokens",
@@ -110,7 +117,7 @@ _ABOVE_ZERO = click.FloatRange(0, min_open=True)
     type=click.IntRange(0, 2**31),
     default=_DEFAULTS.seed,
     metavar="N",
-    help="Fix the random choices: on the same CPU, the same seed gives the same weights.",
+    help="Set the random seed. On the same CPU, the same seed gives the same weights.",
 )
 @Heading.TRAINING.option(
     "--device",
@@ -129,13 +136,15 @@ _ABOVE_ZERO = click.FloatRange(0, min_open=True)
     type=float,
     callback=finite,
     metavar="X",
-    help="Make a tagger correct less (higher values) or more (lower values). The value is"
-    " saved with it, and changing it needs no new training.",
+    help="Make a tagger correct less (higher values) or more (lower values). The value is saved"
+    " with it. To change it without training again, repeat the finished command with another value."
+    "  [default: 0 for a new tagger]",
 )
 @Heading.MODELS.option(
     "--prompt",
     metavar="TEMPLATE",
-    help="Ask a seq2seq model with this text, in which {sentence} stands for the sentence.",
+    help="Train a seq2seq model with this prompt. {sentence} is replaced with the sentence. "
+    " [default: as in `spanlock predict`]",
 )
 @Heading.MODELS.option(
     "--raw/--tokenized",
@@ -165,13 +174,15 @@ def command(
     """Train a tagger, or fine-tune a tagger or a seq2seq model.
 
     Each DATA is a corpus, such as an M2 file, or a release or benchmark. Cases with variants are
-    trained with CPR, which teaches a model to correct an original and its variants alike. The last
-    line of the output is the value to give to --system.
+    trained with CPR (context perturbation robust training), which teaches a model to correct an
+    original and its variants alike. The last line of the output is the value to give to --system.
     """
     if not data and not parallel:
         raise click.UsageError("Give DATA, or --parallel SOURCES TARGETS.")
     if not all(map(find_spec, ("torch", "transformers"))):
-        raise SpanlockError("Training needs an extra. In Spanlock's clone: pip install '.[train]'")
+        raise SpanlockError(
+            "Training needs more packages. In your clone of Spanlock, run: pip install '.[train]'"
+        )
     cases = _chosen(_read([*((path,) for path in data), *parallel], reading), split, skip_correct)
     held_out = _held_out(dev, reading, cases) if dev else []
     # Torch takes seconds to import, which neither --help nor a faulty file should wait for.
@@ -220,12 +231,12 @@ def _held_out(path: Path, reading: CorpusOptions, trained: Sequence[Case]) -> li
     cases = [case for case in _read([(path,)], reading) if case.split in ("", "dev")]
     if not any(case.original.source != case.original.target for case in cases):
         raise SpanlockError(
-            f"{path} has no case with an error, in its split “dev” if it has splits."
+            f"{path} has no case with an error. If it has splits, only the split “dev” is used."
         )
     known = {case.original.source for case in trained}
     if shared := sum(case.original.source in known for case in cases):
-        warning = f"{shared:,} of the {len(cases):,} dev sentences are trained on too."
-        click.echo(f"Warning: {warning} That flatters the figures.", err=True)
+        warning = f"{shared:,} of the {len(cases):,} dev sentences are also in the training data."
+        click.echo(f"Warning: {warning} This makes the dev scores too high.", err=True)
     return cases
 
 
@@ -235,7 +246,9 @@ def _chosen(cases: Sequence[Case], split: str, skip_correct: bool) -> list[Case]
     if others := ", ".join(sorted({case.split for case in cases} - {"", split})):
         if not chosen:
             raise SpanlockError(f"No case is in the split “{split}”. The data has: {others}.")
-        click.echo(f"Left out {len(cases) - len(chosen):,} cases of: {others}.", err=True)
+        click.echo(
+            f"Left out {len(cases) - len(chosen):,} cases of other splits: {others}.", err=True
+        )
     if skip_correct:
         chosen = [case for case in chosen if case.original.source != case.original.target]
     if not chosen:

@@ -33,22 +33,24 @@ _OPTIONS = [
         "methods",
         multiple=True,
         type=click.Choice(["rules", "mlm", "llm", "surround"]),
-        help="Make variants by English rules, with a masked language model (mlm), with the"
-        " --writer (llm), or by adding a neighbouring sentence (surround). Repeat it for"
-        " an even mix.  [default: llm with --writer; else rules in English, with surround"
-        " in a probe; else surround]",
+        help="Choose how variants are made: by rules for English (rules), with a masked language"
+        " model (mlm), with the --writer model (llm), or by adding a correct sentence of the corpus"
+        " before or after the original (surround). Repeat this option for an even mix. With"
+        " --writer, the default is llm. Otherwise it is rules for English and surround for other"
+        " languages. For English, `spanlock probe` mixes rules and surround.",
     ),
     Heading.VARIANTS.option(
         "--writer",
         metavar="SPEC",
         help="Let this model write variants, such as openai:MODEL or hf:NAME. --prompt,"
-        " --max-new-tokens and --extra-body then apply only to it.",
+        " --max-new-tokens and --extra-body then apply only to this model. Its prompt can contain"
+        " {sentence}, {target}, {task} and {language}.",
     ),
     Heading.VARIANTS.option(
         "--no-balance",
         is_flag=True,
-        help="Let the writer choose what to change. By default it is asked for each kind of"
-        " change, near to and far from an error.",
+        help="Let the writer model choose what to change. By default it is asked for replacements,"
+        " insertions and deletions, both near an error and far from it.",
     ),
     Heading.VARIANTS.option(
         "--against",
@@ -61,7 +63,7 @@ _OPTIONS = [
         "--budget",
         type=click.IntRange(2, 10_000),
         metavar="N",
-        help="With --against, ask each system at most N times per case.  [default: 50]",
+        help="With --against, call each system at most N times per case.  [default: 50]",
     ),
     Heading.VARIANTS.option(
         "--variants",
@@ -78,7 +80,7 @@ _OPTIONS = [
         default=0,
         show_default=True,
         metavar="N",
-        help="Fix the random choices: the same seed gives the same variants.",
+        help="Set the random seed. The same seed gives the same variants.",
     ),
 ]
 
@@ -113,7 +115,9 @@ class Making:
     def check_options(self, *other_specs: str) -> None:
         """Refuse options that do not go together. `other_specs` are the command's own systems."""
         if self.methods and ("llm" in self.methods) != bool(self.writer):
-            raise click.UsageError("--method llm and --writer SPEC go together.")
+            raise click.UsageError(
+                "--method llm needs --writer SPEC, and --writer needs --method llm."
+            )
         if self.budget and not self.against:
             raise click.UsageError("--budget needs --against SPEC.")
         self.systems.check([*filter(None, [self.writer]), *self.against, *other_specs])
@@ -181,8 +185,8 @@ def resumable(memory: Path | None) -> Iterator[None]:
     """Say that a run goes on from `memory` and, if it fails, that the answers are kept there."""
     if memory and memory.exists():
         say(
-            f"Resuming with the answers in {memory}. Those that may be for other settings or"
-            " another language are asked again."
+            f"Resuming with the answers in {memory}. Answers that may have been given with other"
+            " settings or in another language are requested again."
         )
     try:
         yield

@@ -19,7 +19,7 @@ SETTING = "SPANLOCK_CACHE_DIR"
 FORMAT = 2
 MOST_ENTRIES = 2_000_000
 WAIT_SECONDS = 2
-_KEYS_A_QUERY = 900
+_KEYS_PER_QUERY = 900
 
 
 def cache_folder() -> Path:
@@ -39,8 +39,8 @@ class Cache:
         keys = sorted(asked)
         answers = {}
         with suppress(OSError, sqlite3.Error, ValueError), self._connection() as database:
-            for start in range(0, len(keys), _KEYS_A_QUERY):
-                some = keys[start : start + _KEYS_A_QUERY]
+            for start in range(0, len(keys), _KEYS_PER_QUERY):
+                some = keys[start : start + _KEYS_PER_QUERY]
                 marks = ",".join("?" * len(some))
                 query = f"SELECT key, answer, checksum FROM entries WHERE key IN ({marks})"
                 for key, answer, checksum in database.execute(query, some):

@@ -40,7 +40,9 @@ def model_path() -> Path:
     if setting := os.environ.get(SETTING):
         if found := _pipeline_in(Path(setting)):
             return found
-        raise SpanlockError(f"{SETTING} is {setting}, which holds no spaCy model (no config.cfg).")
+        raise SpanlockError(
+            f"{SETTING} is {setting}, which contains no spaCy model (no config.cfg)."
+        )
     failures: list[str] = []
     for folder in _candidates(failures):
         if found := _pipeline_in(folder):
@@ -71,7 +73,9 @@ def _candidates(failures: list[str]) -> Iterator[Path]:
     home = (
         homes[0] if sys.prefix != sys.base_prefix and os.access(sys.prefix, os.W_OK) else homes[1]
     )
-    print(f"Downloading the spaCy model {NAME} {VERSION}, once.", file=sys.stderr)
+    print(
+        f"Downloading the spaCy model {NAME} {VERSION}. This is needed only once.", file=sys.stderr
+    )
     downloads = {"micromamba": _from_conda} if shutil.which("micromamba") else {}
     for name, download in {**downloads, "Direct download": _from_wheel}.items():
         try:

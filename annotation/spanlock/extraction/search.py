@@ -29,16 +29,17 @@ Edge = tuple[Move, float, Cell]
 
 
 class Search:
-    """Ways from `old` to `new`. `tolls` charges extra for one kind of step into a cell."""
+    """Alignments of `old` with `new`. `penalties` adds a cost to one kind of step into a cell."""
 
     def __init__(
         self,
         old: Sequence[str],
         new: Sequence[str],
         tag_cost: TagCost,
-        tolls: Mapping[Cell, tuple[str, float]] | None = None,
+        penalties: Mapping[Cell, tuple[str, float]] | None = None,
     ) -> None:
-        self._old, self._new, self._tag_cost, self._tolls = old, new, tag_cost, tolls or {}
+        self._old, self._new, self._tag_cost = old, new, tag_cost
+        self._penalties = penalties or {}
         self._old_lower, self._new_lower = list(map(str.lower, old)), list(map(str.lower, new))
         self._shared = set(self._old_lower).intersection(self._new_lower)
         self._old_sums = running_hashes(self._old_lower)
@@ -61,7 +62,7 @@ class Search:
             return False
         before, _ = self._cheapest(self._unmatched(swap.start, swap.target_start))
         after, _ = self._cheapest((swap.start + 1, swap.target_start + 1))
-        return after > before + MARGIN * (len(self._tolls) + 1)
+        return after > before + MARGIN * (len(self._penalties) + 1)
 
     def _cheapest(self, goal: Cell) -> tuple[float, dict[Cell, Edge]]:
         """The cost of `goal`, and the last step of the way to each cell that matters."""
@@ -109,9 +110,11 @@ class Search:
         ]
         if word in self._shared and other in self._shared and (size := self._transposed(i, j)):
             edges.insert(0, (("T", size, size), size - 1, unmatched(i - size, j - size)))
-        if (i, j) in self._tolls:
-            op, toll = self._tolls[i, j]
-            return [(move, cost + toll * (move[0] == op), before) for move, cost, before in edges]
+        if (i, j) in self._penalties:
+            op, penalty = self._penalties[i, j]
+            return [
+                (move, cost + penalty * (move[0] == op), before) for move, cost, before in edges
+            ]
         return edges
 
     def _transposed(self, i: int, j: int) -> int:

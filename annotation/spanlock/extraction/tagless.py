@@ -56,8 +56,8 @@ def _certain_steps(old: Sequence[str], new: Sequence[str]) -> list[Step] | None:
     if steps is None or not all(map(_merges_without_tags, runs(steps))):
         return None
     # Each step must win by a margin, since rounding decides ties, and tags the rounding.
-    tolls = {}
+    penalties = {}
     for op, start, end, target_start, target_end in steps:
         is_tagged = op == "S" and old[start].lower() != new[target_start].lower()
-        tolls[end, target_end] = op, MARGIN + is_tagged * MOST_TAG_COST
-    return steps if Search(old, new, lambda i, j: 0, tolls).steps() == steps else None
+        penalties[end, target_end] = op, MARGIN + is_tagged * MOST_TAG_COST
+    return steps if Search(old, new, lambda i, j: 0, penalties).steps() == steps else None

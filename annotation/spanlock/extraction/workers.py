@@ -25,6 +25,7 @@ RESULTS_HELD = 4
 
 
 def default_jobs() -> int:
+    """How many processes to use if the user does not say: one per core, up to a limit."""
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
     return min(cores or 1, MOST_DEFAULT_JOBS)
 
@@ -35,7 +36,7 @@ def collect_garbage_seldom() -> None:
 
 
 def batches(items: Iterable[T], weight: Callable[[T], int], most: int) -> Iterator[list[T]]:
-    """The items in lists that each weigh about `most`."""
+    """`items` in lists. A list ends when the `weight` of its items adds up to `most`."""
     batch: list[T] = []
     load = 0
     for item in items:

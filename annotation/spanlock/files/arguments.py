@@ -19,7 +19,7 @@ def kind_of(value: object) -> str:
 def whole(name: str, value: object, least: int | None = None, most: int | None = None) -> int:
     """The `value` of the argument `name`, which must be a whole number within these bounds."""
     if isinstance(value, bool) or not isinstance(value, Integral):
-        raise TypeError(f"`{name}` is a whole number, not {kind_of(value)}.")
+        raise TypeError(f"`{name}` must be a whole number, not {kind_of(value)}.")
     if least is not None and int(value) < least:
         raise SpanlockError(f"`{name}` must be {least} or more.")
     if most is not None and int(value) > most:
@@ -32,5 +32,9 @@ def existing(path: str | PathLike[str]) -> Path:
     found = Path(path).expanduser() if str(path).startswith("~/") else Path(path)
     if path and lexists(found):
         return found
-    advice = " A string is taken as a path: put sentences in a list." if " " in str(path) else ""
+    advice = (
+        " A string is read as a path. To give sentences, put them in a list."
+        if " " in str(path)
+        else ""
+    )
     raise SpanlockError(f"{quoted(str(path), 200)} does not exist.{advice}")

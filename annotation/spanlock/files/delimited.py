@@ -38,7 +38,7 @@ def read_csv(lines: Lines, delimiter: str) -> Iterator[Row]:
             line = last_line + 1
     except csv.Error:
         detail = (
-            "A cell opens with a quotation mark, but does not end with one. Put the whole cell in"
+            "A cell starts with a quotation mark, but does not end with one. Put the whole cell in"
             ' quotation marks and double those inside it (""), as spreadsheets do.'
         )
         raise lines.file.error("bad_quotes", detail, line) from None

@@ -21,7 +21,10 @@ MAX_MEMBERS = 10_000
 def check_count(sentences: int, file: str) -> None:
     """Refuse the file named `file` if its count of `sentences` is over the limit."""
     if sentences > MAX_SENTENCES:
-        detail = f"The file has more than the limit of {MAX_SENTENCES:,} sentences. Split it."
+        detail = (
+            f"The file has more than {MAX_SENTENCES:,} sentences, which is the limit. Split it into"
+            " smaller files."
+        )
         raise InputError(Problem("too_many_sentences", detail, file))
 
 

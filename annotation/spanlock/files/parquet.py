@@ -35,11 +35,11 @@ def read_parquet(file: InputFile) -> Iterator[Record]:
             rows = (row for batch in batches for row in batch.cast(plain).to_pylist())
             for number, row in enumerate(rows, 1):
                 if not is_storable_json(row):
-                    detail = "The row holds a NUL character, which is not text. Remove it."
+                    detail = "The row contains a NUL character, which is not text. Remove it."
                     raise file.error("nul_character", detail, number)
                 yield Record(number, row)
         except (ArrowException, OSError, ValueError, OverflowError) as error:
-            detail = "The Parquet file is damaged or cut short. Copy or save it again."
+            detail = "The Parquet file is damaged or incomplete. Copy or save it again."
             raise file.error("damaged_file", detail) from error
 
 

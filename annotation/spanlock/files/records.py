@@ -130,7 +130,7 @@ def _read_document(file: InputFile, text: str, line: int) -> Iterator[Record]:
         line += text.count("\n", last, at)
         if opening and text.startswith("]", at):
             if text[at + 1 :].strip():
-                raise _invalid(file, "there is more after the end of the list", line)
+                raise _invalid(file, "there is more text after the end of the list", line)
             return
         if at == len(text) and not opening:
             return
@@ -148,7 +148,10 @@ def _read_document(file: InputFile, text: str, line: int) -> Iterator[Record]:
 
 def _record(file: InputFile, line: int, source: str, value: Any) -> Record:
     if _ESCAPED_UNSTORABLE.search(source) and not is_storable_json(value):
-        detail = "The record holds \\u0000 or half of a character, which is not text. Remove it."
+        detail = (
+            "The record contains \\u0000 or an incomplete Unicode character, which is not valid"
+            " text. Remove it."
+        )
         raise file.error("nul_character", detail, line)
     return Record(line, value)
 

@@ -74,7 +74,9 @@ def write_xlsx(rows: Rows) -> Iterator[bytes]:
             sheet.freeze_panes(1, 0)
             for number, row in enumerate(rows):
                 if number == MAX_ROWS:
-                    raise _too_much(f"A sheet holds {MAX_ROWS:,} rows, and there are more.")
+                    raise _too_much(
+                        f"There are too many rows: a sheet can have at most {MAX_ROWS:,}."
+                    )
                 for column, text in enumerate(row):
                     if number == 0:
                         width = 70 if text in ("source", "target") else 14
@@ -88,7 +90,8 @@ def _write_cell(sheet: Any, row: int, column: int, text: str, style: Any) -> Non
     # Excel counts an emoji as two, and XlsxWriter would cut the text short.
     if 2 * len(text) > MAX_CELL_CHARACTERS < len(text.encode("utf-16-le")) // 2:
         raise _too_much(
-            f"A cell holds {MAX_CELL_CHARACTERS:,} characters; {quoted(text)} has more."
+            f"{quoted(text)} is too long: a cell can have at most {MAX_CELL_CHARACTERS:,}"
+            " characters."
         )
     if text.startswith("<r>") and text.endswith("</r>"):
         # XlsxWriter would take this for its own markup, and write it unescaped.

@@ -28,23 +28,24 @@ class TableOptions(JsonOptions):
 
     encoding: str | None = option(
         None,
-        "Encoding",
-        description="Read the text in this encoding, such as utf-8 or windows-1252.",
+        "Character encoding",
+        description="Read the text in this character encoding, such as utf-8 or windows-1252.",
         metavar="NAME",
     )
     delimiter: str | None = option(
         None,
-        "Delimiter",
-        choices={",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar"},
-        description="Split a table's rows at this mark: a comma, a semicolon, | or the word tab.",
+        "Column separator",
+        choices={",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Vertical bar (|)"},
+        description="Split a table's rows into cells at this character: a comma, a semicolon, | or"
+        " the word tab.",
         metavar="MARK",
     )
     quoted: bool | None = option(
         None,
-        "Quoted cells",
-        "Of a TSV file.",
+        "Cells are in quotation marks",
+        "Only for TSV files. If they are not, quotation marks are read as part of the text.",
         off_flag="--unquoted",
-        description="Take quotation marks in a TSV file as enclosing cells, and not as part of"
+        description="Say whether quotation marks in a TSV file enclose its cells, or are part of"
         " the text.",
     )
     sheet: str | None = option(
@@ -52,11 +53,11 @@ class TableOptions(JsonOptions):
     )
     header_line: int | None = option(
         None,
-        "Line of the header",
-        "0 if there is none.",
+        "Header line",
+        "The number of the line with the column names. Enter 0 if there is none.",
         least=0,
         most=limits.MAX_LINES,
-        description="Find the names of the columns on this line. Give 0 if there are none.",
+        description="Read the column names from this line. Give 0 if there are none.",
         metavar="N",
     )
 
@@ -85,8 +86,9 @@ class Table:
                 continue
             if any(cells[width:]):
                 detail = (
-                    f"The row has {_width(cells)} cells, but the table has {width} columns."
-                    " Put a cell that holds the delimiter in quotation marks, or name its column."
+                    f"The row has {_width(cells)} cells, but the table has {width} columns. If a"
+                    " cell contains the column separator, put that cell in quotation marks. If"
+                    " there is an extra column, give it a name."
                 )
                 refuse(Problem("too_many_cells", detail, self.file.name, line))
             else:
@@ -143,7 +145,7 @@ def read_table(
         elif best and sheets and known and rank == best_rank and len(body) > 1:
             detail = (
                 f"The sheets {quoted(best.options.sheet or '')} and {quoted(choice.sheet or '')}"
-                " both hold sentences. Choose one with --sheet."
+                " both contain sentences. Choose one with --sheet."
             )
             best = replace(best, doubt=Problem("sheet_needed", detail, file.name))
     if best is None:
@@ -162,7 +164,8 @@ def _sheet_readings(
 ) -> list[tuple[TableOptions, _Rows]]:
     if options.sheet is not None and options.sheet not in sheets:
         detail = (
-            f"There is no sheet {quoted(options.sheet)}, only {', '.join(map(quoted, sheets))}."
+            f"There is no sheet {quoted(options.sheet)}. The file has"
+            f" {', '.join(map(quoted, sheets))}."
         )
         raise file.error("unknown_sheet", detail)
     return [
@@ -179,7 +182,10 @@ def _text_readings(file: InputFile, options: TableOptions) -> list[tuple[TableOp
     hint = delimited.hinted_delimiter(lines)
     given = options.delimiter or hint
     if given and given not in delimited.DELIMITERS:
-        detail = f"The delimiter must be a comma, a semicolon, a tab or a bar, not {quoted(given)}."
+        detail = (
+            "The column separator must be a comma, a semicolon, a tab or a vertical bar, not"
+            f" {quoted(given)}."
+        )
         raise file.error("unknown_delimiter", detail)
     delimiters = [given] if given else list(delimited.DELIMITERS)
     if unpacked_name(file.name).endswith(".csv"):
@@ -240,8 +246,8 @@ def _rows_above(
     for row in start:
         if header and row.line < header.line and _count_filled(row) >= width > 1:
             detail = (
-                f"Line {header.line} seems to be the header, but this full row is above it. Move"
-                f" the row down, or leave it out with --header-line {header.line}."
+                f"Line {header.line} seems to be the header, but this row of data is above it. Move"
+                f" the row below the header, or skip it with --header-line {header.line}."
             )
             return Problem("rows_above_header", detail, file.name, row.line)
     return None

@@ -39,7 +39,7 @@ _UNKNOWN_TO_PUREMAGIC = {
     b"PAR1\x15": "a Parquet file",
     b"ARROW1\0": "an Arrow or Feather file",
     b"\xff\xff\xff\xff": "an Arrow file, as `datasets` keeps in its cache",
-    b"version https://git-lfs": "a Git LFS pointer, not the file that it stands for",
+    b"version https://git-lfs": "a Git LFS pointer, not the file that it points to",
 }
 _BETWEEN_SENTENCES = re.compile(rb'[\r\n\t"]')
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
@@ -125,7 +125,7 @@ class Lines:
         at = next(_UNSTORABLE.finditer(text)).start()
         line = first_line + text.count("\n", 0, at)
         if text[at] == "\0":
-            detail = "The line holds a NUL character, which is not text. Remove it."
+            detail = "The line contains a NUL character, which is not text. Remove it."
             raise self.file.error("nul_character", detail, line)
         raise self._bad_encoding(line)
 
@@ -163,14 +163,17 @@ def unpacked(file: InputFile) -> Iterator[IO[bytes]]:
             stream.seek(0)
             yield cast(IO[bytes], gzip.GzipFile(fileobj=stream, mode="rb")) if is_gzip else stream
     except (gzip.BadGzipFile, zlib.error, EOFError) as error:
-        detail = "The compressed file is damaged or cut short. Copy or compress it again."
+        detail = "The compressed file is damaged or incomplete. Copy or compress it again."
         raise file.error("damaged_file", detail) from error
 
 
 def check_size(file: InputFile, size: int) -> None:
     """Refuse `file` if `size`, in bytes, is over the limit."""
     if size > limits.MAX_BYTES:
-        detail = f"The file holds more than the limit of {limits.MAX_BYTES // 2**20} MB. Split it."
+        detail = (
+            f"The file is larger than the limit of {limits.MAX_BYTES // 2**20} MB. Split it into"
+            " smaller files."
+        )
         raise file.error("too_large", detail)
 
 
@@ -200,7 +203,10 @@ def _scan(file: InputFile) -> tuple[int, list[bytes]]:
             returns += chunk.count(b"\r")
             check_unpacked(file, size, packed)
             if max(feeds, returns) > limits.MAX_LINES:
-                detail = f"The file has more than the limit of {limits.MAX_LINES:,} lines."
+                detail = (
+                    f"The file has more than {limits.MAX_LINES:,} lines, which is the limit. Split"
+                    " it into smaller files."
+                )
                 raise file.error("too_many_lines", f"{detail} Split it.")
             if sum(map(len, non_ascii)) < _START_SIZE and not chunk.isascii():
                 non_ascii += filterfalse(bytes.isascii, _BETWEEN_SENTENCES.split(chunk))

@@ -89,7 +89,10 @@ def read_sheet(file: InputFile, name: str) -> Iterator[Row]:
                     if cell.data_type == "n" and not cell.value:
                         texts[index] = Uncalculated(texts[index] or _text(values[index]))
             if not all(map(is_storable, texts)):
-                detail = "The row holds a NUL or half of a character, which is not text. Remove it."
+                detail = (
+                    "The row contains a NUL or an incomplete Unicode character, which is not valid"
+                    " text. Remove it."
+                )
                 raise file.error("nul_character", detail, line)
             if texts:
                 yield Row(line, texts)

@@ -39,7 +39,7 @@ def read_members(file: InputFile) -> dict[PurePosixPath, InputFile]:
             raise BadZipFile
     except (BadZipFile, zlib.error, RuntimeError, ValueError, OSError, EOFError, OverflowError):
         stream.close()
-        detail = "The file is damaged or cut short. Copy or save it again."
+        detail = "The file is damaged or incomplete. Copy or save it again."
         raise file.error("damaged_file", detail) from None
     members = {}
     for info in archive.infolist():
@@ -48,7 +48,7 @@ def read_members(file: InputFile) -> dict[PurePosixPath, InputFile]:
         if is_litter or not path.name or info.filename.endswith(("/", "\\")):
             continue
         if path in members:
-            detail = f"The archive holds {quoted(str(path))} twice. Pack it again."
+            detail = f"The archive contains {quoted(str(path))} twice. Create the archive again."
             raise file.error("damaged_file", detail)
         members[path] = InputFile(f"{file.name}/{path}", partial(archive.open, info))
     return members
@@ -56,13 +56,16 @@ def read_members(file: InputFile) -> dict[PurePosixPath, InputFile]:
 
 def _check(file: InputFile, infos: list[ZipInfo]) -> None:
     if len(infos) > limits.MAX_MEMBERS:
-        detail = f"The archive holds more than the limit of {limits.MAX_MEMBERS:,} files."
+        detail = f"The archive contains more than {limits.MAX_MEMBERS:,} files, which is the limit."
         raise file.error("too_many_files", detail)
     # A member never yields more than its stated size, so the sum can be trusted.
     check_unpacked(file, sum(info.file_size for info in infos), file.size())
     for info in infos:
         if info.flag_bits & _ENCRYPTED or info.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
-            detail = "The archive has a password or a rare compression. Make a plain zip file."
+            detail = (
+                "The archive has a password or uses an unsupported kind of compression. Make a"
+                " plain zip file."
+            )
             raise file.error("unreadable_archive", detail)
 
 

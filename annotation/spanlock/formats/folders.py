@@ -39,7 +39,10 @@ def inputs_alone(tree: Tree, name: str) -> InputFile | None:
         return None
     top = min(inputs, key=lambda path: (len(path.parts), INPUT_NAMES.index(path.name)))
     if not all(path.is_relative_to(top.parent) for path in inputs):
-        detail = "It holds inputs in several folders, whose order is unknown. Give one of them."
+        detail = (
+            "It contains input files in several folders, and their order is unknown. Choose one"
+            " folder."
+        )
         raise InputError(Problem("several_inputs", detail, name))
     return tree[top]
 
@@ -48,7 +51,7 @@ def files_of_cases(tree: Tree, name: str) -> list[tuple[str, InputFile]]:
     """Each file of cases, with the subset that its folder gives it. A release's name their own."""
     releases = [p.parent for p in tree if p.name == MANIFEST and p.with_name(CASES) in tree]
     if len(releases) > 1:
-        detail = f"This holds {len(releases)} releases. Give one of them."
+        detail = f"It contains {len(releases)} releases. Choose one of them."
         raise InputError(Problem("several_releases", detail, name))
     if not releases:
         return _subsets(tree, name)
@@ -64,12 +67,12 @@ def _subsets(tree: Tree, name: str) -> list[tuple[str, InputFile]]:
     paths = [path for path in paths if folders.isdisjoint(path.parent.parents)]
     if not paths:
         detail = (
-            "There is no para.txt in it, as a benchmark has in each subset's folder."
-            " Give any other corpus unpacked, as text, CSV or XLSX."
+            "It contains no para.txt. A benchmark has one in the folder of each subset. If this is"
+            " another kind of corpus, unpack it and use the text, CSV or XLSX file itself."
         )
         raise InputError(Problem("not_a_benchmark", detail, name))
     if len({path.parent.name for path in paths}) < len(paths):
-        detail = "It holds two para.txt files for one subset. Keep one of them."
+        detail = "It contains two para.txt files for one subset. Keep one of them."
         raise InputError(Problem("repeated_subset", detail, name))
     return [(path.parent.name, tree[path]) for path in paths]
 
@@ -83,12 +86,15 @@ def _verify(cases: InputFile, manifest: InputFile) -> None:
         detail = "The manifest is damaged. Download the release again."
         raise manifest.error("damaged_file", detail) from None
     if is_newer:
-        raise manifest.error("newer_format", "A newer Spanlock wrote this release. Upgrade.")
+        raise manifest.error(
+            "newer_format",
+            "This release was made by a newer version of Spanlock. Upgrade Spanlock to read it.",
+        )
     with unpacked(cases) as stream:
         found = file_digest(stream, "sha256").hexdigest()  # type: ignore[call-overload]
     if found != expected:
         detail = (
-            "The file does not match its checksum in the manifest. Download the release again;"
-            f" or, if the change is meant, give {CASES} by itself."
+            "The file does not match its checksum in the manifest. Download the release again. If"
+            f" you changed it on purpose, use {CASES} alone."
         )
         raise cases.error("wrong_checksum", detail)

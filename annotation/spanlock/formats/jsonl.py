@@ -207,7 +207,7 @@ def _id(value: Any) -> str:
 
 def _texts(value: object) -> tuple[str, str]:
     if not (source := tidy(_get(value, "source", str))):
-        raise ValueError("A source is empty. Only a target may be.")
+        raise ValueError("A source is empty. Only a target can be empty.")
     return source, tidy(_get(value, "target", str))
 
 
@@ -283,7 +283,9 @@ def _names(value: Json, key: str) -> tuple[str, ...]:
 def _span(value: object, length: int) -> tuple[int, int]:
     start, end = _get(value, "start", int), _get(value, "end", int)
     if not 0 <= start <= end <= length:
-        raise ValueError(f"The span {start} {end} does not fit a source of {length} tokens.")
+        raise ValueError(
+            f"The span {start} {end} is outside the source, which has {length} tokens."
+        )
     return start, end
 
 

@@ -131,10 +131,13 @@ def annotators(lines: Lines) -> tuple[int, ...]:
 
 def _what_is_wrong(line: str, start: int) -> str:
     if not line.startswith("A "):
-        return f"An M2 line starts with S or A, but this is {quoted(line)}."
+        return f"An M2 line must start with S or A, but this line is {quoted(line)}."
     if not start:
         return "This edit has no sentence. Put its S line above it."
-    return "An edit must read “A start end|||type|||correction|||REQUIRED|||-NONE-|||annotator”."
+    return (
+        "An edit must have the form “A start"
+        " end|||type|||correction|||REQUIRED|||-NONE-|||annotator”."
+    )
 
 
 def corrected(
@@ -151,8 +154,11 @@ def corrected(
         if edit.annotator != annotator or edit.is_noop:
             continue
         if not block.holds(edit):
-            detail = f"The span {edit.start} {edit.end} does not fit {len(tokens)} tokens."
-            raise file.error("span_out_of_range", f"{detail} Fix its numbers.", edit.line)
+            detail = (
+                f"The span {edit.start} {edit.end} is outside the sentence, which has {len(tokens)}"
+                " tokens."
+            )
+            raise file.error("span_out_of_range", f"{detail} Correct its start and end.", edit.line)
         kind = edit.type.strip()
         if kind == UNCLEAR or (kind == UNKNOWN and not (is_untyped or corrects(edit, tokens))):
             marks.append(Span(edit.start, edit.end))
@@ -164,7 +170,7 @@ def corrected(
     for before, edit in pairwise(edits):
         if edit.start < before.end:
             first, last = sorted((before.line, edit.line))
-            detail = f"The span overlaps that of line {first}. Merge the edits, or remove one."
+            detail = f"The span overlaps the span on line {first}. Merge the edits, or remove one."
             raise file.error("overlapping_spans", detail, last)
     target = apply(tokens, (Edit(e.start, e.end, e.choices[0]) for e in edits))
     return " ".join(target), tuple(marks)
@@ -219,8 +225,8 @@ def _writable(lock: Lock, source: str) -> str:
     if not lock.is_corrected:
         return ""  # Readers take only the span of an uncorrected error.
     detail = (
-        f"M2 cannot hold the correction {quoted(lock.correction)} of {quoted(source)},"
-        " because it gives “|” a meaning of its own. Export JSONL instead."
+        f"M2 cannot store the correction {quoted(lock.correction)} of {quoted(source)}, because “|”"
+        " has a special meaning in M2. Export JSONL instead."
     )
     raise InputError(Problem("not_m2", detail))
 

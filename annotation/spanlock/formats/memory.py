@@ -33,7 +33,10 @@ def inputs_of(data: object, *targets: object) -> Inputs:
         return data
     if isinstance(data, str | PathLike):
         if wrong := [it for it in targets if not isinstance(it, str | PathLike)]:
-            raise TypeError(f"After a path come the paths of corrections, not {kind_of(wrong[0])}.")
+            raise TypeError(
+                "After a path, the other arguments must be paths of corrections, not"
+                f" {kind_of(wrong[0])}."
+            )
         return [existing(it) for it in (data, *targets)]  # type: ignore[arg-type]
     rows = _side_by_side(data, targets) if targets else values_of(data, _WANTED)
     if not rows:
@@ -150,7 +153,10 @@ def _check(rows: Sequence[object]) -> None:
             detail = f"This row is {kind_of(row)}. Give a sentence, a pair or a dict."
             raise InputError(Problem("not_a_record", detail, _NAME, number))
         if not isinstance(row, Case) and not is_storable_json(row):
-            detail = "The row holds a NUL or half a character, which is not text. Remove it."
+            detail = (
+                "The row contains a NUL or an incomplete Unicode character, which is not valid"
+                " text. Remove it."
+            )
             raise InputError(Problem("nul_character", detail, _NAME, number))
     lists = [row for row in rows if isinstance(row, list) and len(row) > 2]
     words = [row for row in lists if all(map(_is_token, row))]
@@ -166,8 +172,8 @@ def _check(rows: Sequence[object]) -> None:
     if seem_reversed((str(it[0]), str(it[1])) for it in sentences):
         raise SpanlockError(
             "The corrections seem to come first: the second sentences misspell words that the first"
-            " spell rightly. Put the sources first. If the order is right, give dicts with the keys"
-            " source and target."
+            " spell correctly. Put the sources first. If the order is right, give dicts with the"
+            " keys source and target."
         )
 
 

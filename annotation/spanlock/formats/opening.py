@@ -39,7 +39,7 @@ def open_files(files: Sequence[InputFile], options: CorpusOptions) -> Layout:
     """The layout of `files`, in the format that `options` names or that they seem to have."""
     is_parallel = len(files) > 1
     if not files or (options.format and (options.format is Format.PARALLEL) != is_parallel):
-        detail = "Give one file; or, for parallel text, the sources and then their corrections."
+        detail = "Give one file. For parallel text, give the sources and then their corrections."
         raise InputError(Problem("wrong_file_count", detail))
     if not is_parallel and (layout := _open_binary(files[0], options)):
         return layout
@@ -83,12 +83,12 @@ def _refuse_other_forms(lines: Lines) -> None:
     """Text that would pass for sentences or for a table, but is neither."""
     if _MARKUP.match(start := lines.start()):
         detail = (
-            "This is XML or SGML, which Spanlock does not read. Bring the corpus as M2, the form in"
-            " which NUCLE and the FCE are also released, or as a table of sources and targets."
+            "This is XML or SGML, which Spanlock does not read. Use an M2 file or a table of"
+            " sources and targets. NUCLE and the FCE are also released as M2."
         )
         raise lines.file.error("unsupported_format", detail)
     if fence := fence_in(start.partition("\n")[0]):
-        raise lines.file.error("bad_cell", f"The line holds {fence}", 1)
+        raise lines.file.error("bad_cell", f"The line contains {fence}", 1)
     rows = [_ARROW.split(line) for line in start.split("\n")[:50] if line and "\t" not in line]
     if 2 * sum(len(row) == 2 and resemble(*row) for row in rows) > max(len(rows), 1):
         detail = "Each line seems to be a sentence and its correction. Put a tab between the two."
@@ -131,8 +131,8 @@ def open_values(
         return open_edited_essays(file, records, options)
     if isinstance(first, dict) and {"sentence", "error_flag", "operation"} <= set(first):
         detail = (
-            "These are FCGEC's operations, which Spanlock does not apply. Bring each sentence"
-            " with its corrected sentences, in the columns “source” and “target”."
+            "These are FCGEC's operations, which Spanlock does not apply. Use a file that has each"
+            " sentence and its corrections in the columns “source” and “target”."
         )
         raise file.error("unsupported_format", detail)
     return open_records(file, records, options)
@@ -154,7 +154,10 @@ def _open_cases(lines: Lines, options: CorpusOptions) -> Layout:
     if looks_like_json(lines):
         return _open_json(lines, options)
     if not para.looks_like_para(lines):
-        detail = "This is not a benchmark: neither a para.txt, which starts with O-S, nor JSONL."
+        detail = (
+            "This is not a benchmark. It is neither a para.txt, which starts with O-S, nor a JSONL"
+            " file."
+        )
         raise lines.file.error("not_a_benchmark", detail)
     return _benchmark(lines.file, partial(para.read_para, lines), options)
 

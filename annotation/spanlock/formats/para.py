@@ -81,8 +81,8 @@ def _check_targets(
     is_unfinished = source.endswith(_STOPS) and not target.endswith((*_STOPS, '"', "'", "”", ")"))
     if is_last and is_unfinished and "\n" not in lines.read().rstrip(" \t")[-1:]:
         detail = (
-            "The file seems to be cut short in this target. Copy it again; or, if the target is"
-            " whole, end its line."
+            "The file seems to end in the middle of this target. Copy the file again. If the target"
+            " is complete, add a line break after it."
         )
         raise lines.file.error("cut_short", detail, block[-1][0])
     sizes = sorted((len(target.split()), index) for index, (_, target) in enumerate(pairs))

@@ -32,7 +32,9 @@ from spanlock.languages.detection import SENTENCES_TO_JUDGE, language_of, names,
 GUESS = CorpusOptions()
 NO_VARIANTS = "The case has no variants. A benchmark needs at least one in each case."
 
-_MIXED_LANGUAGES = "This is in another language than the first. Keep one language to a file."
+_MIXED_LANGUAGES = (
+    "This sentence is in a different language from the first one. Use one language per file."
+)
 _FOR_BUILDERS = ("repeated_sentence", "repeated_id", "other_annotators")
 _PAIRS_TO_JUDGE = 1_000
 _DOCUMENT_HEADER = re.compile(r"# ?\d{4}")  # As in UA-GEC.
@@ -82,9 +84,10 @@ def read(
 ) -> "Reading":
     """Open a corpus or a benchmark. Iterate over the result for its tokenised sentences.
 
-    `inputs` is one file or folder; or parallel text, the sources first; or `Rows`. `options`
-    overrides what would be guessed, and `warn` gets each note. `every_line` keeps documents'
-    headers and sentences that could not be annotated, as predictions have a line for them.
+    `inputs` is one file or folder, parallel text with the sources first, or `Rows`. `options`
+    replace what would be detected. `need` says what the data must have: sources, targets or
+    variants. `warn` gets each note. `every_line` keeps document headers and sentences that could
+    not be annotated, because predictions have a line for them.
     """
     is_target_optional = need in (Need.SOURCES, Need.ANY) and not options.empty_target
     if is_target_optional:
@@ -184,7 +187,7 @@ class Reading:
                 ids.add((finished.subset, finished.id), finished.line)
             yield finished
         if not count and (not faults or layout.options.skip_faulty):
-            raise file.error("empty_file", "The file holds no sentences that can be read.")
+            raise file.error("empty_file", "The file contains no sentences that can be read.")
         if error_free == count > 2:
             detail = "Every target equals its source, so there is no error to lock."
             self._note(Problem("no_errors", detail, file.name))
@@ -209,8 +212,8 @@ class Reading:
         if len(layout.columns) > 1:
             check_columns(file, layout.options, layout.columns, needs_targets=True)
         detail = (
-            "This seems to be one sentence a line, with no corrections. Give the file of"
-            " corrections after it; or, if it is a table, name its columns."
+            "This file seems to have one sentence per line, with no corrections. Add the file of"
+            " corrections after it. If it is a table, name its columns."
         )
         raise file.error("no_targets", detail)
 
@@ -276,7 +279,9 @@ def _opened(inputs: Inputs, options: CorpusOptions) -> tuple[list[InputFile], La
     if folder := next((it for it in inputs if isinstance(it, Path) and it.is_dir()), None):
         file = InputFile.from_path(folder)
         if len(inputs) > 1:
-            raise file.error("wrong_file_count", "This is a folder. Give it by itself.")
+            raise file.error(
+                "wrong_file_count", "This is a folder. It cannot be read together with other files."
+            )
         return [file], open_tree(folders.tree_of(folder), file.name, options)
     files = [input_file(it) if isinstance(it, Path) else it for it in inputs]
     return files, open_files(files, options)
@@ -336,8 +341,8 @@ def _notices(layout: Layout, files: Sequence[InputFile]) -> Iterator[Problem]:
         yield Problem("other_sheets", detail, name)
     if len(layout.annotators) > 1 and options.annotator is not None:
         detail = (
-            f"Of {len(layout.annotators)} annotators' corrections,"
-            f" those of annotator {options.annotator} make the targets."
+            f"The file has corrections by {len(layout.annotators)} annotators. Only those of"
+            f" annotator {options.annotator} are used as targets."
         )
         yield Problem("other_annotators", detail, name)
 
@@ -349,13 +354,18 @@ def _check(sentence: Sentence, file: str) -> None:
     if not sentence.source:
         code, detail = "empty_source", "The source is empty. Add it, or remove its whole line."
         if others := [quoted(name) for name in sentence.extra]:
-            detail += f" If it is in {' or '.join(others[:3])}, say so with --source-column."
+            detail += (
+                f" If it is in {' or '.join(others[:3])}, choose that column with --source-column."
+            )
     elif excess := limits.too_many_references(len(sentence.targets)):
         code, detail = "too_many_references", excess
     elif excess := next(filter(None, map(limits.too_long, texts)), None):
         code, detail = "sentence_too_long", excess
     elif any(not m.start <= m.end <= sentence.source.count(" ") + 1 for m in sentence.marks):
-        code, detail = "span_out_of_range", "An uncorrected span does not fit the source."
+        code, detail = (
+            "span_out_of_range",
+            "The span of an uncorrected error is outside the source.",
+        )
     else:
         return
     raise InputError(Problem(code, detail, file, sentence.line))

@@ -104,7 +104,7 @@ def download(source: Source = RELEASED) -> list[Case]:
     cases = []
     for subset, checksum in source.checksums.items():
         url = f"{source.url}/{subset}/para.txt"
-        advice = f"Try again; or clone {REPOSITORY} and load its folder."
+        advice = f"Try again, or clone {REPOSITORY} and load its folder."
         try:
             with urlopen(url, timeout=_TIMEOUT_SECONDS) as response:
                 content = response.read(_MAX_BYTES)
@@ -112,7 +112,7 @@ def download(source: Source = RELEASED) -> list[Case]:
             cause = getattr(error, "reason", error)
             raise DownloadError(f"Could not download {url}: {cause}. {advice}") from error
         if sha256(content).hexdigest() != checksum:
-            raise DownloadError(f"What came from {url} does not match its checksum. {advice}")
+            raise DownloadError(f"The download from {url} does not match its checksum. {advice}")
         cases += _named(_cases(InputFile.from_bytes(url, content)), subset)
     return cases
 
@@ -145,8 +145,8 @@ def _verify(cases: list[Case], checksum: str, file: InputFile) -> None:
     # Of the text as read, because Git on Windows checks files out with other line ends.
     if sha256(b"".join(write_para(cases))).hexdigest() != checksum:
         detail = (
-            f"The file is not the released one. Check out commit {COMMIT[:7]};"
-            " or, if the change is meant, import it as a benchmark of your own."
+            f"The file is not the released one. Check out commit {COMMIT[:7]}. If you changed the"
+            " file on purpose, import it as a benchmark of your own."
         )
         raise file.error("wrong_checksum", detail)
 

@@ -21,8 +21,8 @@ def chosen_form(path: Path, name: str | None) -> Output:
     if form := form_of(path) if name is None else name in list(Output) and Output(name):
         return form
     raise SpanlockError(
-        f"End the file's name in one of {', '.join(EXTENSIONS)}; or give `to` as one of"
-        f" {', '.join(Output)}."
+        f"The format is unknown. End the file's name with one of {', '.join(EXTENSIONS)}, or set"
+        f" `to` to one of {', '.join(Output)}."
     )
 
 
@@ -39,7 +39,9 @@ def write(path: Path, pieces: Iterable[bytes], *, force: bool) -> None:
         else:
             is_same = path.read_bytes() == content
         if not is_same:
-            raise SpanlockError(f"{path} holds something else. Give force=True to replace it.")
+            raise SpanlockError(
+                f"{path} already exists, with different content. Pass force=True to replace it."
+            )
         return
     with write_atomically(path) as file:
         file.writelines(pieces)

@@ -43,7 +43,7 @@ class Language(ABC):
 
     @abstractmethod
     def tokenize(self, text: str) -> Tokens:
-        """The tokens of raw text."""
+        """The tokens of ordinary `text`."""
 
     def retokenize(self, texts: Sequence[str]) -> list[str]:
         """Many texts, raw or tokenised, each as its tokens joined by spaces."""
@@ -76,7 +76,10 @@ class Language(ABC):
     def extract(
         self, pairs: Iterable[Pair], *, jobs: int = 1, typed: bool = True
     ) -> Iterator[tuple[Lock, ...]]:
-        """The edits of each tokenised pair, in order, on up to `jobs` processes."""
+        """The edits that turn the source of each of the tokenised `pairs` into its target.
+
+        Up to `jobs` processes share the work. If `typed` is false, the edits need no error types.
+        """
 
     @abstractmethod
     def find_edits(

@@ -13,7 +13,7 @@ from spanlock.languages import ENGLISH, codes, get_language
 from spanlock.languages.base import Language
 
 SENTENCES_TO_JUDGE = 200
-CHARACTERS_A_SENTENCE = 200
+CHARACTERS_PER_SENTENCE = 200
 CERTAIN = 0.95
 FEWEST_WORDS, FEWEST_OTHER_LETTERS = 4, 4
 FEWEST_WORDS_TO_ASK = 12
@@ -33,7 +33,7 @@ _ALIKE = (("bs", "hr", "sr"), ("da", "nb", "nn", "no"), ("id", "ms"), ("fil", "t
 def other_languages(texts: Iterable[str], expected: Language) -> list[Language]:
     """What the first of `texts` are in, if plainly not `expected`: one language, or close ones."""
     first = islice(texts, SENTENCES_TO_JUDGE)
-    sample = "\n".join(expected.show(text[:CHARACTERS_A_SENTENCE]) for text in first)
+    sample = "\n".join(expected.show(text[:CHARACTERS_PER_SENTENCE]) for text in first)
     words = _WORD.findall(sample)
     if expected.is_english and len(_ENGLISH.findall(sample)) >= ENGLISH_SHARE * len(words):
         return []

@@ -8,9 +8,10 @@ from spanlock.synthetic.correctors import Corrector
 from spanlock.synthetic.surround import Surround
 
 NONE_FOUND = (
-    "No sentence could be given a neighbour. That takes another sentence of the text, which ends"
-    " in a stop, and which a reference calls correct or no system edits. Give more sentences or"
-    " their references, or use another method."
+    "No neighbouring sentence could be added to any sentence. A neighbour must be another sentence"
+    " of the text that ends with a full stop, ? or !. It must be correct according to a reference,"
+    " or be left unchanged by every system. Give more sentences or their references, or use another"
+    " method."
 )
 
 

@@ -36,7 +36,7 @@ class Noise:
         # A case's variants stand or fall together, so the cases are the sample.
         seen = Estimate(round(sum(shares)), len(cases))
         return (
-            f"{noise_verdict(Estimate(self.differing, self.asked), seen)}: asked again, the system"
-            f" answered {self.percentage:.1f}% of the originals differently, and"
+            f"{noise_verdict(Estimate(self.differing, self.asked), seen)}. When it was asked again,"
+            f" the system answered {self.percentage:.1f}% of the originals differently, and"
             f" {percent(sum(shares), len(cases)):.1f}% of the variants are inconsistent."
         )

@@ -43,7 +43,7 @@ def _figures_table(probe: Probe) -> Table:
             rows.append([names[key], *(_figure(it, key) for it in subjects), change])
     rows.append(["Active variants", *(f"{it.active_variants:,}" for it in subjects), ""])
     rows.append(
-        ["Edits in 100 sentences", *(f"{edit_rate(it.results):.1f}" for it in subjects), ""]
+        ["Edits per 100 sentences", *(f"{edit_rate(it.results):.1f}" for it in subjects), ""]
     )
     rows.append(["Noise (%)", f"{probe.noise:.2f}", "–", ""])
     header = ["", "System", "Baseline", "Difference"] if probe.baseline else ["", "System"]

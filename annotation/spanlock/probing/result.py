@@ -18,10 +18,11 @@ from spanlock.scoring.resampling import Comparison
 STABILITY = ("strict_crs", "strict_p_crs", "active_p_crs")
 ACCURACY = ("precision", "recall", "f")
 CAVEAT = (
-    "These variants were made by a program, and nobody has reviewed them. One may touch an error"
-    " that no system or reference saw, or make a correction unnecessary, so some unstable cases are"
-    " the variant's fault. The figure compares systems on these sentences and variants. It is not"
-    " RobustGEC's, and does not say that the corrections are right."
+    "These variants were made by a program, and nobody has reviewed them. A variant may change an"
+    " error that no system or reference found, or make a correction unnecessary, so some unstable"
+    " cases are caused by the variant and not by the system. Use the figure only to compare systems"
+    " on these sentences and variants. It is not a RobustGEC score, and does not show that the"
+    " corrections are right."
 )
 
 
@@ -155,11 +156,13 @@ class Probe:
         notes += [it for it in report.warnings if not (self.is_synthetic and it == report.caveat)]
         notes += [CAUSES_HELP] if self.unstable else []
         if bare := len(self.sentences) - self.cases:
-            notes.append(f"Sentences that got no variant, and count for no stability: {bare:,}.")
+            notes.append(
+                f"Sentences that got no variant: {bare:,}. They do not count toward stability."
+            )
         if self.were_answers_stale:
             notes.append(
-                "The baseline no longer gives its saved answers, so it was asked again for all."
-                " Renew them with --save."
+                "The baseline no longer gives its saved answers, so it was run again on all"
+                " sentences. Use --save to store its new answers."
             )
         return [*notes, *(self.differences.warnings if self.differences else ())]
 

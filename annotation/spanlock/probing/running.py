@@ -113,8 +113,8 @@ def _raw_faults(
         return [answer.replace(" ", "") != text.replace(" ", "") for answer, text in pairs]
 
     faults = {
-        ("extra text", "hold text beside the sentence"): map(were_cut, correctors, subjects),
-        ("spacing", "lose the space after a mark"): (
+        ("extra text", "contain text other than the sentence"): map(were_cut, correctors, subjects),
+        ("spacing", "lose the space after a punctuation mark"): (
             [source in corrector.misspaced for source in originals] for corrector in correctors
         ),
     }

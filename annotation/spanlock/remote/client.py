@@ -30,7 +30,7 @@ SHORTEST_TOKEN = 8
 _HINTS = {
     401: "Check the token, or create a new one on the server.",
     404: "Check the server's URL and the id, and that you are a member of the project.",
-    413: "Pack the file with gzip.",
+    413: "Compress the file with gzip.",
 }
 
 
@@ -117,7 +117,9 @@ class Client:
 def _refusal(response: httpx2.Response, body: Any) -> SpanlockError:
     status = response.status_code
     if response.is_success:
-        return ServerError("This is not the answer of a Spanlock server. Check the server's URL.")
+        return ServerError(
+            "The answer did not come from a Spanlock server. Check the server's URL."
+        )
     errors = body.get("errors") if isinstance(body, dict) else None
     problems = [_problem(error) for error in errors] if isinstance(errors, list) else []
     if status == 400 and problems:

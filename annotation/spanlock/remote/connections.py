@@ -21,9 +21,13 @@ def parse_url(base: str, path: str) -> httpx2.URL:
     except (httpx2.InvalidURL, UnicodeError):
         is_sound = False
     if not is_sound:
-        raise SpanlockError("The URL is not valid. It must be http:// or https://, then a host.")
+        raise SpanlockError(
+            "The URL is not valid. It must start with http:// or https://, followed by a host name."
+        )
     if url.userinfo:
-        raise SpanlockError("The URL holds a user name or a password. Give the key by itself.")
+        raise SpanlockError(
+            "The URL contains a user name or a password. Remove it, and give the key separately."
+        )
     stem = url.path.rstrip("/").removesuffix(path.rstrip("/"))
     return url.copy_with(path=stem + path, fragment=None)
 
@@ -50,7 +54,7 @@ def direct_if_local(url: httpx2.URL) -> dict[str, None]:
 def bearer(key: str) -> dict[str, str]:
     """The header for a key, if there is one. Checked here, as an HTTP error would quote it."""
     if not re.fullmatch(r"[!-~]*", key := key.strip()):
-        raise SpanlockError("The key or token holds a space or a character outside ASCII.")
+        raise SpanlockError("The key or token contains a space or a character outside ASCII.")
     return {"Authorization": f"Bearer {key}"} if key else {}
 
 
@@ -62,7 +66,9 @@ def reading_environment() -> Iterator[None]:
     except ImportError:
         raise SpanlockError("A SOCKS proxy needs a package: pip install socksio") from None
     except (ValueError, httpx2.InvalidURL):
-        message = "HTTP_PROXY, HTTPS_PROXY, ALL_PROXY or NO_PROXY holds something that is no URL."
+        message = (
+            "HTTP_PROXY, HTTPS_PROXY, ALL_PROXY or NO_PROXY is set to something that is not a URL."
+        )
         raise SpanlockError(message) from None
     except OSError as error:
         raise SpanlockError(f"The certificates in SSL_CERT_FILE can't be read: {error}") from None

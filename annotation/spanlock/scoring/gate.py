@@ -94,9 +94,11 @@ def gate(
             total(it[side].original.counts for it in known).f(settings.beta) for side in (0, 1)
         )
         if f < expected:
-            conditions += _kept(pairs, "The references show no gain in return.")
+            conditions += _kept(pairs, "According to the references, nothing was gained in return.")
         else:
-            conditions += _kept(unknown, "If those were wrong, give references.")
+            conditions += _kept(
+                unknown, "If the lost corrections were wrong, add references to show that."
+            )
     elif not conditions:
         detail = f"Strict CRS is {_strict_crs(system):.2f}, but there is no baseline or minimum."
         conditions.append(Condition("stability", None, detail))
@@ -174,12 +176,12 @@ def _accuracy(pairs: Sequence[Both], beta: float) -> Iterator[Condition]:
     elif f <= expected and wrong < SIGNIFICANT:
         detail = (
             f"Significantly more edits are wrong: {now.fp:,} against the baseline's {before.fp:,}"
-            f" (p = {wrong:.2g}), and F{beta:g} is no higher."
+            f" (p = {wrong:.2g}), and F{beta:g} is not higher."
         )
     elif f <= expected and lost < SIGNIFICANT and now.tp < (1 - LARGE_LOSS) * before.tp:
         detail = (
             f"Significantly fewer edits are right: {now.tp:,} against the baseline's {before.tp:,}"
-            f" (p = {lost:.2g}), and F{beta:g} is no higher."
+            f" (p = {lost:.2g}), and F{beta:g} is not higher."
         )
     else:
         relation = "above" if f > expected else "not significantly below"
@@ -201,7 +203,7 @@ def _kept(pairs: Sequence[Both], advice: str) -> Iterator[Condition]:
         return
     is_alike = kept >= FEWEST_KEPT * expected
     net = [lost - made_up * is_alike for lost, made_up in losses]
-    detail = f"It keeps {kept:,} of the baseline's {expected:,} corrections"
+    detail = f"The system keeps {kept:,} of the baseline's {expected:,} corrections"
     if sum(net) > LARGE_LOSS * expected and chance_of_rise(net) < SIGNIFICANT:
         detail += f", a net loss of {sum(net) / expected:.0%}. {advice}"
         yield Condition("keeps corrections", False, detail)
@@ -217,11 +219,11 @@ def _activity(system: Results, baseline: Results) -> Condition:
         # Dropping wrong edits is no loss, where the references show that the right ones stay.
         keeps_right_ones = right and right >= OF_THE_BASELINE * expected_right
         has_stopped = edits < OF_THE_BASELINE * expected and not keeps_right_ones
-        beside = f", and the baseline {expected:,}"
+        beside = f", and the baseline makes {expected:,}"
     else:
         expected = sum(edit.is_corrected for it in system for edit in it.original.reference)
         has_stopped = edits < OF_THE_REFERENCES * expected
-        beside = f", and the references {expected:,}" if expected else ""
+        beside = f", and the references make {expected:,}" if expected else ""
     counts = f"{edits:,} edit{'s' * (edits != 1)} in {len(system):,} sentences{beside}."
     if not edits or (has_stopped and expected >= FEWEST_EDITS):
         return Condition("corrects", False, f"The system has largely stopped correcting: {counts}")

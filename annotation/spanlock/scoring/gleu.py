@@ -21,7 +21,10 @@ _Ngrams = Counter[tuple[str, ...]]
 
 
 def corpus_gleu(pairs: Sequence[Pair], predictions: Sequence[str]) -> float:
-    """From 0 to 100: the mean over draws, each of which takes one reference for each sentence."""
+    """The GLEU score, from 0 to 100, of tokenised `predictions` for the sources of `pairs`.
+
+    It is the mean over random draws, each of which takes one reference per sentence.
+    """
     sizes = np.array([len(pair.targets) for pair in pairs])
     firsts = np.cumsum(sizes) - sizes
     rows = np.array(

@@ -29,9 +29,9 @@ def rate_warnings(
     if is_near or not any(result.variants for result in first):
         return ()
     return (
-        f"The systems edit at very different rates: {edit_rate(first):.1f} edits in 100 sentences "
-        f"for {names[0]}, and {edit_rate(second):.1f} for {names[1]}. Editing less raises "
-        "stability by itself, so a gap in stability may only reflect that.",
+        f"The systems edit at very different rates: {edit_rate(first):.1f} edits per 100 sentences"
+        f" for {names[0]}, and {edit_rate(second):.1f} for {names[1]}. A system that edits less is"
+        " more stable for that reason alone, which may explain a difference in stability.",
     )
 
 

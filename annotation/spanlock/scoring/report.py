@@ -53,14 +53,23 @@ class _Figure:
 
 @dataclass(frozen=True, slots=True, repr=False)
 class Report:
-    """What `score` returns. `results` holds each case; the other fields sum them up.
+    """The scores of one system on one benchmark, as `score` returns them.
 
-    Each figure is an attribute, from 0 to 100. All but `precision`, `recall` and `f` are None
-    without variants, and `active_p_crs` also if the system made no edit.
+    Each figure is an attribute, from 0 to 100. Without variants, only `precision`, `recall` and `f`
+    have a value, and the others are None. `active_p_crs` is also None if the system made no edit.
 
-    Against an M2 file, `maxmatch` is a second report, by MaxMatch, and `maxmatch_leads` says that
-    it is the file's own metric: then the attributes are MaxMatch's, as the command's first table
-    is. If only MaxMatch was computed, this report is that one.
+    - `results`: the result of each case.
+    - `overall`, `subsets`: the figures for all cases, and for each subset.
+    - `breakdowns`, `error_types`, `gleu`: stability by kind of perturbation, counts by error type
+      and the GLEU score, if they were asked for.
+    - `settings`, `signature`: how the predictions were scored, as an object and as a line to cite.
+    - `resamples`, `seed`: the number of bootstrap samples for the intervals, and their random seed.
+    - `respaced`: whether spaces were added to the predictions to match their sources.
+    - `warnings`: what a reader of the figures must know.
+
+    For an M2 file, `beside` is a second report, by MaxMatch. `maxmatch_leads` says that MaxMatch is
+    the file's own metric. The figures are then MaxMatch's, as in the command's first table. If only
+    MaxMatch was computed, this report is that one. `maxmatch` gives it in both cases.
     """
 
     settings: Settings
@@ -205,9 +214,11 @@ def build_report(
     respaced: bool = False,
     warnings: Sequence[str] = (),
 ) -> Report:
-    """Sum up the results. A subset gets the figures that it would get if scored alone.
+    """Sum up the `results` of cases that were scored with `settings`.
 
-    Among several references, though, it keeps the picks that were made for the whole.
+    A subset gets the figures that it would get if it were scored alone, except that each case keeps
+    the reference that was chosen for the whole benchmark. `type_tier` adds counts by error type, as
+    `--types` does. The other arguments become the fields of the `Report`.
     """
 
     def summary(cases: Sequence[CaseResult]) -> Summary:

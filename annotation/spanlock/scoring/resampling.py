@@ -31,7 +31,11 @@ Floats = NDArray[np.float64]
 
 @dataclass(frozen=True, slots=True)
 class Difference:
-    """One figure of two systems, in percent. `low` and `high` bound second minus first."""
+    """One figure of two systems, in percent.
+
+    `difference` is `second` minus `first`. `low` and `high` are the ends of its 95% interval, and
+    `p_value` is two-sided.
+    """
 
     first: float
     second: float

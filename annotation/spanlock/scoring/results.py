@@ -99,7 +99,10 @@ class SampleResult:
 
 @dataclass(frozen=True, slots=True)
 class CaseResult:
-    """The original's result, then its variants'. A sentence of an M2 file has no variants."""
+    """The result of the case with this `id` in this `subset`.
+
+    `samples` has the original's result, and then those of its variants, if it has any.
+    """
 
     id: str
     subset: str
@@ -148,6 +151,7 @@ class CaseResult:
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> "CaseResult":
+        """The result for which `as_dict` gave `data`."""
         return cls(data["id"], data["subset"], tuple(map(SampleResult.from_dict, data["samples"])))
 
 

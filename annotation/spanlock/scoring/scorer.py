@@ -236,8 +236,8 @@ def spaced(sources: Sequence[str], predictions: Sequence[str], settings: Setting
     ]
     if changed := sum(map(str.__ne__, given, outputs)):
         told.append(
-            f"The predictions were taken as raw text: {changed:,} of {len(given):,} were respaced"
-            " at punctuation and clitics to follow their sources."
+            f"The predictions were read as raw text: {changed:,} of {len(given):,} got spaces at"
+            " punctuation and contractions, to match their sources."
         )
     return Spaced(outputs, changed > 0, told)
 

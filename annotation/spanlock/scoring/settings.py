@@ -50,10 +50,17 @@ class Size(StrEnum):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Settings:
-    """How to score. The defaults give the published figures. `ignore` lists error types.
+    """How to score. The defaults give the published figures.
 
-    `language` is a BCP 47 code. Cases that carry another than English are scored in their own.
-    An M2 file is scored by both metrics, unless `metric` chooses one.
+    - `tokenize`: "spacy" tokenises all text first, and "none" leaves it as it is.
+    - `respace`: whether predictions get the spaces that their sources have: "auto", "always" or
+      "never".
+    - `beta`: the F-score's beta.
+    - `mode`: what an edit must share with the reference: "cs", "cse", "ds" or "dt", as in ERRANT.
+    - `size`: which edits count: "all", "single" (at most one token on each side) or "multi".
+    - `ignore`: error types to leave out.
+    - `language`: a BCP 47 code. Cases that are not in English are scored in their own language.
+    - `metric`: "errant" or "maxmatch", for an M2 file. By default both are computed.
     """
 
     tokenize: Tokenize = Tokenize.SPACY
@@ -67,7 +74,7 @@ class Settings:
 
     def __post_init__(self) -> None:
         if not isinstance(self.beta, Real):
-            raise TypeError(f"`beta` is a number, not {kind_of(self.beta)}.")
+            raise TypeError(f"`beta` must be a number, not {kind_of(self.beta)}.")
         if not 0 < self.beta <= MAX_BETA:
             raise SpanlockError(f"Beta must be above 0 and at most {MAX_BETA:,}, not {self.beta}.")
         object.__setattr__(self, "language", get_language(self.language).code)

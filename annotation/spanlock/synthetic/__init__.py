@@ -18,7 +18,7 @@ from spanlock.synthetic.original import Perturbation
 from spanlock.synthetic.vetting import NO_LIMITS, Proposal, objections
 
 SYNTHETIC = Provenance(origin=Origin.SYNTHETIC, approval=Approval.UNREVIEWED)
-TRIES_A_VARIANT = 8
+TRIES_PER_VARIANT = 8
 
 # Proposes changes to a sentence that has its locks, best first.
 Method = Callable[[Sentence, Random], Iterator[Perturbation]]
@@ -29,7 +29,7 @@ def checked(
 ) -> Supply:
     """The supply of those proposals of `method` to which no check objects."""
     batch = [case.sentence for case in cases]
-    pools = [islice(pool, count * TRIES_A_VARIANT) for pool in proposed(batch, method, seed)]
+    pools = [islice(pool, count * TRIES_PER_VARIANT) for pool in proposed(batch, method, seed)]
 
     def supply(goals: Sequence[int]) -> None:
         while tries := [

@@ -11,8 +11,7 @@ from spacy.tokens import Token
 
 from spanlock.checks import lexicon
 from spanlock.edits import Edit, position
-from spanlock.extraction import parse
-from spanlock.locks import Lock, derive_target, of_reference
+from spanlock.locks import Lock, of_reference
 from spanlock.synthetic.faults import FaultKind, Slip
 from spanlock.synthetic.original import Original, Word
 
@@ -39,8 +38,7 @@ class _Slip:
 
 def slips(tokens: Sequence[str], locks: Sequence[Lock]) -> list[Slip]:
     """Every error that a rule can make in the source with these `tokens` and `locks`."""
-    (target,) = parse([derive_target(tokens, locks, ())])
-    original, found = Original.of(tokens, locks, target), []
+    original, found = Original.of(tokens, locks), []
     for rule, (kind, weight) in RULES.items():
         made = list(rule(original))
         for slip in made:
@@ -138,7 +136,9 @@ def extra_word(original: Original) -> Iterator[_Slip]:
     for word in _inner(original):
         token, before = word.token, word.token.nbor(-1)
         if token.tag_ == "VB" and before.tag_ == "MD" and before.lower_ in MODALS:
-            yield _Slip(word.preceded("to"), (before,), f"“{before}” takes no “to”.")
+            yield _Slip(
+                word.preceded("to"), (before,), f"“{before}” should not be followed by “to”."
+            )
         elif token.tag_ == "PRP$" and token.text in ("my", "your", "our", "their"):
             yield _Slip(word.preceded("the"), (token,), f"“the {token}” has two determiners.")
 

@@ -16,7 +16,7 @@ from spanlock.synthetic.original import Original, Perturbation
 CONTENT = {"NOUN", "PROPN", "VERB", "ADJ", "ADV", "NUM"}
 # Without a parser, a word that is commoner than this on the Zipf scale counts as a function word.
 COMMONEST, COMMONEST_OF_CHARACTERS = 5.4, 5.9
-PLACES_AT_ONCE, WORDS_A_PLACE, WORDS_AT_ONCE = 16, 4, 20
+PLACES_AT_ONCE, WORDS_PER_PLACE, WORDS_AT_ONCE = 16, 4, 20
 # These are on the scale of a choice's score. Only English has a parser to check the low scorers.
 LOWEST_SCORE = -10.0
 SAME_PLACE_PENALTY = 1.5
@@ -36,7 +36,7 @@ def by_masked_model(sentence: Sentence, rng: Random) -> Iterator[Perturbation]:
     for at in range(0, len(places), PLACES_AT_ONCE):
         some = places[at : at + PLACES_AT_ONCE]
         ranks, used = {}, Counter[int]()
-        for edit, score in chooser.choose(some, each=WORDS_A_PLACE, most=WORDS_AT_ONCE):
+        for edit, score in chooser.choose(some, each=WORDS_PER_PLACE, most=WORDS_AT_ONCE):
             if language.is_english or score >= LOWEST_SCORE:
                 ranks[edit] = SAME_PLACE_PENALTY * used[edit.start] + CHANCE * rng.random() - score
                 used[edit.start] += 1

@@ -33,12 +33,15 @@ def chosen(
         raise SpanlockError(f"There is no method {unknown[0]!r}. Choose from: {', '.join(Name)}.")
     found = tuple(dict.fromkeys(map(Name, given))) or _default(language, has_writer, probes)
     if (Name.LLM in found) != has_writer:
-        raise SpanlockError("The method llm and a writer go together. Give both, or neither.")
+        raise SpanlockError(
+            "The method llm needs a writer model, and a writer model needs the method llm. Give"
+            " both, or neither."
+        )
     if Name.RULES in found and not language.is_english:
         raise SpanlockError(
             f"The method rules would write English words into this {language.name} text. Use"
-            " surround, mlm, or llm with a writer. If the text is English after all, give its"
-            " language as en."
+            " surround, mlm, or llm with a writer model. If the text really is English, set its"
+            " language to en."
         )
     if Name.MLM in found:
         suggestions.require(language)

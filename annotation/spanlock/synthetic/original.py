@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from spacy.tokens import Doc, Token
+from spacy.tokens import Token
 
 from spanlock.edits import Edit, Tokens
 from spanlock.extraction import parse
@@ -34,8 +34,9 @@ class Original:
     free: tuple[Word, ...]
 
     @classmethod
-    def of(cls, tokens: Sequence[str], locks: Sequence[Lock], target: Doc) -> "Original":
-        """`target` is the parse of the first reference. A word is free if no reference locks it."""
+    def of(cls, tokens: Sequence[str], locks: Sequence[Lock]) -> "Original":
+        """Parse the first reference of an English source. A word is free if nothing locks it."""
+        (target,) = parse([derive_target(tokens, locks, ())])
         first = of_reference(locks)
         free = (
             Word(at, target[at + sum(lock.edit.growth for lock in first if lock.end <= at)])
@@ -47,5 +48,4 @@ class Original:
     @classmethod
     def parsed(cls, sentence: Sentence) -> "Original":
         """An English `sentence` that has its locks."""
-        tokens, locks = sentence.source.split(), sentence.locks or ()
-        return cls.of(tokens, locks, next(parse([derive_target(tokens, locks, ())])))
+        return cls.of(sentence.source.split(), sentence.locks or ())

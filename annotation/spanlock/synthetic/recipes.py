@@ -73,10 +73,14 @@ class Recipe:
             return found
         if most := max((len(it.variants) for it in made), default=0):
             raise SpanlockError(
-                f"No sentence has {self.count} variants that pass. Lower --variants to {most}."
+                f"No sentence has {self.count} variants that pass the checks. Lower the number of"
+                f" variants per case to {most}."
             )
         is_surround = made and self.choices(get_language(made[0].language)) == [Name.SURROUND]
-        why = " A neighbour is another correct sentence of the same split, which ends in a stop."
+        why = (
+            " A neighbour must be another correct sentence of the same split that ends with a full"
+            " stop, ? or !."
+        )
         raise SpanlockError(
             f"No sentence has a variant that passes the checks.{why if is_surround else ''}"
         )
@@ -131,7 +135,9 @@ class Recipe:
         if search := self.search:
             for corrector in search.correctors:
                 finds = search.finds[corrector.name]
-                cost = f", or {corrector.calls / finds:.1f} calls a find" if finds else ""
+                cost = (
+                    f", or {corrector.calls / finds:.1f} calls per variant found" if finds else ""
+                )
                 yield (
                     f"{corrector.name}: {finds:,} of {search.tries:,} variants changed its"
                     f" corrections, in {corrector.calls:,} calls{cost}."
@@ -139,6 +145,6 @@ class Recipe:
                 if unanswered := len(corrector.unanswered):
                     yield f"  It did not answer {unanswered:,} of these calls."
             yield (
-                f"Variants kept that break a system: {search.kept_finds:,}. A search favours"
-                " variants that have changed the error, so have them reviewed."
+                f"Kept variants that break a system: {search.kept_finds:,}. A search tends to find"
+                " variants that change the error itself, so have them reviewed."
             )

@@ -25,8 +25,8 @@ from spanlock.synthetic.original import Perturbation
 from spanlock.synthetic.vetting import NO_LIMITS, Proposal, objections
 
 BUDGET = 50
-TRIES_A_ROUND = 4
-CANDIDATES_A_CALL = 12
+TRIES_PER_ROUND = 4
+CANDIDATES_PER_CALL = 12
 LEARNING_RATE = 0.7
 # What a case's next try at the same place loses, until a try there breaks the system.
 REPEATED_PLACE = 0.7
@@ -136,7 +136,7 @@ class Search:
         cases = []
         for filling, pool, edits in zip(fillings, pools(batch), edited, strict=True):
             spans = [span for found in edits for span in found]
-            candidates = islice(pool, CANDIDATES_A_CALL * max(self.budget, BUDGET))
+            candidates = islice(pool, CANDIDATES_PER_CALL * max(self.budget, BUDGET))
             features = {it: _features(filling.sentence, it, spans) for it in candidates}
             cases.append(_Case(filling, features, tries))
         return cases
@@ -146,7 +146,7 @@ class Search:
             return []
         if not (case.candidates or case.is_pairing):
             case.candidates, case.is_pairing = dict(_pairs(case)), True
-        return self._take(case, min(TRIES_A_ROUND, case.most_tries - len(case.tried)))
+        return self._take(case, min(TRIES_PER_ROUND, case.most_tries - len(case.tried)))
 
     def _take(self, case: _Case, count: int) -> list[Perturbation]:
         """The most promising candidates, with some noise so that other kinds get their chance."""

@@ -18,12 +18,12 @@ from spanlock.perturbations.neighbours import CLOSERS, STOPS, is_closed, is_sent
 from spanlock.synthetic.original import Perturbation
 
 # A split has enough neighbours with one for every 20 sentences, or with 50: none is in over 2%.
-SENTENCES_A_NEIGHBOUR, ENOUGH = 20, 50
+SENTENCES_PER_NEIGHBOUR, ENOUGH = 20, 50
 # Corrected sentences that stand by for a case to which the others cannot give enough variants.
 SPARE = 20
 # Fewer sentences without an error cannot fill a case, and take their turns among the others.
 FEWEST = 3
-MOST_A_CASE = 60
+MAX_PER_CASE = 60
 MOST_CHARACTERS = 250
 # From this likeness, of 100, two sentences are near copies.
 NEAR_COPY = 80
@@ -48,7 +48,7 @@ class Surround:
         wanted: int | None = None,
     ) -> None:
         self._screen, self._wanted = screen, wanted
-        self._decks: dict[str, list[deque[str]]] = {}
+        self._queues: dict[str, list[deque[str]]] = {}
         self._corrected: set[str] = set()
         splits, homes = defaultdict(list), defaultdict(set)
         for sentence in corpus:
@@ -60,28 +60,28 @@ class Surround:
             texts = sorted({it.target for it in sentences if _is_correct(it)})
             texts = [it for it in texts if _is_plain_sentence(it) and len(homes[it]) == 1]
             Random(seed).shuffle(texts)
-            self._decks[split] = self._dealt(texts, len(sentences))
+            self._queues[split] = self._queued(texts, len(sentences))
 
     def __bool__(self) -> bool:
         """Whether there is any neighbour."""
-        return any(deck for decks in self._decks.values() for deck in decks)
+        return any(queue for queues in self._queues.values() for queue in queues)
 
     def __call__(self, sentence: Sentence, rng: Random) -> Iterator[Perturbation]:
         """The neighbours that were used longest ago, before and after `sentence` by turns."""
         gaps = _open_gaps(sentence)
         rng.shuffle(gaps)
         given = 0
-        for number, deck in enumerate(self._decks.get(sentence.split, ()) if gaps else ()):
-            for edit in _edits(deck, sentence, gaps):
+        for number, queue in enumerate(self._queues.get(sentence.split, ()) if gaps else ()):
+            for edit in _edits(queue, sentence, gaps):
                 if number and self._wanted and given >= self._wanted:
                     return
                 given += 1
                 yield (edit,)
 
-    def _dealt(self, texts: Sequence[str], size: int) -> list[deque[str]]:
+    def _queued(self, texts: Sequence[str], size: int) -> list[deque[str]]:
         """The neighbours for a split of `size` sentences, and then the spare ones."""
         free = self._screened([text for text in texts if text not in self._corrected])
-        lack = max(min(size // SENTENCES_A_NEIGHBOUR, ENOUGH) - len(free), 0)
+        lack = max(min(size // SENTENCES_PER_NEIGHBOUR, ENOUGH) - len(free), 0)
         if len(free) >= ENOUGH:
             return [deque(free)]
         others = (text for text in texts if text in self._corrected)
@@ -123,9 +123,9 @@ def _open_gaps(sentence: Sentence) -> list[int]:
     return [gap for gap in gaps if not touched(Span(gap, gap), locks)]
 
 
-def _edits(deck: deque[str], sentence: Sentence, gaps: Sequence[int]) -> Iterator[Edit]:
+def _edits(queue: deque[str], sentence: Sentence, gaps: Sequence[int]) -> Iterator[Edit]:
     first: dict[str, int] = {}
-    while len(first) < MOST_A_CASE and (text := _draw(deck, sentence, first)):
+    while len(first) < MAX_PER_CASE and (text := _draw(queue, sentence, first)):
         first[text] = gap = gaps[len(first) % len(gaps)]
         yield Edit(gap, gap, text)
     # A small corpus uses each neighbour on both sides.
@@ -133,13 +133,13 @@ def _edits(deck: deque[str], sentence: Sentence, gaps: Sequence[int]) -> Iterato
         yield from (Edit(gap, gap, text) for gap in gaps if gap != used)
 
 
-def _draw(deck: deque[str], sentence: Sentence, used: Container[str]) -> str:
-    """The first of `deck` that suits `sentence`, if any does. It goes to the back."""
+def _draw(queue: deque[str], sentence: Sentence, used: Container[str]) -> str:
+    """The first of `queue` that suits `sentence`, if any does. It goes to the back."""
     own = [text.casefold() for text in (sentence.source, *sentence.targets)]
-    for at, text in enumerate(deck):
+    for at, text in enumerate(queue):
         if text not in used and not any(_is_near_copy(text.casefold(), it) for it in own):
-            del deck[at]
-            deck.append(text)
+            del queue[at]
+            queue.append(text)
             return text
     return ""
 

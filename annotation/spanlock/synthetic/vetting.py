@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 from spanlock import checks
 from spanlock.cases import Provenance, Variant
-from spanlock.checks import Limits, neutral
-from spanlock.checks.grammar import Draft, find_warnings
+from spanlock.checks import Limits
 from spanlock.checks.registry import Finding
 from spanlock.checks.rules import edits_differ
 from spanlock.formats.corpus.sentences import Sentence
@@ -35,7 +34,9 @@ def objections(proposals: Sequence[Proposal], limits: Limits = NO_LIMITS) -> lis
     found = [_refusal(proposal, limits, language) for proposal in proposals]
 
     left = [at for at, finding in enumerate(found) if not finding]
-    for at, warnings in zip(left, _warnings([proposals[at] for at in left], language), strict=True):
+    drafts = [(it.source.split(), it.locks or (), edits) for it, edits in proposals]
+    warned = checks.warnings_of_each((drafts[at] for at in left), language)
+    for at, warnings in zip(left, warned, strict=True):
         found[at] = next(iter(warnings), None)
 
     left = [at for at in left if not found[at]]
@@ -51,10 +52,3 @@ def _refusal(proposal: Proposal, limits: Limits, language: Language) -> Finding 
     return next(
         iter(checks.refusals(tokens, locks, [proposal.perturbation], limits, language)), None
     )
-
-
-def _warnings(proposals: Sequence[Proposal], language: Language) -> list[Sequence[Finding]]:
-    drafts = [Draft(tuple(s.source.split()), s.locks or (), edits) for s, edits in proposals]
-    if language.is_english:
-        return list(find_warnings(drafts))
-    return [neutral.find_warnings(it.tokens, it.locks, it.perturbation, language) for it in drafts]

@@ -35,10 +35,10 @@ PROMPT = (
     " natural {language}. {task} Keep every other word as it is. Reply with the new sentence"
     " alone.\n\n{target}"
 )
-CALLS_A_VARIANT = 4
+CALLS_PER_VARIANT = 4
 # A writer that has given a sentence nothing new this often in a row is not asked again.
 REPEATS = 3
-LINES_AN_ANSWER = 20
+LINES_PER_ANSWER = 20
 # A writer is given up if this many calls bring no rewrite at all, or none that passes the checks.
 CALLS_TO_REWRITE, CALLS_TO_PASS = 20, 100
 SMALL_CHANGE = Limits(max_edits=4, max_tokens=12)
@@ -95,7 +95,9 @@ class Writer:
     def supply(self, count: int, seed: int, cases: Sequence[Filling]) -> Supply:
         """The supply of checked rewrites for `cases`, with calls for at most `count` in each."""
         work = [
-            _Work(it.sentence, islice(self._questions(it.sentence, seed), count * CALLS_A_VARIANT))
+            _Work(
+                it.sentence, islice(self._questions(it.sentence, seed), count * CALLS_PER_VARIANT)
+            )
             for it in cases
         ]
 
@@ -165,7 +167,7 @@ class Writer:
         if answer.flaw and answer.is_missing:
             self.outcomes[answer.flaw] += 1
             return
-        for line in list(filter(str.strip, answer.text.splitlines()))[:LINES_AN_ANSWER]:
+        for line in list(filter(str.strip, answer.text.splitlines()))[:LINES_PER_ANSWER]:
             edits = _perturbation(item.sentence, line)
             if isinstance(edits, str):
                 self.outcomes[edits] += 1

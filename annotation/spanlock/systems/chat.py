@@ -15,8 +15,8 @@ FIRST_ALLOWANCE = 4096
 LARGEST_ALLOWANCE = 32768
 _LIMIT_FIELDS = ("max_tokens", "max_completion_tokens")
 _NO_TEMPERATURE = Caveat(
-    "The model refuses temperature 0, so it ran at its own default."
-    " Another run may give other answers."
+    "The model refuses temperature 0, so it ran at its default temperature. Another run may give"
+    " other answers."
 )
 
 
@@ -114,7 +114,10 @@ class Chat:
     def _keep(self, allowance: int, connection: Connection) -> None:
         if self._allowance < allowance <= self._largest_allowance:
             self._allowance = allowance
-            news = f"The model needs more room, so its limit is {allowance:,} tokens higher."
+            news = (
+                f"The model needs a higher length limit, so the limit was raised by {allowance:,}"
+                " tokens."
+            )
             connection.events.append(Note(news))
 
     def _completion(self, reply: Reply) -> Completion:
@@ -122,4 +125,6 @@ class Chat:
             raise PredictionError(self._endpoint.describe(reply))
         if completion := completion_in(reply):
             return completion
-        raise PredictionError(f"This is not a chat completion. {self._endpoint.describe(reply)}")
+        raise PredictionError(
+            f"The reply is not in the Chat Completions format. {self._endpoint.describe(reply)}"
+        )

@@ -128,7 +128,7 @@ class Endpoint:
             return await retrying(self._try, connection, body)
         except _TemporaryError as error:
             tries = retrying.statistics["attempt_number"]
-            raise PredictionError(f"Gave up at try {tries}. {error}") from None
+            raise PredictionError(f"The request was given up after try {tries}. {error}") from None
 
     def describe(self, reply: Reply) -> str:
         if 300 <= reply.status < 400:
@@ -180,7 +180,9 @@ class Endpoint:
             backoff = wait_exponential(FIRST_BACKOFF_SECONDS, LONGEST_BACKOFF_SECONDS)
             return random.uniform(0.75, 1) * backoff(state)
         if asked > LONGEST_RETRY_AFTER_SECONDS:
-            raise PredictionError(f"Asked to wait {asked:,.0f} s, so try again then. {failure}")
+            raise PredictionError(
+                f"The endpoint asks you to wait {asked:,.0f} s. Try again after that. {failure}"
+            )
         # A rate limit is the whole key's, so the other requests wait too.
         self._paused_until = max(self._paused_until, time.monotonic() + asked)
         return asked

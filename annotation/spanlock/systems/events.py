@@ -70,12 +70,15 @@ def _nothing(*_: object) -> None:
 
 @dataclass(frozen=True, slots=True)
 class Monitor:
-    """How a caller follows a run. All are called in the caller's own thread.
+    """Functions with which a caller follows a run. All are called in the caller's own thread.
 
-    `progress` gets the sentences done and in all. `on` gets each event, and `log` each but `Usage`
-    as a line. `check` is called ten times a second, also while a request or a program hangs: it
-    cancels the run by raising. Once `is_pausing` says so, no more is asked, and the run ends with
-    `PausedError` when the answers under way have come.
+    - `progress`: gets the number of finished sentences and the total.
+    - `on`: gets each event.
+    - `log`: gets each event except `Usage`, as a line of text.
+    - `check`: is called ten times per second, also while a request or a program hangs. It can
+      cancel the run by raising an exception.
+    - `is_pausing`: once it returns True, no more requests are sent. The run ends with `PausedError`
+      when the open requests are answered.
     """
 
     progress: Callable[[int, int], None] = _nothing

@@ -39,7 +39,10 @@ def load(name: str, device: str | None) -> tuple[Any, Any]:
     except Exception as error:
         # The hub, the tokenizers and each format of weights fail with exceptions of their own.
         if "trust_remote_code" in str(error):
-            cause = "it needs code of its own, which Spanlock never runs. Wrap it with cmd:."
+            cause = (
+                "it needs code of its own, which Spanlock never runs. Run it from a program of your"
+                " own, with cmd:COMMAND."
+            )
         else:
             cause = printable(str(error))
         raise PredictionError(f"Cannot load {name}: {cause}") from error

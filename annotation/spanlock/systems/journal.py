@@ -102,9 +102,9 @@ class Journal:
                     for at, row in enumerate(rows)
                 ]
         raise PredictionError(
-            f"{self.path} holds the answers of a run with another system, other settings, another"
-            " language or other sources. Repeat that run's command to finish it, or delete the"
-            " file to start again."
+            f"{self.path} contains the answers of a run with another system, other settings,"
+            " another language or other sources. Repeat that run's command to finish it, or delete"
+            " the file to start again."
         )
 
     @contextmanager

@@ -6,10 +6,15 @@ from dataclasses import dataclass, field
 
 @dataclass(frozen=True, slots=True)
 class EndpointOptions:
-    """For `openai:`. `timeout` (in seconds) and `retries` are for one request.
+    """The options of an `openai:` system.
 
-    `address` pins every connection to an IP address that the caller has resolved and checked.
-    `extra_body` is merged into each request; a value of None takes a field out.
+    - `base_url`, `api_key`: the endpoint's address and its key.
+    - `address`: an IP address that the caller has resolved and checked. Every connection uses it.
+    - `prompt`: the text to send, in which {sentence} is replaced with the sentence.
+    - `max_new_tokens`: the length limit of an answer.
+    - `extra_body`: fields to add to each request. A value of None removes a field.
+    - `concurrency`: the number of requests at a time.
+    - `timeout`, `retries`: the seconds to wait for one request, and how often to repeat it.
     """
 
     base_url: str = field(default="", repr=False)  # Its query may hold a key.
@@ -26,7 +31,11 @@ class EndpointOptions:
 
 @dataclass(frozen=True, slots=True)
 class HuggingFaceOptions:
-    """For `hf:`. `batch_size` sentences are generated at a time."""
+    """The options of an `hf:` system.
+
+    In the `prompt`, {sentence} is replaced with the sentence. `max_new_tokens` is the length limit
+    of an answer. `batch_size` sentences are generated at a time, on a `device` such as "cuda:1".
+    """
 
     prompt: str | None = None
     max_new_tokens: int | None = None
@@ -36,7 +45,10 @@ class HuggingFaceOptions:
 
 @dataclass(frozen=True, slots=True)
 class TaggerOptions:
-    """For `tagger:`. The higher `keep_bias` is, the fewer corrections it makes."""
+    """The options of a `tagger:` system.
+
+    The higher `keep_bias` is, the fewer corrections it makes. It runs on a `device` such as "cpu".
+    """
 
     keep_bias: float | None = None
     device: str | None = None

@@ -63,7 +63,7 @@ class Prompt:
 
     def __post_init__(self) -> None:
         if PLACEHOLDER not in self.template:
-            raise PredictionError(f"The prompt must hold {PLACEHOLDER} where the sentence goes.")
+            raise PredictionError(f"The prompt must contain {PLACEHOLDER} where the sentence goes.")
 
     def fill(self, sentence: str) -> str:
         return self.template.replace(PLACEHOLDER, sentence)

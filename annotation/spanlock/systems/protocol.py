@@ -51,7 +51,7 @@ class Flaw(StrEnum):
 
 
 _WORDING = {
-    Flaw.TOO_LONG: "missing, as the input is too long for the model",
+    Flaw.TOO_LONG: "missing, because the input is too long for the model",
     Flaw.TRUNCATED: "cut off at the length limit",
     Flaw.MULTILINE: "several lines long",
 }
@@ -60,13 +60,13 @@ ADVICE = {
     Flaw.REFUSED: "Try another prompt or model.",
     Flaw.TRUNCATED: "Raise the length limit, or lower the reasoning effort.",
     Flaw.EMPTY: "Check the prompt and the model.",
-    Flaw.MULTILINE: "Ask for the sentence alone in the prompt.",
+    Flaw.MULTILINE: "In the prompt, ask for only the corrected sentence.",
 }
 
 
 @dataclass(frozen=True, slots=True)
 class Answer:
-    """A system's correction of one sentence."""
+    """A system's correction of one sentence, as `text`. `flaw` says what is wrong with it."""
 
     text: str
     flaw: Flaw | None = None

@@ -74,7 +74,7 @@ class Reply:
             case {"choices": [{"error": error}, *_]} if error:
                 return error
             case {"choices": [{"finish_reason": reason}, *_]} if reason in _BROKEN_OFF:
-                return f"The model broke off ({reason})."
+                return f"The model stopped before it finished ({reason})."
         # A gateway sends blank lines while its model works, and may end with nothing else.
         return None if self.content.strip() else "The reply is empty."
 

@@ -68,12 +68,12 @@ def predict(
 
 
 def check_answered(answers: Sequence[Answer]) -> None:
-    """Refuse a run that lacks more than a few answers, since it would pass for a stable one."""
+    """Refuse `answers` if more than 2% are missing, since the system would then seem stable."""
     flaws = Counter(answer.flaw for answer in answers if answer.flaw and answer.is_missing)
     if are_too_many(flaws.total(), len(answers)):
         [(flaw, _)] = flaws.most_common(1)
         raise PredictionError(
-            f"{flaws.total():,} of {len(answers):,} sentences, over {MOST_EMPTY:.0%}, got no"
+            f"{flaws.total():,} of {len(answers):,} sentences (more than {MOST_EMPTY:.0%}) got no"
             f" answer. Most often the reply was {flaw.wording}. {ADVICE[flaw]}",
             flaw.setting,
         )
@@ -112,7 +112,11 @@ def _as_line(sentence: str, answer: Answer) -> Answer:
 def _caveats(answers: Sequence[Answer]) -> Iterator[Caveat]:
     for flaw in Flaw:
         if found := [line for line, answer in enumerate(answers, 1) if answer.flaw is flaw]:
-            fate = "joined into one" if flaw is Flaw.MULTILINE else "so left uncorrected"
+            fate = (
+                "so its lines were joined"
+                if flaw is Flaw.MULTILINE
+                else "so the sentence was left uncorrected"
+            )
             named = ", ".join(map(str, found[:LINES_NAMED])) + ", …" * (len(found) > LINES_NAMED)
             lines = f"{'lines' if found[1:] else 'line'} {named}"
             yield Caveat(

@@ -46,9 +46,11 @@ class AnswerStore(Protocol):
     def get(self, keys: Sequence[str], /) -> Mapping[str, Answer]:
         """The answers that it holds for any of `keys`."""
 
-    def put(self, key: str, answer: Answer, /) -> None: ...
+    def put(self, key: str, answer: Answer, /) -> None:
+        """Store `answer` under `key`."""
 
-    def forget(self, keys: Sequence[str], /) -> None: ...
+    def forget(self, keys: Sequence[str], /) -> None:
+        """Delete any answers that are stored under `keys`."""
 
 
 class Keys:
@@ -82,10 +84,10 @@ class Runner:
         questions: Sequence[str],
         tidy: Callable[[str, Answer], Answer] = lambda question, answer: answer,
     ) -> list[Answer]:
-        """The answer to each question, in order. One that `is_missing` is not stored.
+        """The answer to each of `questions`, in order. One that `is_missing` is not stored.
 
-        `tidy` gets each question and new answer, and gives what is kept. To send whole prompts,
-        load the system with the prompt `{sentence}`.
+        `tidy` gets each question and its new answer, and returns what is kept. To send whole
+        prompts, load the system with the prompt `{sentence}`.
         """
         keys, earlier = list(map(self._keys.next, questions)), len(self._answers)
         saved = {} if self.store is None else self.store.get(keys)
@@ -145,8 +147,8 @@ class Runner:
             if flaws.total() >= MOSTLY * FIRST_ANSWERS:
                 [(flaw, _)] = flaws.most_common(1)
                 return flaw, (
-                    f"{flaws.total()} of the first {FIRST_ANSWERS} answers are flawed,"
-                    f" most often {flaw.wording}."
+                    f"{flaws.total()} of the first {FIRST_ANSWERS} answers have a problem. Most"
+                    f" often the reply was {flaw.wording}."
                 )
         return None
 
@@ -196,7 +198,7 @@ def _corrected(system: System, batch: Sequence[str]) -> Iterable[str | Answer]:
             raise
         raise PredictionError(
             "The system's `correct` seems to take one sentence, but it gets a list of them. Make it"
-            " correct each; or give the method itself, as a function."
+            " correct each sentence in the list, or pass the method itself as a function."
         ) from error
 
 

@@ -13,9 +13,10 @@ IGNORE = -100
 
 @dataclass(frozen=True, slots=True)
 class Sample:
-    """A model's inputs for one sentence, such as `input_ids`, and the label of each output.
+    """One encoded sentence.
 
-    A variant's `links` pair output positions of its original with its own.
+    `inputs` are the model's, such as `input_ids`. `labels` has the right class for each output
+    position. A variant's `links` pair output positions of its original with its own.
     """
 
     inputs: Mapping[str, Sequence[int]]
@@ -33,7 +34,10 @@ Group = Sequence[Sample]
 
 @dataclass(frozen=True, slots=True)
 class Batch:
-    """One sample a row. A row of `links` is an original's row and position, then a variant's."""
+    """Padded `inputs` and `labels`, with one sample per row.
+
+    Each row of `links` has four numbers: an original's row and position, then a variant's.
+    """
 
     inputs: dict[str, torch.Tensor]
     labels: torch.Tensor

@@ -19,11 +19,11 @@ def tagged_group(
     tag: Callable[[Sequence[str], Sequence[str]], Sequence[int]],
     inputs: Callable[[Subwords], Mapping[str, Sequence[int]]] = lambda s: {"input_ids": s.ids},
 ) -> Group:
-    """Samples for a tagger, labelled and linked at the first subword of each word.
+    """Encode `case` for a tagger, with labels and links at the first subword of each word.
 
-    `tag` takes the words of a source and a target. It gives a class for the start of the sentence,
-    which stands on the leading special token, and then one for each source word. `inputs` gives
-    what the model takes for a source.
+    `tokenizer` must give character offsets. `tag` takes the words of a source and of a target. It
+    returns a class for the start of the sentence, which labels the leading special token, and then
+    one for each source word. `inputs` turns a source's subwords into the model's inputs.
     """
     sources = [subwords(tokenizer, sample.source) for sample in case.samples]
     labels = [
@@ -49,9 +49,10 @@ def seq2seq_group(
     *,
     raw_text: bool = True,
 ) -> Group:
-    """Samples for a seq2seq model, linked at every target subword that was left alone.
+    """Encode `case` for a seq2seq model, with a link at each unchanged subword of the targets.
 
-    Each source takes the place of `{sentence}` in the prompt.
+    `tokenizer` must give character offsets. Each source replaces {sentence} in the `prompt`. With
+    `raw_text`, the model reads and writes ordinary text, and otherwise tokens.
     """
     targets = [
         subwords(tokenizer, sample.target, raw_text=raw_text, as_target=True)

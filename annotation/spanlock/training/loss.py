@@ -9,7 +9,11 @@ from spanlock.training.batches import IGNORE
 
 
 class Loss(NamedTuple):
-    """`total` is `nll + weight * kl`. All three are scalars, in nats a position."""
+    """The parts of the loss, as scalars in nats per position.
+
+    `nll` is the negative log-likelihood, `kl` the KL divergence, and `total` is `nll + weight *
+    kl`.
+    """
 
     total: torch.Tensor
     nll: torch.Tensor

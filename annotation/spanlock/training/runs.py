@@ -56,7 +56,9 @@ class Run:
         groups = [group for group in encoded if max(s.length for s in group) <= model.limit]
         self.too_long = len(self.cases) - len(groups)
         if not groups:
-            raise SpanlockError(f"No sentence fits the model's {model.limit} subwords.")
+            raise SpanlockError(
+                f"Every sentence is longer than the model's limit of {model.limit} subwords."
+            )
         try:
             with FileLock(self.folder / LOCK, blocking=False):
                 for draft in self.folder.glob(f"{DRAFT_PREFIX}*"):  # Left by a killed run.
@@ -91,13 +93,15 @@ class Run:
             differing = [name for name, value in self._plan.items() if record[name] != value]
             is_finished = bool(record["finished"])
         except (FileNotFoundError, ValueError, LookupError, TypeError):
-            raise SpanlockError(f"{self.folder} holds other files. Choose a new folder.") from None
+            raise SpanlockError(
+                f"{self.folder} contains other files. Choose a new folder."
+            ) from None
         # A run that stopped before its first checkpoint has left nothing to lose.
         if differing and (is_finished or (self.folder / CHECKPOINT).exists()):
             names = ", ".join(name.replace("_", " ") for name in differing)
             raise SpanlockError(
-                f"{self.folder} holds a run that differs in: {names}. "
-                f"Repeat what its {RECORD} says to go on with it, or choose a new folder."
+                f"{self.folder} contains a run that differs in: {names}. To continue that run, use"
+                f" the settings in its {RECORD}. Otherwise choose a new folder."
             )
         return is_finished
 

@@ -70,11 +70,16 @@ class Tagger(nn.Module):  # type: ignore[misc]
     @classmethod
     def load(cls, folder: Path) -> Self:
         if not (folder / MANIFEST).is_file():
-            raise SpanlockError(f"{folder} holds no {MANIFEST}. `spanlock train` makes a tagger.")
+            raise SpanlockError(
+                f"{folder} is not a tagger: it has no {MANIFEST}. Make one with `spanlock train`."
+            )
         with loading(str(folder)):
             manifest = json.loads((folder / MANIFEST).read_text(encoding="utf-8"))
             if manifest["format_version"] > FORMAT_VERSION:
-                raise SpanlockError(f"A newer Spanlock wrote the tagger in {folder}. Upgrade.")
+                raise SpanlockError(
+                    f"The tagger in {folder} was made by a newer version of Spanlock. Upgrade"
+                    " Spanlock to use it."
+                )
             config = AutoConfig.from_pretrained(folder, trust_remote_code=False)
             tagger = cls(
                 AutoModel.from_config(config, trust_remote_code=False),

@@ -117,15 +117,18 @@ def audit(
     jobs: int = 1,
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Audit:
-    """Check the variants against the lock rules, and for new errors, as `spanlock audit` does.
+    """Check that variants keep the locked errors and add no new ones, as `spanlock audit` does.
 
-    `benchmark` is anything that `load` takes. Without `warnings` there are only refusals, which is
-    quicker. `limits` bound the number and the size of variants. `jobs` is the number of processes,
-    and `progress` gets the cases done and in all.
+    - `benchmark`: anything that `load` takes.
+    - `warnings`: whether to look for new errors. Without it there are only refusals, which is
+      quicker.
+    - `limits`: a `spanlock.checks.Limits` on the number and the size of variants.
+    - `jobs`: the number of processes.
+    - `progress`: is called with the number of finished cases and the total.
     """
     benchmark = load(benchmark)
     if not isinstance(limits, Limits):
-        raise TypeError("`limits` is a spanlock.checks.Limits, such as Limits(max_edits=3).")
+        raise TypeError("`limits` must be a spanlock.checks.Limits, such as Limits(max_edits=3).")
     if not benchmark.has_variants:
         raise SpanlockError("There are no variants to audit. Make some with spanlock.perturb.")
     benchmark.check_scorable()

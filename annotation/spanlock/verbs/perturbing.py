@@ -34,20 +34,24 @@ def perturb(
     progress: Callable[[int, int], None] = lambda done, total: None,
     tell: Callable[[str], None] = log.warning,
 ) -> Benchmark:
-    """A new benchmark in which each case has `variants` variants, as `spanlock perturb` makes.
+    """Make a new benchmark with automatic variants, as `spanlock perturb` does.
 
-    `benchmark` is anything that `load` takes. The same `seed` gives the same variants. A sentence
-    for which too few pass the checks is in the result's `left_out`. With `keep`, a case keeps the
-    variants that it has, and is topped up.
-
-    `method` is "rules", "mlm", "llm" or "surround", or a list for an even mix. The default is
-    "llm" if there is a `writer`, else "rules" in English and "surround" in other languages.
-    The `writer` is a system that answers with rewrites. It is asked with `prompt`, which may hold
-    {sentence}, {target}, {task} and {language}. Without one, a model's spec gets Spanlock's own
-    prompt, and any other writer the sentence alone.
-
-    `against` is one or more systems to search for variants that break, with `budget` calls for
-    each case. `progress` gets the sentences done and in all, and `tell` each line of the summary.
+    - `benchmark`: anything that `load` takes.
+    - `variants`: the number of variants per case. A sentence for which fewer pass the checks goes
+      into the result's `left_out`.
+    - `seed`: the random seed. The same seed gives the same variants.
+    - `method`: "rules", "mlm", "llm" or "surround", or a list of them for an even mix. The default
+      is "llm" if there is a `writer`, otherwise "rules" in English and "surround" in other
+      languages.
+    - `writer`: a system, as for `predict`, that answers with a rewritten sentence.
+    - `prompt`: what the writer is asked. It can contain {sentence}, {target}, {task} and
+      {language}. By default, "hf:" and "openai:" models get Spanlock's own prompt, and any other
+      writer gets only the sentence.
+    - `against`: one or more systems. Spanlock searches for variants that change their corrections.
+    - `budget`: how many times that search may call each system per case.
+    - `keep`: whether a case keeps its existing variants, and gets only the missing ones.
+    - `progress`: is called with the number of finished sentences and the total.
+    - `tell`: is called with each line of the summary. By default the lines are logged.
     """
     benchmark = load(benchmark)
     sentences = benchmark.corpus(lambda problem: tell(str(problem)))
@@ -81,10 +85,10 @@ def recipe_for(
     """Check the arguments of `perturb`, and load its systems."""
     count, seed = whole("variants", variants, 1), whole("seed", seed)
     if not isinstance(method, str | list | tuple):
-        raise TypeError(f"`method` is a name or a list of names, not {kind_of(method)}.")
+        raise TypeError(f"`method` must be a name or a list of names, not {kind_of(method)}.")
     chosen(method, benchmark.language, has_writer=writer is not None)
     if prompt is not None and (writer is None or not isinstance(prompt, str)):
-        raise TypeError("`prompt` is a string, and is for a `writer`.")
+        raise TypeError("`prompt` must be a string, and needs a `writer`.")
     if writer is not None and not isinstance(writer, Writer):
         system = as_system(writer, benchmark.language, benchmark.is_raw, LOGGED, PLACEHOLDER)
         default = PROMPT if isinstance(writer, str) and takes_prompt(writer) else PLACEHOLDER

@@ -40,20 +40,24 @@ def probe(
     save: str | PathLike[str] | None = None,
     tell: Callable[[str], None] = log.warning,
 ) -> Probe:
-    """Test whether `system` is stable on `sentences`, as `spanlock probe` does.
+    """Test whether a system is stable on your own sentences, as `spanlock probe` does.
 
-    `sentences` is anything that `load` takes, and corrections are optional. `language` is a BCP 47
-    code for them. `system`, `baseline` and `raw_text` are as for `predict`. The probe fails if the
-    system is worse than the `baseline`, or if its strict CRS is under `min_strict_crs`.
+    - `sentences`: anything that `load` takes. Corrections are optional. If it is a benchmark, its
+      own variants are used.
+    - `system`, `raw_text`: as for `predict`.
+    - `baseline`: another system, such as your last version. The probe fails if `system` is worse.
+    - `min_strict_crs`: the probe fails if the strict CRS is below this percentage.
+    - `language`: the BCP 47 code of the sentences. By default it is detected.
+    - `save`: a JSONL file for the variants and the baseline's answers. Give it as `sentences` next
+      time to use them again.
 
     `variants`, `seed`, `method`, `writer`, `prompt`, `against`, `budget` and `tell` are as for
-    `perturb`, but in English the default method is "rules" with "surround". A benchmark's own
-    variants are used as they are. `save` is a JSONL file for the variants, to give as `sentences`.
+    `perturb`, except that the default method for English is a mix of "rules" and "surround".
     """
     if isinstance(min_strict_crs, str):
-        raise TypeError("`min_strict_crs` is a number, not a string.")
+        raise TypeError("`min_strict_crs` must be a number, not a string.")
     if min_strict_crs is not None and not 0 <= min_strict_crs <= 100:
-        raise SpanlockError("`min_strict_crs` is a percentage, from 0 to 100.")
+        raise SpanlockError("`min_strict_crs` must be a percentage, from 0 to 100.")
     if save:
         _check_place(Path(save), sentences)
     benchmark = opened(sentences, options=CorpusOptions(language=language), need=Need.ANY)
@@ -67,7 +71,10 @@ def probe(
     if before and before.settings and (known := saving.answers(text.sentences, before.settings)):
         is_stale = saving.are_stale(known, before)
         if not is_stale:
-            tell(f"Using the baseline's {len(known):,} saved answers. A sample still agrees.")
+            tell(
+                f"Using the baseline's {len(known):,} saved answers. It still gives the same"
+                " answers for a sample of them."
+            )
             before.remember(known)
     result = run(text, [tested, *filter(None, [before])], recipe, min_strict_crs)
     for line in recipe.summary():

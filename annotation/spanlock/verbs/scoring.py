@@ -31,14 +31,18 @@ def predict(
     journal: Journal | None = None,
     monitor: Monitor = LOGGED,
 ) -> Answers:
-    """The answer of `system` to each of `benchmark.sources`, as `spanlock predict` gets them.
+    """Run a system on each of `benchmark.sources`, as `spanlock predict` does.
 
-    `benchmark` is anything that `load` takes. `system` is a function from a sentence to its
-    correction, an object whose `correct` takes and gives a list, or a spec such as "hf:NAME".
-    A function gets raw text if the data was raw, and else tokens. `raw_text` decides otherwise.
-
-    An empty, refused or cut reply is no answer. If over 2% are, the run fails, unless you
-    `allow_unanswered`. With a `journal`, a run resumes where it stopped. `monitor` follows it.
+    - `benchmark`: anything that `load` takes.
+    - `system`: a function from a sentence to its correction, an object whose `correct` takes and
+      returns a list, or a spec such as "hf:NAME".
+    - `raw_text`: True gives the system ordinary text, and False gives it tokens. By default, a
+      function gets ordinary text only if the loaded data was ordinary text.
+    - `allow_unanswered`: whether to accept a run in which more than 2% of the replies are empty,
+      refused or cut off. Otherwise such a run raises an error.
+    - `journal`: a `spanlock.systems.Journal` that saves the answers, so that a run that stopped can
+      continue.
+    - `monitor`: a `spanlock.systems.Monitor` that follows the run, and can cancel it.
     """
     benchmark = opened(benchmark, need=Need.SOURCES)
     language = benchmark.language
@@ -63,16 +67,20 @@ def score(
     allow_unanswered: bool = False,
     **options: Any,
 ) -> Report:
-    """The figures of `predictions` on `benchmark`, as `spanlock score` gives them.
+    """Score a system's predictions, as `spanlock score` does.
 
-    `benchmark` is anything that `load` takes. `predictions` has one for each of its `sources`:
-    strings, the answers of `predict`, records, or the path of a file. `column` names the column or
-    key that holds them. Predictions that do not fit the sources are refused. So are answers of
-    which over 2% are missing, unless you `allow_unanswered`: those count as uncorrected.
+    - `benchmark`: anything that `load` takes.
+    - `predictions`: one for each of `benchmark.sources`, in that order. They are strings, the
+      answers of `predict`, records, or the path of a file. Predictions that do not match the
+      sources are refused.
+    - `column`: the column or key that contains the predictions. By default it is detected.
+    - `allow_unanswered`: whether to accept predictions of which more than 2% are missing. Missing
+      ones count as uncorrected.
 
-    `options` are the command's: `explain`, `gleu`, `beta`, `tokenize`, `respace`, `metric`, `mode`,
-    `size`, `ignore`, `resamples`, `seed` and `jobs`. `type_tier` is its `--types`, and `progress`
-    gets the steps done and in all.
+    `options` are those that `spanlock score --help` explains: `explain`, `gleu`, `beta`,
+    `tokenize`, `respace`, `metric`, `mode`, `size`, `ignore`, `resamples`, `seed` and `jobs`.
+    `type_tier` is its `--types`. `progress` is called with the number of finished steps and the
+    total.
     """
     if isinstance(predictions, Benchmark) or isinstance(benchmark, Answers):
         raise TypeError(_SWAPPED)
@@ -112,10 +120,12 @@ def evaluate(
 def compare(
     first: Report, second: Report, *, resamples: int = RESAMPLES, seed: int = SEED
 ) -> Comparison:
-    """Whether two systems differ, as `spanlock compare` tests it: a `Difference` for each figure.
+    """Test whether two systems differ, as `spanlock compare` does.
 
-    `first` and `second` are their reports on one benchmark, and a difference is second minus
-    first. `resamples` and `seed` set the random draws. On an M2 file, the metric is `Report.f`'s.
+    `first` and `second` are their reports on the same benchmark. The result has a `Difference` for
+    each figure, which is the second minus the first. `resamples` is the number of random samples
+    for the intervals and p-values, and `seed` is their random seed. On an M2 file, the metric is
+    the one that `Report.f` uses.
     """
     for report in (first, second):
         if not isinstance(report, Report):

@@ -86,7 +86,7 @@ def test_a_command_that_needs_variants(spanlock, form):
 def test_sentences_alone_are_refused_where_targets_are_needed(spanlock, form):
     done = spanlock("convert", *written(form), "out.m2")
     assert done.exit_code == 1
-    assert "no corrections" in done.stderr or "Which column holds the target" in done.stderr
+    assert "no corrections" in done.stderr or "Which column contains the target" in done.stderr
 
 
 @pytest.mark.parametrize(

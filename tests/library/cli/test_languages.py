@@ -35,7 +35,7 @@ def records(name):
 
 def test_mucgec_is_read_as_it_is(spanlock):
     done = spanlock("convert", write("dev.txt", MUCGEC), "out.jsonl", "--language", "zh")
-    assert "“cannot be annotated”, which are left out: 1 (line 3)" in done.stderr
+    assert "“cannot be annotated”: 1 (line 3). They were left out" in done.stderr
     found = records("out.jsonl")
     assert [(it["id"], it["target"], it["language"]) for it in found] == [
         ("1", "我在New York很高兴。", "zh"),
@@ -195,6 +195,6 @@ def test_an_annotator_whose_word_edits_overlap_is_not_left_out_of_exact_spans(sp
     lines = [f"A {a} {b}|||S|||{text}|||REQUIRED|||-NONE-|||{who}\n" for a, b, text, who in edits]
     files = write("gold.m2", "S 我们 很 高心\n" + "".join(lines)), write("out.txt", "我们很高兴\n")
     refused = spanlock("score", *files, "--language", "zh", "--metric", "errant")
-    assert (refused.exit_code, "overlaps that of line 2" in refused.stderr) == (1, True)
+    assert (refused.exit_code, "overlaps the span on line 2" in refused.stderr) == (1, True)
     done = spanlock("score", *files, "--language", "zh")
-    assert (done.exit_code, "only by MaxMatch" in done.stdout) == (0, True)
+    assert (done.exit_code, "Only the MaxMatch" in done.stdout) == (0, True)

@@ -91,7 +91,7 @@ def test_proposals_that_a_check_objects_to_are_dropped():
 def test_without_a_complete_case_nothing_is_written(corpus, tmp_path):
     result = spanlock("perturb", corpus, "-o", tmp_path / "para.txt", "--variants", 500)
     assert result.exit_code == 1
-    assert "Lower --variants" in result.stderr
+    assert "Lower the number of variants" in result.stderr
     assert not (tmp_path / "para.txt").exists()
 
 

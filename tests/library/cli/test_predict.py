@@ -67,9 +67,9 @@ def test_every_form_of_a_benchmark_gives_the_same_lines(spanlock, name, content)
     [
         ("input.txt", b"a\n\nb\n", "input.txt, line 2: The source is empty"),
         ("input.jsonl", b'{"source": "a"}\n{"text": "b"}\n', "line 2: The source is missing"),
-        ("pairs.tsv", b"a\tb\n", "Which column holds the source"),
+        ("pairs.tsv", b"a\tb\n", "Which column contains the source"),
         ("paper.txt", b"%PDF-1.7", "PDF"),
-        ("folder/notes.txt", b"a", "There is no para.txt in it"),
+        ("folder/notes.txt", b"a", "It contains no para.txt"),
     ],
 )
 def test_a_file_without_sources_is_refused(spanlock, name, content, message):
@@ -85,7 +85,7 @@ def test_a_file_without_sources_is_refused(spanlock, name, content, message):
         (["gector"], "Give one of: identity, hf:NAME"),
         (["hf:"], "is not a system"),
         (["cmd:cat", "--prompt", "{sentence}"], "--prompt does not apply"),
-        (["openai:tiny"], "Name the endpoint"),
+        (["openai:tiny"], "Give the endpoint's address"),
         (["openai:tiny", "--extra-body", "[1]"], "JSON object"),
         (["openai:tiny", "--extra-body", '{"seed": NaN}'], "JSON object"),
         (["identity", "-o", "para.txt"], "overwrite an input"),
@@ -157,13 +157,19 @@ def refusing(*words):
     return answer
 
 
+def test_the_command_names_the_option_for_the_length_limit(predict, serve):
+    cut = {"choices": [{"message": {"content": ""}, "finish_reason": "length"}]}
+    failed = predict("openai:tiny", "--base-url", serve(lambda request: (200, cut)).url)
+    assert failed.stderr.endswith("\nSet the length limit with --max-new-tokens.\n")
+
+
 def test_a_run_with_many_refusals_fails_and_keeps_its_answers(predict, serve):
     replies = [refusing("go")]
     server = serve(lambda request: replies[-1](request))
     args = ["openai:tiny", "--base-url", server.url, "--tokenized", "-o", "out.txt"]
     failed = predict(*args)
     assert (failed.exit_code, Path("out.txt").exists()) == (1, False)
-    assert "2 of 4 sentences, over 2%, got no answer" in failed.stderr
+    assert "2 of 4 sentences (more than 2%) got no answer" in failed.stderr
     assert "another language" in predict(*args, "--language", "de").stderr
     replies.append(refusing())
     assert predict(*args, "--max-new-tokens", "500").exit_code == 0

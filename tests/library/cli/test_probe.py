@@ -61,7 +61,7 @@ def test_a_system_that_leaves_sentences_unanswered_does_not_pass_for_stable():
 def test_a_system_that_runs_words_together_fails_although_scoring_would_mend_that():
     lines = [f"Well, {line.lower()}" for line in LINES]
     spoiled = library.probe(lines, lambda it: lookup(it).replace(", ", ","), baseline=lookup)
-    assert "lose the space after a mark: 12 against the baseline's 0" in spoiled.reason
+    assert "after a punctuation mark: 12 against the baseline's 0" in spoiled.reason
     assert (spoiled.passed, library.probe(lines, lookup, baseline=lookup).passed) == (False, True)
 
 

@@ -81,7 +81,7 @@ def test_without_waiting_json_is_the_servers_first_answer(submit):
         ((401, {"errors": [{"code": "x", "detail": "Expired."}]}), "Expired. Check the token"),
         ((429, {"errors": [{"code": "x", "detail": "Quota used."}]}), "Quota used."),
         ((413, [b"<html>"]), "gzip"),
-        ((200, [b"<html>"]), "not the answer of a Spanlock server"),
+        ((200, [b"<html>"]), "did not come from a Spanlock server"),
         ((307, {}, {"Location": "/moved/api/v1/releases/"}), "redirects to /moved."),
         (None, "connection to 127.0.0.1"),
         (submission("failed", 201, error="Out of memory."), "(failed): Out of memory."),
@@ -98,7 +98,7 @@ def test_a_server_that_stays_away_leaves_the_user_with_the_submissions_page(subm
     monkeypatch.setattr(client, "PATIENCE_SECONDS", 0)
     result, _ = submit([submission("queued", 201), (503, {})])
     assert result.exit_code == 1
-    assert f"The upload stands. Its score will be at {URL}" in result.stderr
+    assert f"The upload is complete. Its score will be at {URL}" in result.stderr
 
 
 def test_an_unusable_proxy_is_named(submit, monkeypatch):

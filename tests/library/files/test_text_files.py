@@ -133,7 +133,7 @@ def test_an_accent_composed_on_one_side_only_is_no_error(read):
         (b"<!DOCTYPE html><html>", "a web page"),
         (b"", "empty"),
         (b"\xef\xbb\xbf \r\n\n", "empty"),
-        (gzip.compress(b"S a b\n" * 99, mtime=0)[:-9], "cut short"),
+        (gzip.compress(b"S a b\n" * 99, mtime=0)[:-9], "incomplete"),
     ],
 )
 def test_what_is_not_text_is_refused_as_what_it_seems(read, content, seems):

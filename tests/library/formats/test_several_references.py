@@ -104,7 +104,7 @@ def test_a_format_of_one_reference_is_refused_until_one_is_chosen(benchmark_file
     command = ["convert", str(benchmark_file), str(path := benchmark_file.with_name(name))]
     refused = CliRunner().invoke(main, command)
     assert (refused.exit_code, path.exists()) == (1, False)
-    assert "Choose it with --annotator" in refused.stderr
+    assert "Choose one with --annotator" in refused.stderr
     assert CliRunner().invoke(main, [*command, "--annotator", "2"]).exit_code == 0
     assert "Her old aunt buys bicycles today .\n" in path.read_text()
 
@@ -116,7 +116,7 @@ def test_an_annotator_can_be_picked_from_a_benchmark(benchmark_file):
         ("buys", 0),
         ("bicycles", 0),
     }
-    with pytest.raises(InputError, match="no annotator 3, only 0, 1, 2"):
+    with pytest.raises(InputError, match=r"no annotator 3\. The file has 0, 1, 2"):
         read(benchmark_file, annotator=3)
 
 

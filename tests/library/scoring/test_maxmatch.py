@@ -107,7 +107,7 @@ def test_without_the_spacy_model_there_is_still_maxmatch(scored, monkeypatch, re
     monkeypatch.setenv(model.SETTING, "nowhere")
     data = scored(BIRDS + RIVER, [it.replace(" .", ".") for it in RIGHT], "--json")
     assert (data["maxmatch"]["f"], "original" in data) == (100, False)
-    assert "no figure by ERRANT" in data["warnings"][-1]
+    assert "Only the MaxMatch scores" in data["warnings"][-1]
 
 
 def test_compare_report_and_python_have_it(scored, spanlock):

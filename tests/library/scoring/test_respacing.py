@@ -50,7 +50,7 @@ def test_raw_targets_score_in_full_and_the_report_says_why(cases, targets, token
     report = score(cases, list(map(detokenize, targets)), settings=Settings(tokenize=tokenize))
     assert report.as_dict()["lower"]["f"] == 100
     assert report.respaced
-    assert "48 of 48 were respaced" in report.warnings[0]
+    assert "48 of 48 got spaces" in report.warnings[0]
 
 
 def test_respacing_can_be_turned_off(cases, targets):
@@ -62,7 +62,7 @@ def test_one_raw_line_among_tokenised_ones_is_no_edit(cases, sources):
     predictions = [*sources[:18], detokenize(sources[18]), *sources[19:]]
     report = score(cases, predictions, settings=Settings(tokenize="none"))
     assert report.as_dict()["original"]["fp"] == 0
-    assert "1 of 48 were respaced" in report.warnings[0]
+    assert "1 of 48 got spaces" in report.warnings[0]
 
 
 def test_dropping_punctuation_is_not_raw_text(sources):

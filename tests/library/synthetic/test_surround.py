@@ -277,7 +277,7 @@ def test_an_english_probe_mixes_neighbours_in_and_one_sentence_needs_the_rules()
 
 @pytest.mark.parametrize(
     ("method", "reason"),
-    [("rule", "no method 'rule'"), ("rules", "English words"), (["llm"], "go together")],
+    [("rule", "no method 'rule'"), ("rules", "English words"), (["llm"], "needs a writer model")],
 )
 def test_the_library_refuses_a_method_that_cannot_run(method, reason):
     with pytest.raises(SpanlockError, match=reason):

@@ -181,17 +181,17 @@ def test_retry_after_is_honoured(serve, as_date):
         (refusal(401, "Wrong key."), "401: Wrong key", 1),
         (refusal(429, code="insufficient_quota"), "insufficient_quota", 1),
         (refusal(429, **{"Retry-After": "86400"}), "86,400 s", 1),
-        (refusal(500), "Gave up at try 3", 3),
-        (completion("He", "error"), "broke off", 3),
-        (completion("He", "abort"), "broke off", 3),
-        (completion("He", "insufficient_system_resource"), "broke off", 3),
+        (refusal(500), "given up after try 3", 3),
+        (completion("He", "error"), "stopped before it finished", 3),
+        (completion("He", "abort"), "stopped before it finished", 3),
+        (completion("He", "insufficient_system_resource"), "stopped before it finished", 3),
         ((200, {"choices": [{"message": {"content": "He"}, "error": "Down."}]}), "Down", 3),
         ((200, [b"\n\n"]), "is empty", 3),
         (refusal(403, "Your account was flagged."), "403: Your account", 1),
         (refusal(403, "Key limit exceeded.", 403), "403: Key limit", 1),
         ((200, refusal(402, "No credits.", 402)[1]), "402: No credits", 1),
-        ((200, {"choices": []}), "not a chat completion", 1),
-        ((200, [b"<html>\x1b[2J"]), r"not a chat completion.*<html> \[2J", 1),
+        ((200, {"choices": []}), "not in the Chat Completions format", 1),
+        ((200, [b"<html>\x1b[2J"]), r"not in the Chat Completions format.*<html> \[2J", 1),
         ((200, repeat(b" " * 2**16)), "more than the limit", 1),
         (
             (
@@ -199,7 +199,7 @@ def test_retry_after_is_honoured(serve, as_date):
                 [gzip.compress(json.dumps(completion("a")[1]).encode())],
                 {"Content-Encoding": "gzip"},
             ),
-            "not a chat completion",
+            "not in the Chat Completions format",
             1,
         ),
     ],
@@ -328,7 +328,7 @@ def test_a_pinned_connection_still_checks_the_certificate(serve, resolved, tmp_p
     assert run(f"https://model.invalid:{port}", ["a"], address="127.0.0.1") == [Answer("a")]
     with pytest.raises(PredictionError, match="certificate") as error:
         run(f"https://other.invalid:{port}", address="127.0.0.1")
-    assert "Gave up" not in str(error.value)
+    assert "given up" not in str(error.value)
 
 
 def asked(request):
@@ -392,7 +392,7 @@ def test_a_request_that_runs_out_of_time_is_sent_only_once_more(serve, monkeypat
     monkeypatch.setattr(openai, "SILENCE_LOGGED_SECONDS", 0)
     ended, log = threading.Event(), []
     server = serve(lambda request: ended.wait(60) and echo(request))
-    with pytest.raises(PredictionError, match="Gave up at try 2"):
+    with pytest.raises(PredictionError, match="given up after try 2"):
         run(server.url, monitor=Monitor(log=log.append), timeout=0.3)
     ended.set()
     assert any(line.startswith("Still waiting") for line in log)
@@ -410,16 +410,18 @@ def test_a_model_that_repeats_itself_gets_one_more_try_and_no_higher_limit(serve
 )
 def test_a_run_stops_where_reasoning_uses_up_a_limit_that_cannot_grow(serve, options, requests):
     server = serve(reasoner(10**5))
-    with pytest.raises(PredictionError, match=r"before it began to answer.*--max-new-tokens"):
+    with pytest.raises(PredictionError, match="before it began to answer") as raised:
         run(server.url, NUMBERS, **options)
+    assert raised.value.setting == "max_new_tokens"
     assert len(server.requests) == requests
 
 
 @pytest.mark.parametrize("wording", TOO_LARGE)
 def test_a_limit_that_is_too_large_is_named_and_not_taken_for_a_long_input(serve, wording):
     server = serve(reasoner(0, room=4096, wording=wording))
-    with pytest.raises(PredictionError, match=r"8,000 tokens is too large.*--max-new-tokens"):
+    with pytest.raises(PredictionError, match="8,000 tokens is too large") as raised:
         run(server.url, NUMBERS, max_new_tokens=8000)
+    assert raised.value.setting == "max_new_tokens"
     assert len(server.requests) == 1
 
 
@@ -452,7 +454,7 @@ def test_a_busy_endpoint_is_tried_for_minutes(serve, monkeypatch, busy):
 
 def test_a_run_that_starts_with_flawed_answers_stops_and_can_start_afresh(serve, tmp_path):
     server, journal = serve(lambda request: completion("")), Journal(tmp_path / "partial", "")
-    with pytest.raises(PredictionError, match=r"20 of the first 20 answers are flawed.*empty"):
+    with pytest.raises(PredictionError, match=r"20 of the first 20 answers have a problem.*empty"):
         run(server.url, NUMBERS, journal=journal)
     assert len(server.requests) < 24
     assert not journal.path.exists()

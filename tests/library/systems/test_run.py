@@ -128,7 +128,7 @@ def test_a_missing_answer_is_asked_for_again_and_a_flawed_one_is_still_reported(
     assert "Half" not in journal.path.read_text()
     answers = predict(Fixed("c"), SOURCES[:2], journal=journal, monitor=Monitor(on=events.append))
     assert answers == [Answer("a b", Flaw.MULTILINE), Answer("c")]
-    joined = Caveat("The reply was several lines long, joined into one: 1 of 2 (line 1).")
+    joined = Caveat("The reply was several lines long, so its lines were joined: 1 of 2 (line 1).")
     assert events == [Resumed(1, 2), joined]
 
 

@@ -320,7 +320,7 @@ def test_dev_chooses_and_saves_the_bias_and_leaves_the_weights_as_they_were(enco
     spanlock(*command, tmp_path / "plain")
     result = spanlock(*command, tmp_path / "dev", "--dev", data)
     assert result.stderr.count("Dev at step") == 3
-    assert "5 of the 5 dev sentences are trained on" in result.stderr
+    assert "5 of the 5 dev sentences are also in the training data" in result.stderr
     plain, watched = (load_file(tmp_path / name / WEIGHTS) for name in ("plain", "dev"))
     assert all(torch.equal(plain[name], watched[name]) for name in plain)
 
@@ -347,7 +347,7 @@ def test_dev_reports_on_a_seq2seq_model_too(t5, release, tmp_path):
 def test_the_command_fine_tunes_a_seq2seq_model_on_the_train_split_alone(t5, release, tmp_path):
     out = tmp_path / "out"
     result = spanlock("train", release, "--model", t5, "-o", out, "--epochs", 2)
-    assert "Left out 1 cases of: test" in result.stderr
+    assert "Left out 1 cases of other splits: test" in result.stderr
     assert "2 originals and 3 variants" in result.stderr
     assert ", KL " in result.stderr
     assert (out / "model.safetensors").is_file()
@@ -365,7 +365,7 @@ def test_the_command_fine_tunes_a_seq2seq_model_on_the_train_split_alone(t5, rel
         (["--prompt", "Fix: {sentence}"], "Only a seq2seq model takes a prompt"),
         (["--epochs", "nan"], "finite"),
         (["--model", "."], "could not be loaded"),
-        (["-o", "."], "holds other files"),
+        (["-o", "."], "contains other files"),
     ],
 )
 def test_a_wrong_option_is_named(encoder, release, monkeypatch, options, message):
@@ -377,12 +377,12 @@ def test_a_wrong_option_is_named(encoder, release, monkeypatch, options, message
 
 
 def test_a_folder_without_a_sound_tagger_is_refused(tagger, tmp_path):
-    with pytest.raises(PredictionError, match=r"holds no tagger\.json"):
+    with pytest.raises(PredictionError, match=r"has no tagger\.json"):
         TaggerSystem(tmp_path, TaggerOptions())
     shutil.copytree(tagger, tmp_path, dirs_exist_ok=True)
     (tmp_path / WEIGHTS).write_bytes(b"cut short")
     with pytest.raises(PredictionError, match="could not be loaded"):
         TaggerSystem(tmp_path, TaggerOptions())
     (tmp_path / "tagger.json").write_text(json.dumps({"format_version": 2}))
-    with pytest.raises(PredictionError, match="A newer Spanlock"):
+    with pytest.raises(PredictionError, match="a newer version of Spanlock"):
         TaggerSystem(tmp_path, TaggerOptions())

@@ -46,7 +46,7 @@ def open_lines(lines: Lines, options: CorpusOptions) -> Layout:
             if id:
                 notes.add("id_prefix", number)
             if options.format is None and (fence := fence_in(source)):
-                refuse(Problem("bad_cell", f"The line holds {fence}", lines.file.name, number))
+                refuse(Problem("bad_cell", f"The line contains {fence}", lines.file.name, number))
             else:
                 yield Sentence(source, source, id=id, line=number)
 

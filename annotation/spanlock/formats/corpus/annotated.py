@@ -26,7 +26,10 @@ def open_mucgec(lines: Lines, options: CorpusOptions) -> Layout:
                 target, *others = kept_targets(lines.file, line, corrections, options.annotator)
                 yield Sentence(source, target, id=id, line=line, other_targets=tuple(others))
             else:
-                detail = f"The source has no correction. Add one, or {mucgec.NO_ERROR} for none."
+                detail = (
+                    f"The source has no correction. Add one, or write {mucgec.NO_ERROR} if it has"
+                    " no error."
+                )
                 refuse(Problem("missing_target", detail, lines.file.name, line))
 
     lines.check_count(r"\d")
@@ -131,7 +134,7 @@ def _m2_sentence(
     results = [m2.corrected(block, it, file, is_untyped=habits.is_untyped) for it in annotators]
     if habits.is_sorted and (line := _step_back(block)):
         detail = (
-            "This edit does not follow the one before, so it seems to be another sentence's."
+            "This edit does not follow the one before, so it seems to belong to another sentence."
             " Put its S line above it, or sort the edits by position."
         )
         raise file.error("lost_sentence", detail, line)

@@ -78,7 +78,10 @@ def joined_if_tokens(value: object, source: str = "") -> object:
 def fence_in(text: str) -> str | None:
     """What to say of `text` if it has a line that opens or closes a block of code in Markdown."""
     if ("```" in text or "~~~" in text) and (fence := _FENCE.search(text)):
-        return f"the Markdown fence {quoted(fence[0].strip())}. Remove it and its counterpart."
+        return (
+            f"the Markdown code fence {quoted(fence[0].strip())}. Remove both the opening and the"
+            " closing fence."
+        )
     return None
 
 
@@ -87,16 +90,19 @@ def what_is_wrong(cell: str, source: object) -> str | None:
     if isinstance(cell, Uncalculated):
         return (
             "a formula with no stored result. Open the workbook in a spreadsheet program and save"
-            " it; or, if this is text, put an apostrophe before it."
+            " it. If this is text, put an apostrophe before it."
         )
     if _ERROR.fullmatch(cell):
-        return f"{quoted(cell)}, which stands for an error or a missing value. Put the text there."
+        return f"{quoted(cell)}, which marks an error or a missing value. Replace it with the text."
     if _BYTES.fullmatch(cell):
         return "bytes as Python prints them, b'…'. Decode the text before you save it."
     if _BOTH_SIDES.search(cell):
-        return "an error and its correction in tags. Give the two sentences apart, without tags."
+        return (
+            "an error and its correction in tags. Write the sentence and its correction separately,"
+            " without tags."
+        )
     if _OBJECT.fullmatch(cell) and not _OBJECT.fullmatch(str(source)):
-        return "a JSON object. Put the sentence there by itself."
+        return "a JSON object. Replace it with only the sentence."
     if _OPENS_A_LIST.fullmatch(cell) and "]" not in cell:
-        return "a list that is cut short. Complete it."
+        return "an incomplete list. Complete it."
     return fence_in(cell)

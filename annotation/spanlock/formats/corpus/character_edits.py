@@ -29,7 +29,7 @@ from spanlock.formats.spacing import seem_tokenized
 from spanlock.languages import ENGLISH, get_language
 
 _ENDING = re.compile(r"s|es|d|ed|ing|ly|n['’]t")
-_SHAPE = "“edits” must read [[annotator, [[start, end, correction], …]], …]."
+_SHAPE = "“edits” must have the form [[annotator, [[start, end, correction], …]], …]."
 
 _composed = partial(unicodedata.normalize, "NFC")
 
@@ -140,14 +140,17 @@ def _checked(value: Any, items: list[Any]) -> list[_Edit]:
         match item:
             case [int(start), int(end), str() | None as correction, *_]:
                 if not 0 <= start <= end <= len(text):
-                    raise ValueError(f"The edit {start} {end} does not fit {len(text)} characters.")
+                    raise ValueError(
+                        f"The edit {start} {end} is outside the text, which has {len(text)}"
+                        " characters."
+                    )
                 edits.append(
                     _Edit(start, end, correction and _spaced(text, start, end, correction))
                 )
             case _:
                 raise ValueError(_SHAPE)
     if 2 * sum(_is_off(text, edit) for edit in edits) > sum(e.start < e.end for e in edits):
-        raise ValueError("Most edits start or end inside a word. Count their offsets again.")
+        raise ValueError("Most edits start or end inside a word. Check their character offsets.")
     edits.sort(key=lambda edit: edit[:2])
     for before, edit in pairwise(edit for edit in edits if edit.text is not None):
         if edit.start < before.end:

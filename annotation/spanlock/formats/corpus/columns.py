@@ -204,12 +204,14 @@ def check_columns(
     listed = ", ".join(map(quoted, columns[:12])) + (" and more" if len(columns) > 12 else "")
     for name in _used(options):
         if name not in columns:
-            raise file.error("unknown_column", f"There is no column {quoted(name)}, only {listed}.")
+            raise file.error(
+                "unknown_column", f"There is no column {quoted(name)}. The file has {listed}."
+            )
     roles = {"source": options.source_column, "target": options.target_columns or not needs_targets}
     if missing := [role for role, column in roles.items() if not column]:
         detail = (
-            f"Which column holds the {' and which the '.join(missing)}? The file has {listed}."
-            " Choose, or name just one column “source” and one “target”."
+            f"Which column contains the {' and which the '.join(missing)}? The file has {listed}."
+            " Choose from these, or name exactly one column “source” and one “target”."
         )
         raise file.error("columns_needed", detail, options.header_line or None)
 
@@ -279,7 +281,9 @@ def _sentence(
     targets = [_paragraphs(reference) for reference in references]
     listed = _others(record, options)
     if not all(map(is_storable, [_text(source), *targets, *listed])):
-        raise file.error("nul_character", "A list holds a NUL, which is not text. Remove it.", line)
+        raise file.error(
+            "nul_character", "A list contains a NUL character, which is not text. Remove it.", line
+        )
     marks = _marks(record.get(rows.MARKS))
     used = {
         *_used(options),

@@ -35,7 +35,10 @@ def _read(
     sources, *references = map(_essays, texts)
     for text, essays in zip(texts[1:], references, strict=True):
         if unknown := next((id for id in essays if id not in sources), None):
-            detail = f"The essay {quoted(unknown)} is not in {file.name}. Is its header lost?"
+            detail = (
+                f"The essay {quoted(unknown)} is not in {file.name}. Check whether its header line"
+                " is missing."
+            )
             raise text.file.error("unknown_essay", detail, essays[unknown][0])
     for id, (line, source) in sources.items():
         ranked = references if chosen is None else (references[chosen], *references)
@@ -103,6 +106,8 @@ def _essays(lines: Lines) -> dict[str, tuple[int, str]]:
         elif body is not None:
             body.append(line)
         elif line:
-            detail = "This text is in no essay. Put a line “### essay_id = …” above it."
+            detail = (
+                "This text does not belong to any essay. Put a line “### essay_id = …” above it."
+            )
             raise lines.file.error("missing_header", detail, number)
     return {id: (line, "\n".join(body).rstrip()) for id, (line, body) in found.items()}

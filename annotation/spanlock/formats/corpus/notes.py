@@ -9,35 +9,37 @@ _LINES_IN_A_NOTE = 10
 
 _NOTES = {
     "empty_target": (
-        "Empty targets: {}. A placeholder such as “-” counts too. Each may mean “no change” or"
-        " “delete the sentence”. Say no-change, deletion or leave-out with --empty-target."
+        "Empty targets: {}. A placeholder such as “-” also counts as empty. An empty target can"
+        " mean “no change” or “delete the sentence”. Choose what it means with --empty-target."
     ),
-    "empty_no-change": "Empty targets, read as “no change”: {}.",
-    "empty_deletion": "Empty targets, read as “delete the sentence”: {}.",
-    "empty_leave-out": "Sentences left out for their empty targets: {}.",
-    "instruction": "Sources that open with an instruction, which is taken off: {}.",
-    "id_prefix": "Sentences that open with an id, which is taken off: {}.",
-    "error_tags": "Sentences with tags that mark an error, which are taken off: {}.",
+    "empty_no-change": "Empty targets that were read as “no change”: {}.",
+    "empty_deletion": "Empty targets that were read as “delete the sentence”: {}.",
+    "empty_leave-out": "Sentences that were left out because their target is empty: {}.",
+    "instruction": "Sources that start with an instruction: {}. The instruction was removed.",
+    "id_prefix": "Sentences that start with an id: {}. The id was removed.",
+    "error_tags": "Sentences with tags that mark an error: {}. The tags were removed.",
     "wrapper": (
-        "Sentences with a label, a model's token or quotation marks on one side only,"
-        " which are taken off: {}."
+        "Sentences with a label, a model's token or quotation marks in only the source or only the"
+        " target: {}. These additions were removed."
     ),
-    "blank_line": "Lines that are blank in every file, which are left out: {}.",
-    "repeated_header": "Rows that repeat the header, which are left out: {}.",
-    "repeated_edit": "Sentences with the same insertion twice, which is made twice: {}.",
-    "essay": "Essays, which are split into sentences: {}.",
+    "blank_line": "Lines that are blank in every file: {}. They were left out.",
+    "repeated_header": "Rows that repeat the header: {}. They were left out.",
+    "repeated_edit": "Sentences with the same insertion twice: {}. Both insertions were applied.",
+    "essay": "Essays that were split into sentences: {}.",
     "typography": (
         "Sentences with zero-width characters, or with quotation marks that are curly on one side"
         " and straight on the other: {}. These are not locked as errors."
     ),
-    "entity": "Sentences with an HTML entity such as &quot; on one side, which is unescaped: {}.",
-    "misplaced_target": "Targets that fit a source nearby better than their own: {}. Check them.",
-    "unlike_target": "Targets that rewrite much of their sources, and are read as written: {}.",
-    "document_header": "Headers of documents, such as “# 0002”, which are left out: {}.",
-    "unannotated": "Sentences marked “cannot be annotated”, which are left out: {}.",
+    "entity": "Sentences with an HTML entity such as &quot; in only the source or only the target:"
+    " {}. It was replaced with its character.",
+    "misplaced_target": "Targets that match a nearby source better than their own source: {}. Check"
+    " them.",
+    "unlike_target": "Targets that rewrite much of their sources: {}. They were kept as they are.",
+    "document_header": "Document headers, such as “# 0002”: {}. They were left out.",
+    "unannotated": "Sentences marked “cannot be annotated”: {}. They were left out.",
     "bare_sentence": (
-        "Sentences with no A line, which is unusual in this file: {}."
-        " They are read as having no errors."
+        "Sentences with no A line, which is unusual in this file: {}. They were read as having no"
+        " errors."
     ),
 }
 

@@ -108,8 +108,8 @@ def _related(sentences: Iterable[Sentence], file: InputFile) -> Iterator[Sentenc
         yield sentence
     if judged > 4 and unlike > 0.8 * judged:
         detail = (
-            f"Of {judged:,} targets, {unlike:,} have little in common with their sources."
-            " Give the column or the file that holds the corrections."
+            f"Of {judged:,} targets, {unlike:,} have little in common with their sources. Choose"
+            " the column or the file that contains the corrections."
         )
         raise file.error("unlike_targets", detail)
 
@@ -133,7 +133,9 @@ def _with_whole_end(
     lost = len(whole) - len(cut) > (10 if is_source_cut else 0)
     is_cut = lost and not cut.endswith(_ENDS) and cut and ratio(cut, whole[: len(cut)]) >= 80
     if is_cut and count > 4 and open_ended * 20 <= count:
-        detail = "The last sentence stops midway on one side. Complete it, or remove the line."
+        detail = (
+            "The last source or its target seems to be incomplete. Complete it, or remove the line."
+        )
         refuse(
             Problem("cut_short", detail, (sources if is_source_cut else targets).name, last.line)
         )

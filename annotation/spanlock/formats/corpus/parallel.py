@@ -23,8 +23,8 @@ def open_parallel(texts: Sequence[Lines], options: CorpusOptions) -> Layout:
     for text in texts if options.format is None else ():
         if looks_like_m2(text) or looks_like_para(text) or looks_like_json(text):
             detail = (
-                "This file is a whole corpus, but several files are read as parallel text:"
-                " the sources, then their corrections. Give it by itself."
+                "This file is a whole corpus, but several files are read as parallel text: first"
+                " the sources, then their corrections. Use this file alone."
             )
             raise text.file.error("not_parallel", detail)
     annotators = tuple(range(len(texts) - 1))
@@ -44,7 +44,7 @@ def _read(
         try:
             for text, cell in zip(texts, (source, *references), strict=True):
                 if wrong := what_is_wrong(cell, source):
-                    raise text.file.error("bad_cell", f"The line holds {wrong}", line)
+                    raise text.file.error("bad_cell", f"The line contains {wrong}", line)
             if len(references) == 1:
                 references = [*map(tidy, corrections_in(references[0], source))]
             target, *others = kept_targets(file, line, references, annotator)

@@ -94,7 +94,7 @@ def from_lang8(lines: Lines, refuse: ProblemHandler) -> Iterator[tuple[int, dict
             yield number, {"id": f"{entry}-{place}", "source": source, "target": target, "url": url}
         elif line.strip():
             detail = (
-                "A row of Lang-8 needs a count, an entry's number, an address, a sentence's number"
-                " and the sentence, with tabs between them."
+                "A row of Lang-8 needs these fields, separated by tabs: the number of corrections,"
+                " the entry number, the URL, the sentence number and the sentence."
             )
             refuse(Problem("missing_source", detail, lines.file.name, number))

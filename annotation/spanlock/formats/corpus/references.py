@@ -18,7 +18,9 @@ def several(references: Sequence[str]) -> tuple[str, ...]:
 def check_annotator(file: InputFile, chosen: int | None, annotators: Sequence[int]) -> None:
     """Refuse `file` if `chosen` is not among its `annotators`: ids, or references from 0."""
     if chosen is not None and chosen not in annotators:
-        detail = f"There is no annotator {chosen}, only {', '.join(map(str, annotators[:20]))}."
+        detail = (
+            f"There is no annotator {chosen}. The file has {', '.join(map(str, annotators[:20]))}."
+        )
         raise file.error("unknown_annotator", detail)
 
 
@@ -32,7 +34,10 @@ def kept_targets(
         return (
             present if chosen is None else ("".join(references[chosen : chosen + 1]) or present[0],)
         )
-    detail = "Every reference is empty. Give one; or, to delete the sentence, give only that one."
+    detail = (
+        "Every reference is empty. Fill in at least one. If the sentence should be deleted, give a"
+        " single empty reference."
+    )
     raise file.error("missing_target", detail, line)
 
 

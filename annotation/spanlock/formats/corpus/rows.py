@@ -190,7 +190,7 @@ def _spans(row: Mapping[str, str], column: str, keys: Sequence[str]) -> list[obj
     if (items := _parsed(row, column, list)) is None:
         return None
     if not all(isinstance(item, list) and len(item) == len(keys) for item in items):
-        raise ValueError(f"Each item of “{column}” must read [{', '.join(keys)}].")
+        raise ValueError(f"Each item of “{column}” must have the form [{', '.join(keys)}].")
     return [dict(zip(keys, item, strict=True)) for item in items]
 
 
@@ -201,4 +201,7 @@ def _parsed(row: Mapping[str, str], column: str, kind: type) -> Any:
         value = json.loads(row[column])
         if isinstance(value, kind) and is_storable_json(value):
             return value
-    raise ValueError(f"The cell “{column}” is not as Spanlock wrote it. Restore it, or empty it.")
+    raise ValueError(
+        f"The cell “{column}” was changed after Spanlock wrote it, and cannot be read. Restore it,"
+        " or empty it."
+    )

@@ -36,28 +36,28 @@ class Selection(JsonOptions):
 
     min_tokens: int = option(
         0,
-        "Fewest tokens",
+        "Minimum tokens per sentence",
         least=0,
         description="Keep only sentences that have at least this many tokens.",
         metavar="N",
     )
     max_tokens: int | None = option(
         None,
-        "Most tokens",
+        "Maximum tokens per sentence",
         least=0,
         description="Keep only sentences that have at most this many tokens.",
         metavar="N",
     )
     min_errors: int = option(
         0,
-        "Fewest errors",
+        "Minimum errors per sentence",
         least=0,
         description="Keep only sentences that have at least this many errors.",
         metavar="N",
     )
     max_errors: int | None = option(
         None,
-        "Most errors",
+        "Maximum errors per sentence",
         least=0,
         description="Keep only sentences that have at most this many errors.",
         metavar="N",
@@ -65,16 +65,18 @@ class Selection(JsonOptions):
     error_types: tuple[str, ...] = option(
         (),
         "Error types",
-        "Any of these ERRANT types or parts: R:VERB:SVA, DET, M.",
+        "Keep only sentences with one of these ERRANT error types. Enter a whole type, such as"
+        " R:VERB:SVA (subject-verb agreement), or a part of one, such as DET (determiners) or M"
+        " (missing words).",
         flag="--error-type",
-        description="Keep only sentences with an error of this ERRANT type or part of a type,"
-        " such as R:VERB:SVA, DET or M. You can give several.",
+        description="Keep only sentences with an error of this ERRANT type or part of a type, such"
+        " as R:VERB:SVA, DET or M. You can repeat this option.",
         metavar="TYPE",
     )
     error_free_share: float | None = option(
         None,
-        "Largest share of error-free sentences",
-        "From 0 to 1.",
+        "Maximum share of sentences without errors",
+        "A number from 0 to 1. For example, 0.1 means 10%.",
         least=0,
         most=1,
         description="Let sentences without errors make up at most this share of the result,"
@@ -90,17 +92,18 @@ class Selection(JsonOptions):
     )
     seed: int = option(
         0,
-        "Seed",
+        "Random seed",
         least=0,
-        description="Fix the random choices: the same seed gives the same result. The default"
-        " is 0.",
+        description="Set the random seed. The same seed gives the same result. The default is 0.",
         metavar="N",
     )
     balance: bool = option(
         False,
         "Balance error types",
-        "Fill the sample as evenly as the corpus allows.",
-        description="Fill the sample with error types as evenly as the corpus allows.",
+        "Take about the same number of sentences for each error type, as far as the corpus allows."
+        " This needs a sample size.",
+        description="Take about the same number of sentences for each error type, as far as the"
+        " corpus allows. This needs a sample size.",
     )
 
     def __post_init__(self) -> None:
@@ -110,7 +113,7 @@ class Selection(JsonOptions):
         if self.max_errors is not None and self.max_errors < self.min_errors:
             raise OptionError("max_errors", "It cannot be less than the minimum.")
         if self.balance and self.size is None:
-            raise OptionError("size", "Give a sample size to balance the error types in.")
+            raise OptionError("size", "Balancing the error types needs a sample size.")
 
     @property
     def needs_locks(self) -> bool:

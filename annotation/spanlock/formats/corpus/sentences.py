@@ -43,7 +43,7 @@ FORMAT_NAMES = {
     Format.PARQUET: "Parquet",
     Format.BENCHMARK: "Benchmark, with variants",
     Format.MUCGEC: "MuCGEC",
-    Format.LINES: "One sentence a line",
+    Format.LINES: "One sentence per line",
 }
 
 
@@ -55,77 +55,81 @@ class CorpusOptions(TableOptions):
         None,
         "Format",
         choices=FORMAT_NAMES,
-        description="Read the input as this format, whatever it looks like.",
+        description="Read the input as this format, instead of detecting it.",
     )
     language: str | None = option(
         None,
         "Language",
-        "A BCP 47 code, such as de, uk or zh. Default: that of the text.",
-        description="Read the text as this language, by its BCP 47 code, such as de, uk or zh.",
+        "A language code, such as de (German), uk (Ukrainian) or zh (Chinese).",
+        description="Read the text as this language. Give a BCP 47 code, such as de, uk or zh.",
         metavar="CODE",
     )
     source_column: str | None = option(
         None,
         "Source column",
-        description="Take the uncorrected sentences from this column.",
+        description="Read the uncorrected sentences from this column.",
         metavar="NAME",
     )
     target_columns: tuple[str, ...] | None = option(
         None,
         "Target column",
-        "One for each reference.",
+        "The column with the corrected sentences. If a sentence has several corrections, choose a"
+        " column for each.",
         flag="--target-column",
-        description="Take the corrected sentences from this column. Give one for each reference.",
+        description="Read the corrected sentences from this column. If there are several"
+        " references, give one column for each.",
         metavar="NAME",
     )
     id_column: str | None = option(
         None,
         "Id column",
-        "Empty for none.",
+        "Leave this empty if the file has no such column.",
         may_be_empty=True,
-        description="Take the ids from this column. An empty name means none.",
+        description="Read the ids from this column. Give an empty name to use no column.",
         metavar="NAME",
     )
     subset_column: str | None = option(
         None,
         "Subset column",
-        "Empty for none.",
+        "Leave this empty if the file has no such column.",
         may_be_empty=True,
-        description="Take each sentence's subset from this column. An empty name means none.",
+        description="Read each sentence's subset from this column. Give an empty name to use no"
+        " column.",
         metavar="NAME",
     )
     annotator: int | None = option(
         None,
         "Annotator",
-        "Keep only this M2 annotator's id, or this reference, from 0.",
-        description="Keep only the M2 annotator with this id, or this reference, counted from"
-        " 0. By default all are kept.",
+        "To keep only one correction of each sentence, enter its number: the annotator's id in an"
+        " M2 file, or else its position, counted from 0.",
+        description="Keep only one reference: that of the M2 annotator with this id or, in other"
+        " formats, the one at this position, counted from 0. By default all are kept.",
         metavar="N",
     )
     tokenized: bool | None = option(
         None,
-        "Tokenised text",
-        "Raw text is tokenised as it is read.",
+        "Text is already tokenised",
+        "Tokenised text has spaces around punctuation, as in “I 'm late .” Spanlock tokenises"
+        " ordinary text for you.",
         flag="--tokenized-input",
         off_flag="--raw-input",
-        description="Take the input as already tokenised, and not as raw text that is tokenised"
-        " as it is read.",
+        description="Say whether the input is already tokenised (“I 'm late .”), or is ordinary"
+        " text that Spanlock must tokenise (“I'm late.”).",
     )
     empty_target: EmptyTarget | None = option(
         None,
-        "An empty target means",
-        "A file with empty targets is refused until you say.",
+        "Meaning of an empty target",
+        "You must choose this if some corrected sentences in the file are empty.",
         choices={
             EmptyTarget.NO_CHANGE: "No change",
             EmptyTarget.DELETION: "Delete the sentence",
             EmptyTarget.LEAVE_OUT: "Leave the sentence out",
         },
-        description="Say what an empty correction means. A file that has one is refused until"
-        " you do.",
+        description="Choose what an empty correction means. This is required if the file has one.",
     )
     skip_faulty: bool = option(
         False,
-        "Leave out faulty sentences",
+        "Leave out sentences that cannot be read",
         description="Leave out the sentences that cannot be read, instead of refusing the file.",
     )
 

@@ -140,8 +140,9 @@ class _Stretch:
         else:
             held, (line, source, _) = [], min(self._strays)
             detail = (
-                f"The targets slip from here to line {self._last}: that on line {line} corrects the"
-                f" source on line {source}. Look for a lost, doubled or moved line."
+                f"The targets are shifted from here to line {self._last}: the target on line {line}"
+                f" corrects the source on line {source}. Look for a missing, repeated or moved"
+                " line."
             )
             self._refuse(Problem("slipped_lines", detail, self._file, self.first))
         self._start()

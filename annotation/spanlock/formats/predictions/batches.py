@@ -40,18 +40,18 @@ def from_batch(file: InputFile, records: Sequence[Record]) -> list[Prediction]:
         if not is_batch(value):
             raise file.error("missing_key", "The record is not a batch result. Remove it.", line)
         if "response" not in value and "result" not in value:
-            detail = "These are a batch's requests. Run the batch, and give its results."
+            detail = "These are a batch's requests. Run the batch, and use the file of its results."
             raise file.error("batch_requests", detail, line)
         name = str(value["custom_id"])
         text, ending = _answer(value) or ("", _error(value))
         if _REFUSED.search(str(ending)):
             refusals[name] = Prediction("", line, name, (Note.REFUSED,))
         elif ending in CUT:
-            failures[name] = line, "was cut off at the length limit, so raise that"
+            failures[name] = line, "was cut off at the length limit, so raise the limit"
         elif without_reasoning(text).strip():
             answers.append(Prediction(text, line, name))
         else:
-            failures[name] = line, f"has no answer, and says {quoted(str(ending), 120)}"
+            failures[name] = line, f"has no answer, only the message {quoted(str(ending), 120)}"
     answered = {answer.id for answer in answers}
     if names := [name for name in failures if name not in answered and name not in refusals]:
         line, cause = failures[names[0]]
@@ -63,9 +63,9 @@ def from_batch(file: InputFile, records: Sequence[Record]) -> list[Prediction]:
     refused = [name for name in refusals if name not in answered]
     if are_too_many(len(refused), total := len(answered) + len(refused)):
         detail = (
-            f"{len(refused):,} of {total:,} requests, over {MOST_EMPTY:.0%}, were refused:"
-            f" {first_few(refused, _REQUESTS_NAMED)}. The system would pass for a stable one."
-            " Send them again, and add the new results to this file."
+            f"{len(refused):,} of {total:,} requests (more than {MOST_EMPTY:.0%}) were refused:"
+            f" {first_few(refused, _REQUESTS_NAMED)}. Without their answers, the system would seem"
+            " more stable than it is. Send them again, and add the new results to this file."
         )
         raise file.error("failed_requests", detail, refusals[refused[0]].line)
     return answers + [refusals[name] for name in refused]

@@ -35,34 +35,37 @@ _CURLY = re.compile("[‘’“”]")
 _MARKUP = re.compile(r"~~|</\w+>")
 _HABITS: dict[str, Callable[[str, str], object]] = {
     "empty, and scored as deleting the sentence": lambda source, text: not text,
-    "all in lower case, unlike the source, and scored as given": lambda source, text: (
+    "all in lower case, unlike the source, and scored without changes": lambda source, text: (
         text.islower() and not source.islower()
     ),
-    "written with curly quotes that the source lacks, and scored as given": lambda source, text: (
+    "written with added curly quotes, and scored without changes": lambda source, text: (
         not text.isascii() and len(_CURLY.findall(text)) > len(_CURLY.findall(source))
     ),
-    "written with <unk>, and scored as given": lambda source, text: (
+    "written with <unk>, and scored without changes": lambda source, text: (
         "<unk>" in text.lower() and "<unk>" not in source.lower()
     ),
-    "unfinished, and scored as given": lambda source, text: _ends_early(source, text),
-    "unlike the source, and scored as given": lambda source, text: is_unlike(source, text),
-    "written with markup, and scored as given": lambda source, text: _has_markup(source, text),
+    "unfinished, and scored without changes": lambda source, text: _ends_early(source, text),
+    "unlike the source, and scored without changes": lambda source, text: is_unlike(source, text),
+    "written with markup, and scored without changes": lambda source, text: _has_markup(
+        source, text
+    ),
 }
 # The share of the lines that may have each fault, the end of its message, and its test.
 _FAULTS: dict[str, tuple[float, str, Callable[[Pair, str], object]]] = {
     "empty_predictions": (
         MOST_EMPTY,
-        "are empty. Run the system again on them, or put in each sentence that it left unchanged.",
+        "are empty. Run the system again on them, or, where it changed nothing, repeat the source"
+        " sentence.",
         lambda sample, text: not text and all(sample.targets),
     ),
     "marked_up": (
         MOST_EMPTY,
-        "hold markup such as ~~ or </del>. Give the corrected sentences as plain text.",
+        "contain markup such as ~~ or </del>. Give the corrected sentences as plain text.",
         lambda sample, text: _has_markup(sample.source, text),
     ),
     "more_than_sentences": (
         0.5,
-        "are much longer than their sources. Give each corrected sentence with nothing around it.",
+        "are much longer than their sources. Give only the corrected sentence, with no other text.",
         lambda sample, text: len(text) > 1.5 * len(sample.source) + 20,
     ),
 }
@@ -71,12 +74,12 @@ _FAULTS: dict[str, tuple[float, str, Callable[[Pair, str], object]]] = {
 class Note(StrEnum):
     """What reading found out about a prediction, in the words of its warning."""
 
-    FIELDS = "written with an id or a score, which was taken off"
-    TOKENS = "written with model tokens such as <pad>, </s> or @@, which were taken off"
-    INVISIBLE = "written with zero-width spaces or soft hyphens, which were taken off"
-    REASONING = "written with reasoning such as <think>…</think>, which was taken off"
+    FIELDS = "written with an id or a score, which was removed"
+    TOKENS = "written with model tokens such as <pad>, </s> or @@, which were removed"
+    INVISIBLE = "written with zero-width spaces or soft hyphens, which were removed"
+    REASONING = "written with reasoning such as <think>…</think>, which was removed"
     FORMATTING = "written with formatting such as ** or &quot;, which was turned into plain text"
-    WRAPPER = "wrapped in a preamble, a prompt, quotation marks or a comment, which was taken off"
+    WRAPPER = "wrapped in a preamble, a prompt, quotation marks or a comment, which was removed"
     NO_EDIT_LINE = "without an A line, though others have noop, and scored as uncorrected"
     NO_CHANGE = "a remark that nothing needs to change, and scored as uncorrected"
     REFUSED = "refused by the model, and scored as uncorrected"
@@ -106,7 +109,7 @@ def check(file: InputFile, predictions: Sequence[Prediction], samples: Sequence[
     for prediction in predictions:
         check_length(file, prediction)
     if not any(prediction.text for prediction in predictions):
-        raise file.error("empty_file", "The file holds no predictions, or only empty ones.")
+        raise file.error("empty_file", "The file contains no predictions, or only empty ones.")
     sources = [sample.source for sample in samples]
     if len(predictions) != len(sources):
         raise wrong_count(file, predictions, sources)
@@ -116,13 +119,13 @@ def check(file: InputFile, predictions: Sequence[Prediction], samples: Sequence[
     for code, (most, cause, shows) in _FAULTS.items():
         lines = [it.line for sample, it in rows if shows(sample, it.text)]
         if len(lines) > most * len(rows):
-            detail = f"{len(lines):,} of {len(rows):,} predictions, over {most:.0%}, {cause}"
+            detail = f"{len(lines):,} of {len(rows):,} predictions (more than {most:.0%}) {cause}"
             raise file.error(code, detail, min(lines))
     wrapped = [(sample, it) for sample, it in rows if _has_more(sample, it.text)]
     if 2 * len(wrapped) > len(rows) and are_varied([sample.source for sample, _ in wrapped]):
         detail = (
             f"{len(wrapped):,} of {len(rows):,} predictions have words before or after the"
-            " sentence. Give each corrected sentence with nothing around it."
+            " sentence. Give only the corrected sentence, with no other text."
         )
         raise file.error("more_than_sentences", detail, min(it.line for _, it in wrapped))
 
@@ -144,7 +147,7 @@ def check_end(
     if len(early) == 1:
         ((line, source, text),) = early
         if line == max(lines) and _WORD.findall(source)[-1:] != _WORD.findall(text)[-1:]:
-            detail = "The file seems to be cut short in its last sentence. Complete that line."
+            detail = "The last sentence of the file seems to be incomplete. Complete that line."
             raise file.error("cut_short", detail, line)
 
 
@@ -173,7 +176,7 @@ def check_length(file: InputFile, prediction: Prediction) -> None:
         size = f"{tokens:,} tokens, and the limit is {MOST_TOKENS:,}"
     else:
         return
-    detail = f"The sentence has {size}. Shorten it, or cap the length of the system's output."
+    detail = f"The sentence has {size}. Shorten it, or limit the length of the system's output."
     raise file.error("prediction_too_long", detail, prediction.line)
 
 
@@ -205,8 +208,9 @@ def _check_order(
         slip = _first_swap(sources, texts, [at for run in runs for at in run][:_SOUGHT])
     if slip is not None:
         detail = (
-            "From here on, predictions don't resemble their sources as much as other lines'. Look"
-            " for a lost, doubled or moved line, and keep the order of the benchmark's input.txt."
+            "From this line on, the predictions resemble other sources more than their own. Look"
+            " for a missing, repeated or moved line, and keep the order of the benchmark's"
+            " input.txt."
         )
         raise file.error("shifted_lines", detail, predictions[slip].line)
 
@@ -239,8 +243,8 @@ def _check_variants(file: InputFile, rows: Sequence[tuple[Pair, Prediction]]) ->
     if len(lines) >= 3 and 2 * len(lines) > count:
         detail = (
             f"{len(lines):,} predictions for variants are closer to the original than to their"
-            " variant. They seem to be for other variants of these sentences, such as those of"
-            " another seed. Run the system on this benchmark."
+            " variant. They seem to be for other variants of these sentences, such as those made"
+            " with another random seed. Run the system on this benchmark."
         )
         raise file.error("other_variants", detail, lines[0])
 
@@ -257,16 +261,18 @@ def wrong_count(
     empty = [prediction.line for prediction in predictions if not prediction.text]
     if len(empty) > 1 and len(predictions) - len(empty) == expected:
         line = empty[0]
-        hint = f"The extra ones are empty lines, of which line {line} is the first: remove them."
+        hint = f"The extra lines are empty. Remove them, starting at line {line}."
     elif start < min(len(predictions), expected):
         line = predictions[start].line
-        hint = f"Line {line} is the first that looks shifted: look for a lost or extra line there."
+        hint = (
+            f"Line {line} is the first that looks shifted: look for a missing or extra line there."
+        )
     elif len(predictions) > expected:
         line = predictions[expected].line
         hint = f"Nothing before line {line} looks shifted: remove the extra lines from there on."
     else:
         line = predictions[-1].line
-        hint = f"No line looks shifted, so the file seems to be cut short after line {line}."
+        hint = f"No line looks shifted, so the lines after line {line} seem to be missing."
     return file.error("wrong_count", f"{counts} {hint}{advice}", line)
 
 

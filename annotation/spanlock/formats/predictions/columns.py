@@ -108,20 +108,22 @@ class ColumnChoice:
             if len(rivals) == 1 and not is_named_so:
                 self.warn(
                     f"{file.name}: the predictions were read from {quoted(rivals[0])}, because"
-                    f" {quoted(name)} holds the targets."
+                    f" {quoted(name)} contains the targets."
                 )
                 return rivals[0]
             if rivals or not is_named_so:
-                raise self._question(file, list(columns), f", as {quoted(name)} holds the targets")
+                raise self._question(
+                    file, list(columns), f", because {quoted(name)} contains the targets"
+                )
         elif _OF_A_SYSTEM_OR_GOLD.fullmatch(column_key(name)) and rivals:
             raise self._question(file, list(columns))
         return name
 
     def _question(self, file: InputFile, names: Sequence[str], why: str = "") -> Exception:
-        cause = f"It is unclear which column holds the predictions{why}"
+        cause = f"It is unclear which column contains the predictions{why}"
         if self.wanted:
             cause = f"There is no column {quoted(self.wanted)}"
-        choices = first_few(names, _NAMES_SHOWN) or "none that holds text"
+        choices = first_few(names, _NAMES_SHOWN) or "no column with text"
         fix = "Choose one with `--column NAME`."
         return file.error("unknown_column", f"{cause}. The file has {choices}. {fix}")
 

@@ -46,7 +46,7 @@ def in_order(file: InputFile, predictions: Sequence[Prediction], asked: Input) -
     problems = [
         Problem(
             f"{fault}_ids",
-            f"Ids {fault} ({len(names):,}): {first_few(names)}. {fixes[fault]}",
+            f"Some ids are {fault} ({len(names):,}): {first_few(names)}. {fixes[fault]}",
             file.name,
             found[names[0]].line if names[0] in found else None,
         )

@@ -36,8 +36,8 @@ from spanlock.formats.predictions.records import from_records, from_table, from_
 _WORD_START, _WORD_END = re.compile(r"(?<![^\W_])"), re.compile(r"(?![^\W_])")
 _LONGEST_NAME = 255
 _IF_CLEANED = (
-    " If the benchmark was cleaned and these are for the whole one, clean it again with"
-    " `spanlock audit -o FILE.jsonl`: a para.txt does not say what was left out."
+    " If these predictions were made before the benchmark was cleaned, clean it again with"
+    " `spanlock audit -o FILE.jsonl`, because a para.txt does not record what was left out."
 )
 
 # Each case with its place in the whole benchmark, counted from 1, which is its id if it has none.
@@ -81,11 +81,12 @@ class _Parsed(NamedTuple):
 def read_predictions(
     file: InputFile, cases: Sequence[Case], *, column: str | None = None, use_targets: bool = True
 ) -> Predictions:
-    """The file's predictions for these cases. No message quotes a source or a target.
+    """Read from `file` the predictions for `cases`. No message quotes a source or a target.
 
-    `column` names the column or key that holds them. A guess passes over a column that holds the
-    targets. Where those are unknown or secret, `use_targets=False` makes it ask instead.
-    For a cleaned benchmark, the file may also answer the whole one.
+    `column` names the column or key that contains them. Without it, the column is detected, and one
+    that contains the targets is skipped. If the targets are unknown or secret, pass
+    `use_targets=False`: an unclear column is then refused. For a cleaned benchmark, the file may
+    also have the predictions for the whole one.
     """
     if is_zip(file) and not is_workbook(file):
         return _read_files(read_members(file), file.name, cases, column, use_targets)
@@ -116,16 +117,18 @@ def held_predictions(
             file = InputFile.from_bytes("The predictions", b"".join(map(json_line, values)))
         except (TypeError, ValueError) as error:
             raise TypeError(
-                f"A record of predictions may hold only text and numbers: {error}."
+                f"A record of predictions can contain only text and numbers: {error}."
             ) from None
         return read_predictions(file, cases, column=column, use_targets=use_targets)
     if column:
-        raise SpanlockError(f"The predictions are not records, so they have no {quoted(column)}.")
+        raise SpanlockError(
+            f"The predictions are not records, so they have no key {quoted(column)}."
+        )
     missing = sum(isinstance(value, Written) and value.is_missing for value in values)
     if not allow_unanswered and are_too_many(missing, len(values)):
         raise SpanlockError(
-            f"{missing:,} of {len(values):,} sentences, over {MOST_EMPTY:.0%}, got no answer. To"
-            " score them as uncorrected, give spanlock.score allow_unanswered=True."
+            f"{missing:,} of {len(values):,} sentences (more than {MOST_EMPTY:.0%}) got no answer."
+            " To score them as uncorrected, pass allow_unanswered=True to spanlock.score."
         )
     return given_predictions(values, cases, use_targets=use_targets)
 
@@ -216,10 +219,10 @@ def _wrong_files(subset: str, paths: Sequence[PurePosixPath], are_its_own: bool)
     if are_its_own:
         return f"Several files are named after the subset {quoted(subset)}: {names}. Keep one."
     if not subset:
-        return f"The benchmark takes one file of predictions, but this holds {names}."
+        return f"The benchmark takes one file of predictions, but there are several: {names}."
     return (
-        f"No file is named after the subset {quoted(subset)}: this holds {names}."
-        f" Add one such as {quoted(subset + '.txt')}."
+        f"No file is named after the subset {quoted(subset)}. The files are {names}. Add one such"
+        f" as {quoted(subset + '.txt')}."
     )
 
 

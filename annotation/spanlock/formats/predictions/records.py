@@ -211,7 +211,7 @@ def _from_values(
         keys = dict.fromkeys(key for value in objects for key in value)
         textual = {k for value in objects for k in value if isinstance(value[k], str | list)}
         if not textual:
-            detail = 'No record holds text. Write each prediction as {"prediction": "…"}.'
+            detail = 'No record contains text. Write each prediction as {"prediction": "…"}.'
             raise file.error("not_a_string", detail, records[0].line)
         names = [
             key
@@ -243,7 +243,9 @@ def _from_object(
         if not isinstance(value, Mapping) or needed not in value:
             raise file.error("missing_key", f"The record has no {quoted(needed)}. Add it.", line)
     if any(value.get(it) in CUT for it in ("finish_reason", "done_reason", "stop_reason")):
-        detail = "The answer was cut off at the length limit. Raise that, and ask the model again."
+        detail = (
+            "The answer was cut off at the length limit. Raise the limit, and ask the model again."
+        )
         raise file.error("failed_requests", detail, line)
     is_a_case = isinstance(value[name], list) and len(value[name]) > 1
     for index, text in enumerate(_texts(file, value[name], line)):
@@ -256,7 +258,7 @@ def _texts(file: InputFile, value: Any, line: int) -> Iterator[str]:
         if not isinstance(item, str):
             detail = (
                 'The prediction is not text. Write a string, as in {"prediction": "…"}, where ""'
-                " deletes the sentence; or choose another key with `--column NAME`."
+                " deletes the sentence. Or choose another key with `--column NAME`."
             )
             raise file.error("not_a_string", detail, line)
         yield item

@@ -43,8 +43,8 @@ def from_m2(lines: Lines) -> Iterator[Prediction]:
                 annotator = edit.annotator if annotator is None else annotator
                 if edit.annotator != annotator:
                     detail = (
-                        "A second annotator's edits start here, as in a file of references."
-                        " Give the M2 of one system."
+                        "A second annotator's edits start here, as in a file of references. Use an"
+                        " M2 file with the edits of only one system."
                     )
                     raise lines.file.error("several_annotators", detail, edit.line)
             text, _ = m2.corrected(block, annotator or 0, lines.file)
@@ -65,5 +65,8 @@ def from_para(lines: Lines) -> Iterator[Prediction]:
             yield Prediction(text, number)
             waiting = None
         elif line and not (waiting and tag == f"{waiting[0]}-T"):
-            detail = "The line is out of place. Each sample has an -S, a -T and a -P line, in turn."
+            detail = (
+                "The line is out of place. Each sample has an -S, a -T and a -P line, in that"
+                " order."
+            )
             raise lines.file.error("bad_label", detail, number)

@@ -119,8 +119,8 @@ def test_sentences_alone_lose_an_instruction_and_keep_their_speech():
 @pytest.mark.parametrize(
     ("text", "advice"),
     [
-        ("```text\nOwls hunts mice .\n```", "line 1: The line holds the Markdown fence"),
-        ("Owls hunts mice .\n```\n", "line 2: The line holds the Markdown fence"),
+        ("```text\nOwls hunts mice .\n```", "line 1: The line contains the Markdown code fence"),
+        ("Owls hunts mice .\n```\n", "line 2: The line contains the Markdown code fence"),
         ("\n".join(map(" -> ".join, PAIRS)), "Put a tab between"),
     ],
 )

@@ -3,6 +3,7 @@ import gzip
 import io
 import json
 import random
+import re
 from zipfile import ZipFile
 
 import pytest
@@ -160,7 +161,7 @@ def test_a_column_of_targets_is_passed_over(name, read, sources, targets, waveri
         text = table([["input", name, "my_model"], *zip(sources, raw, own, strict=True)])
         found = read(text, "out.csv")
         assert list(found.lines) == own
-        assert f"read from “my_model”, because “{name}” holds the targets" in found.warnings[0]
+        assert f"read from “my_model”, because “{name}” contains the targets" in found.warnings[0]
     assert list(read(text, "out.csv", column=name).lines) == raw
 
 
@@ -168,9 +169,9 @@ def test_targets_beside_two_systems_or_under_a_systems_name_raise_a_question(
     refusal, sources, targets, wavering
 ):
     rows = list(zip(sources, targets, wavering, sources, strict=True))
-    assert "holds the targets" in refusal(table([["src", "output", "a", "b"], *rows]), "out.csv")
+    assert "contains the targets" in refusal(table([["src", "output", "a", "b"], *rows]), "out.csv")
     records = ({"prediction": row[1], "other": row[2]} for row in rows)
-    assert "holds the targets" in refusal(jsonl(records))
+    assert "contains the targets" in refusal(jsonl(records))
 
 
 def test_secret_targets_decide_nothing(refusal, targets, wavering):
@@ -200,8 +201,12 @@ def test_an_empty_row_in_a_table_of_one_column_is_an_empty_prediction(refusal, t
         (lambda p: p[:14] + p[13:], 49, "Line 15 is the first that looks shifted"),
         (lambda p: p[:12] + p[18:], 42, "Line 13 is the first that looks shifted"),
         (lambda p: ["prediction", *p], 49, "Line 1 is the first that looks shifted"),
-        (lambda p: [x for line in p for x in (line, "")][:-1], 95, "line 2 is the first: remove"),
-        (lambda p: p[:-1], 47, "cut short after line 47"),
+        (
+            lambda p: [x for line in p for x in (line, "")][:-1],
+            95,
+            "Remove them, starting at line 2",
+        ),
+        (lambda p: p[:-1], 47, "lines after line 47"),
         (lambda p: [*p, "Done."], 49, "Nothing before line 49"),
     ],
 )
@@ -215,20 +220,20 @@ def test_a_wrong_count_is_refused_with_the_first_shifted_line(spoil, count, hint
     "spoil", [shuffled, lambda p: p[24:] + p[:24], lambda p: p[1:] + p[:1], lambda p: ["Hi"] * 48]
 )
 def test_lines_that_are_not_their_sources_are_refused(spoil, refusal, targets):
-    assert "don't resemble their sources" in refusal(plain(spoil(targets)))
+    assert re.search("don't resemble|resemble other sources", refusal(plain(spoil(targets))))
 
 
 @pytest.mark.parametrize(("lost", "doubled"), [(50, 89), (49, 53), (0, 9), (130, 143)])
 def test_two_slips_that_cancel_out_are_refused(lost, doubled, cases, targets):
     lines = targets * 3
     lines = lines[:lost] + lines[lost + 1 : doubled + 1] + lines[doubled:]
-    with pytest.raises(InputError, match=rf"line {lost + 1}: From here on"):
+    with pytest.raises(InputError, match=rf"line {lost + 1}: From this line on"):
         given_predictions(lines, cases * 3)
 
 
 def test_two_swapped_lines_are_refused(refusal, targets):
     lines = [*targets[:5], targets[6], targets[5], *targets[7:]]
-    assert "line 6: From here on" in refusal(plain(lines))
+    assert "line 6: From this line on" in refusal(plain(lines))
 
 
 def test_one_answer_for_all_of_a_cases_variants_is_no_slip(read, cases):
@@ -239,9 +244,9 @@ def test_one_answer_for_all_of_a_cases_variants_is_no_slip(read, cases):
 def test_ids_missing_doubled_or_unknown_are_named(refusal, targets, ids):
     ids[1:3] = ["c1-O", "c9-A1"]
     message = refusal(jsonl({"id": i, "output": t} for i, t in zip(ids, targets, strict=True)))
-    assert "line 3: Ids unknown (1): “c9-A1”" in message
-    assert "Ids doubled (1): “c1-O”" in message
-    assert "Ids missing (2): “c1-A1”, “c1-A2”" in message
+    assert "line 3: Some ids are unknown (1): “c9-A1”" in message
+    assert "Some ids are doubled (1): “c1-O”" in message
+    assert "Some ids are missing (2): “c1-A1”, “c1-A2”" in message
 
 
 @pytest.mark.parametrize("index", [6, 47])
@@ -274,7 +279,7 @@ def test_odd_habits_are_kept_and_counted(spoil, words, read, targets):
 
 
 def test_empty_lines_over_two_percent_are_refused_unless_the_targets_are_empty(cases, targets):
-    with pytest.raises(InputError, match=r"line 3: 2 of 48 predictions, over 2%, are empty"):
+    with pytest.raises(InputError, match=r"line 3: 2 of 48 predictions .more than 2%. are empty"):
         given_predictions([*targets[:2], "", "", *targets[4:]], cases)
     deleted = Case(Pair("Bye bye .", ""), ())
     assert given_predictions([*targets, ""], [*cases, deleted]).lines[-1] == ""

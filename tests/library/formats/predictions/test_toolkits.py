@@ -43,7 +43,7 @@ def test_what_is_no_part_of_a_sentence_is_taken_off_and_counted(name, cases, sou
     found = read(WARNED[name](wavering, sources), cases)
     (warning,) = found.warnings
     assert list(found.lines) == wavering
-    assert re.search("48 predictions .* taken off", warning)
+    assert re.search("48 predictions .* removed", warning)
 
 
 @pytest.mark.parametrize("name", ["out.txt", "out.csv"])
@@ -161,7 +161,7 @@ def test_a_batch_with_many_refusals_is_refused(cases, targets):
     results = [forms.anthropic_result(f"request-{n}", text) for n, text in enumerate(targets, 1)]
     for result in results[:2]:
         result["result"]["message"]["stop_reason"] = "refusal"
-    with pytest.raises(InputError, match="2 of 48 requests, over 2%, were refused"):
+    with pytest.raises(InputError, match=r"2 of 48 requests .more than 2%. were refused"):
         read(jsonl(results), cases)
 
 
@@ -228,5 +228,5 @@ def test_a_slip_through_most_of_the_file_is_not_called_a_shuffle():
     things = ["red kites", "wooden spoons", "old maps", "tin whistles", "silk hats", "blue jugs"]
     people = ["Al", "Bea", "Cyd", "Dov", "Eve", "Fay", "Gus"]
     texts = [f"{who} sells {thing} ." for who in people for thing in things]
-    with pytest.raises(InputError, match=r"line 4: From here on"):
+    with pytest.raises(InputError, match=r"line 4: From this line on"):
         read(plain([*texts[:3], *texts[4:], texts[-1]]), unchanged(*texts))

@@ -79,11 +79,11 @@ def test_words_that_every_sentence_needs_stay():
 @pytest.mark.parametrize(
     ("spoil", "cause"),
     [
-        (lambda n, text: text.replace(" ", " ~~a~~ ", 1), "hold markup"),
+        (lambda n, text: text.replace(" ", " ~~a~~ ", 1), "contain markup"),
         (lambda n, text: text + f" w{n}x" * 20, "much longer"),
         (lambda n, text: f"✅ {text}", "before or after"),
         (lambda n, text: f"Answer - {text}", "before or after"),
-        (lambda n, text: f"{text} {text}", "nothing around it"),
+        (lambda n, text: f"{text} {text}", "with no other text"),
         (lambda n, text: f"{text} Done{n} .", "before or after"),
     ],
 )
