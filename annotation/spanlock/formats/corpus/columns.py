@@ -260,7 +260,7 @@ def _check_cells(
         if isinstance(cell := record.get(name), str) and (wrong := what_is_wrong(cell, source)):
             is_table = options.format is Format.TABLE
             place = f"Cell {cell_name(columns.index(name), line)}" if is_table else quoted(name)
-            raise file.error("bad_cell", f"{place} holds {wrong}", line)
+            raise file.error("bad_cell", f"{place} contains {wrong}", line)
 
 
 def _sentence(

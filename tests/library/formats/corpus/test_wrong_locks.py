@@ -146,7 +146,7 @@ def test_an_opening_that_is_text_or_an_error_stays(read, pairs, before, after):
 def test_a_spreadsheets_error_is_named_by_its_cell(read, workbook, error):
     rows = [("He run .", "He runs ."), ("We runs .", error)]
     for content in (table(rows), workbook(Data=[("src", "tgt"), *rows])):
-        assert "line 3: Cell B3 holds" in str(read.refusal(content))
+        assert "line 3: Cell B3 contains" in str(read.refusal(content))
     assert read.problems(*map(lines, zip(*rows, strict=True))) == [("bad_cell", 2)]
 
 
