@@ -259,7 +259,7 @@ class World:
             if notice.code == "failed_jobs":
                 self.the_admin_retries()
             for case in notice.cases if notice.code == "flagged" else ():
-                self.admin.post(f"/api/v1/cases/{case}/reopen/")
+                self.admin.post(f"/api/v1/cases/{case}/reopen/", {"reason": "It is fine."})
             if notice.remedies:
                 self.follow(notice.remedies)
                 return

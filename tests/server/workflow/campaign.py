@@ -517,7 +517,7 @@ class Campaign(RuleBasedStateMachine):
         for case in Case.objects.filter(stage__in=[Stage.FLAGGED, Stage.RETIRED]):
             if case.stage == Stage.FLAGGED:
                 assert case.pk in self.notice("flagged").cases
-            curating.reopen(self.admin, case)
+            curating.reopen(self.admin, case, reason="It is fine.")
         for attempt in range(6 * CASES):
             self.cooperate()
             case = Case.objects.exclude(stage=Stage.COMPLETE).order_by("pk").first()

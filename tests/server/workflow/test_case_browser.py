@@ -38,9 +38,9 @@ def test_all_found_means_every_page_of_the_filter_and_no_other_case(lab):
 @pytest.mark.parametrize(
     ("query", "body", "message"),
     [
-        ("", {"all": 1, "reason": "Odd."}, "now match 2, not 1"),
-        ("?corpus=0", {"all": 2, "reason": "Odd."}, "now match 0, not 2"),
-        ("", {"all": 2}, "Say why they are retired."),
+        ("", {"all": 1, "reason": "Odd."}, "now match 2 cases, not 1"),
+        ("?corpus=0", {"all": 2, "reason": "Odd."}, "now match 0 cases, not 2"),
+        ("", {"all": 2}, "Give a reason for retiring them."),
         ("", {"reason": "Odd."}, "Choose at least one case."),
         ("", {"cases": ["x", "9" * 30], "reason": "Odd."}, "Nothing was changed."),
     ],

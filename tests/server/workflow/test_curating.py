@@ -95,7 +95,7 @@ def test_a_correction_does_not_bring_a_retired_case_back(lab):
 def test_retiring_waits_for_a_correction_unless_its_job_has_failed(lab):
     case = lab.add_case()
     correcting.correct_target(lab.admin, case, "Another .")
-    with pytest.raises(ConflictError, match="new locks"):
+    with pytest.raises(ConflictError, match="being updated"):
         curating.retire(lab.admin, case, "Odd.")
     Job.objects.update(state=Job.State.FAILED)
     act(lab, case, "retire", reason="Odd.")
@@ -186,7 +186,10 @@ def test_whoever_takes_over_a_reopened_case_sees_the_reason(lab):
 
 @pytest.mark.parametrize(
     ("action", "body"),
-    [("reopen", {}), ("target", {"target": "My brother went to the library with his old friend."})],
+    [
+        ("reopen", {"reason": "It is fine."}),
+        ("target", {"target": "My brother went to the library with his old friend."}),
+    ],
 )
 def test_a_returned_case_that_was_flagged_goes_back_to_its_author(lab, action, body):
     case = lab.add_case()
@@ -247,7 +250,7 @@ def test_a_correction_is_previewed_before_it_is_made(lab):
     assert [item["slot"] for item in found["rewritten"]] == [0]
     page, url = browser(lab.admin), f"/projects/lab/cases/{case.pk}/"
     form = {"do": "target", "target-target": target}
-    assert "to be rewritten: 1" in page.post(url, {**form, "previewed": "Another ."}).text
+    assert "written again: 1" in page.post(url, {**form, "previewed": "Another ."}).text
     assert Case.objects.get().stage == Stage.REVIEW
     page.post(url, {**form, "previewed": target})
     assert Case.objects.get().stage == Stage.RELOCKING

@@ -41,9 +41,9 @@ def test_the_preview_says_how_much_stays_editable_with_all_references_and_with_o
     assert corpus["preview"]["references"] == 2
     assert corpus["preview"]["editable"] == {"tokens": 0.8, "sentences": 1, "is_estimate": False}
     form = OpenForm(browser(lab.admin), f"/projects/lab/corpora/{corpus['id']}/", "name")
-    assert "80% of the tokens" in form.client.get(form.path).text
+    assert "80% of the words" in form.client.get(form.path).text
     form.save(annotator="0")
-    assert "90% of the tokens" in form.client.get(form.path).text
+    assert "90% of the words" in form.client.get(form.path).text
 
 
 def test_a_word_that_only_the_second_reference_changes_is_refused(lab):

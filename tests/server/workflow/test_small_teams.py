@@ -60,11 +60,11 @@ def test_the_only_reviewer_is_not_handed_a_case_to_write(lab):
     case = lab.add_case()
     assert leases.take_next(a, Activity.ANNOTATION) is None
     for page in ("", "annotate/"):
-        assert "too few others to review" in browser(a).get(f"/projects/lab/{page}").text
+        assert "too few other people to review" in browser(a).get(f"/projects/lab/{page}").text
     lab.annotate(by=b)
     lab.judge(a, reject=[0])
     assert leases.take_next(a, Activity.ANNOTATION) is None
-    assert offered(lab)[:2] == ["Reassign the case to lab-b", "Give lab-b the reviewer's role"]
+    assert offered(lab)[:2] == ["Reassign the case to lab-b", "Give lab-b the reviewer role"]
     response = api(a).post(f"/api/v1/cases/{case.pk}/reassign/", {"member": a.pk}, "json")
     assert codes(response) == ["not_eligible"]
 
@@ -102,7 +102,7 @@ def test_the_admin_is_offered_the_role_only_if_they_could_then_judge(lab):
     actions = {action["text"]: action["cases"] for action in notice["actions"]}
     assert actions["Give yourself the reviewer's role"] == [other.pk]
     assert "Give yourself the reviewer&#x27;s role</a>" in browser(a).get("/projects/lab/").text
-    assert actions["Give lab-b the reviewer's role"] == [own.pk]
+    assert actions["Give lab-b the reviewer role"] == [own.pk]
 
 
 def test_a_dispute_that_nobody_can_adjudicate_is_returned_with_the_reasons(lab):

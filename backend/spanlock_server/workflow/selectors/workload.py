@@ -7,7 +7,6 @@ from spanlock_server.projects.models import Member
 from spanlock_server.workflow import eligibility, handovers
 from spanlock_server.workflow.models import Activity, Assignment
 from spanlock_server.workflow.selectors import flags, mix, quality
-from spanlock_server.workflow.translating import translated
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +41,7 @@ def standing(actor: Member) -> Standing:
         record.adjudications,
         record.acceptance,
         returned=held.filter(is_return=True).count(),
-        hint=translated(mix.hint(actor.project)) if actor.is_annotator else "",
+        hint=mix.hint(actor.project) if actor.is_annotator else "",
         handed_on=_handed_on(actor),
     )
 
