@@ -77,7 +77,7 @@ def submit_answers(actor: Member, answers: Mapping[int, str]) -> list[Marked]:
 
 def needed_to_pass(project: Project, asked: int) -> int:
     """How many right answers pass a test of `asked` questions."""
-    return math.ceil(project.pass_mark * asked / 100)
+    return math.ceil(int(project.pass_mark) * asked / 100)
 
 
 def is_enough(attempt: Sitting) -> bool:
