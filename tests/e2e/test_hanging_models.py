@@ -52,7 +52,7 @@ def test_models_that_hang_or_fail_hold_up_no_other(visit, tmp_path):
             row(page, 1).locator(".word").nth(8).click()
             page.keyboard.type("uncle")
             press(page, "Enter")
-            expect(row(page, 1)).to_contain_text("Its corrections stay the same.")
+            expect(row(page, 1)).to_contain_text("in the same way as the original.")
 
             admin.get_by_role("link", name="Remove openai:slow").click()
             admin.get_by_role("button", name="Remove the model").click()

@@ -122,7 +122,7 @@ def test_a_new_project_shows_its_next_steps_and_no_alarm(lab):
     lab.add_cases(PAIR, PAIR)
     page = admin.get("/projects/lab/").text
     assert "2 cases are ready for annotation. Next, add annotators" in page
-    for noise in ("Nobody can", "Agreement", "Expected finish", "in each round"):
+    for noise in ("Nobody can", "Agreement", "Expected finish", "per round"):
         assert noise not in page
     assert waiting(lab.admin) == []
     assert "attention" not in admin.get("/").text

@@ -86,7 +86,7 @@ def tables(board: Dashboard) -> dict[str, Table]:
         ),
         Table(
             "rounds",
-            "Variants accepted in each round (%)",
+            "Variants accepted per round (%)",
             ["round", "% accepted", "accepted", "decided"],
             rounds,
         ),
