@@ -162,7 +162,7 @@ def test_a_formula_gives_its_result_and_without_one_is_a_problem(read, workbook)
     found = read(file.getvalue(), skip_faulty=True, tokenized=True)
     assert [sentence.target for sentence in found] == ["He runs .", "=SUM(1)"]
     never_opened = workbook(Data=[("src", "tgt"), ("He run .", "=A2")])
-    assert "B2 holds a formula with no stored result" in str(read.refusal(never_opened))
+    assert "B2 contains a formula with no stored result" in str(read.refusal(never_opened))
 
 
 @pytest.mark.parametrize(
