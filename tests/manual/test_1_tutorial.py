@@ -75,8 +75,8 @@ def import_corpus(step, page, folder):
 
 
 def write_variants(step, page):
-    (annotate,), (_, submit) = step.labels, step.code
-    click(page, annotate)
+    (annotate, skip), (_, submit) = step.labels, step.code
+    click(page, annotate, skip)
     for line in step.table:
         original, *variants = line.strip("| ").split(" | ")
         expect(row(page, 1)).to_contain_text(re.compile(".*".join(original.split())))
@@ -141,9 +141,9 @@ def test_a_reader_gets_from_an_empty_folder_to_the_leaderboard(server, settings,
     assert sum(len(step.blocks) for step in steps) == len(list(blocks(TUTORIAL))) == 5
 
     link = re.search(r"http\S+/setup/\S+", server.log.read_text())[0]
-    page = visit(server, None, link)
+    page = visit(server, None, link, practises=True)
     sign_up(page, *starting.code, *starting.labels)
-    expect(visit(server, None, link).get_by_text("has an admin already")).to_be_visible()
+    expect(visit(server, None, link).get_by_text("already has an admin")).to_be_visible()
     create_project(creating, page)
     import_corpus(importing, page, server.folder)
     write_variants(writing, page)
