@@ -2,6 +2,7 @@
 
 import json
 import threading
+from urllib.parse import urljoin
 
 from playwright.sync_api import expect
 
@@ -32,7 +33,8 @@ def test_models_that_hang_or_fail_hold_up_no_other(visit, tmp_path):
         locked.answer = lambda *_: (401, {"error": "Wrong key."}, {})
         hosts = ",".join(it.origin for it in (hung, locked, sound))
         with Server(tmp_path, SPANLOCK_ENDPOINT_HOSTS=hosts) as server:
-            server.sign_in_links = json.loads(server.python(SET_UP))
+            paths = json.loads(server.python(SET_UP))
+            server.sign_in_links = {name: urljoin(server.url, it) for name, it in paths.items()}
             for role, name, endpoint in [
                 ("writer", "slow", hung),
                 ("target", "hung", hung),
@@ -49,6 +51,7 @@ def test_models_that_hang_or_fail_hold_up_no_other(visit, tmp_path):
             assert serious_faults(admin) == []
 
             page = visit(server, "annotator", "/projects/lab/annotate/")
+            page.get_by_role("button", name="Skip the practice").click()
             row(page, 1).locator(".word").nth(8).click()
             page.keyboard.type("uncle")
             press(page, "Enter")
