@@ -26,6 +26,7 @@ from spanlock_server.workflow.models import Case, Change, Draft, Round, Stage, S
 from spanlock_server.workflow.models.cases import STAGED
 from spanlock_server.workflow.services import planting
 from spanlock_server.workflow.spares import MOST_SPARES
+from spanlock_server.workflow.translating import stored_warning
 
 Json = dict[str, Any]
 
@@ -139,7 +140,7 @@ def _plan(sentence: Sentence, audited: CaseAudit, options: BenchmarkOptions, wan
                 "other_targets": list(variant.other_targets),
                 "status": status,
                 "approval": Approval.UNREVIEWED if is_accepted else "",
-                "warnings": [{"code": item.code, "detail": item.detail} for item in found.findings],
+                "warnings": [stored_warning(item) for item in found.findings],
             }
         )
     return result

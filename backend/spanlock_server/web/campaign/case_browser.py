@@ -78,8 +78,6 @@ def cases(request: HttpRequest, slug: str) -> HttpResponse:
     if form.is_valid():
         with shown_on(form):
             data = form.cleaned_data
-            if data["action"] == bulk.BulkAction.REOPEN:
-                bulk.require_reply(actor, form.chosen, data["reason"])
             outcome = bulk.apply(actor, data["action"], form.chosen, data["reason"], data["to"])
             _report(request, DONE[data["action"]], outcome)
             return redirect(request.get_full_path())

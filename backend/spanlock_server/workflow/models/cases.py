@@ -23,7 +23,7 @@ class Stage(models.TextChoices):
     ADJUDICATION = "adjudication", "In adjudication"
     COMPLETE = "complete", "Complete"
     FLAGGED = "flagged", "Flagged"
-    RELOCKING = "relocking", "Getting new locks"
+    RELOCKING = "relocking", "Finding its errors again"
     RETIRED = "retired", "Retired"
 
 
@@ -160,7 +160,7 @@ class Status(models.TextChoices):
     ACCEPTED = "accepted", "Accepted"
     RETURNED = "returned", "Returned"
     REFUSED = "refused", "Failed the check"
-    SUPERSEDED = "superseded", "Superseded"
+    SUPERSEDED = "superseded", "Replaced by a newer version"
 
 
 LIVE = (Status.CHECKING, Status.REVIEW, Status.DISPUTED, Status.ACCEPTED)
@@ -173,7 +173,7 @@ class Screening(models.TextChoices):
     ACCEPTED = "accepted"
     SAMPLED = "sampled", "Passed, and drawn for the audit"
     PASSED = "passed"
-    UNREAD = "unread", "Its answer held no verdict"
+    UNREAD = "unread", "The model gave no verdict"
 
 
 class Variant(models.Model):

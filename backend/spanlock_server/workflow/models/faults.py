@@ -13,7 +13,7 @@ class PlantedFault(models.Model):
 
     class Kind(models.TextChoices):
         NEW_ERROR = "new_error", "A new error"
-        LOST_REASON = "lost_reason", "The locked error's reason removed"
+        LOST_REASON = "lost_reason", "The locked error is no longer an error"
 
     variant = models.OneToOneField(Variant, models.CASCADE, related_name="planted_fault")
     kind = models.CharField(max_length=12, choices=Kind)

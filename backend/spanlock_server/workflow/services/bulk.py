@@ -51,7 +51,7 @@ def apply(
     if action == BulkAction.RETIRE and not reason:
         raise RefusedError("reason_required", "Give a reason for retiring them.", attr="reason")
     if action == BulkAction.REOPEN:
-        require_reply(actor, pks, reason)
+        _require_reply(actor, pks, reason)
     cases, outcome = actor.project.cases.in_bulk(pks), Outcome([], [])
     for pk in sorted(set(pks)):
         try:
@@ -62,7 +62,7 @@ def apply(
     return outcome
 
 
-def require_reply(actor: Member, pks: Collection[int], reason: str) -> None:
+def _require_reply(actor: Member, pks: Collection[int], reason: str) -> None:
     """Refuse an empty `reason` if any of the cases with these ids is flagged."""
     flagged = actor.project.cases.filter(stage=Stage.FLAGGED).values_list("pk", flat=True)
     if not reason.strip() and not set(pks).isdisjoint(flagged):
