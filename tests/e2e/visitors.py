@@ -8,6 +8,15 @@ from tests.services.programs import ROOT, find, missing
 
 SCREEN = {"width": 1366, "height": 768}
 AXE = ROOT / "node_modules" / "axe-core" / "axe.min.js"
+COLOUR_RULES = ["color-contrast", "link-in-text-block"]
+# axe skips what is folded away.
+RUN_AXE = """async (options) => {
+  const folded = [...document.querySelectorAll("main details:not([open])")];
+  for (const it of folded) it.open = true;
+  const found = await axe.run({ ...options, resultTypes: ["violations"] });
+  for (const it of folded) it.open = false;
+  return found.violations;
+}"""
 
 _cookies = {}
 
@@ -65,16 +74,17 @@ class Visitors:
 
 
 def serious_faults(page):
-    """What axe-core finds on the page, in light and in dark."""
+    """What axe-core finds on the page in light, and what its colour rules find in dark."""
     if not AXE.exists():
         missing("axe-core")
-    page.evaluate(AXE.read_text())
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(AXE.read_text())
     faults = []
-    for scheme in ("dark", "light"):
+    for scheme, options in {"dark": {"runOnly": COLOUR_RULES}, "light": {}}.items():
         page.emulate_media(color_scheme=scheme)
         faults += [
             f"{page.url} {scheme} {violation['id']}: {node['html'][:160]}"
-            for violation in page.evaluate("axe.run()")["violations"]
+            for violation in page.evaluate(RUN_AXE, options)
             if violation["impact"] in ("serious", "critical")
             for node in violation["nodes"][:3]
         ]
