@@ -23,12 +23,14 @@ MODULES = [
 # Swagger UI styles its elements inline and draws its icons from data URLs.
 _loosened = csp_update({"style-src": [SELF, UNSAFE_INLINE], "img-src": [SELF, "data:"]})
 
+_reference = SpectacularSwaggerSplitView.as_view(
+    url_name="api:schema", template_name="api_reference.html"
+)
+
 app_name = "api"
 urlpatterns = [
     *(path("", include(f"spanlock_server.api.{module}")) for module in MODULES),
     path("schema/", SpectacularAPIView.as_view(), name="schema"),
-    path(
-        "docs/", _loosened(SpectacularSwaggerSplitView.as_view(url_name="api:schema")), name="docs"
-    ),
+    path("docs/", _loosened(_reference), name="docs"),
     re_path("", no_such_route),
 ]
