@@ -31,8 +31,8 @@ SIGNIFICANT = 0.05
 class FilterForm(forms.Form):
     subset = forms.ChoiceField(required=False)
     action = forms.ChoiceField(label="Kind of change", required=False)
-    distance = forms.ChoiceField(label="Distance to the nearest error", required=False)
-    frequency = forms.ChoiceField(label="Frequency of the new word", required=False)
+    distance = forms.ChoiceField(label="Distance to error", required=False)
+    frequency = forms.ChoiceField(label="Word frequency", required=False)
     part_of_speech = forms.ChoiceField(required=False)
     error_type = forms.ChoiceField(required=False)
     unstable = forms.BooleanField(label="Only unstable cases", required=False)

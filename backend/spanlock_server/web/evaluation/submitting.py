@@ -23,6 +23,12 @@ from spanlock_server.web.pages import page, paged, posted, user_of
 from spanlock_server.web.refusals import shown_on
 
 
+class _OptionalJsonField(forms.JSONField):
+    def prepare_value(self, value: Any) -> Any:
+        """An empty field looks empty, where Django would show `null`."""
+        return "" if value is None else super().prepare_value(value)
+
+
 class ListingForm(forms.ModelForm[Submission]):
     class Meta:
         model = Submission
@@ -106,7 +112,7 @@ class SystemForm(KeyForm):
         min_value=1,
         help_text="Leave this empty to let Spanlock choose a limit for each sentence.",
     )
-    extra_body = forms.JSONField(
+    extra_body = _OptionalJsonField(
         label="Extra request fields",
         required=False,
         widget=forms.Textarea({"rows": 2}),
