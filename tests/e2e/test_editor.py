@@ -75,10 +75,12 @@ def test_a_newcomer_practises_once_and_takes_no_case_meanwhile(visit, embedded_s
     page.get_by_role("button", name="Submit").click()
     expect(page.locator("#empty")).to_be_visible()
 
-    project.admin.ok("PATCH", project.path, json={"allow_insert": False})
+    project.admin.ok("PATCH", project.path, json={"allow_insert": False, "language": "zh"})
     press(page, "F1")
     page.get_by_role("link", name="Open the practice case").click()
     expect(step).to_contain_text("Step 1 of 3")
+    replace(page, 1, "我", "他")
+    expect(step).to_contain_text("In variant 2, click “大”")
     page.get_by_role("button", name="Skip the practice").click()
     expect(page.locator("#empty")).to_be_visible()
 
@@ -121,7 +123,7 @@ def test_pasting_derives_the_edits_or_names_the_broken_lock(page):
     expect_inserted(page, 1, "aunt", "'s dog")
     press(page, "Enter")
     paste(page, "My brother go to the library with his old friend. 0")
-    expect(row(page, 2)).to_contain_text("“the” beside it would fill it")
+    expect(row(page, 2)).to_contain_text("adding “the” here would correct it")
     paste(page, "My brother goes to library with his old friend. 0")
     expect(row(page, 2)).to_contain_text("“go” is locked")
     press(page, "Control+z", "Home")
@@ -181,7 +183,7 @@ def test_a_refused_submit_shows_each_reason_and_keeps_the_work(page):
     replace(page, 2, "friend", "aunt")
     press(page, "Control+Enter")
     expect(row(page, 2)).to_contain_text("the same as variant 1")
-    expect(row(page, 5)).to_contain_text("still the original")
+    expect(row(page, 5)).to_contain_text("the same as the original")
     expect(page.locator("#alert")).to_contain_text("Not submitted")
     expect_inserted(page, 1, "aunt")
 

@@ -41,7 +41,7 @@ def test_an_author_sees_the_target_of_words_beside_a_gap(embedded_server, visit)
     expect(target.locator("mark")).to_have_text(["goes", "the"])
     expect(row(page, 1)).to_contain_text("Next to a missing word:")
     expect(row(page, 2).locator(".target")).to_be_hidden()
-    expect(row(page, 3)).to_contain_text("“the” beside it would fill it")
+    expect(row(page, 3)).to_contain_text("adding “the” here would correct it")
     assert serious_faults(page) == []
 
 

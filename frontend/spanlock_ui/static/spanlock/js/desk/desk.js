@@ -57,6 +57,11 @@ export class Desk {
     for (const dialog of document.querySelectorAll("dialog")) {
       dialog.addEventListener("close", () => this.isReady && page.focus());
     }
+    addEventListener("keydown", (event) => {
+      if (event.key !== "F1" || isDialogOpen()) return;
+      event.preventDefault();
+      open("help");
+    });
     addEventListener("online", () => this.#draft?.save());
     addEventListener("visibilitychange", () => document.hidden && this.#draft?.save());
     addEventListener("beforeunload", (event) => this.#draft?.isAtRisk && event.preventDefault());

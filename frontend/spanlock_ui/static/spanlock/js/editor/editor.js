@@ -2,6 +2,7 @@
 
 import { Desk } from "../desk/desk.js";
 import { tell } from "../desk/notices.js";
+import { recall } from "../desk/storage.js";
 import { announce, same } from "../dom.js";
 /** @import {Action, State, Variant, Work} from "./state.js" */
 import { gettext, interpolate } from "../i18n.js";
@@ -42,6 +43,7 @@ export class Editor {
   }
 
   start() {
+    this.view.showMore(!!recall("more-tools"));
     this.desk.next();
   }
 

@@ -83,12 +83,14 @@ export class Feedback {
 
 /** A label and a text. @param {Effect} effect @returns {[string, string]} */
 export function effectInWords({ system, changes }) {
-  const label = interpolate(gettext("System %(system)s:"), { system });
+  const label = interpolate(gettext("System “%(system)s”:"), { system });
   if (!changes) return [label, gettext("It did not answer.")];
   if (!changes.length)
     return [label, gettext("It corrects this variant in the same way as the original.")];
   return [
-    interpolate(gettext("★ This variant breaks %(system)s."), { system }),
-    interpolate(gettext("Its corrections change: %(changes)s"), { changes: changes.join("; ") }),
+    interpolate(gettext("★ This variant changes the corrections of the system “%(system)s”."), {
+      system,
+    }),
+    `(${changes.join("; ")})`,
   ];
 }

@@ -86,7 +86,6 @@ function keepsKey(target, key) {
 function shortcutFor(event, editor) {
   const { key, code, altKey, ctrlKey, metaKey, shiftKey } = event;
   const isCommand = ctrlKey || metaKey;
-  if (key === "F1") return () => open("help");
   if (key === "Enter" && isCommand) return () => editor.submit();
   if (!altKey || isCommand || shiftKey) return undefined;
   if (editor.state.typing !== null && typesWithAlt(event)) return undefined;

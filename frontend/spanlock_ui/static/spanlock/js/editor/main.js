@@ -1,6 +1,5 @@
 /** The annotator's page: an editor, its keys, its mouse and its buttons. */
 
-import { recall } from "../desk/storage.js";
 import { byId, onClick } from "../dom.js";
 import { Editor } from "./editor.js";
 import { listenToKeys } from "./keyboard.js";
@@ -18,5 +17,4 @@ onClick(byId("targets"), () => editor.view.toggleTargets(), true);
 onClick(byId("suggest"), () => editor.suggest());
 onClick(byId("submit"), () => editor.submit());
 onClick(byId("more"), () => editor.view.showMore(!!byId("more-tools").hidden), true);
-editor.view.showMore(!!recall("more-tools"));
 editor.start();

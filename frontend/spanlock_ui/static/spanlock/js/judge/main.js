@@ -13,7 +13,6 @@ const judge = new Judge();
 /** Commands that work wherever the focus is. @param {KeyboardEvent} event @returns {(() => void) | undefined} */
 function shortcutFor(event) {
   const { key, target, ctrlKey, metaKey, altKey } = event;
-  if (key === "F1") return () => open("help");
   if (ctrlKey || metaKey) return key === "Enter" && !altKey ? () => judge.submit() : undefined;
   const isWriting =
     target instanceof Element && target.matches(":is(.reason, textarea):not(:placeholder-shown)");
