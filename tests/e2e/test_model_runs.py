@@ -25,6 +25,13 @@ print(json.dumps([make_release(lab.project).pk, links]))
 """
 
 
+def set_up(server, script=SET_UP):
+    """Give the server its people and a release, and return the release's id."""
+    release, paths = json.loads(server.python(script))
+    server.sign_in_links = {name: server.url + path for name, path in paths.items()}
+    return release
+
+
 def submit(page, release, name, endpoint):
     page.goto(f"/releases/{release}/submit/model/")
     page.get_by_label("Model", exact=True).fill("openai:tiny")
@@ -43,8 +50,7 @@ def test_a_run_passes_a_silent_one_fails_and_resumes(visit, tmp_path):
         )
         hosts = f"{hanging.origin},{paid.origin}"
         with Server(tmp_path, SPANLOCK_ENDPOINT_HOSTS=hosts) as server:
-            release, links = json.loads(server.python(SET_UP))
-            server.sign_in_links = links
+            release = set_up(server)
             first, page = visit(server, "admin"), visit(server, "researcher")
             submit(first, release, "Hanging", hanging)
             expect(first.get_by_text("Running the model: 0 of 72")).to_be_visible()

@@ -1,13 +1,12 @@
 """From a test split's inputs to its tables, in a browser, while the leaderboard polls."""
 
-import json
 import subprocess
 import sys
 import threading
 
 from playwright.sync_api import expect
 
-from tests.e2e.test_model_runs import SET_UP, submit
+from tests.e2e.test_model_runs import SET_UP, set_up, submit
 from tests.e2e.test_researcher import written
 from tests.server.evaluation.bench import SPLIT_CASES, lines_of, memoriser
 from tests.server.evaluation.endpoint import Endpoint, mend
@@ -22,7 +21,7 @@ def test_a_test_split_is_ranked_and_ticks_outlast_the_poll(visit, tmp_path):
     released = threading.Event()
     with Endpoint() as slow, Server(tmp_path, SPANLOCK_ENDPOINT_HOSTS=slow.origin) as server:
         slow.answer = lambda *request: released.wait(300) and mend(*request)
-        release, server.sign_in_links = json.loads(server.python(WITH_SPLITS))
+        release = set_up(server, WITH_SPLITS)
         page = visit(server, "researcher", f"/releases/{release}/submit/")
         page.get_by_role("link", name="Downloads").click()
         with page.expect_download() as download:
