@@ -38,7 +38,7 @@ class Span:
 
 @dataclass(frozen=True, slots=True)
 class Edit(Span):
-    """Put `text`, tokens joined by spaces, in place of the span."""
+    """Put `text`, tokens joined by spaces, in place of the tokens from `start` to `end`."""
 
     text: str
 

@@ -15,10 +15,11 @@ UNCORRECTED = "UNK"
 
 @dataclass(frozen=True, slots=True)
 class Lock(Span):
-    """An error, its correction and its ERRANT type. A missing word is a lock of zero width.
+    """An error in the tokens from `start` to `end`, with its `correction` and its ERRANT `type`.
 
-    An error that the corpus marks without correcting has the type `UNK`, and its own words as its
-    correction, as in ERRANT. Applying a reference's locks therefore always gives its target.
+    A missing word is a lock of zero width. An error that the corpus marks without correcting has
+    the type `UNK`, and its own words as its correction, as in ERRANT. Applying a reference's locks
+    therefore always gives its target.
     `reference` counts from 0, in the order of `Pair.targets`.
     """
 

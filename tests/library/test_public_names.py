@@ -57,7 +57,7 @@ def test_a_released_name_is_importable_where_it_was(module):
     assert None not in public_things(module).values()
 
 
-@pytest.mark.parametrize("module", sorted(PUBLIC.keys() - {"checks", "edits", "locks"}))
+@pytest.mark.parametrize("module", PUBLIC)
 def test_a_docstring_explains_every_parameter(module):
     things = public_things(module)
     for name in things.keys() & METHODS.keys():

@@ -21,8 +21,9 @@ def warnings(
 ) -> list[Finding]:
     """Possible errors that each of `perturbations` introduces, as findings that name their variant.
 
-    `tokens` and `locks` are the original's. Each perturbation must pass `refusals` on its own.
-    Threads may call this. The first call loads spaCy and the dictionaries, which takes seconds.
+    `tokens`, `locks` and `language` are the original's. Each perturbation must pass `refusals` on
+    its own. Threads may call this. The first call loads spaCy and the dictionaries, which takes
+    seconds.
     """
     found = warnings_of_each(((tokens, locks, edits) for edits in perturbations), language)
     return [replace(it, variant=variant) for variant, some in enumerate(found) for it in some]

@@ -155,6 +155,7 @@ def title(code: str) -> str:
 class Finding:
     """What a check found, in words for the annotator.
 
+    `code` names the check, as in `CHECKS`.
     `detail` is a `Message`, which the server can translate, unless only an audit finds it.
     `variant` counts from 0, and is None for a finding about the whole case. `span` is in the
     original's token positions, like the edits and the locks.

@@ -33,6 +33,7 @@ _EXTRA_EDIT = _(
 class Limits:
     """What a project asks of a case. None limits nothing.
 
+    `variants` is how many the case must have, and `actions` are the allowed kinds of edit.
     `max_edits` and `max_tokens` apply to each variant. An edit changes as many tokens as its
     longer side has, and `max_tokens` bounds their sum. A neighbouring sentence is an edit, but
     its tokens do not count.
@@ -54,7 +55,8 @@ def refusals(
     """Every reason to refuse some variants of one original.
 
     `tokens` and `locks` are the original's. `perturbations` has the edits of each variant, which
-    need not be trusted. A finding names its variant by its index there.
+    need not be trusted. A finding names its variant by its index there. `limits` are the project's,
+    and `language` is the original's.
     """
     findings = list(wrong_count(len(perturbations), limits))
     sources: dict[int, Tokens] = {}

@@ -23,7 +23,7 @@ from spanlock.formats.corpus.sampling import with_locks
 from spanlock.formats.corpus.sentences import CorpusOptions, Sentence
 from spanlock.formats.reading import Need, read
 from spanlock.formats.release.archive import archive_name, write_release
-from spanlock.formats.release.splits import Splits, assign_splits
+from spanlock.formats.release.splits import Splits, assign_splits, check_neighbours
 from spanlock.languages import get_language
 from spanlock_server.audit.services import record
 from spanlock_server.jobs import services as jobs
@@ -150,6 +150,7 @@ def _finished(spool: IO[bytes], release: Release, originals: Sequence[int]) -> I
     if release.splits:
         kept = (replace(c, split=e.split) for c, e in zip(_read(spool), entries, strict=True))
         splits = assign_splits(kept, Splits.from_json(release.splits), keep=True)
+        check_neighbours(replace(c, split=s) for c, s in zip(_read(spool), splits, strict=True))
     for case, entry, split in zip(_read(spool), entries, splits, strict=True):
         yield replace(case, id=entry.id, split=split)
 

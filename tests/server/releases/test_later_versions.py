@@ -249,3 +249,13 @@ def test_a_neighbour_gives_a_target_away_even_between_hidden_releases(lab, numbe
     first, second = (attached("para.txt", texts[number]) for number in numbers)
     released(lab, hides_targets=True, file=first)
     assert codes(ask_for_release(lab, hides_targets=True, file=second)) == ["given_away"]
+
+
+def test_splits_that_would_share_a_neighbouring_sentence_are_refused(lab):
+    neighbour = "We like green tea ."
+    mine = "He have a pen .", "He has a pen ."
+    text = block([f"{side} {neighbour}" for side in mine], original=mine)
+    text += block(["We like black tea ."] * 2, original=[neighbour] * 2)
+    release = released(lab, file=attached(text, "two.txt"), splits="1/0/1")
+    assert not release["checksum"]
+    assert "would share sentences" in str(release["job"])

@@ -89,8 +89,8 @@ def check_neighbours(cases: Iterable[Case]) -> None:
     if count := sum(times for (text, split), times in used.items() if homes[text] - {split}):
         detail = (
             f"These splits would share sentences: variants would contain {count:,} neighbouring"
-            " sentences from another split. Divide the corpus into splits first, and then make"
-            " the variants."
+            " sentences from another split. Leave the splits out, or divide the corpus first and"
+            " then make the variants."
         )
         raise InputError(Problem("splits_share_sentences", detail))
 
