@@ -256,6 +256,6 @@ def test_splits_that_would_share_a_neighbouring_sentence_are_refused(lab):
     mine = "He have a pen .", "He has a pen ."
     text = block([f"{side} {neighbour}" for side in mine], original=mine)
     text += block(["We like black tea ."] * 2, original=[neighbour] * 2)
-    release = released(lab, file=attached(text, "two.txt"), splits="1/0/1")
+    release = released(lab, file=attached("two.txt", text), splits="1/0/1")
     assert not release["checksum"]
     assert "would share sentences" in str(release["job"])
