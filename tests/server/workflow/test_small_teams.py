@@ -100,7 +100,7 @@ def test_the_admin_is_offered_the_role_only_if_they_could_then_judge(lab):
     other = lab.annotate(by=b)
     (notice,) = api(a).get("/api/v1/projects/lab/stats/").json()["notices"]
     actions = {action["text"]: action["cases"] for action in notice["actions"]}
-    assert actions["Give yourself the reviewer's role"] == [other.pk]
+    assert actions["Give yourself the reviewer role"] == [other.pk]
     assert "Give yourself the reviewer&#x27;s role</a>" in browser(a).get("/projects/lab/").text
     assert actions["Give lab-b the reviewer role"] == [own.pk]
 
@@ -127,7 +127,7 @@ def test_a_review_in_progress_counts_towards_what_a_notice_asks_for(lab):
     lab.add_case()
     lab.annotate(by=a)
     leases.take_next(b, Activity.REVIEW)
-    assert offered(lab) == ["Set “Reviewers a variant” to 1", "Invite 1 more reviewer"]
+    assert offered(lab) == ["Set “Reviewers per variant” to 1", "Invite 1 more reviewer"]
 
 
 def test_someone_left_alone_finishes_without_review(lab):
