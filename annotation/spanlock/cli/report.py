@@ -49,7 +49,7 @@ def command(benchmark_path: Path, systems: tuple[str, ...], output: Path, **opti
     from spanlock.cli.progress import progress_bar
     from spanlock.files.writing import write_atomically
     from spanlock.reporting.bundle import bundle, notes
-    from spanlock.scoring import Report
+    from spanlock.reporting.condensed import Condensed, condense
 
     paths = _named(systems)
     inputs = [path for _, path in paths]
@@ -58,7 +58,7 @@ def command(benchmark_path: Path, systems: tuple[str, ...], output: Path, **opti
     settings = replace(benchmark.defaults, **given_settings(options))
     read = [(name, benchmark.read(path, column=options["column"])) for name, path in paths]
     output.mkdir(parents=True, exist_ok=True)
-    reports: dict[str, list[Report]] = {}
+    reports: dict[str, list[Condensed]] = {}
     for name, predictions in read:
         with progress_bar(f"Scoring {name}") as progress:
             report = benchmark.score(
@@ -72,7 +72,7 @@ def command(benchmark_path: Path, systems: tuple[str, ...], output: Path, **opti
                 jobs=jobs,
                 progress=progress,
             )
-        reports.setdefault(name, []).append(report)
+        reports.setdefault(name, []).append(condense(report))
     warn(notes(reports))
     files = bundle(reports, f"Systems on {benchmark_path.resolve().name}")
     for name in files:

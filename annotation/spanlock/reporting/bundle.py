@@ -4,10 +4,12 @@ from base64 import b64encode
 from collections.abc import Iterator
 from dataclasses import replace
 from importlib.metadata import version
+from typing import cast
 
 from spanlock.errors import SpanlockError
 from spanlock.reporting import examples, grids, writing
-from spanlock.reporting.display import fix_tables, titled
+from spanlock.reporting.condensed import Condensed
+from spanlock.reporting.display import titled
 from spanlock.reporting.html import asset, render
 from spanlock.reporting.markup import markdown_text
 from spanlock.reporting.runs import Systems, first_of, remarks
@@ -17,7 +19,7 @@ from spanlock.scoring import Report
 def bundle(
     systems: Systems, title: str, *, in_full: bool = True, split: str = ""
 ) -> dict[str, bytes]:
-    """The files by name, from the explained report of each run of each of `systems`.
+    """The files by name, from the condensed report of each run of each of `systems`.
 
     Without `in_full` they hold no sentence, and no group that the reports do not sum up themselves.
     If the reports are on one `split` of a benchmark, the `title` and every file say so.
@@ -45,7 +47,8 @@ def bundle(
     more = [*remarks(systems), *on_predictions]
     files["main.tex"] += "".join(f"% Note: {' '.join(it.split())}\n" for it in more).encode()
     files["main.md"] += "".join(f"\nNote: {markdown_text(it)}\n" for it in more).encode()
-    sentences = examples.examples(systems if in_full else {})
+    quoted = {name: runs[0] for name, runs in systems.items() if in_full}
+    sentences = examples.table_of({name: run.examples for name, run in quoted.items()})
     if sentences.rows:
         files |= examples.files(sentences, note)
     shown = []
@@ -62,7 +65,7 @@ def bundle(
         breakdowns=breakdowns,
         examples=sentences,
         examples_caption=f"{examples.CAPTION} {note}",
-        fixes={name: list(fix_tables(runs[0])) for name, runs in systems.items() if in_full},
+        fixes={name: run.fixes for name, run in quoted.items()},
         figures=shown,
         notes=[*filter(None, [first.caveat]), *remarks(systems)],
         on_predictions=on_predictions,
@@ -77,7 +80,7 @@ def _by_metric(systems: Systems) -> dict[str, Systems]:
     """The systems' reports by each metric, the leading one first. GLEU is the same for all."""
     return {
         metric: {
-            name: [replace(run.by_metric[metric], gleu=run.gleu) for run in runs]
+            name: [replace(cast(Condensed, run.by_metric[metric]), gleu=run.gleu) for run in runs]
             for name, runs in systems.items()
         }
         for metric in first_of(systems).by_metric

@@ -1,12 +1,11 @@
 """A paper's table of examples: the one table of a bundle that holds sentences."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 
 from spanlock.languages import get_language
 from spanlock.reporting import markup
 from spanlock.reporting.display import CAUSE_NAMES, describe_change
 from spanlock.reporting.markup import Table
-from spanlock.reporting.runs import Systems
 from spanlock.scoring import Report
 from spanlock.scoring.causes import Cause, cause_of, changes_of
 from spanlock.scoring.results import SampleResult
@@ -20,12 +19,13 @@ ROWS_DOWN = 9
 WIDTHS = (0.12, 0.09, 0.26, 0.26, 0.19)
 
 
-def examples(systems: Systems) -> Table:
-    rows = [[name, *row] for name, runs in systems.items() for row in _rows(runs[0])]
+def table_of(systems: Mapping[str, Sequence[Sequence[str]]]) -> Table:
+    """The table of what `rows_of` gave for each of `systems`."""
+    rows = [[name, *row] for name, theirs in systems.items() for row in theirs]
     return Table("Examples", HEADER, rows, labels=len(HEADER))
 
 
-def _rows(report: Report) -> Iterator[list[str]]:
+def rows_of(report: Report) -> Iterator[list[str]]:
     language = get_language(report.settings.language)
     pairs = [(it.original, each) for it in report.results for each in it.variants if each.changes]
 

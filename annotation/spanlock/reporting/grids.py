@@ -13,7 +13,6 @@ from spanlock.reporting.runs import (
     Runs,
     Systems,
     barely_editing,
-    cases_of,
     first_of,
     noise,
     noise_remarks,
@@ -22,8 +21,6 @@ from spanlock.scoring import Report
 from spanlock.scoring.breakdowns import BREAKDOWNS
 from spanlock.scoring.causes import Effect
 from spanlock.scoring.counts import Counts, percent
-from spanlock.scoring.metrics import tally
-from spanlock.scoring.rates import edit_rate
 from spanlock.scoring.report import Summary
 from spanlock.scoring.resampling import RESAMPLES, compare_tallies, share_intervals
 
@@ -123,7 +120,7 @@ def _figures(runs: Runs, subset: str | None, columns: Mapping[str, str]) -> dict
     summaries = [_summary(run, subset) for run in runs]
     figures = [
         summary.scores.figures()
-        | {"edit_rate": edit_rate(cases_of(run, subset)), "gleu": None if subset else run.gleu}
+        | {"edit_rate": run.parts[subset].tallies.edit_rate, "gleu": None if subset else run.gleu}
         for run, summary in zip(runs, summaries, strict=True)
     ]
     cells = {}
@@ -133,7 +130,7 @@ def _figures(runs: Runs, subset: str | None, columns: Mapping[str, str]) -> dict
             low, high = map(fmean, zip(*bounds, strict=True))
             cells[key] = replace(cells[key], interval=(low, high))
     if "active_p_crs" in columns:
-        active = fmean(sum(it.active_variants for it in cases_of(run, subset)) for run in runs)
+        active = fmean(run.parts[subset].tallies.active_variants for run in runs)
         cells["active_p_crs"] = replace(cells["active_p_crs"], count=round(active))
     # A system that edits nothing has a precision of 100 by convention, which is no merit.
     if not all(it.scores.original.tp or it.scores.original.fp for it in summaries):
@@ -144,10 +141,7 @@ def _figures(runs: Runs, subset: str | None, columns: Mapping[str, str]) -> dict
 def _tested(systems: Systems, subset: str | None, columns: Mapping[str, str]) -> Rows:
     first = first_of(systems)
     beta = first.settings.beta
-    tallies = {
-        name: [list(tally(cases_of(run, subset), beta)) for run in runs]
-        for name, runs in systems.items()
-    }
+    tallies = {name: [run.parts[subset].tallies for run in runs] for name, runs in systems.items()}
     # Enough that the smallest p-value is still significant after its correction.
     resamples = max(first.resamples, RESAMPLES, round(4 * len(systems) / ALPHA))
 
@@ -293,15 +287,16 @@ def _buckets(
     barely_edits: bool,
 ) -> dict[str, Cell]:
     """A case's variants are pooled over the runs."""
-    places = {label: at for at, label in enumerate(labels)}
-    cases = [cases_of(run, subset) for run in runs]
-    consistent, variants = np.zeros((2, len(cases[0]), len(labels)))
-    for row, result in (pair for results in cases for pair in enumerate(results)):
-        takes_all = measure != "active_p_crs" or result.original.edit_count
-        for variant in (it for it in result.variants if takes_all or it.edit_count):
-            for label in places.keys() & variant.traits.get(name, ()):
-                variants[row, places[label]] += 1 / len(runs)
-                consistent[row, places[label]] += variant.is_consistent / len(runs)
+    consistent, variants = np.zeros((2, len(runs[0].answers), len(labels)))
+    for run, (column, label) in product(runs, enumerate(labels)):
+        found = run.variants.buckets.get((name, label), np.empty(0, np.int32))
+        if measure == "active_p_crs":
+            found = found[run.variants.is_active[found]]
+        cells = run.variants.case[found], column
+        np.add.at(variants, cells, 1 / len(runs))
+        np.add.at(consistent, cells, run.variants.is_consistent[found] / len(runs))
+    places = runs[0].parts[subset].places
+    consistent, variants = consistent[places], variants[places]
     bounds = share_intervals(consistent, variants, runs[0].resamples, runs[0].seed)
     totals = zip(labels, consistent.sum(0).tolist(), variants.sum(0).tolist(), bounds, strict=True)
     return {

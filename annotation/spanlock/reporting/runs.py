@@ -4,27 +4,22 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
 from statistics import fmean
 
+from spanlock.reporting.condensed import Condensed
 from spanlock.sampling_error import Estimate
-from spanlock.scoring import CaseResult, Report
 from spanlock.scoring.counts import percent
-from spanlock.scoring.rates import FAR_APART, edit_rate, noise_verdict
+from spanlock.scoring.rates import FAR_APART, noise_verdict
 
-Runs = Sequence[Report]
+Runs = Sequence[Condensed]
 Systems = Mapping[str, Runs]
 
 
-def first_of(systems: Systems) -> Report:
+def first_of(systems: Systems) -> Condensed:
     return next(iter(systems.values()))[0]
-
-
-def cases_of(report: Report, subset: str | None) -> list[CaseResult]:
-    """None is the whole benchmark."""
-    return [result for result in report.results if subset in (None, result.subset)]
 
 
 def _rates(systems: Systems, subset: str | None) -> dict[str, float]:
     return {
-        name: fmean(edit_rate(cases_of(run, subset)) for run in runs)
+        name: fmean(run.parts[subset].tallies.edit_rate for run in runs)
         for name, runs in systems.items()
     }
 
@@ -35,8 +30,7 @@ def barely_editing(systems: Systems, subset: str | None) -> set[str]:
     Such a system makes at most a twentieth of the references' edits; or at most a third of them,
     and at most half of another system's. So one that edits far too much shuts out no sound one.
     """
-    originals = [result.original for result in cases_of(first_of(systems), subset)]
-    wanted = 100 * fmean(sum(it.is_corrected for it in each.reference) for each in originals)
+    wanted = first_of(systems).parts[subset].wanted_rate
     rates = _rates(systems, subset)
     limit = max(wanted / 20, min(wanted / 3, max(rates.values()) / 2))
     found = {name for name, rate in rates.items() if rate <= limit}
@@ -45,8 +39,7 @@ def barely_editing(systems: Systems, subset: str | None) -> set[str]:
 
 def noise(runs: Runs) -> float:
     """The percentage of originals that two of the `runs` answer differently: the mean of pairs."""
-    answers = [[result.original.prediction for result in run.results] for run in runs]
-    return percent(fmean(fmean(map(str.__ne__, *pair)) for pair in combinations(answers, 2)))
+    return percent(fmean(fmean(a.answers != b.answers) for a, b in combinations(runs, 2)))
 
 
 def remarks(systems: Systems) -> Iterator[str]:

@@ -4,33 +4,28 @@ from collections.abc import Sequence
 
 from spanlock.sampling_error import Estimate
 from spanlock.scoring.results import CaseResult
+from spanlock.scoring.tallies import Tallies
 
 # A fifth fewer edits can already raise a tagger's strict CRS by over ten points.
 FAR_APART = 1.25
 SMALLEST_GAP = 3
 
 
-def edit_count(results: Sequence[CaseResult]) -> int:
-    """The system's edits on all originals and variants."""
-    return sum(sample.edit_count for result in results for sample in result.samples)
-
-
 def edit_rate(results: Sequence[CaseResult]) -> float:
     """Edits in 100 sentences, originals and variants alike."""
-    return round(100 * edit_count(results) / sum(len(result.samples) for result in results), 2)
+    counts = [sample.edit_count for result in results for sample in result.samples]
+    return round(100 * sum(counts) / len(counts), 2)
 
 
-def rate_warnings(
-    first: Sequence[CaseResult], second: Sequence[CaseResult], names: Sequence[str]
-) -> tuple[str, ...]:
+def rate_warnings(first: Tallies, second: Tallies, names: Sequence[str]) -> tuple[str, ...]:
     """A warning if two systems' results on the same cases hold very different numbers of edits."""
-    fewer, more = sorted(map(edit_count, (first, second)))
+    fewer, more = sorted((first.edits, second.edits))
     is_near = more < FAR_APART * fewer or more - fewer < SMALLEST_GAP
-    if is_near or not any(result.variants for result in first):
+    if is_near or "strict_crs" not in first.figures:
         return ()
     return (
-        f"The systems edit at very different rates: {edit_rate(first):.1f} edits per 100 sentences"
-        f" for {names[0]}, and {edit_rate(second):.1f} for {names[1]}. A system that edits less is"
+        f"The systems edit at very different rates: {first.edit_rate:.1f} edits per 100 sentences"
+        f" for {names[0]}, and {second.edit_rate:.1f} for {names[1]}. A system that edits less is"
         " more stable for that reason alone, which may explain a difference in stability.",
     )
 

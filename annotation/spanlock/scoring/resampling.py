@@ -16,10 +16,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spanlock.errors import SpanlockError
-from spanlock.scoring.causes import count_causes
-from spanlock.scoring.metrics import Tally, summarise, tally
+from spanlock.scoring.metrics import Tally
 from spanlock.scoring.rates import rate_warnings
 from spanlock.scoring.results import CaseResult
+from spanlock.scoring.tallies import SAME_F, VARIANTS, Integers, Tallies, counts_of
 
 RESAMPLES = 1000
 SEED = 1
@@ -74,7 +74,7 @@ def intervals(
     """The 95% interval of each figure."""
     if not resamples:
         return {}
-    rows = _rows(tallies)
+    rows = _rows(counts_of(tallies))
     sums = np.vstack([draw @ rows for draw in _draws(len(rows), resamples, seed)])
     evidence = _evidence(rows, beta)
     return {
@@ -122,20 +122,20 @@ def compare(
         raise SpanlockError("A paired test needs two results on the same cases, in the same order.")
     if resamples < 1:
         raise SpanlockError("A paired test needs at least one resample.")
-    one, other = (list(tally(results, beta)) for results in (first, second))
-    differences = compare_tallies(one, other, beta, resamples, seed)
-    differences.warnings = rate_warnings(first, second, names)
-    if "strict_crs" in differences:
-        differences.causes = count_causes(first), count_causes(second)
-    return differences
+    one, other = (Tallies.of(results, beta) for results in (first, second))
+    return compare_tallies(one, other, beta, resamples, seed, names)
 
 
 def compare_tallies(
-    first: Sequence[Tally], second: Sequence[Tally], beta: float, resamples: int, seed: int
+    first: Tallies,
+    second: Tallies,
+    beta: float,
+    resamples: int = RESAMPLES,
+    seed: int = SEED,
+    names: Sequence[str] = ("A", "B"),
 ) -> Comparison:
-    """`compare`, for a caller who tests one system against many."""
-    tallies = first, second
-    one, two = map(_rows, tallies)
+    """`compare`, for a caller who keeps only the counts."""
+    one, two = _rows(first.counts), _rows(second.counts)
     sums = np.vstack([one.sum(axis=0), two.sum(axis=0)])
 
     def gaps(before: Floats, after: Floats) -> dict[str, Floats]:
@@ -153,7 +153,6 @@ def compare_tallies(
         ]
     )
     chance = gaps(sums[0] + moved, sums[1] - moved)
-    shown = [summarise(each, beta).figures() for each in tallies]
     evidence = _evidence(one, beta), _evidence(two, beta)
     differences = Comparison()
     for name, gap in gaps(sums[:1], sums[1:]).items():
@@ -161,13 +160,16 @@ def compare_tallies(
             continue
         # A swap that leaves the figure undefined counts as large, so it is no evidence.
         as_large = resamples - int(np.sum(np.abs(chance[name]) < np.abs(gap) - 1e-9))
-        before, after = shown[0][name], shown[1][name]
+        before, after = first.figures[name], second.figures[name]
         p_value = (as_large + 1) / (resamples + 1)
         # Where the test finds a difference, enough cases differ for the plain bootstrap.
         bounds = _bounds(spread[name], inf)
         if p_value >= 1 - LEVEL / 100 or bounds[0] == bounds[1]:
             bounds = _bounds(spread[name], min(it[name] for it in evidence), least=-100)
         differences[name] = Difference(before, after, round(after - before, 2), *bounds, p_value)
+    differences.warnings = rate_warnings(first, second, names)
+    if "strict_crs" in differences:
+        differences.causes = first.causes, second.causes
     return differences
 
 
@@ -175,25 +177,11 @@ def _identity(result: CaseResult) -> list[str]:
     return [sample.source for sample in result.samples]
 
 
-def _rows(tallies: Sequence[Tally]) -> Floats:
-    """One row a case: three sets of counts, then what `_figures` needs for stability."""
-
-    def stability(case: Tally) -> tuple[float, ...]:
-        if not case.variants:
-            return (0,) * 8
-        return (
-            1,
-            case.best == case.worst,
-            case.same_f / case.variants,
-            case.consistent == case.variants,
-            case.variants,
-            case.consistent,
-            case.active,
-            case.active_consistent,
-        )
-
-    rows = [(*case.original, *case.upper, *case.lower, *stability(case)) for case in tallies]
-    return np.array(rows, dtype=np.float64)
+def _rows(counts: Integers) -> Floats:
+    """What each case adds to the sums. P-CRS is a mean over cases, so a case adds its share."""
+    rows = counts.astype(np.float64)
+    rows[:, SAME_F] /= np.maximum(rows[:, VARIANTS], 1)
+    return rows
 
 
 def _figures(sums: Floats, beta: float) -> dict[str, Floats]:
@@ -252,8 +240,10 @@ def _draws(cases: int, resamples: int, seed: int) -> Iterator[Floats]:
     """How often each case is drawn, one row a resample, a few rows at a time."""
     rng = np.random.default_rng(seed)
     for size in _sizes(cases, resamples):
-        drawn = rng.integers(cases, size=(size, cases))
-        yield np.array([np.bincount(row, minlength=cases) for row in drawn], dtype=np.float64)
+        draws = np.empty((size, cases))
+        for row in draws:
+            row[:] = np.bincount(rng.integers(cases, size=cases), minlength=cases)
+        yield draws
 
 
 def _sizes(cases: int, resamples: int) -> list[int]:

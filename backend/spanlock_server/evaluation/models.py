@@ -8,7 +8,10 @@ from django.core.validators import MaxValueValidator, MinValueValidator, URLVali
 from django.db import models
 from django.utils import timezone
 
-from spanlock.scoring import CaseResult
+from spanlock.reporting.display import fix_tables
+from spanlock.reporting.markup import Table
+from spanlock.scoring import CaseResult, Report
+from spanlock.scoring.tallies import Tallies
 from spanlock_server.jobs.models import Job
 from spanlock_server.projects.models import Member
 from spanlock_server.published import Published
@@ -144,6 +147,10 @@ class Submission(models.Model):
         found = (self.scores, *self.other_scores.values())
         return next((it for it in found if it and it.get("split", "") == split), None)
 
+    def results(self, split: str) -> tuple[CaseResult, ...]:
+        """Every case on `split`. That takes seconds on a large release, so pages use `Analysis`."""
+        return tuple(it.result for it in self.outcomes.filter(split=split).iterator(500))
+
 
 class StoredAnswer(models.Model):
     """A model's answer, kept so that it is never asked again. See `answers.DatabaseStore`."""
@@ -253,3 +260,40 @@ class Outcome(models.Model):
     @property
     def result(self) -> CaseResult:
         return CaseResult.from_dict(json.loads(zlib.decompress(self.packed)))
+
+
+class Analysis(models.Model):
+    """What pages need of all a submission's outcomes on one split. It is replaced with them."""
+
+    submission = models.ForeignKey(
+        Submission, models.CASCADE, related_name="analyses", db_index=False
+    )
+    split = models.TextField(blank=True)
+    fixes = models.JSONField(help_text="The tables of what to fix.")
+    packed = models.BinaryField(help_text="The counts for a paired test.")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["submission", "split"], name="analysis_once")
+        ]
+
+    def __str__(self) -> str:
+        return f"analysis of {self.submission}"
+
+    @classmethod
+    def of(cls, submission: Submission, split: str, report: Report) -> Self:
+        tallies = Tallies.of(report.results, report.settings.beta)
+        return cls(
+            submission=submission,
+            split=split,
+            fixes=[table._asdict() for table in fix_tables(report)],
+            packed=zlib.compress(json.dumps(tallies.as_dict()).encode()),
+        )
+
+    @property
+    def tallies(self) -> Tallies:
+        return Tallies.from_dict(json.loads(zlib.decompress(self.packed)))
+
+    @property
+    def fix_tables(self) -> list[Table]:
+        return [Table(**table) for table in self.fixes]

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
 from functools import lru_cache
 from typing import NamedTuple
@@ -10,22 +10,22 @@ from typing import NamedTuple
 from django.core.exceptions import PermissionDenied
 from django.db.models import Count, Exists, OuterRef, QuerySet
 
-from spanlock.reporting.display import fix_tables
 from spanlock.reporting.markup import Table
-from spanlock.scoring import CaseResult, Settings
-from spanlock.scoring.resampling import Comparison, compare
+from spanlock.scoring import CaseResult
+from spanlock.scoring.resampling import Comparison, compare_tallies
 from spanlock.scoring.results import SampleResult
 from spanlock_server.errors import ConflictError, RefusedError
 from spanlock_server.evaluation import splits
-from spanlock_server.evaluation.models import Outcome, Submission
+from spanlock_server.evaluation.models import Analysis, Outcome, Submission
 from spanlock_server.evaluation.ranking import variant_notes
-from spanlock_server.evaluation.reports import report_of
+from spanlock_server.evaluation.reports import SETTINGS, analyse
 from spanlock_server.evaluation.selectors import PUBLISHED, scored_on, why_no_scores
 from spanlock_server.projects.models import Member
 from spanlock_server.releases.models import Release
 from spanlock_server.releases.selectors import sees_targets
 
 _ANY = "[^]/]*"
+MOST_CASES_IN_A_REQUEST = 2_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -136,11 +136,14 @@ def paired_test(actor: Member, first: Submission, second: Submission, split: str
 def _paired_test(
     first: Submission, second: Submission, split: str, *scored_at: datetime | None
 ) -> Comparison:
-    """It takes seconds on a large release. Rescoring changes `scored_at`, and so the key."""
-    one, two = (
-        [it.result for it in entry.outcomes.filter(split=split)] for entry in (first, second)
-    )
-    tested = compare(one, two, names=("the first", "the second"))
+    """Kept, since each page of cases shows it again. Rescoring changes `scored_at` in the key."""
+    one, two = (_analysis(entry, split) for entry in (first, second))
+    if not (one and two):
+        raise ConflictError(
+            "not_ready", "These submissions are being updated after an upgrade. Try again shortly."
+        )
+    names = ("the first", "the second")
+    tested = compare_tallies(one.tallies, two.tallies, SETTINGS.beta, names=names)
     notes = variant_notes(entry.scores_on(split) for entry in (first, second))
     tested.warnings = (*notes, *tested.warnings)
     return tested
@@ -150,18 +153,16 @@ def to_fix(actor: Member, submission: Submission, split: str) -> list[Table]:
     """The tables of what to fix. They quote single cases, so not everyone gets them."""
     if not (submission.is_explained and sees_targets(actor, submission.release)):
         return []
-    return _to_fix(submission, splits.chosen(submission.release, split), submission.scored_at)
+    analysis = _analysis(submission, splits.chosen(submission.release, split))
+    return analysis.fix_tables if analysis else []
 
 
-@lru_cache(maxsize=64)
-def _to_fix(submission: Submission, split: str, scored_at: datetime | None) -> list[Table]:
-    unstable = submission.outcomes.filter(split=split, variants__contains="[unstable")
-    report = replace(
-        report_of(submission.scores_on(split) or {}),
-        settings=Settings(language=submission.release.language.code),
-        results=tuple(outcome.result for outcome in unstable),
-    )
-    return list(fix_tables(report))
+def _analysis(submission: Submission, split: str) -> Analysis | None:
+    """A job adds it to an earlier version's submission. Until then, only a small one has it."""
+    if stored := submission.analyses.filter(split=split).first():
+        return stored
+    is_small = submission.outcomes.filter(split=split).count() <= MOST_CASES_IN_A_REQUEST
+    return analyse(submission, split) if is_small else None
 
 
 def _require_targets(actor: Member, release: Release) -> None:

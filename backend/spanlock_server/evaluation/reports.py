@@ -1,6 +1,7 @@
 """Stored scores as the scorer's own report again, for its tables and charts."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from spanlock.scoring import Report, Settings
@@ -8,6 +9,7 @@ from spanlock.scoring.breakdowns import Bucket
 from spanlock.scoring.counts import Counts
 from spanlock.scoring.metrics import Robustness, Scores
 from spanlock.scoring.report import Summary
+from spanlock_server.evaluation.models import Analysis, Submission
 
 SETTINGS = Settings()
 
@@ -32,6 +34,16 @@ def report_of(scores: Mapping[str, Any]) -> Report:
         warnings=tuple(scores["warnings"]),
         results=(),
     )
+
+
+def analyse(submission: Submission, split: str) -> Analysis:
+    """The analysis, unsaved, of a submission that an earlier version stored without one."""
+    report = replace(
+        report_of(submission.scores_on(split) or {}),
+        settings=Settings(language=submission.release.language.code),
+        results=submission.results(split),
+    )
+    return Analysis.of(submission, split, report)
 
 
 def _summary(data: Mapping[str, Any]) -> Summary:

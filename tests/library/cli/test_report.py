@@ -10,6 +10,7 @@ import pytest
 
 from spanlock.cases import Approval, Origin, Provenance
 from spanlock.formats.jsonl import write_jsonl
+from spanlock.reporting.condensed import condense
 from spanlock.reporting.grids import holm
 from spanlock.reporting.runs import barely_editing
 from spanlock.scoring import Benchmark
@@ -106,7 +107,7 @@ def test_a_system_barely_edits_beside_the_references_and_the_others(files, sourc
     benchmark = Benchmark("cases.jsonl")
     wild = [it.replace(" ", " so ", 3) for it in targets]
     lines = {"idle": sources, "few": targets[:6] + sources[6:], "right": targets, "wild": wild}
-    systems = {name: [benchmark.score(it, resamples=0)] for name, it in lines.items()}
+    systems = {name: [condense(benchmark.score(it, resamples=0))] for name, it in lines.items()}
     assert barely_editing(systems, None) == barely_editing(systems, "news") == {"idle", "few"}
     assert barely_editing({name: systems[name] for name in ("idle", "few")}, None) == {"idle"}
     assert barely_editing({"idle": systems["idle"]}, None) == {"idle"}

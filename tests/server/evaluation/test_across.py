@@ -1,12 +1,17 @@
 """The leaderboard's bundle, its hardest cases, and the explorer's filters."""
 
 import csv
+import gc
 import re
 from io import BytesIO
 from zipfile import ZipFile
 
 import pytest
 
+from spanlock.scoring import CaseResult
+from spanlock.scoring.resampling import compare
+from spanlock_server.evaluation import outcomes
+from spanlock_server.evaluation.models import Analysis, Submission
 from spanlock_server.evaluation.services import upgrading
 from tests.server.evaluation.bench import CASES, brittle, make_release, perfect, scored
 from tests.server.lab import api, browser, codes, run_jobs
@@ -34,6 +39,52 @@ def test_the_bundle_has_the_ticked_entries_and_no_private_one(lab, release, riva
         f"/api/v1/releases/{release.pk}/bundle/", {"entries": [private.pk]}
     )
     assert codes(asked) == ["not_ready"]
+
+
+def test_a_bundle_holds_one_entry_s_cases_at_a_time(lab, release, monkeypatch):
+    monkeypatch.setattr("spanlock.reporting.figures.figures", lambda *grids: ())
+    entries = [scored(lab.researcher, release, system) for system in (perfect, brittle)]
+    load, held = Submission.results, []
+
+    def counting(entry, split):
+        gc.collect()
+        held.append(sum(type(it) is CaseResult for it in gc.get_objects()))
+        return load(entry, split)
+
+    monkeypatch.setattr(Submission, "results", counting)
+    bundle(lab.researcher, release, *entries)
+    assert held == [held[0]] * 2
+
+
+def test_comparing_and_reporting_read_no_case(lab, release, monkeypatch):
+    first, second = (scored(lab.researcher, release, system) for system in (brittle, perfect))
+    expected = compare(first.results(""), second.results(""))
+    monkeypatch.delattr(CaseResult, "from_dict")
+
+    def compared():
+        return api(lab.researcher).get(f"/api/v1/submissions/{first.pk}/compare/{second.pk}/")
+
+    assert compared().json()["figures"] == {name: it.as_dict() for name, it in expected.items()}
+    assert "go → goes" in browser(lab.researcher).get(f"/submissions/{first.pk}/").text
+
+
+def test_an_earlier_version_s_submissions_compare_at_once_or_after_a_job(lab, release, monkeypatch):
+    first, second = (scored(lab.researcher, release, system) for system in (brittle, perfect))
+    stored = {(it.submission_id, bytes(it.packed), str(it.fixes)) for it in Analysis.objects.all()}
+    Analysis.objects.all().delete()
+
+    def compared(one, other):
+        return api(lab.researcher).get(f"/api/v1/submissions/{one.pk}/compare/{other.pk}/")
+
+    assert compared(first, second).json()["figures"]["strict_crs"]["difference"] == 50
+    monkeypatch.setattr(outcomes, "MOST_CASES_IN_A_REQUEST", len(CASES) - 1)
+    assert codes(compared(second, first)) == ["not_ready"]
+    upgrading.ask(lab.project.pk)
+    run_jobs()
+    assert compared(second, first).json()["figures"]["strict_crs"]["difference"] == -50
+    assert {
+        (it.submission_id, bytes(it.packed), str(it.fixes)) for it in Analysis.objects.all()
+    } == stored
 
 
 def test_a_hidden_release_s_bundle_has_no_sentence_and_no_small_group(lab, monkeypatch):

@@ -14,6 +14,7 @@ from django.shortcuts import get_object_or_404
 from spanlock.cases import Pair
 from spanlock.errors import SpanlockError
 from spanlock.reporting.bundle import bundle
+from spanlock.reporting.condensed import Condensed, condense
 from spanlock.scoring.gleu import corpus_gleu
 from spanlock_server.errors import ConflictError, RefusedError
 from spanlock_server.evaluation import selectors, splits
@@ -107,6 +108,14 @@ def _originals(release: Release, split: str) -> list[Pair]:
     return pairs
 
 
+def _condensed(actor: Member, entry: Submission, split: str, originals: list[Pair]) -> Condensed:
+    """The entry's cases are in memory only until this returns."""
+    results = entry.results(split)
+    report = report_of(selectors.scores(actor, entry, split) or {})
+    gleu = corpus_gleu(originals, [result.original.prediction for result in results])
+    return condense(replace(report, results=results, gleu=gleu))
+
+
 def make(run: Run, member_id: int, release_id: int, entries: list[int], split: str = "") -> None:
     """The job. It shows only the sentences and groups that the member may see on the pages."""
     actor, release = Member.objects.get(pk=member_id), Release.objects.get(pk=release_id)
@@ -117,10 +126,7 @@ def make(run: Run, member_id: int, release_id: int, entries: list[int], split: s
     reports, originals = {}, _originals(release, split)
     for done, (name, entry) in enumerate(chosen.items()):
         run.progress(done, len(chosen) + 1)
-        results = tuple(outcome.result for outcome in entry.outcomes.filter(split=split))
-        scores = selectors.scores(actor, entry, split)
-        gleu = corpus_gleu(originals, [result.original.prediction for result in results])
-        reports[name] = [replace(report_of(scores or {}), results=results, gleu=gleu)]
+        reports[name] = [_condensed(actor, entry, split, originals)]
     sees = sees_targets(actor, release)
     files = bundle(reports, f"Systems on {release}", in_full=sees, split=split)
     with ZipFile(packed := BytesIO(), "w", ZIP_DEFLATED) as archive:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from django.utils import timezone
 
 from spanlock.cases import Case
-from spanlock.extraction.workers import default_jobs
+from spanlock.extraction.workers import batches, default_jobs
 from spanlock.scoring import Report, Settings
 from spanlock.scoring.scorer import Progress, score
 from spanlock.scoring.settings import Respace
@@ -18,7 +18,7 @@ from spanlock.systems import predict
 from spanlock.systems.protocol import Identity
 from spanlock_server.audit.services import record
 from spanlock_server.evaluation import splits
-from spanlock_server.evaluation.models import Outcome, Output, Submission
+from spanlock_server.evaluation.models import Analysis, Outcome, Output, Submission
 from spanlock_server.jobs.models import Job, Queue
 from spanlock_server.jobs.running import Run
 from spanlock_server.jobs.services import JobType, cancel, enqueue
@@ -29,6 +29,7 @@ EXPLAIN = JobType("explain_score", Queue.BULK)
 # Progress is coarse, since the exact count of cached pairs would tell who has guessed a target.
 STEPS = 20
 PATIENCE_SECONDS = 0.25
+OUTCOMES_AT_ONCE = 500
 
 
 class _Part(NamedTuple):
@@ -103,15 +104,23 @@ def explain_submission(run: Run, submission_id: int) -> None:
         with run.finishing():
             start(EXPLAIN, Submission.objects.get(pk=submission_id))
         return
-    outcomes = [
+    outcomes = (
         Outcome.of(submission, part.split, number, result)
         for part in parts
         for number, result in zip(part.cases, reports[part.split].results, strict=True)
-    ]
+    )
+    # No page reads them until the submission is explained, so they can be stored in short turns.
+    with run.step():
+        Submission.objects.filter(pk=submission.pk).update(is_explained=False)
+        submission.outcomes.all().delete()
+    for batch in batches(outcomes, lambda _: 1, OUTCOMES_AT_ONCE):
+        with run.step():
+            Outcome.objects.bulk_create(batch)
+    analyses = [Analysis.of(submission, split, report) for split, report in reports.items()]
     with run.finishing():
         _store(submission, reports, is_explained=True)
-        submission.outcomes.all().delete()
-        Outcome.objects.bulk_create(outcomes, batch_size=500)
+        submission.analyses.all().delete()
+        Analysis.objects.bulk_create(analyses)
 
 
 def _explained(submission: Submission, part: _Part, progress: Progress) -> Report:

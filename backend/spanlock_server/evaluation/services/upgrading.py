@@ -10,8 +10,8 @@ from django.db.models import Q, QuerySet
 from spanlock.scoring.provenance import provenance_notes
 from spanlock.scoring.report import build_report
 from spanlock_server.evaluation import selectors, splits
-from spanlock_server.evaluation.models import Outcome, Submission
-from spanlock_server.evaluation.reports import SETTINGS
+from spanlock_server.evaluation.models import Analysis, Outcome, Submission
+from spanlock_server.evaluation.reports import SETTINGS, analyse
 from spanlock_server.evaluation.services import scoring
 from spanlock_server.jobs.models import Job, Queue
 from spanlock_server.jobs.running import Run
@@ -28,7 +28,7 @@ def ask(project_id: int) -> None:
     """Queue the job, if the project has such scores and it does not wait already."""
     if Job.objects.filter(project=project_id, kind=UPGRADE.name, state__in=Job.PENDING).exists():
         return
-    if _pooled(project_id).exists() or _without_causes(project_id).exists():
+    if any(find(project_id).exists() for find in (_pooled, _without_causes, _without_analysis)):
         enqueue(UPGRADE, project_id)
 
 
@@ -44,6 +44,9 @@ def upgrade_scores(run: Run) -> None:
             with run.step():
                 # A score that was made again meanwhile has its causes, and so is left alone.
                 lacking.filter(pk=pk).update(scores=scores)
+    unanalysed = _without_analysis(run.job.project_id).exclude(pk__in=pooled)
+    for submission in unanalysed:
+        _add_analyses(run, submission, unanalysed)
     with run.finishing():
         for submission in pooled.order_by("-is_published", "pk"):
             scoring.start_again(submission)
@@ -59,6 +62,21 @@ def _pooled(project_id: int) -> QuerySet[Submission]:
 def _without_causes(project_id: int) -> QuerySet[Submission]:
     lacks = Q(scores__has_key="crs") & ~Q(scores__has_key="causes")
     return Submission.objects.filter(lacks, release__project=project_id, is_explained=True)
+
+
+def _without_analysis(project_id: int) -> QuerySet[Submission]:
+    explained = Submission.objects.filter(release__project=project_id, is_explained=True)
+    return explained.exclude(pk__in=Analysis.objects.values("submission"))
+
+
+def _add_analyses(run: Run, submission: Submission, unanalysed: QuerySet[Submission]) -> None:
+    scored_on = (splits.chosen(submission.release), *submission.other_scores)
+    analyses = [analyse(submission, split) for split in scored_on]
+    with run.step():
+        # If it was scored again meanwhile, these are out of date.
+        unchanged = unanalysed.filter(pk=submission.pk, scored_at=submission.scored_at)
+        if unchanged.select_for_update(of=["self"]).exists():
+            Analysis.objects.bulk_create(analyses, ignore_conflicts=True)
 
 
 def _index_anew(run: Run, submission: Submission) -> None:
