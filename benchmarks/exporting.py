@@ -18,8 +18,8 @@ from tempfile import TemporaryDirectory
 
 import django
 
-from benchmarks.data import real_data
-from benchmarks.formats import CASES, filled_in, peak_megabytes
+from benchmarks.data import filled_in, real_data
+from benchmarks.formats import CASES, peak_megabytes
 from spanlock.files.inputs import InputFile
 from spanlock.formats import robustgec
 from spanlock.formats.corpus.sentences import Sentence

@@ -8,21 +8,18 @@ import os
 import time
 import tracemalloc
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
 from itertools import cycle, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.data import real_data
-from spanlock.cases import Approval, Case, Origin, Provenance, Variant
-from spanlock.edits import apply, diff
-from spanlock.files import spreadsheets
+from benchmarks.data import filled_in, real_data
+from spanlock.cases import Case
+from spanlock.files import spreadsheets, xlsx
 from spanlock.files.inputs import InputFile
 from spanlock.formats import jsonl, m2, para, reading, robustgec
 from spanlock.formats.corpus import rows
 from spanlock.formats.release.archive import write_release
 from spanlock.formats.release.card import ReleaseInfo
-from spanlock.locks import Lock, derive_target, touched
 
 CASES = 5_000
 WRITERS: dict[str, Callable[[Iterable[Case]], Iterator[bytes]]] = {
@@ -30,23 +27,9 @@ WRITERS: dict[str, Callable[[Iterable[Case]], Iterator[bytes]]] = {
     "JSONL": jsonl.write_jsonl,
     "M2": m2.write_m2,
     "CSV": lambda cases: spreadsheets.write_csv(rows.case_rows(cases)),
-    "XLSX": lambda cases: spreadsheets.write_xlsx(rows.case_rows(cases)),
+    "XLSX": lambda cases: xlsx.write_xlsx(rows.case_rows(cases)),
     "archive": lambda cases: write_release(cases, ReleaseInfo(name="timing", version="1")),
 }
-
-
-def filled_in(case: Case) -> Case:
-    """The case as a project would release it: every variant sound, and everything known."""
-    tokens = case.original.source.split()
-    edits = diff(tokens, case.original.target.split())
-    locks = tuple(Lock(edit.start, edit.end, edit.text, "R:OTHER") for edit in edits)
-    made = Provenance(Origin.PERSON, Approval.REVIEWED, "annotator-1")
-    variants = []
-    for variant in case.variants:
-        changes = tuple(e for e in diff(tokens, variant.source.split()) if not touched(e, locks))
-        source, target = apply(tokens, changes), derive_target(tokens, locks, changes)
-        variants.append(Variant(" ".join(source), " ".join(target), changes, made))
-    return replace(case, locks=locks, variants=tuple(variants))
 
 
 def peak_megabytes(items: Iterable[object]) -> float:

@@ -22,7 +22,8 @@ from spanlock.cli.main import main as spanlock
 from spanlock.errors import InputError
 from spanlock.files import limits
 from spanlock.files.inputs import InputFile
-from spanlock.files.spreadsheets import csv_line, write_xlsx
+from spanlock.files.spreadsheets import csv_line
+from spanlock.files.xlsx import write_xlsx
 from spanlock.files.zips import read_members, write_zip
 from spanlock.formats import reading, robustgec
 from spanlock.formats.corpus.preview import preview_corpus
@@ -74,7 +75,7 @@ def texts() -> None:
 
 
 def workbooks() -> None:
-    # XlsxWriter would take minutes, so the rows of a small workbook are repeated.
+    # To save time, the rows of a small workbook are repeated.
     small = b"".join(write_xlsx([HEADER, *real_pairs(4_000)]))
     members = read_members(InputFile.from_bytes("a.xlsx", small))
     parts = {str(path): [member.open().read()] for path, member in members.items()}

@@ -9,7 +9,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from spanlock.cases import Case, Pair, Variant
-from spanlock.files.spreadsheets import write_csv, write_xlsx
+from spanlock.files.spreadsheets import write_csv
+from spanlock.files.xlsx import write_xlsx
 from spanlock.formats.corpus.rows import case_rows
 from spanlock.formats.jsonl import to_json, write_jsonl
 from spanlock.formats.para import write_para

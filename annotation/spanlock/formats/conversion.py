@@ -7,7 +7,7 @@ from importlib.metadata import version
 
 from spanlock.cases import Case
 from spanlock.errors import InputError, Problem
-from spanlock.files import spreadsheets
+from spanlock.files import spreadsheets, xlsx
 from spanlock.files.problems import ProblemHandler, quoted
 from spanlock.files.shelf import Shelf
 from spanlock.formats import jsonl, m2, para
@@ -121,7 +121,7 @@ def _written(corpus: "_Corpus", form: Output) -> Iterator[bytes]:
         Output.JSON: lambda: _json_list(records),
         Output.CSV: lambda: spreadsheets.write_csv(table),
         Output.TSV: lambda: spreadsheets.write_csv(table, "\t"),
-        Output.XLSX: lambda: spreadsheets.write_xlsx(table),
+        Output.XLSX: lambda: xlsx.write_xlsx(table),
         Output.PARA: lambda: para.write_para(cases),
         Output.SOURCES: lambda: para.write_inputs(cases),
         Output.TARGETS: lambda: (f"{s.target}\n".encode() for c in cases for s in shown(c).samples),

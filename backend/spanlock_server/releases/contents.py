@@ -5,8 +5,8 @@ from typing import Any
 
 from spanlock.cases import Case
 from spanlock.errors import InputError
-from spanlock.files.spreadsheets import MAX_CELL_CHARACTERS
 from spanlock.files.workbooks import MAX_ROWS
+from spanlock.files.xlsx import is_too_long
 from spanlock.formats import m2
 from spanlock.formats.corpus import rows
 from spanlock.formats.release.statistics import Statistics
@@ -29,9 +29,7 @@ class Contents:
         self._subsets[case.subset].add(case)
         self._rows += len(case.samples)
         cells = (cell for row in rows.rows_of(case) for cell in row)
-        if self._rows > MAX_ROWS or (
-            len(line) > MAX_CELL_CHARACTERS and max(map(len, cells)) > MAX_CELL_CHARACTERS
-        ):
+        if self._rows > MAX_ROWS or (is_too_long(line) and any(map(is_too_long, cells))):
             self._unavailable["cases.xlsx"] = _TOO_LARGE
         for index, (sample, locks) in enumerate(
             zip(case.samples, m2.known_locks(case), strict=True)

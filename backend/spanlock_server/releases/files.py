@@ -8,7 +8,7 @@ from django.http import Http404, HttpResponseBase
 from django.utils.text import slugify
 
 from spanlock.cases import Case
-from spanlock.files import spreadsheets
+from spanlock.files import spreadsheets, xlsx
 from spanlock.formats import jsonl, m2, para
 from spanlock.formats.corpus import rows
 from spanlock_server.downloads import attachment
@@ -40,7 +40,8 @@ class Part:
         return selectors.cases(self.release, self.subset, self.split)
 
     def rows(self) -> spreadsheets.Rows:
-        return rows.case_rows(self.cases(), self.release.has_references, self.release.has_names)
+        records = selectors.records(self.release, self.subset, self.split)
+        return rows.record_rows(records, self.release.has_references, self.release.has_names)
 
     def inputs(self) -> Iterator[bytes]:
         """A case without an id goes by its number in the whole release."""
@@ -99,7 +100,7 @@ FILES = [
         "cases.xlsx",
         "The same table as an Excel workbook",
         _XLSX,
-        lambda part: spreadsheets.write_xlsx(part.rows()),
+        lambda part: xlsx.write_xlsx(part.rows()),
     ),
     File(
         "originals.m2",

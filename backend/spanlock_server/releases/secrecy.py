@@ -139,7 +139,14 @@ def keys_in(cases: Iterable[Case]) -> Iterator[Keys]:
 @lru_cache(maxsize=8)
 def _stored_keys(release: Release, checksum: str) -> Sequence[Keys]:
     records = map(json.loads, release.cases.values_list("line", flat=True).iterator(500))
-    return list(keys_in(map(jsonl.from_json, records)))
+    if release.language.by_character:  # Its lines are stored without spaces between the tokens.
+        return list(keys_in(map(jsonl.from_json, records)))
+    return list(map(_keys_of_record, records))
+
+
+def _keys_of_record(record: jsonl.Json) -> Keys:
+    targets = [record["target"], *record.get(jsonl.OTHER_TARGETS, ())]
+    return keys(record["source"], targets, [it["source"] for it in record["variants"]])
 
 
 @lru_cache(maxsize=256)  # Every release is asked for these, and most have few or none.
@@ -155,7 +162,9 @@ def given_away(
     `stored_as` is that release, if the project has it already.
     """
     others = [it for it in _ready(project) if it != stored_as]
-    wanted = list(cases) if others or is_hidden else []
+    if not (is_hidden or any(other.hides_targets for other in others)):
+        return None
+    wanted = list(cases)
     own = KeySets.of(wanted)
     shared: dict[Release, frozenset[int]] = {}
     shown, secret = set(own.neighbours if is_hidden else ()), set[int]()

@@ -5,7 +5,7 @@ from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 
 from spanlock.cases import Case
-from spanlock.formats.jsonl import from_json
+from spanlock.formats.jsonl import Json, from_json
 from spanlock_server.accounts.models import User
 from spanlock_server.projects.models import Member, Role
 from spanlock_server.projects.selectors import actor_for
@@ -64,7 +64,14 @@ def frozen(
     return release.cases.filter(**given).order_by("number")
 
 
+def records(
+    release: Release, subset: str | None = None, split: str | None = None
+) -> Iterator[Json]:
+    """The rows that `frozen` gives, as JSON objects. That is several times as fast as `cases`."""
+    lines = frozen(release, subset, split).values_list("line", flat=True)
+    return map(json.loads, lines.iterator(500))
+
+
 def cases(release: Release, subset: str | None = None, split: str | None = None) -> Iterator[Case]:
     """The rows that `frozen` gives, as the library's cases."""
-    lines = frozen(release, subset, split).values_list("line", flat=True)
-    return (from_json(json.loads(line)) for line in lines.iterator(500))
+    return map(from_json, records(release, subset, split))

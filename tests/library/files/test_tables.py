@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 
 from spanlock.files.inputs import InputFile
 from spanlock.files.options import OptionError
-from spanlock.files.spreadsheets import write_csv, write_xlsx
+from spanlock.files.spreadsheets import write_csv
+from spanlock.files.xlsx import write_xlsx
 from spanlock.formats import reading
 from spanlock.formats.corpus.preview import preview_corpus
 from spanlock.formats.corpus.sampling import with_locks
@@ -147,7 +148,9 @@ def test_json_lines_go_on_after_a_record_with_a_bare_line_break(read):
     assert [(s.source, s.line) for s in read(content)] == [("a", 1), ("b c", 2), ("d", 4)]
 
 
-@pytest.mark.parametrize("text", ["<r>a & b</r>", "=1+1", "a_x000D_b", "a\x07b", "007"])
+@pytest.mark.parametrize(
+    "text", ["<r>a & b</r>", "=1+1", "a_x000D_b", "_x0041_x0042_", "a\x07b", "007"]
+)
 def test_a_written_workbook_gives_its_text_back(read, text):
     assert read.pairs(b"".join(write_xlsx([("src", "tgt"), (text, "b")]))) == [(text, "b")]
 

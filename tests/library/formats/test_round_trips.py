@@ -11,7 +11,8 @@ from spanlock.cases import Approval, Case, Origin, Pair, Provenance, Variant
 from spanlock.edits import Edit, diff
 from spanlock.errors import InputError
 from spanlock.files.inputs import InputFile
-from spanlock.files.spreadsheets import write_csv, write_xlsx
+from spanlock.files.spreadsheets import write_csv
+from spanlock.files.xlsx import write_xlsx
 from spanlock.formats import reading
 from spanlock.formats.corpus.rows import case_rows
 from spanlock.formats.corpus.sentences import CorpusOptions

@@ -3,21 +3,20 @@
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import astuple
 from itertools import chain, compress, islice
+from operator import itemgetter
 from typing import Any
 
-from spanlock.cases import NAME_LISTS, Case, Variant
+from spanlock.cases import NAME_LISTS, Case
 from spanlock.files.problems import ProblemHandler, quoted
 from spanlock.files.records import is_storable_json
 from spanlock.files.tables import Table
 from spanlock.formats.corpus.sentences import Sentence
-from spanlock.formats.jsonl import OTHER_LOCKS, OTHER_TARGETS, from_json, read_jsonl
+from spanlock.formats.jsonl import OTHER_LOCKS, OTHER_TARGETS, Json, from_json, read_jsonl, to_json
 from spanlock.formats.para import label
-from spanlock.formats.spacing import respaced, shown, stated
+from spanlock.formats.spacing import respaced, stated
 from spanlock.languages import ENGLISH, get_language
 from spanlock.languages.codes import is_code
-from spanlock.locks import of_reference
 
 SPLIT = "split"
 MARKS = "uncorrected"
@@ -29,6 +28,9 @@ _CASE_COLUMNS = (
     *("origin", "approval", "author", "round", "assisted", "extra"),
     *("language", OTHER_TARGETS, OTHER_LOCKS, *NAME_LISTS),
 )
+_LOCK_KEYS = ("start", "end", "correction", "type")
+_EDIT_KEYS = ("start", "end", "text")
+_BLANK_ROW = dict.fromkeys(_CASE_COLUMNS, "")
 
 _encode = json.JSONEncoder(ensure_ascii=False, check_circular=False, sort_keys=True).encode
 
@@ -64,10 +66,16 @@ def case_rows(
     cases: Iterable[Case], has_references: bool = False, has_names: bool = False
 ) -> Iterator[Sequence[str]]:
     """The header, then a row for each original and each variant. See `case_table`."""
-    cases = iter(cases)
-    first = list(islice(cases, 1))
-    rows = chain.from_iterable(map(rows_of, chain(first, cases)))
-    language = first[0].language if first else ENGLISH.code
+    return record_rows(map(to_json, cases), has_references, has_names)
+
+
+def record_rows(
+    records: Iterator[Json], has_references: bool, has_names: bool
+) -> Iterator[Sequence[str]]:
+    """`case_rows` for cases as `to_json` gives them. Stored ones need not be checked again."""
+    first = list(islice(records, 1))
+    rows = chain.from_iterable(map(_rows_of, chain(first, records)))
+    language = first[0].get("language", ENGLISH.code) if first else ENGLISH.code
     yield from case_table(rows, language, has_references, has_names)
 
 
@@ -86,33 +94,37 @@ def case_table(
 
 def rows_of(case: Case) -> Iterator[Sequence[str]]:
     """One row for the original of `case`, and one for each variant, with every column."""
-    case = shown(case)
-    place = {"id": case.id, "subset": case.subset, SPLIT: case.split, "language": case.language}
-    for index, sample in enumerate(case.samples):
-        cells = _variant_cells(case.variants[index - 1]) if index else _original_cells(case)
-        cells |= place | {"sample": label(index), "source": sample.source, "target": sample.target}
-        cells[OTHER_TARGETS] = _listed(sample.other_targets)
-        yield [cells.get(name, "") for name in _CASE_COLUMNS]
+    return _rows_of(to_json(case))
 
 
-def _original_cells(case: Case) -> dict[str, str]:
-    cells = {"extra": _encode(dict(case.extra))} if case.extra else {}
-    if (locks := case.locks) is not None:
-        cells["locks"] = _encode(
-            [(x.start, x.end, x.correction, x.type) for x in of_reference(locks)]
-        )
-        cells[OTHER_LOCKS] = _listed([astuple(lock) for lock in locks if lock.reference])
+def _rows_of(record: Json) -> Iterator[Sequence[str]]:
+    blank = _BLANK_ROW | {name: record[name] for name in ("id", "subset", SPLIT)}
+    blank["language"] = record.get("language", ENGLISH.code)
+    for index, sample in enumerate([record, *record["variants"]]):
+        cells = blank | (_variant_cells(sample) if index else _original_cells(sample))
+        cells |= {"sample": label(index), "source": sample["source"], "target": sample["target"]}
+        cells[OTHER_TARGETS] = _listed(sample.get(OTHER_TARGETS, ()))
+        yield list(cells.values())
+
+
+def _original_cells(record: Json) -> dict[str, str]:
+    extra = {item["name"]: item["value"] for item in record["extra"]}
+    cells = {"extra": _encode(extra)} if extra else {}
+    if (locks := record["locks"]) is not None:
+        others = record.get(OTHER_LOCKS, ())
+        cells["locks"] = _encode(list(map(itemgetter(*_LOCK_KEYS), locks)))
+        cells[OTHER_LOCKS] = _listed(list(map(itemgetter(*_LOCK_KEYS, "reference"), others)))
     return cells
 
 
-def _variant_cells(variant: Variant) -> dict[str, str]:
+def _variant_cells(variant: Json) -> dict[str, str]:
     cells = {}
-    if (edits := variant.perturbation) is not None:
-        cells["perturbation"] = _encode([(edit.start, edit.end, edit.text) for edit in edits])
-    if by := variant.provenance:
-        cells |= {"origin": by.origin, "approval": by.approval, "author": by.author}
-        cells |= {"round": str(by.round), "assisted": str(by.assisted).lower()}
-        cells |= {key: _listed(names) for key, names in by.names.items()}
+    if (edits := variant["perturbation"]) is not None:
+        cells["perturbation"] = _encode(list(map(itemgetter(*_EDIT_KEYS), edits)))
+    if by := variant["provenance"]:
+        cells |= {"origin": by["origin"], "approval": by["approval"], "author": by["author"]}
+        cells |= {"round": str(by["round"]), "assisted": str(by["assisted"]).lower()}
+        cells |= {key: _listed(by[key]) for key in NAME_LISTS if key in by}
     return cells
 
 
@@ -157,14 +169,13 @@ def _case_json(group: Sequence[Mapping[str, str]]) -> dict[str, object]:
     language = cell if is_code(cell := original.get("language", "")) else ENGLISH.code
     known = [name for name in _CASE_COLUMNS if name != "language" or stated(language)]
     extra |= {name: cell for name, cell in original.items() if cell and name not in known}
-    lock_keys = ("start", "end", "correction", "type")
     return {
         **original,
         "format_version": None,
         "language": language,
-        "locks": _spans(original, "locks", lock_keys),
+        "locks": _spans(original, "locks", _LOCK_KEYS),
         OTHER_TARGETS: _parsed(original, OTHER_TARGETS, list),
-        OTHER_LOCKS: _spans(original, OTHER_LOCKS, (*lock_keys, "reference")) or [],
+        OTHER_LOCKS: _spans(original, OTHER_LOCKS, (*_LOCK_KEYS, "reference")) or [],
         "extra": [{"name": name, "value": value} for name, value in extra.items()],
         "variants": [_variant_json(row) for row in variants],
     }
@@ -181,7 +192,7 @@ def _variant_json(row: Mapping[str, str]) -> dict[str, object]:
     return {
         **row,
         OTHER_TARGETS: _parsed(row, OTHER_TARGETS, list),
-        "perturbation": _spans(row, "perturbation", ("start", "end", "text")),
+        "perturbation": _spans(row, "perturbation", _EDIT_KEYS),
         "provenance": provenance if row.get("origin") else None,
     }
 

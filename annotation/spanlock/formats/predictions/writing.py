@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import PurePath
 
 from spanlock.files.inputs import unpacked_name
-from spanlock.files.spreadsheets import write_csv, write_xlsx
+from spanlock.files.spreadsheets import write_csv
+from spanlock.files.xlsx import write_xlsx
 from spanlock.files.zips import write_zip
 from spanlock.formats.jsonl import json_line
 

@@ -11,7 +11,7 @@ import pyarrow.parquet
 import pytest
 
 from spanlock.errors import InputError
-from spanlock.files.spreadsheets import write_xlsx
+from spanlock.files.xlsx import write_xlsx
 
 HEADER = ("source", "target")
 TRIES = 12

@@ -16,7 +16,7 @@ import xlsxwriter
 from spanlock.errors import InputError
 from spanlock.files import limits
 from spanlock.files.options import OptionError
-from spanlock.files.spreadsheets import write_xlsx
+from spanlock.files.xlsx import write_xlsx
 from spanlock.formats.corpus.sentences import CorpusOptions
 
 

@@ -16,7 +16,8 @@ import pytest
 from spanlock.cases import Pair
 from spanlock.errors import InputError
 from spanlock.files.inputs import InputFile
-from spanlock.files.spreadsheets import write_csv, write_xlsx
+from spanlock.files.spreadsheets import write_csv
+from spanlock.files.xlsx import write_xlsx
 from spanlock.files.zips import write_zip
 from spanlock.formats.benchmarks import read_benchmark_path
 from spanlock.formats.jsonl import write_inputs_jsonl, write_jsonl
