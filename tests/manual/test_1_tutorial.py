@@ -49,7 +49,7 @@ def create_project(step, page):
     )
     name, username = step.code
     click(page, new)
-    page.get_by_label("Name").fill(name)
+    page.get_by_role("textbox", name="Name", exact=True).fill(name)
     for size in (alone, team):
         page.get_by_role("radio", name=re.compile(rf"^{size}\b")).check()
     click(page, create, settings)
@@ -126,7 +126,7 @@ def submit(step, page, folder, figures):
     start, upload = step.labels
     click(page, start)
     page.set_input_files("[name=file]", folder / step.code[0])
-    page.get_by_label("Name").fill("Two rules")
+    page.get_by_role("textbox", name="Name", exact=True).fill("Two rules")
     click(page, upload)
     for figure in figures:
         expect(page.get_by_role("main")).to_contain_text(figure)
