@@ -139,7 +139,7 @@ def test_a_worker_who_is_let_back_in_skips_a_case_for_good(embedded_server, visi
     study = publish(project, platform, 1, cases=5)
     visit(embedded_server, None, f"{platform.url}/start/5f1c").get_by_text("I agree").click()
     admin = visit(embedded_server, "admin", f"/{project.path}studies/{study['id']}/")
-    admin.get_by_role("link", name="Let back in").click()
+    admin.get_by_role("link", name="Make a sign-in link").click()
     admin.get_by_role("button", name="Create the link").click()
     page = visit(embedded_server, None, admin.locator("#link").input_value())
     page.get_by_role("button", name="Continue in this browser").click()

@@ -26,13 +26,12 @@ def checklist(project: Project) -> list[Step]:
     why = f" ({reviewers} review it, and one decides if they disagree)" if reviewers > 1 else ""
     review = f"Add reviewers: at least {needed} besides the author of a variant{why}"
     has_complete_case = project.cases.filter(stage="complete").exists()
+    has_annotators = bool(annotators) or project.studies.filter(role=Role.ANNOTATOR).exists()
     steps = [
         Step(
             "Import a corpus of sentences and their corrections", "corpora", project.cases.exists()
         ),
-        Step(
-            "Add annotators: invite people, or give yourself the role", "people", bool(annotators)
-        ),
+        Step("Add annotators: invite people, or give yourself the role", "people", has_annotators),
         *([Step(review, "people", others >= needed)] if project.review_share else []),
         Step("Complete the first case", "cases", has_complete_case),
         Step("Freeze the complete cases as a release", "releases", project.releases.exists()),

@@ -59,7 +59,9 @@ class Project(models.Model):
     )
     guidelines = models.TextField(
         max_length=50_000,
-        help_text="Annotators and reviewers read these. You can use Markdown, but not HTML.",
+        help_text="Annotators and reviewers read these. You can use Markdown, but not HTML. "
+        "The default text has a Chinese translation. Once you change the text, everyone sees "
+        "only what you wrote.",
     )
     is_demo = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=timezone.now)
@@ -128,7 +130,7 @@ class Project(models.Model):
         72,
         1,
         720,
-        "How long a returned or reassigned case waits for its person. Applies to cases that are "
+        "How long a returned or reassigned case stays reserved. Applies to cases that are "
         "returned from now on.",
     )
     requires_qualification = models.BooleanField(
@@ -166,7 +168,7 @@ class Project(models.Model):
         "reviewer's next test.",
     )
     gold_minimum = _setting(
-        "test variants needed before a pause",
+        "minimum tests before a reviewer can be paused",
         15,
         1,
         1000,
@@ -337,6 +339,12 @@ class Member(models.Model):
         return f"{self.model_name} (model)" if self.is_model else self.user.username
 
     @property
+    def state_label(self) -> str:
+        """A crowd worker's membership ends with their work, also when nobody removed them."""
+        has_left = self.quota is not None and self.state == self.State.REMOVED
+        return "No longer in the study" if has_left else self.get_state_display()
+
+    @property
     def is_model(self) -> bool:
         return bool(self.model_kind)
 
@@ -394,7 +402,7 @@ class Question(models.Model):
     """One item of the qualification test: is this variant of this original valid?"""
 
     class Answer(models.TextChoices):
-        SOUND = "sound", gettext_lazy("Valid: correct and faithful")
+        SOUND = "sound", gettext_lazy("Valid: it adds no error, and the locked error stays")
         INCORRECT = "incorrect", gettext_lazy("Not correct: it adds an error")
         UNFAITHFUL = (
             "unfaithful",

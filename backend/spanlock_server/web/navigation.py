@@ -51,7 +51,10 @@ def tabs(actor: Member, path: str) -> list[Tab]:
     if actor.is_annotator:
         found.append(page("annotate", _("Annotate")))
     if actor.is_reviewer:
-        found += [page("review", _("Review")), page("adjudicate", _("Adjudicate"))]
+        found.append(page("review", _("Review")))
+        disputes = page("adjudicate", _("Adjudicate"))
+        if actor.project.reviewers_per_variant > 1 or disputes.waiting or disputes.is_current:
+            found.append(disputes)
     if actor.is_admin:
         for label, routes in _GROUPS.items():
             found.append(_group(label, [page(*item) for item in routes.items()]))

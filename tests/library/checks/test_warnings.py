@@ -14,6 +14,7 @@ from spanlock.locks import Lock
 
 DOUBTED = [
     ("misspelling", "We saw a [big>beautifull] lake ."),
+    ("misspelling", "We swam in the [river>河] ."),
     ("misspelling", "They [never>dont] swim here ."),
     ("misspelling", "We flew to [Germany>Germny] last year ."),
     ("misspelling", "Trains are faster [than>then] buses ."),
@@ -167,3 +168,8 @@ def test_a_sentence_whose_target_is_empty_can_be_perturbed():
 def test_the_article_follows_the_sound_and_not_the_letter(article, examples):
     found = {word: lexicon.article_for(word) for word in examples.split()}
     assert found == dict.fromkeys(found, article)
+
+
+def test_a_changed_word_of_time_is_named_as_it_was_in_the_original():
+    found = warnings(*draft("We {visit>visited>R:VERB:TENSE} her [yesterday>tomorrow] ."))
+    assert "depends on “yesterday”" in next(it.detail for it in found if it.code == "lock_cue")

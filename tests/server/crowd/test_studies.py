@@ -268,3 +268,18 @@ def test_a_worker_who_failed_in_one_study_cannot_join_another(lab):
     visitor = Visitor(make(lab))
     assert "another study" in visitor.post(visitor.link, {"consent": "yes"}).text
     assert Worker.objects.count() == 1
+
+
+def test_the_overview_knows_of_an_open_study_and_of_workers_who_have_finished(lab):
+    lab.add_cases(*[PAIR] * 3)
+    lab.project.members.update(is_annotator=False)
+    study = make(lab)
+    worker = Visitor(study).join()
+    worker.annotate()
+    worker.annotate()
+    assert worker.codes(study) == ["code_completed"]
+    overview = browser(lab.admin).get("/projects/lab/").text
+    assert "Nobody can annotate 1 case. New workers can take this work" in overview
+    people = browser(lab.admin).get("/projects/lab/people/").text
+    assert "No longer in the study" in people
+    assert ">Removed<" not in people

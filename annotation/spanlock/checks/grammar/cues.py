@@ -94,7 +94,8 @@ def _tells_time(word: Token) -> bool:
 def _time_cues(step: Step) -> list[Token]:
     """Words of time that came or went, and verbs that gave way to another tense."""
     old, new = ({word.lower_: word for word in words} for words in (step.old, step.new))
-    came_or_went = [(old | new)[text] for text in sorted(old.keys() ^ new.keys())]
+    came_or_went = [old[text] for text in sorted(old.keys() - new.keys())]
+    came_or_went += [new[text] for text in sorted(new.keys() - old.keys())]
     cues = list(filter(_tells_time, came_or_went))
     was, now = ({tense(word) for word in words} - {None} for words in (step.old, step.new))
     if was and now and was.isdisjoint(now):

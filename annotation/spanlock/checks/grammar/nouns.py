@@ -64,9 +64,11 @@ def a_or_an(sentence: Doc) -> Iterator[Fault]:
         is_label = word.pos_ == "CCONJ" or (len(word) == 1 and word.is_lower)  # “a or b”
         if right and right != article.lower_ and not is_label:
             detail = _(
-                "Write “%(right)s”, not “%(wrong)s”.",
-                right=f"{right} {word}",
-                wrong=f"{article} {word}",
+                "“%(word)s” needs “%(right)s” before it, not “%(wrong)s”."
+                " If that article is locked, choose another word.",
+                word=word,
+                right=right,
+                wrong=article,
             )
             yield Fault("a_an", detail, around(article, word))
 

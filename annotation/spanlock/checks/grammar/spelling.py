@@ -1,6 +1,7 @@
 """Rules about how words are written."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -51,6 +52,9 @@ def unknown_words(change: Change) -> Iterator[Fault]:
     known = {word.lower_ for word in change.before}
     for step in change.steps:
         for word in step.new:
+            if word.lower_ not in known and not _is_latin(word.text):
+                detail = _("“%(word)s” is not written in Latin letters.", word=word)
+                yield Fault("misspelling", detail, around(word))
             if word.lower_ in known or not SPELT_OUT.fullmatch(word.text) or _is_spelt_well(word):
                 continue
             # An unknown word with a capital is a name, unless it garbles the word that it replaces.
@@ -58,6 +62,10 @@ def unknown_words(change: Change) -> Iterator[Fault]:
             meant = lexicon.nearest_word(word.text)
             if word.is_lower or is_garbled or (word.i == 0 and meant and word.pos_ != "PROPN"):
                 yield Fault("misspelling", _not_in_dictionary(word, meant), around(word))
+
+
+def _is_latin(word: str) -> bool:
+    return all("LATIN" in unicodedata.name(letter, "") for letter in word if letter.isalpha())
 
 
 def _not_in_dictionary(word: Token, meant: str | None) -> str:

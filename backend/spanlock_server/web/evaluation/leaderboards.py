@@ -133,7 +133,7 @@ def _plot(standings: Standings, stability: str) -> dict[str, Any] | None:
                 "label": label,
                 "order": place,
             }
-            families[row.submission.family or "other"].append(point)
+            families[row.submission.family or "No family given"].append(point)
     if not families:
         return None
     points = [point for family in families.values() for point in family]

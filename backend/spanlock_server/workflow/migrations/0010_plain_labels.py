@@ -20,7 +20,7 @@ class Migration(migrations.Migration):
                     ("adjudication", "In adjudication"),
                     ("complete", "Complete"),
                     ("flagged", "Flagged"),
-                    ("relocking", "Finding its errors again"),
+                    ("relocking", "Updating locks"),
                     ("retired", "Retired"),
                 ],
                 db_default="open",

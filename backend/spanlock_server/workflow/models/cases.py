@@ -23,7 +23,7 @@ class Stage(models.TextChoices):
     ADJUDICATION = "adjudication", "In adjudication"
     COMPLETE = "complete", "Complete"
     FLAGGED = "flagged", "Flagged"
-    RELOCKING = "relocking", "Finding its errors again"
+    RELOCKING = "relocking", "Updating locks"
     RETIRED = "retired", "Retired"
 
 

@@ -29,6 +29,7 @@ WHO_IS_EXCLUDED = {
     Activity.REVIEW: "People cannot review their own variants, or the same variant twice.",
     Activity.ADJUDICATION: "This needs a reviewer who did not write or review the variant.",
 }
+STUDY_IS_OPEN = "New workers can take this work, as long as your open study has free places."
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,7 +61,9 @@ def notices(actor: Member) -> list[Notice]:
         stuck = eligibility.stuck(project, kind)
         if count := stuck.count():
             named = list(stuck[:CASES_NAMED])
-            summary = f"Nobody can {VERBS[kind]} {_counted(count, 'case')}. {rule}"
+            is_hiring = project.studies.filter(role=kind.role, state="open").exists()
+            why = STUDY_IS_OPEN if is_hiring and kind is not Activity.ADJUDICATION else rule
+            summary = f"Nobody can {VERBS[kind]} {_counted(count, 'case')}. {why}"
             ids, ways = [case.pk for case in named], remedies(actor, kind, named)
             next_step = _next_step(project, kind, count)
             found.append(Notice(f"no_one_for_{kind}", count, summary, ids, ways, next_step))

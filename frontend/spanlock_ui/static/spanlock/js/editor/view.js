@@ -58,7 +58,8 @@ export class View {
     const found = state.work.variants.map((slot, row) => (slot.accepted ? [] : findingsOf(row)));
     for (const row of this.rows)
       row.draw(state, variants[row.index], found[row.index], effectsOf(row.index));
-    const isWarned = found.flat().some(({ level }) => level === "warning");
+    const levels = new Set(found.flat().map(({ level }) => level));
+    const isWarned = levels.has("warning") && !levels.has("refusal");
     fill(byId("submit-label"), isWarned ? gettext("Submit anyway") : gettext("Submit"));
     byId("undo").toggleAttribute("disabled", !state.past.length && state.typing === null);
     byId("redo").toggleAttribute("disabled", !state.future.length);
