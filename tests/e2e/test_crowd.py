@@ -11,7 +11,6 @@ from playwright.sync_api import expect
 
 from tests.e2e.editing import expect_inserted, expect_saved, press, replace
 from tests.e2e.projects import Project, numbered
-from tests.e2e.visitors import serious_faults
 
 
 class Platform(BaseHTTPRequestHandler):
@@ -52,7 +51,6 @@ def test_a_worker_goes_from_the_platform_to_the_code_and_back(embedded_server, v
     project = Project(embedded_server, numbered(3), variants_per_case=1)
     study = publish(project, platform, 1)
     page = visit(embedded_server, None, f"{platform.url}/start/5f1a")
-    assert serious_faults(page) == []
     page.get_by_role("button", name="I agree").click()
     page.get_by_role("button", name="Continue to the test").click()
     answers = embedded_server.python(

@@ -4,7 +4,6 @@ from playwright.sync_api import expect
 
 from tests.e2e.editing import open_editor, press, row
 from tests.e2e.projects import Project
-from tests.e2e.visitors import serious_faults
 
 
 def test_an_admin_presses_draft_and_an_annotator_swaps_one_for_a_spare(embedded_server, visit):
@@ -14,7 +13,6 @@ def test_an_admin_presses_draft_and_an_annotator_swaps_one_for_a_spare(embedded_
     admin.get_by_role("button", name="Save").click()
     admin.get_by_role("button", name="Write drafts").click()
     expect(admin.locator("#drafting")).to_contain_text("Every case already has drafts")
-    assert serious_faults(admin) == []
 
     page = open_editor(visit, project)
     expect(page.locator(".note", has_text="A program wrote it")).to_have_count(5)

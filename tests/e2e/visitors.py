@@ -22,7 +22,8 @@ _cookies = {}
 
 
 def launch(playwright):
-    program = find("chromium", "chromium-browser", "google-chrome")
+    """The headless shell comes first: a full browser spends seconds on each window's toolbar."""
+    program = find("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
     if not program and not Path(playwright.chromium.executable_path).exists():
         missing("Chromium")
     return playwright.chromium.launch(executable_path=program)

@@ -4,7 +4,6 @@ import subprocess
 import sys
 from contextlib import chdir
 from pathlib import Path
-from shutil import which
 
 import errant
 import pytest
@@ -16,6 +15,7 @@ from spanlock.cli import errant_robustgec
 from spanlock.cli.main import main
 from spanlock.extraction import pipeline
 from spanlock.formats.para import label, write_para
+from tests.e2e.visitors import launch
 
 M2 = """\
 S This are a example of sentence .
@@ -228,7 +228,7 @@ def test_the_html_report_draws_its_charts_offline_and_keeps_text_as_text():
     Path("out.txt").write_text(Path("out.txt").read_text().replace("bus", "<img/src=x>"))
     spanlock("score para.txt out.txt --tokenize none --html report.html")
     with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=which("chromium")).new_page()
+        page = launch(playwright).new_page()
         events = []
         page.on("request", lambda request: events.append(request.url))
         page.on("pageerror", lambda error: events.append(error))
