@@ -33,6 +33,14 @@ class Assistant(models.Model):
         related_name="+",
         help_text="The last case whose original a target was given.",
     )
+    tried_to = models.ForeignKey(
+        Variant,
+        models.SET_NULL,
+        null=True,
+        blank=True,
+        related_name="+",
+        help_text="Up to here, a target has a trial for each variant that is or may be accepted.",
+    )
 
     input_tokens = models.PositiveBigIntegerField(default=0)
     output_tokens = models.PositiveBigIntegerField(default=0)
@@ -72,8 +80,17 @@ class Trial(models.Model):
     assistant = models.ForeignKey(Assistant, models.CASCADE, related_name="trials", db_index=False)
     variant = models.ForeignKey(Variant, models.CASCADE, related_name="trials")
     breaks = models.BooleanField(null=True, help_text="Null if the system did not answer.")
+    is_due = models.BooleanField(
+        db_default=False, default=False, help_text="It is to be made, once the variant is accepted."
+    )
 
     class Meta:
+        indexes = [
+            models.Index(fields=["assistant", "breaks"], name="trial_breaks"),
+            models.Index(
+                fields=["assistant", "variant"], name="trial_due", condition=models.Q(is_due=True)
+            ),
+        ]
         constraints = [models.UniqueConstraint(fields=["assistant", "variant"], name="tried_once")]
 
     def __str__(self) -> str:

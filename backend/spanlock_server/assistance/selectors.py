@@ -4,11 +4,11 @@ from collections import Counter
 from dataclasses import dataclass
 from datetime import timedelta
 
-from django.db.models import Count, Q, TextChoices
+from django.db.models import Count, QuerySet, TextChoices
 from django.utils import timezone
 
 from spanlock_server.assistance import calling
-from spanlock_server.assistance.models import Assistant
+from spanlock_server.assistance.models import Assistant, Trial
 from spanlock_server.assistance.services import drafting
 from spanlock_server.assistance.systems import METHODS
 from spanlock_server.errors import GoneError
@@ -105,9 +105,18 @@ def overview(actor: Member) -> Overview:
 def systems_under_test(actor: Member) -> list[SystemUnderTest]:
     """The project's systems under test, each with the share of variants that break it."""
     actor.require(Role.ADMIN)
-    accepted = Q(trials__variant__status=Status.ACCEPTED, trials__breaks__isnull=False)
-    named = actor.project.assistants.filter(role=Assistant.Role.TARGET).annotate(
-        tried=Count("trials", filter=accepted),
-        broken=Count("trials", filter=accepted & Q(trials__breaks=True)),
-    )
-    return [SystemUnderTest(it, Share(it.broken, it.tried)) for it in named.order_by("pk")]
+    if not (systems := list(actor.project.assistants.filter(role=Assistant.Role.TARGET))):
+        return []
+    # Nearly every tried variant is still accepted, so it is quicker to take off those that are not.
+    others = actor.project.variants.exclude(status=Status.ACCEPTED)
+    outdated = _tally(Trial.objects.filter(variant__in=others))
+    counts = _tally(Trial.objects.filter(assistant__in=systems)) - outdated
+    return [
+        SystemUnderTest(it, Share(counts[it.pk, True], counts[it.pk, True] + counts[it.pk, False]))
+        for it in systems
+    ]
+
+
+def _tally(trials: QuerySet[Trial]) -> Counter[tuple[int, bool | None]]:
+    groups = trials.values_list("assistant", "breaks").annotate(n=Count("*"))
+    return Counter({(system, breaks): count for system, breaks, count in groups})

@@ -46,6 +46,8 @@ def dispatch(project_id: int | None = None) -> None:
     for assistant in assistants.select_related("project"):
         if assistant.role == Assistant.Role.REVIEWER:
             reviewing.free_stalled(assistant)
+        elif assistant.role == Assistant.Role.TARGET:
+            under_test.move_past_tried(assistant)
         kind, waits, _ = WORK[assistant.role]
         unfinished = calling.jobs_of(assistant).filter(queue=Queue.MODELS)
         if not unfinished.exists() and waits(assistant):

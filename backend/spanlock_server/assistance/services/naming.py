@@ -59,7 +59,7 @@ def name(actor: Member, role: Assistant.Role, model: Model) -> Assistant:
         calling.end_calls(former)
     if former and all(getattr(former, it) == getattr(assistant, it) for it in SETTINGS):
         others.filter(pk=former.pk).update(**keys.sealed_fields(model.endpoint, model.api_key))
-        former.trials.filter(breaks=None).delete()
+        former.trials.filter(breaks=None).update(is_due=True)
         assistant = others.get(pk=former.pk)
     else:
         if former:
@@ -80,7 +80,7 @@ def try_again(actor: Member, assistant: Assistant) -> None:
     actor.require(Role.ADMIN)
     lock_project(actor.project_id)
     calling.end_calls(assistant)
-    assistant.trials.filter(breaks=None).delete()
+    assistant.trials.filter(breaks=None).update(is_due=True)
     dispatching.queue_test_question(assistant)
 
 

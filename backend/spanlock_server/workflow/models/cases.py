@@ -100,6 +100,11 @@ class Case(models.Model):
                 name="case_corrected",
                 condition=Q(is_corrected=True, places_left__gt=0),
             ),
+            models.Index(
+                fields=["project", "stage", "id"],
+                name="case_unranked",
+                condition=Q(is_corrected=None, stage=Stage.OPEN),
+            ),
         ]
 
     def __str__(self) -> str:
@@ -223,6 +228,16 @@ class Variant(models.Model):
             models.Index(
                 fields=["project", "author", "round_number", "status", "approval", "case"],
                 name="variant_fate",
+            ),
+            models.Index(
+                fields=["project", "id"],
+                name="variant_accepted",
+                condition=Q(status=Status.ACCEPTED),
+            ),
+            models.Index(
+                fields=["project", "screening", "status", "case"],
+                name="variant_screened",
+                condition=~Q(screening=""),
             ),
         ]
         constraints = [
