@@ -147,7 +147,10 @@ test("the slash waits for one letter, and anything else calls it off", () => {
   const press = (state, key) => actionFor({ key }, state, {});
   assert.deepEqual(press(after("slash"), "t"), { type: "seek", letter: "t" });
   assert.equal(press(after("slash", at(8)), "t"), undefined);
-  assert.match(after("slash", { type: "seek", letter: "z" }).refusal, /No word that you can change/);
+  assert.match(
+    after("slash", { type: "seek", letter: "z" }).refusal,
+    /No word that you can change/,
+  );
 });
 
 test("undo follows the letter on Latin layouts, and the key's place on others", () => {
