@@ -204,13 +204,15 @@ class Site:
             wanted += [
                 pid for file in process.glob("task/*/children") for pid in file.read_text().split()
             ]
-            name = re.search(
-                r"serve\0|gunicorn|\bbeat|(?<=--queues=)[\w,]+|$", (process / "cmdline").read_text()
+            # The children of this checkout name themselves. A baseline's have a command line.
+            known = re.search(
+                r"gunicorn|\bbeat|(?<=--queues=)[\w,]+", (process / "cmdline").read_text()
             )
-            yield name[0].strip("\0") or "child", process
+            name = known[0] if known else (process / "comm").read_text().strip()
+            yield name.replace("gunicorn", "web server"), process
 
     def web_cpu_seconds(self) -> float:
-        stats = [(it / "stat").read_text() for name, it in self.processes() if name == "gunicorn"]
+        stats = [(it / "stat").read_text() for name, it in self.processes() if name == "web server"]
         ticks = (int(field) for stat in stats for field in stat.rpartition(")")[2].split()[11:13])
         return sum(ticks) / os.sysconf("SC_CLK_TCK")
 

@@ -116,7 +116,8 @@ def _worker_seconds(server: Server) -> float:
         with suppress(OSError):
             fields = stat.read_text().rpartition(")")[2].split()
             is_ours = int(fields[1]) == server.process.pid
-            if is_ours and b"=bulk" in stat.with_name("cmdline").read_bytes():
+            names = stat.with_name("comm").read_text() + stat.with_name("cmdline").read_text()
+            if is_ours and ("bulk worker" in names or "=bulk" in names):
                 return sum(map(int, fields[11:15])) / os.sysconf("SC_CLK_TCK")
     return math.nan
 

@@ -1,5 +1,6 @@
 """The `spanlock-server` command."""
 
+import gc
 import os
 import sys
 from contextlib import suppress
@@ -15,6 +16,7 @@ from spanlock_server.operations import schema
 
 def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "spanlock_server.config.settings")
+    gc.set_threshold(20_000)  # Most of what start-up makes is kept, so there is little to collect.
     try:
         execute_from_command_line(["spanlock-server", *sys.argv[1:]])
     except (ImproperlyConfigured, RefusedError, SpanlockError) as error:
@@ -26,3 +28,5 @@ def main() -> None:
             if advice := schema.advice():
                 sys.exit(f"Error: {advice}")
         sys.exit(f"Error from the database: {error}")
+    finally:
+        gc.freeze()  # Python would search every module for garbage as it exits.

@@ -1,13 +1,13 @@
 import errno
 import socket
-import sys
 import time
 from argparse import ArgumentParser
 from http.client import HTTPConnection, HTTPException
+from importlib import import_module
 from typing import Any
 
 from django.conf import settings
-from django.core.management import BaseCommand, CommandError, call_command
+from django.core.management import BaseCommand, CommandError
 from django.db import connections
 from django.urls import reverse
 
@@ -16,7 +16,9 @@ from spanlock.extraction.model import model_path
 from spanlock_server.accounts import first_admin
 from spanlock_server.accounts.services import make_demo_link
 from spanlock_server.demo.loading import demo_accounts, load_demo
+from spanlock_server.jobs.celery import app
 from spanlock_server.jobs.models import Queue
+from spanlock_server.operations import schema
 from spanlock_server.operations.folder_lock import FolderLock
 from spanlock_server.operations.supervisor import Program, Supervisor
 
@@ -44,13 +46,16 @@ class Command(BaseCommand):
             )
         lock = FolderLock(settings.DATA_DIR)
         listener = listen(port)
+        listener.set_inheritable(True)
         port = listener.getsockname()[1]
         lock.announce(f"http://{HOST}:{port}")
         model_path()
         do_without_torch()
-        call_command("migrate", verbosity=0)
+        schema.update()
         if demo:
             load_demo(say=self.stderr.write)
+        load_shared_code()
+        connections.close_all()
         with Supervisor(programs(listener), lock.descriptor) as supervisor:
             while not supervisor.stopping and not answers(port):
                 supervisor.revive()
@@ -93,6 +98,13 @@ def listen(port: int) -> socket.socket:
         raise CommandError(f"Port {port} {cause}. Choose another with --port.") from error
 
 
+def load_shared_code() -> None:
+    """Import once what each child would import. spaCy is left to those that come to need it."""
+    app.loader.import_default_modules()
+    for module in (settings.ROOT_URLCONF, "celery.bin.celery", "celery.apps.worker"):
+        import_module(module)
+
+
 def answers(port: int) -> bool:
     connection = HTTPConnection(HOST, port, timeout=1)
     try:
@@ -106,9 +118,9 @@ def answers(port: int) -> bool:
 
 
 def programs(listener: socket.socket) -> list[Program]:
-    celery = [sys.executable, "-m", "celery", "--quiet", "-A", "spanlock_server.config.celery"]
+    celery = ["celery", "--quiet", "-A", "spanlock_server.config.celery"]
     worker = [*celery, "worker", "--without-gossip", "--without-mingle", "--without-heartbeat"]
-    web = [sys.executable, "-m", "gunicorn", "--config=python:spanlock_server.config.gunicorn"]
+    web = ["gunicorn", "--config=python:spanlock_server.config.gunicorn"]
     web += [f"--bind=fd://{listener.fileno()}", "--graceful-timeout=1"]
     # A run must not hold up suggestions. Where none is allowed, a worker for runs would only idle.
     runs_models = (
@@ -120,7 +132,7 @@ def programs(listener: socket.socket) -> list[Program]:
     # people wait for a job that holds the write lock, so it must not be starved.
     bulk_niceness = 10 if connections["default"].vendor == "sqlite" else 19
     return [
-        Program("web server", web, pass_fds=[listener.fileno()]),
+        Program("web server", web),
         Program("review worker", [*worker, f"--queues={Queue.CHECKS},schedule"], niceness=10),
         Program("bulk worker", [*worker, f"--queues={Queue.BULK}"], niceness=bulk_niceness),
         Program("suggestion worker", [*worker, f"--queues={others}"], niceness=15),
