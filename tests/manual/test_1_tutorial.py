@@ -130,8 +130,6 @@ def submit(step, page, folder, figures):
     click(page, upload)
     for figure in figures:
         expect(page.get_by_role("main")).to_contain_text(figure)
-    # The page reloads when its details arrive, which would cancel a click on a link.
-    expect(page.get_by_role("progressbar")).to_have_count(0)
     page.get_by_role("link", name="Leaderboard of").click()
     expect(page.get_by_role("rowheader")).to_contain_text(["Two rules", "Identity baseline"])
 

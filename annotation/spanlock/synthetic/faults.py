@@ -1,6 +1,7 @@
 """Variants spoiled on purpose, to find out whether a reviewer reads.
 
 The errors come from `english_faults` in English, and from `mistakes` in any other language.
+A corpus's own mistakes are mostly misspellings, so English keeps its rules for errors of grammar.
 """
 
 from collections.abc import Sequence

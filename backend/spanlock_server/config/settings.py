@@ -255,7 +255,7 @@ MODEL_MINUTES: float = env.float("SPANLOCK_MODEL_MINUTES", 360)
 
 # Jobs. The database is the record and a message only a nudge, so publishing gives up at once when
 # the broker is away: the sweep sends the message later. Leases do the work of late acks, and the
-# watchdog that of time limits; docs/operations.md has the reasons.
+# watchdog that of time limits; docs/architecture.md has the reasons.
 
 JOB_LEASE_SECONDS: int = env.int("SPANLOCK_JOB_LEASE_SECONDS", 30)
 JOB_STALL_SECONDS: float = env.float("SPANLOCK_JOB_STALL_SECONDS", 1800)
@@ -286,7 +286,7 @@ CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_DEFAULT_QUEUE = "schedule"
 CELERY_WORKER_POOL = "solo"
 CELERY_WORKER_CONCURRENCY = 1
-CELERY_WORKER_PREFETCH_MULTIPLIER = 1
+CELERY_WORKER_PREFETCH_MULTIPLIER = 1  # A busy worker leaves jobs for an idle one.
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"
 CELERY_BEAT_SCHEDULE: dict[str, dict[str, Any]] = {

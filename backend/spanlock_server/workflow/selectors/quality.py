@@ -64,7 +64,8 @@ def acceptance(variants: QuerySet[Variant]) -> Acceptance:
     is_undecided = Q(status__in=LIVE) & ~Q(
         approval__in=(Approval.REVIEWED, Approval.ADJUDICATED, Approval.DEMO)
     )
-    sent_back = Variant.objects.filter(is_undecided, round__cause__in=Round.SENT_BACK)
+    rounds = Round.objects.filter(cause__in=Round.SENT_BACK)
+    sent_back = Variant.objects.filter(is_undecided, round__in=rounds)
     variants = variants.exclude(case__in=sent_back.values("case"))
     by_round: dict[int, Share] = defaultdict(Share)
     by_author: dict[int | None, Share] = defaultdict(Share)
@@ -82,6 +83,7 @@ def agreements(variants: QuerySet[Variant]) -> Agreements:
     """Over the blind verdicts of finished reviews: none on a gold item, and no adjudicator's.
 
     A variant that a corrected target superseded is reviewed again, and only that review counts.
+    A gold case's first verdicts do count: leaving out disputed cases would inflate agreement.
     """
     variants = variants.exclude(status=Status.SUPERSEDED)
     tallies: dict[str, Counter[Answers]] = {question: Counter() for question in QUESTIONS}

@@ -1,4 +1,4 @@
-/** A form is posted once, whether its button is clicked twice or its answer is reloaded. */
+/** A form is posted once, even if clicked twice or reloaded, and no reload swallows a click. */
 
 // Nothing tells a page that its request was stopped, so a form is free again after this long.
 const BUSY_MS = 30_000;
@@ -21,3 +21,16 @@ addEventListener("pageshow", ({ persisted }) => {
 // A new secret cannot be shown after a redirect. This makes a reload of its page a plain GET.
 const secret = document.querySelector("[data-reload-at]");
 if (secret) history.replaceState(null, "", secret.getAttribute("data-reload-at"));
+
+// A poll's answer can reload the page, which would cancel a click on a link. If the link was a
+// download, the page stays, and a later poll reloads it.
+const LEAVING_MS = 10_000;
+let leftAt = -Infinity;
+addEventListener("beforeunload", () => {
+  leftAt = performance.now();
+});
+addEventListener("htmx:beforeOnLoad", (event) => {
+  const { xhr } = /** @type {CustomEvent<{xhr: XMLHttpRequest}>} */ (event).detail;
+  const isLeaving = performance.now() - leftAt < LEAVING_MS;
+  if (isLeaving && xhr.getResponseHeader("HX-Refresh")) event.preventDefault();
+});
