@@ -58,6 +58,9 @@ class Case(models.Model):
     places_left = models.PositiveSmallIntegerField(
         db_default=1, default=1, help_text="How many more people the stage needs."
     )
+    closed_to = models.TextField(
+        blank=True, db_default="", default="", help_text="See `eligibility.closed_to`."
+    )
     wanted = models.PositiveSmallIntegerField(
         null=True, help_text="How many variants complete it. Fixed when work on it begins."
     )
