@@ -95,6 +95,7 @@ class Assignment(models.Model):
                 fields=["member", "kind", "state", "seconds", "gold_right", "gold_judged"],
                 name="assignment_member",
             ),
+            models.Index(fields=["member", "touched_at"], name="assignment_touched"),
             models.Index(
                 fields=["leased_until"], name="assignment_lease", condition=Q(state="held")
             ),
