@@ -32,7 +32,7 @@ from spanlock.scoring.scorer import score
 # Django's models can be imported only once it is set up.
 # ruff: noqa: PLC0415
 
-CASES_PER_SUBSET = 60
+CASES_PER_SUBSET = 40
 LARGE, SMALL, ENTRIES = 20_000, 2_000, 20
 PAGES = {
     f"The first Compare, {LARGE:,} cases": "/submissions/1/compare/?other=2",
@@ -114,8 +114,6 @@ def _fill() -> None:
     from django.core.management import call_command
 
     from spanlock_server.accounts.models import User
-    from spanlock_server.evaluation.services import upgrading
-    from spanlock_server.jobs.services import enqueue
     from spanlock_server.projects.services import create_project
 
     call_command("migrate", verbosity=0)
@@ -126,8 +124,6 @@ def _fill() -> None:
         release = _release(admin.project, list(islice(cycle(cases), size)))
         for report in reports:
             _submit(admin, release, report, copies=entries // len(reports))
-    # This adds what the scoring job stores beside the results.
-    _run(enqueue(upgrading.UPGRADE, admin.project_id))
 
 
 def _scored_sample():
@@ -157,23 +153,25 @@ def _release(project, cases):
 
 
 def _submit(admin, release, report, copies: int) -> None:
-    from spanlock_server.evaluation.models import Outcome
+    from spanlock_server.evaluation import models
 
     results = list(islice(cycle(report.results), release.case_count))
-    scores = build_report(results, report.settings).as_dict()
+    whole = build_report(results, report.settings)
     for _ in range(copies):
         entry = release.submissions.create(
             owner=admin,
             name=f"System {release.submissions.count() + 1}",
-            scores=scores,
+            scores=whole.as_dict(),
             scored_at=release.created_at,
             is_explained=True,
         )
-        distinct = [Outcome.of(entry, "", 0, result) for result in report.results]
+        distinct = [models.Outcome.of(entry, "", 0, result) for result in report.results]
         outcomes = list(map(copy, islice(cycle(distinct), len(results))))
         for number, outcome in enumerate(outcomes, 1):
             outcome.number = number
-        Outcome.objects.bulk_create(outcomes)
+        models.Outcome.objects.bulk_create(outcomes)
+        if hasattr(models, "Analysis"):  # A baseline may lack it.
+            models.Analysis.of(entry, "", whole).save()
 
 
 if __name__ == "__main__":

@@ -292,9 +292,9 @@ def _buckets(
         found = run.variants.buckets.get((name, label), np.empty(0, np.int32))
         if measure == "active_p_crs":
             found = found[run.variants.is_active[found]]
-        cells = run.variants.case[found], column
-        np.add.at(variants, cells, 1 / len(runs))
-        np.add.at(consistent, cells, run.variants.is_consistent[found] / len(runs))
+        cases = run.variants.case[found]
+        np.add.at(variants[:, column], cases, 1 / len(runs))
+        np.add.at(consistent[:, column], cases, run.variants.is_consistent[found] / len(runs))
     places = runs[0].parts[subset].places
     consistent, variants = consistent[places], variants[places]
     bounds = share_intervals(consistent, variants, runs[0].resamples, runs[0].seed)

@@ -65,7 +65,7 @@ def test_comparing_and_reporting_read_no_case(lab, release, monkeypatch):
         return api(lab.researcher).get(f"/api/v1/submissions/{first.pk}/compare/{second.pk}/")
 
     assert compared().json()["figures"] == {name: it.as_dict() for name, it in expected.items()}
-    assert "go → goes" in browser(lab.researcher).get(f"/submissions/{first.pk}/").text
+    assert "“go” → “goes”" in browser(lab.researcher).get(f"/submissions/{first.pk}/").text
 
 
 def test_an_earlier_version_s_submissions_compare_at_once_or_after_a_job(lab, release, monkeypatch):
