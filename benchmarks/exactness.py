@@ -19,7 +19,6 @@ from benchmarks.stock import SUBSETS, real_pairs, stock_annotator
 from spanlock.cases import Pair
 from spanlock.cli.progress import track
 from spanlock.extraction import extract
-from spanlock.extraction.tagless import edits_without_tags
 from spanlock.extraction.workers import default_jobs
 from spanlock.locks import Lock
 from spanlock.scoring import Benchmark, Settings, score
@@ -86,10 +85,13 @@ def _edits(pairs: list[Pair], path: Path) -> Iterator[Check]:
     found = zip(pairs, extract(pairs, jobs=default_jobs()), strict=True)
     wrong = [pair for pair, edits in track(found, "Spanlock", len(pairs)) if edits != stock[pair]]
     yield not wrong, f"typed edits differ on {len(wrong)} of {len(pairs):,} pairs {wrong[:3]}"
-    quick = {pair: edits_without_tags(pair.source.split(), pair.target.split()) for pair in pairs}
-    settled = [pair for pair in pairs if quick[pair] is not None]
-    wrong = [p for p in settled if quick[p] != tuple(replace(e, type="") for e in stock[p])]
-    yield not wrong, f"unparsed edits differ on {len(wrong)} of {len(settled):,} pairs {wrong[:3]}"
+    found = zip(pairs, extract(pairs, jobs=default_jobs(), typed=False), strict=True)
+    wrong = [
+        pair
+        for pair, edits in track(found, "Without types", len(pairs))
+        if edits != tuple(replace(it, type="") if it.is_corrected else it for it in stock[pair])
+    ]
+    yield not wrong, f"untyped edits differ on {len(wrong)} of {len(pairs):,} pairs {wrong[:3]}"
 
 
 def _stock_answers(pairs: list[Pair], path: Path) -> dict[Pair, tuple[Lock, ...]]:

@@ -43,6 +43,17 @@ def _merges_without_tags(run: Sequence[Step]) -> bool:
     return len(run) == 1 or {step.op for step in run} in ({"I"}, {"D"})
 
 
+def _looks_mixed(old: Sequence[str], new: Sequence[str]) -> bool:
+    """A quick guess that the search would find a mixed run. A wrong one only costs a parse."""
+    start = first = 0
+    for block in Indel.editops(old, new).as_matching_blocks():
+        taken, given = block.a - start, block.b - first
+        if taken * given > 1:
+            return True
+        start, first = block.a + block.size, block.b + block.size
+    return False
+
+
 @lru_cache(maxsize=RECENT_CORES)
 def _certain_steps(old: Sequence[str], new: Sequence[str]) -> list[Step] | None:
     """The steps that a core has under any tags, unless they have a mixed run."""
@@ -50,7 +61,7 @@ def _certain_steps(old: Sequence[str], new: Sequence[str]) -> list[Step] | None:
         return []
     if len(old) == len(new) == 1:
         return [Step("S", 0, 1, 0, 1)]
-    if Indel.distance(old, new) > MOST_DISTANCE:
+    if Indel.distance(old, new) > MOST_DISTANCE or _looks_mixed(old, new):
         return None
     steps = Search(old, new, lambda i, j: POS_COST).steps()
     if steps is None or not all(map(_merges_without_tags, runs(steps))):
