@@ -71,14 +71,13 @@ def command(
     PREDICTIONS has one corrected sentence for each line of the benchmark's input.txt. It can be
     plain text, JSON, JSONL, CSV, TSV or XLSX, or a zip file or folder with one file per subset.
     """
-    from spanlock.cli.files import check_output
     from spanlock.cli.progress import progress_bar
-    from spanlock.files.writing import write_text
-    from spanlock.reporting.html import report_page
     from spanlock.scoring.causes import with_causes
     from spanlock.scoring.fixes import false_alarms, flipping
 
     if html:
+        from spanlock.cli.files import check_output
+
         check_output(html, *benchmark_paths, predictions_path, name="--html")
     jobs = prepare(options["jobs"])
     with progress_bar("Scoring") as progress:
@@ -98,6 +97,9 @@ def command(
         )
     warn(report.warnings)
     if html:
+        from spanlock.files.writing import write_text
+        from spanlock.reporting.html import report_page
+
         title = f"{predictions_path.name} on {Path(*benchmark_paths[0].resolve().parts[-2:])}"
         write_text(html, report_page(report, title))
     if options["as_json"]:

@@ -47,6 +47,9 @@ _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 def tidy(text: str) -> str:
     """The text with one plain space for each run of white space, and none at its edges."""
+    # Most text is tidy already, and the plain space is the only white space that is printable.
+    if text.isprintable() and "  " not in text and text == text.strip():
+        return text
     return " ".join(text.split())
 
 

@@ -6,7 +6,7 @@ from enum import StrEnum
 from typing import Any
 
 from spanlock.edits import Edit, Span, apply
-from spanlock.perturbations.neighbours import is_closed, is_neighbour
+from spanlock.perturbations.neighbours import is_closed, is_neighbour, is_sentence
 from spanlock.scoring.consistency import landed
 from spanlock.scoring.results import CaseResult, Change, SampleResult
 
@@ -50,6 +50,8 @@ def cause_of_change(change: Change, variant: SampleResult) -> Cause:
 
 def _is_at_a_neighbour(change: Change, variant: SampleResult) -> bool:
     """Whether `change` inserts at either edge of a neighbour, or joins one to the original."""
+    if not any(step.is_gap and is_sentence(step.tokens) for step in variant.perturbation):
+        return False
     words = variant.source.split()
     length = len(words) - sum(edit.growth for edit in variant.perturbation)
     before, after = change.before, change.after
@@ -86,7 +88,8 @@ def _is_joined(words: Sequence[str], variant: SampleResult, seam: int) -> bool:
 
 def cause_of(variant: SampleResult) -> Cause | None:
     """Why `variant` is inconsistent. None if it is consistent."""
-    return next((cause for cause in Cause if changes_of(variant, cause)), None)
+    causes = {cause_of_change(change, variant) for change in variant.changes}
+    return next((cause for cause in Cause if cause in causes), None)
 
 
 def effect_of(original: SampleResult, variant: SampleResult) -> Effect:

@@ -10,6 +10,7 @@ from spanlock.cleaned import lines_before
 from spanlock.edits import Edit
 from spanlock.errors import SpanlockError
 from spanlock.extraction.batch import Request
+from spanlock.files.text import tidy
 from spanlock.formats.m2 import Block
 from spanlock.formats.predictions.checks import Prediction, notes
 from spanlock.formats.predictions.cleaning import alone
@@ -226,7 +227,7 @@ def spaced(sources: Sequence[str], predictions: Sequence[str], settings: Setting
     numbered = [Prediction(text, line) for line, text in enumerate(predictions, 1)]
     found = alone(numbered, list(map(language.show, sources)))
     told = list(notes("The predictions", found, sources=()))
-    given = [" ".join(prediction.text.split()) for prediction in found]
+    given = [tidy(prediction.text) for prediction in found]
     if settings.respace is Respace.NEVER or language.by_character:
         return Spaced(given, False, told)
     are_raw = settings.respace is Respace.ALWAYS or look_raw(sources, given)
@@ -252,7 +253,7 @@ def _tokenized(
     if settings.tokenize is Tokenize.SPACY or language.by_character:
         tokenized = iter(language.retokenize(texts))
     else:
-        tokenized = (" ".join(text.split()) for text in texts)
+        tokenized = map(tidy, texts)
     pairs = []
     for sample in samples:
         source, target, *others = islice(tokenized, 1 + len(sample.targets))

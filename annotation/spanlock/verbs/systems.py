@@ -1,12 +1,13 @@
 """A function, an object or a spec, as the corrector or the writer that the library works with."""
 
+# ruff: noqa: PLC0415 - `specs` imports an HTTP client, and most calls name no spec.
+
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from os.path import lexists
 
 from spanlock.files.arguments import kind_of
 from spanlock.languages import Language
-from spanlock.specs import FORMS, default_options, load_system, name_of
 from spanlock.systems import Answer, Monitor
 from spanlock.systems.protocol import System
 
@@ -27,6 +28,8 @@ def as_system(
 ) -> System:
     """A function gets raw text if `is_raw`. A spec's model is loaded with `prompt`."""
     if isinstance(given, str):
+        from spanlock.specs import default_options, load_system
+
         return load_system(given, monitor, language, default_options(given, prompt))
     if isinstance(given, type) and given is not str:  # `str` serves as a function that keeps all.
         raise TypeError(f"The system is {kind_of(given)}. Give an instance: {given.__name__}().")
@@ -44,6 +47,8 @@ def as_system(
 def is_system(value: object) -> bool:
     """Whether `value`, which should be data, is plainly a system."""
     if isinstance(value, str):
+        from spanlock.specs import FORMS
+
         return value.partition(":")[0] in FORMS and not lexists(value)
     return callable(value) or isinstance(value, System)
 
@@ -51,5 +56,7 @@ def is_system(value: object) -> bool:
 def name_for(given: object) -> str:
     """What reports and the provenance of variants call a system."""
     if isinstance(given, str):
+        from spanlock.specs import name_of
+
         return name_of(given)
     return str(getattr(given, "__name__", type(given).__name__))

@@ -80,8 +80,8 @@ class _Stretch:
         if not target and not self._strays:
             return False  # Empty targets are common, and no sign of a slip by themselves.
         others = [other for other in window if other and other is not sentence]
-        fits = [ratio(other.source, target) for other in others]
-        best = max(fits, default=0)
+        nearest = extractOne(target, [it.source for it in others], scorer=ratio, score_cutoff=own)
+        _, best, at = nearest or ("", 0, 0)
         goes_on = self.first and own < _ALIKE and not resemble(sentence.source, target)
         if best <= own and own >= _UNLIKE and not goes_on:
             return False
@@ -89,13 +89,13 @@ class _Stretch:
         if len(self._strays) < 2:
             self._held.append(sentence)
             if best >= max(_ALIKE, own + _MARGIN) and len(target) >= _SHORTEST:
-                other = others[fits.index(best)]
+                other = others[at]
                 self._note_stray(sentence, other, best)
                 self._note_move(sentence, other)
                 if own < _ALIKE or best >= _SURELY_OWN:
                     self._doubtful.append(sentence.line)
             elif best > max(own, _ALIKE):
-                self._note_move(sentence, others[fits.index(best)])
+                self._note_move(sentence, others[at])
             if len(self._held) == _LONGEST_WAIT:
                 self._seek_afar()
         return True

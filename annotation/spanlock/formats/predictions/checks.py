@@ -121,8 +121,8 @@ def check(file: InputFile, predictions: Sequence[Prediction], samples: Sequence[
         if len(lines) > most * len(rows):
             detail = f"{len(lines):,} of {len(rows):,} predictions (more than {most:.0%}) {cause}"
             raise file.error(code, detail, min(lines))
-    wrapped = [(sample, it) for sample, it in rows if _has_more(sample, it.text)]
-    if 2 * len(wrapped) > len(rows) and are_varied([sample.source for sample, _ in wrapped]):
+    wrapped = _mostly_wrapped(rows)
+    if are_varied([sample.source for sample, _ in wrapped]):
         detail = (
             f"{len(wrapped):,} of {len(rows):,} predictions have words before or after the"
             " sentence. Give only the corrected sentence, with no other text."
@@ -276,11 +276,23 @@ def wrong_count(
     return file.error("wrong_count", f"{counts} {hint}{advice}", line)
 
 
+def _mostly_wrapped(rows: Sequence[tuple[Pair, Prediction]]) -> list[tuple[Pair, Prediction]]:
+    """The rows that have words before or after the sentence, but none unless most rows do."""
+    new = [(pair, it) for pair, it in rows if it.text not in (pair.source, *pair.targets)]
+    wrapped, left = [], len(new)
+    for sample, prediction in new:
+        if 2 * left <= len(rows):
+            break
+        if _has_more(sample, prediction.text):
+            wrapped.append((sample, prediction))
+        else:
+            left -= 1
+    return wrapped if 2 * left > len(rows) else []
+
+
 def _has_more(sample: Pair, text: str) -> bool:
     """Whether `text` has a first or last word that the source and the targets lack."""
     known = {sample.source, *sample.targets}
-    if text in known:
-        return False
     # A missing full stop is a common error.
     words, *others = (words_and_marks(it.rstrip(".?!。？！।؟ ")) for it in (text, *known))
     return any(
@@ -299,7 +311,7 @@ def _letters(text: str) -> str:
 
 def is_unlike(source: str, text: str) -> bool:
     """A loop, or an answer with comments, is not: most words of one are in the other."""
-    if not text or fuzz.ratio(_letters(text), _letters(source)) >= ALIKE:
+    if text in ("", source) or fuzz.ratio(_letters(text), _letters(source)) >= ALIKE:
         return False
     words, wanted = set(_WORD.findall(text.lower())), set(_WORD.findall(source.lower()))
     return 3 * len(words & wanted) <= 2 * min(len(words), len(wanted))

@@ -46,7 +46,8 @@ def alone(predictions: Sequence[Prediction], sources: Sequence[str]) -> list[Pre
 
 def _bare(prediction: Prediction, source: str) -> Prediction:
     text = source if Note.REFUSED in prediction.notes else prediction.text.strip()
-    prediction = prediction._replace(text=text)
+    if text != prediction.text:
+        prediction = prediction._replace(text=text)
     if text.endswith(NO_ANSWER) and text != source:
         return prediction.changed(source, Note.UNANSWERED)
     if text != source and (not text.isascii() or _MARKED.search(text)):
@@ -64,7 +65,7 @@ def _composed(prediction: Prediction, sample: Pair) -> Prediction:
         if unicodedata.is_normalized("NFC", f"{sample.source} {sample.target}"):
             text = unicodedata.normalize("NFC", text)  # Also the words that the sample lacks.
         text = composed_like(text, sample.source, sample.target)
-    return prediction._replace(text=text)
+    return prediction if text == prediction.text else prediction._replace(text=text)
 
 
 def _without_tokens(text: str, source: str) -> str:

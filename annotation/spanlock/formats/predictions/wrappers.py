@@ -33,8 +33,8 @@ _PREAMBLE = re.compile(
     re.IGNORECASE,
 )
 _COMMENT = re.compile(
-    r"\s[(*#]*(?:Explanation|Note|Changes|Corrections)\b[\w *]{0,12}:"
-    rf"|(?<=[.?!])\s+(?:I changed [\"“'‘]|[(\[]?(?i:{NO_CHANGE})\W*$)"
+    r"\s(?:[(*#]*(?:Explanation|Note|Changes|Corrections)\b[\w *]{0,12}:"
+    rf"|(?<=[.?!]\s)\s*(?:I changed [\"“'‘]|[(\[]?(?i:{NO_CHANGE})\W*$))"
 )
 _ENCLOSED = re.compile(
     r"""(?:```(?:\w+\n)?|<\w+>|b?["'`“„«‘「]|[\[{(*_]|\\boxed\{)(.*?)"""
@@ -50,7 +50,7 @@ _KINDS: tuple[tuple[Callable[[str], Iterable[str]], bool], ...] = (
     (lambda text: (text[m.end() :] for m in islice(_BREAK.finditer(text), 5)), True),
     (lambda text: [text[: m.start()]] if (m := _COMMENT.search(text)) else (), False),
     (lambda text: text.rsplit("\n", 1)[:-1], True),
-    (lambda text: [_STRAY.sub("", text, count=1)] if _STRAY.search(text) else (), True),
+    (lambda text: [_STRAY.sub("", text, count=1)] if _has_stray(text) else (), True),
 )
 _RECURRING = 0.1  # The share of the lines that shows a habit.
 _LAYERS = 6
@@ -96,6 +96,11 @@ def _layers(rows: _Rows, total: int) -> Iterator[dict[int, str]]:
                 inner[index] = rests[0]
         if not must_recur or _recurs([rows[index][1] for index in inner], total):
             yield inner
+
+
+def _has_stray(text: str) -> bool:
+    """Only the ends are searched, which is many times quicker."""
+    return bool(_STRAY.search(text[:2] + text[-2:]))
 
 
 def _is_nearer(rest: str, text: str, source: str) -> bool:
