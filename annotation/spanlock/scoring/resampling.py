@@ -10,6 +10,7 @@ weight is exponential. For a share of cases, that is close to Clopper and Pearso
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
+from functools import lru_cache
 from math import ceil, floor, inf
 
 import numpy as np
@@ -94,7 +95,8 @@ def share_intervals(
     if not resamples:
         return [None] * parts.shape[1]
     both = np.hstack([parts, wholes])
-    part, whole = np.hsplit(np.vstack([it @ both for it in _draws(len(both), resamples, seed)]), 2)
+    draws = _kept_draws(len(both), resamples, seed)
+    part, whole = np.hsplit(np.vstack([it.astype(np.float64) @ both for it in draws]), 2)
     shares = 100 * np.divide(part, whole, out=np.full_like(part, np.nan), where=whole > 0)
     columns = zip(shares.T, np.count_nonzero(wholes, axis=0), strict=True)
     return [None if np.isnan(values).all() else _bounds(values, cases) for values, cases in columns]
@@ -244,6 +246,12 @@ def _draws(cases: int, resamples: int, seed: int) -> Iterator[Floats]:
         for row in draws:
             row[:] = np.bincount(rng.integers(cases, size=cases), minlength=cases)
         yield draws
+
+
+@lru_cache(maxsize=1)
+def _kept_draws(cases: int, resamples: int, seed: int) -> list[NDArray[np.uint8]]:
+    """A table needs the same draws for each of its systems. No case is drawn 256 times."""
+    return [draws.astype(np.uint8) for draws in _draws(cases, resamples, seed)]
 
 
 def _sizes(cases: int, resamples: int) -> list[int]:
