@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 from datetime import timedelta
 
-from django.db.models import Count, QuerySet, TextChoices
+from django.db.models import TextChoices
 from django.utils import timezone
 
 from spanlock_server.assistance import calling
@@ -64,7 +64,8 @@ def assistant(actor: Member, pk: int) -> Assistant:
 
 def health(assistant: Assistant) -> Health:
     """A model is failing from an error until its next answer. A stopped one waits for an admin."""
-    jobs = list(calling.jobs_of(assistant).order_by("pk"))
+    # Asked for this order, SQLite would read all the project's jobs.
+    jobs = sorted(calling.jobs_of(assistant), key=lambda job: job.pk)
     answered, failed = assistant.answered_at, assistant.last_error_at
     if any(job.state == Job.State.FAILED and job.queue == Queue.MODELS for job in jobs):
         return Health.STOPPED
@@ -109,14 +110,10 @@ def systems_under_test(actor: Member) -> list[SystemUnderTest]:
         return []
     # Nearly every tried variant is still accepted, so it is quicker to take off those that are not.
     others = actor.project.variants.exclude(status=Status.ACCEPTED)
-    outdated = _tally(Trial.objects.filter(variant__in=others))
-    counts = _tally(Trial.objects.filter(assistant__in=systems)) - outdated
-    return [
-        SystemUnderTest(it, Share(counts[it.pk, True], counts[it.pk, True] + counts[it.pk, False]))
-        for it in systems
-    ]
+    outdated = Counter(Trial.objects.filter(variant__in=others).values_list("assistant", "breaks"))
 
+    def count(system: Assistant, *breaks: bool) -> int:
+        trials = system.trials.filter(breaks__in=breaks)
+        return trials.count() - sum(outdated[system.pk, it] for it in breaks)
 
-def _tally(trials: QuerySet[Trial]) -> Counter[tuple[int, bool | None]]:
-    groups = trials.values_list("assistant", "breaks").annotate(n=Count("*"))
-    return Counter({(system, breaks): count for system, breaks, count in groups})
+    return [SystemUnderTest(it, Share(count(it, True), count(it, True, False))) for it in systems]

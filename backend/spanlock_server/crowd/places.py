@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 from datetime import timedelta
 
-from django.db.models import Max
+from django.db.models import Max, Sum
 from django.utils import timezone
 
 from spanlock_server.crowd.models import Ending, Study, Worker
 from spanlock_server.projects.models import Member
 from spanlock_server.workflow import quotas
+from spanlock_server.workflow.models import Assignment
 
 HOUR = timedelta(hours=1)
 # Places become free again, so this is what limits the accounts that one link can make.
@@ -17,10 +18,14 @@ HOURLY_JOINS_PER_PLACE = 5
 
 @dataclass(frozen=True, slots=True)
 class Stay:
-    """A worker's time in a study. With `is_silent`, they have done nothing for a while."""
+    """A worker's time in a study. With `is_silent`, they have done nothing for a while.
+
+    `seconds` is their active time on cases.
+    """
 
     worker: Worker
     tally: quotas.Tally
+    seconds: int
     is_silent: bool
 
     @property
@@ -54,16 +59,15 @@ class Stay:
 
 def stays(study: Study) -> list[Stay]:
     tallies = quotas.tallies(Member.objects.filter(worker__study=study))
-    workers = study.workers.select_related("member__user").order_by("pk")
-    since = quotas.left_before(study.project)
-    return [
-        Stay(
-            it,
-            tallies.get(it.member_id, quotas.Tally()),
-            is_silent=max(filter(None, (it.joined_at, it.seen_at, it.worked_at))) <= since,
-        )
-        for it in workers.annotate(worked_at=Max("member__assignments__touched_at"))
-    ]
+    work = Assignment.objects.filter(member__worker__study=study).values_list("member")
+    totals = {pk: rest for pk, *rest in work.annotate(Sum("seconds"), Max("touched_at"))}
+    since, found = quotas.left_before(study.project), []
+    for worker in study.workers.select_related("member").defer("consent").order_by("pk"):
+        seconds, worked_at = totals.get(worker.member_id, (0, None))
+        last_seen = max(filter(None, (worker.joined_at, worker.seen_at, worked_at)))
+        tally = tallies.get(worker.member_id, quotas.Tally())
+        found.append(Stay(worker, tally, seconds, is_silent=last_seen <= since))
+    return found
 
 
 def taken(study: Study) -> int:

@@ -1,5 +1,6 @@
 """What an admin sees of a study, and the lists from which its workers are paid."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from statistics import median
@@ -21,13 +22,12 @@ from spanlock_server.workflow.services import recalling
 
 @dataclass(frozen=True, slots=True)
 class Record:
-    """`accepted` counts the variants that they wrote. `seconds` is their active time on cases."""
+    """`accepted` counts the variants that they wrote."""
 
     stay: places.Stay
     accepted: int
     acceptance: Share
     caught: Share
-    seconds: int
 
     @property
     def worker(self) -> Worker:
@@ -37,11 +37,25 @@ class Record:
 @dataclass(frozen=True, slots=True)
 class Report:
     study: Study
-    records: list[Record]
+    stays: list[places.Stay]
+
+    def records(self, stays: Sequence[places.Stay] | None = None) -> list[Record]:
+        """The results of all the workers, or of those with these `stays`."""
+        project, stays = self.study.project, self.stays if stays is None else stays
+        members = [stay.worker.member_id for stay in stays]
+        written = published.variants(project).filter(author__in=members)
+        acceptance, tests = quality.acceptance(written).by_author, measuring.shares(members)
+        held_back = recalling.held_back(project).values("pk")
+        passed = written.filter(status=Status.ACCEPTED).exclude(pk__in=held_back)
+        accepted = dict(passed.order_by().values_list("author").annotate(n=Count("*")))
+        return [
+            Record(stay, accepted.get(pk, 0), acceptance.get(pk, Share()), tests[pk][0])
+            for pk, stay in zip(members, stays, strict=True)
+        ]
 
     @property
     def taken(self) -> int:
-        return sum(it.stay.holds_place for it in self.records)
+        return sum(stay.holds_place for stay in self.stays)
 
     @property
     def hourly_active(self) -> Decimal | None:
@@ -57,8 +71,8 @@ class Report:
         )
 
     @property
-    def _finished(self) -> list[Record]:
-        return [it for it in self.records if it.stay.ending == Ending.COMPLETED]
+    def _finished(self) -> list[places.Stay]:
+        return [it for it in self.stays if it.ending == Ending.COMPLETED]
 
     def _hourly(self, times: list[float]) -> Decimal | None:
         rates = [self.study.reward * 3600 / Decimal(seconds) for seconds in times if seconds]
@@ -66,7 +80,7 @@ class Report:
 
     def approvals(self) -> str:
         """One participant's id per line, for a bulk approval."""
-        return "".join(f"{it.worker}\n" for it in self.records if it.stay.is_approved)
+        return "".join(f"{it.worker}\n" for it in self.stays if it.is_approved)
 
     def bonuses(self) -> str:
         """`id,amount` lines, for a bulk bonus payment. Each is the whole bonus so far.
@@ -75,7 +89,7 @@ class Report:
         """
         amounts = (
             (it.worker, it.accepted * max(self.study.bonus, it.worker.promised_bonus))
-            for it in self.records
+            for it in self.records()
         )
         return "".join(f"{worker},{amount:.2f}\n" for worker, amount in amounts if amount)
 
@@ -112,16 +126,4 @@ def own_worker(user: User, slug: str) -> Worker:
 
 def report(actor: Member, pk: int) -> Report:
     found = study(actor, pk)
-    members = actor.project.members.filter(worker__study=found)
-    written = published.variants(actor.project).filter(author__in=members)
-    done = {it.member.pk: it for it in quality.contributions(members, quality.acceptance(written))}
-    held_back = recalling.held_back(actor.project).values("pk")
-    passed = written.filter(status=Status.ACCEPTED).exclude(pk__in=held_back)
-    accepted = dict(passed.order_by().values_list("author").annotate(n=Count("*")))
-    caught = measuring.shares(list(done))
-    records = [
-        Record(stay, accepted.get(pk, 0), done[pk].acceptance, caught[pk][0], done[pk].seconds)
-        for stay in places.stays(found)
-        if (pk := stay.worker.member_id) in done
-    ]
-    return Report(found, records)
+    return Report(found, places.stays(found))

@@ -9,6 +9,7 @@ from spanlock_server.jobs.models import Job
 from spanlock_server.projects.models import Member
 from spanlock_server.workflow import eligibility
 from spanlock_server.workflow.models import Activity, Assignment, Stage
+from spanlock_server.workflow.selectors.attention import kinds_waiting
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,8 +21,11 @@ class Waiting:
     count: int
 
 
-def waiting(member: Member) -> list[Waiting]:
-    """What waits for someone of the team. Crowd workers do not come back, so nothing does."""
+def waiting(member: Member, *, may_be_stuck: bool = True) -> list[Waiting]:
+    """What waits for someone of the team. Crowd workers do not come back, so nothing does.
+
+    A caller who has just found that no case is stuck can save the search, with `may_be_stuck`.
+    """
     if member.quota is not None or member.state != Member.State.ACTIVE:
         return []
     held = member.assignments.filter(state=Assignment.State.HELD)
@@ -35,7 +39,8 @@ def waiting(member: Member) -> list[Waiting]:
         count = held.filter(kind=kind).count() + eligibility.pool(member, kind).count()
         found.append(Waiting("adjudicate", _("Cases to adjudicate"), count))
     if member.is_admin:
-        count = sum(eligibility.needing_admin(member.project, kind).count() for kind in Activity)
+        kinds = kinds_waiting(member.project) if may_be_stuck else []
+        count = sum(eligibility.needing_admin(member.project, kind).count() for kind in kinds)
         count += member.project.cases.filter(stage=Stage.FLAGGED).count()
         found.append(Waiting("project", _("Cases that are stuck or flagged"), count))
     if member.is_admin or member.is_researcher:

@@ -38,9 +38,9 @@ class Tab:
     pages: list[Tab]
 
 
-def tabs(actor: Member, path: str) -> list[Tab]:
+def tabs(actor: Member, path: str, *, may_be_stuck: bool = True) -> list[Tab]:
     """The tabs for the actor's roles. One is current if `path` is its page or a page below it."""
-    all_waiting = waiting(actor)
+    all_waiting = waiting(actor, may_be_stuck=may_be_stuck)
 
     def page(route: str, label: StrOrPromise) -> Tab:
         url = reverse(route, args=[actor.project.slug])

@@ -1,5 +1,6 @@
 """A project's writer model, reviewer model and systems under test."""
 
+from datetime import timedelta
 from io import BytesIO
 from itertools import cycle
 from zipfile import ZipFile
@@ -8,8 +9,8 @@ import pytest
 
 from spanlock.cases import Approval, Origin, Pair
 from spanlock.edits import Edit
-from spanlock_server.assistance.models import Assistant
-from spanlock_server.assistance.services import dispatching
+from spanlock_server.assistance.models import Assistant, Trial
+from spanlock_server.assistance.services import dispatching, under_test
 from spanlock_server.jobs.models import Job
 from spanlock_server.projects import machines
 from spanlock_server.projects.services import create_project
@@ -18,7 +19,7 @@ from spanlock_server.releases.files import ARCHIVE
 from spanlock_server.releases.selectors import cases
 from spanlock_server.workflow.inputs import VariantInput
 from spanlock_server.workflow.models import Activity, Case, Stage, Status, Variant
-from spanlock_server.workflow.services import annotating, leases
+from spanlock_server.workflow.services import annotating, curating, leases
 from tests.server.assistance import systems
 from tests.server.evaluation.endpoint import Endpoint
 from tests.server.lab import NOUNS, PAIR, api, browser, codes, run_jobs, swaps
@@ -262,6 +263,36 @@ def test_annotators_see_what_a_target_makes_of_their_variants_and_releases_say_s
         "corrections of fussy"
         in browser(lab.admin).get(f"/releases/{release.pk}/leaderboard/").text
     )
+
+
+def test_a_variant_that_the_sweep_has_passed_is_tried_once_it_is_accepted(lab, monkeypatch):
+    def tried():
+        work()
+        (target,) = api(lab.admin).get(f"{PROJECT}models/").json()["targets"]
+        return target["breaking"]["whole"]
+
+    monkeypatch.setattr(under_test, "LONGEST_TRANSACTION", timedelta(0))
+    monkeypatch.setattr(under_test, "PASSED_AT_ONCE", 3)
+    retired = lab.complete_case()
+    curating.retire(lab.admin, retired, "Not now.")
+    lab.add_case()
+    lab.annotate()
+    lab.review(reject=[0])
+    lab.annotate(swaps(["cat"]))
+    lab.configure(review_share=0)
+    last = lab.add_case()
+    lab.annotate()
+    name(lab, "target", "fussy")
+    assert tried() == 9
+    assert Assistant.objects.get().tried_to == last.variants.latest("pk")
+
+    lab.review()
+    assert tried() == 10
+    curating.reopen(lab.admin, retired)
+    assert tried() == 15
+    assert not Trial.objects.filter(is_due=True).exists()
+    curating.reopen(lab.admin, last, reason="Not good.", variants=[last.variants.first().pk])
+    assert tried() == 14
 
 
 def test_cases_that_a_target_corrects_can_come_first(lab):

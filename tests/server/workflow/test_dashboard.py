@@ -10,6 +10,7 @@ from django.utils import timezone
 from spanlock.cases import Pair
 from spanlock_server.projects.models import Role
 from spanlock_server.reminders.selectors import waiting
+from spanlock_server.web import pages
 from spanlock_server.workflow.models import Assignment
 from spanlock_server.workflow.selectors import mix
 from spanlock_server.workflow.selectors.progress import progress
@@ -147,6 +148,7 @@ def test_someone_who_has_yet_to_take_the_test_is_an_alarm_only_without_attempts(
         "/projects/lab/",
         "/projects/lab/cases/",
         "/projects/lab/people/",
+        "/projects/lab/quality/",
         "/api/v1/projects/lab/cases/",
         "/api/v1/projects/lab/members/",
         "/api/v1/projects/lab/stats/",
@@ -161,6 +163,17 @@ def test_a_list_makes_no_more_queries_when_it_is_longer(lab, url):
             assert page.get(url).status_code == 200
         counts.append(len(queries))
     assert counts[1] <= counts[0]
+
+
+@pytest.mark.parametrize("url", ["", "people/", "quality/"])
+def test_people_are_paged_and_the_file_has_them_all(lab, stats, monkeypatch, url):
+    monkeypatch.setattr(pages, "PAGE_SIZE", 2)
+    page, (first, *_, last) = browser(lab.admin), lab.reviewers
+    links = [f'/people/{member.pk}/"' for member in (first, last)]
+    texts = [page.get(f"/projects/lab/{url}?page={number}").text for number in range(1, 10)]
+    assert links[1] not in texts[0]
+    assert all(link in "".join(texts) for link in links)
+    assert f"{last}," in page.get("/projects/lab/tables/people.csv").getvalue().decode()
 
 
 def test_a_negative_figure_stays_a_number_in_a_spreadsheet(lab):

@@ -62,7 +62,8 @@ class Quality(View):
     @extend_schema(responses=QualitySerializer)
     def get(self, request: Request, slug: str) -> Response:
         """Bad variants caught and good variants passed, over each reviewer's whole record."""
-        return Response(QualitySerializer(measuring.report(self.actor())).data)
+        actor = self.actor()
+        return Response(QualitySerializer(measuring.report(actor, measuring.reviewers(actor))).data)
 
 
 urlpatterns = [path("projects/<slug:slug>/quality/", Quality.as_view())]

@@ -49,7 +49,7 @@ class WorkerSerializer(Serializer):
     accepted = serializers.IntegerField(help_text="Variants.")
     acceptance = ShareSerializer()
     caught = ShareSerializer(help_text="Of planted errors and bad gold variants.")
-    seconds = serializers.IntegerField()
+    seconds = serializers.IntegerField(source="stay.seconds")
 
 
 class WorkersSerializer(Serializer):

@@ -19,10 +19,10 @@ from spanlock_server.projects.checklist import checklist
 from spanlock_server.projects.models import Member, Role
 from spanlock_server.projects.services import dismiss_job
 from spanlock_server.web.campaign.tables import MIX, tables
-from spanlock_server.web.pages import actor_in, page
+from spanlock_server.web.pages import PAGE_SIZE, actor_in, page, paged
 from spanlock_server.workflow.eligibility import has_begun, is_kept_for_review
 from spanlock_server.workflow.selectors import measuring, workload
-from spanlock_server.workflow.selectors.dashboard import dashboard
+from spanlock_server.workflow.selectors.dashboard import dashboard, workforce
 
 FAILED_JOBS_SHOWN = 20
 
@@ -38,12 +38,13 @@ def project_home(request: HttpRequest, slug: str) -> HttpResponse:
         context.update(waiting=waiting, standing=workload.standing(actor))
         context.update(assigned=workload.assigned(actor), is_kept=is_kept_for_review(actor))
     if actor.is_admin:
-        context.update(_campaign(actor))
+        context.update(_campaign(request, actor))
     return page(request, actor, "dashboard/home.html", **context)
 
 
-def _campaign(actor: Member) -> dict[str, Any]:
-    board, slug = dashboard(actor), actor.project.slug
+def _campaign(request: HttpRequest, actor: Member) -> dict[str, Any]:
+    rows = paged(request, workforce(actor))
+    board, slug = dashboard(actor, rows, most_pairs=PAGE_SIZE), actor.project.slug
     figures = tables(board)
     cases = reverse("cases", args=[slug])
     links = {
@@ -56,7 +57,9 @@ def _campaign(actor: Member) -> dict[str, Any]:
     stuck = (f"{cases}?only=stuck", "Show these cases")
     return {
         "board": board,
+        "rows": rows,
         "notices": [(item, *links.get(item.code, stuck)) for item in board.notices],
+        "may_be_stuck": any(item.code not in links for item in board.notices),
         "has_begun": has_begun(actor.project),
         "has_agreement": any(value.variants for value in board.agreement.values()),
         "no_gold": measuring.no_gold(actor.project),

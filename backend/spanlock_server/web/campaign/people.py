@@ -13,8 +13,9 @@ from spanlock_server.lengths import longest
 from spanlock_server.projects import qualification, selectors, services
 from spanlock_server.projects.models import Invitation, Member, Role
 from spanlock_server.web.editing import EditForm
-from spanlock_server.web.pages import actor_in, page, posted
+from spanlock_server.web.pages import PAGE_SIZE, actor_in, page, paged, posted
 from spanlock_server.web.refusals import shown_on
+from spanlock_server.workflow.selectors import measuring
 from spanlock_server.workflow.services import staffing
 
 
@@ -76,7 +77,7 @@ def people(request: HttpRequest, slug: str) -> HttpResponse:
         request,
         actor,
         "people/list.html",
-        members=selectors.members_with_attempts(actor),
+        rows=paged(request, selectors.members_with_attempts(actor)),
         invitations=selectors.open_invitations(actor),
         invite=invite,
         add=add,
@@ -98,7 +99,10 @@ def person(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
             return redirect(
                 "project" if member == actor and not member.is_admin else "people", slug
             )
-    return page(request, actor, "people/person.html", member=member, form=form)
+    # Only someone who has been paused for mistakes gets a link to them.
+    earlier = measuring.reviewers(actor).index(member) if member.pauses else 0
+    context = {"member": member, "form": form, "quality_page": earlier // PAGE_SIZE + 1}
+    return page(request, actor, "people/person.html", **context)
 
 
 @require_POST

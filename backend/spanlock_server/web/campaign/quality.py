@@ -7,14 +7,16 @@ from django.urls import path
 from django.views.decorators.http import require_POST
 
 from spanlock_server.projects import selectors
-from spanlock_server.web.pages import actor_in, page
+from spanlock_server.web.pages import actor_in, page, paged
 from spanlock_server.workflow.selectors import measuring
 from spanlock_server.workflow.services import pausing
 
 
 def quality(request: HttpRequest, slug: str) -> HttpResponse:
     actor = actor_in(request, slug)
-    return page(request, actor, "dashboard/quality.html", report=measuring.report(actor))
+    rows = paged(request, measuring.reviewers(actor))
+    report = measuring.report(actor, rows)
+    return page(request, actor, "dashboard/quality.html", report=report, rows=rows)
 
 
 @require_POST

@@ -16,7 +16,7 @@ from spanlock_server.crowd.models import Study
 from spanlock_server.projects.models import Role
 from spanlock_server.projects.selectors import member_or_model
 from spanlock_server.web.editing import EditForm
-from spanlock_server.web.pages import actor_in, page, posted
+from spanlock_server.web.pages import actor_in, page, paged, posted
 from spanlock_server.web.refusals import shown_on
 from spanlock_server.workflow.services import recalling
 
@@ -78,6 +78,8 @@ def study(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
             return redirect("study", slug, pk)
     link = request.build_absolute_uri(reverse("study-link", args=[report.study.secret]))
     context = {"study": report.study, "report": report, "link": f"{link}?{report.study.query}"}
+    rows = paged(request, report.stays)
+    context.update(rows=rows, records=report.records(rows))
     return page(request, actor, "studies/study.html", form=form, **context)
 
 

@@ -195,4 +195,5 @@ def corrected_to(source: str, target: str) -> Sequence[Lock]:
 
 @register.simple_tag(takes_context=True)
 def project_tabs(context: template.RequestContext) -> list[navigation.Tab]:
-    return navigation.tabs(context["actor"], context.request.path)
+    may_be_stuck = bool(context.get("may_be_stuck", True))
+    return navigation.tabs(context["actor"], context.request.path, may_be_stuck=may_be_stuck)

@@ -57,8 +57,8 @@ def notices(actor: Member) -> list[Notice]:
     """What is waiting for an admin in the project of `actor`, who must be one."""
     actor.require(Role.ADMIN)
     project, found = actor.project, []
-    for kind, rule in WHO_IS_EXCLUDED.items():
-        stuck = eligibility.stuck(project, kind)
+    for kind in kinds_waiting(project):
+        stuck, rule = eligibility.stuck(project, kind), WHO_IS_EXCLUDED[kind]
         if count := stuck.count():
             named = list(stuck[:CASES_NAMED])
             is_hiring = project.studies.filter(role=kind.role, state="open").exists()
@@ -98,6 +98,11 @@ def notices(actor: Member) -> list[Notice]:
     if count := failed_jobs(project.pk).exclude(cause="").count():
         found.append(Notice("failed_jobs", count, f"{_counted(count, 'background job')} failed."))
     return found
+
+
+def kinds_waiting(project: Project) -> list[Activity]:
+    """The activities for which any case waits. Only those are worth a search for stuck cases."""
+    return [kind for kind in Activity if eligibility.waiting(project.pk, kind).exists()]
 
 
 def _next_step(project: Project, kind: Activity, count: int) -> str:

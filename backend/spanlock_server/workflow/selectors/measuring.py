@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from spanlock_server.projects.models import Member, Project, Role
 from spanlock_server.workflow import accuracy
@@ -63,30 +63,40 @@ class Report:
     no_faults: str
 
 
-def report(actor: Member) -> Report:
-    """The quality control of the project of `actor`, who must be an admin."""
+def reviewers(actor: Member) -> list[Member]:
+    """Whom quality control measures, for an admin: first those whom a notice is about."""
     actor.require(Role.ADMIN)
-    project = actor.project
-    people = project.members.filter(
+    people = actor.project.members.filter(
         (Q(is_reviewer=True) & ~Q(state=Member.State.REMOVED)) | ~Q(pauses=[])
     )
-    members = sorted(people.select_related("user"), key=lambda member: not member.pause_reason)
+    strict = rejections.frequent(actor.project)
+    return sorted(
+        people.select_related("user"), key=lambda it: (not it.pause_reason, it.pk not in strict)
+    )
+
+
+def report(actor: Member, members: Sequence[Member]) -> Report:
+    """The quality control of the actor's project, for an admin. `members` are of `reviewers`."""
+    actor.require(Role.ADMIN)
+    project = actor.project
     measured = shares([member.pk for member in members])
     rejected = rejections.frequent(project)
     verdicts = Verdict.objects.select_related("variant__case__original").order_by("-pk")
-    reviewers = [
-        Reviewer(
-            member,
-            *measured[member.pk],
-            misses=misses(member),
-            gold_left=_gold_left(member),
-            rejections=list(verdicts.filter(pk__in=rejected.get(member.pk, ()))),
+    gold_cases, records = _gold_cases(project).count(), []
+    for member in members:
+        is_faultless = all(share.part == share.whole for share in measured[member.pk])
+        theirs = rejected.get(member.pk)
+        records.append(
+            Reviewer(
+                member,
+                *measured[member.pk],
+                misses=[] if is_faultless else misses(member),
+                gold_left=_gold_left(member).count() if gold_cases else 0,
+                rejections=list(verdicts.filter(pk__in=theirs)) if theirs else [],
+            )
         )
-        for member in members
-    ]
-    gold_cases = project.cases.filter(gold_round__gt=0).count()
     faults = _faults(project).count()
-    return Report(reviewers, gold_cases, no_gold(project), faults, no_faults(project))
+    return Report(records, gold_cases, no_gold(project), faults, no_faults(project))
 
 
 def shares(members: Collection[int]) -> dict[int, tuple[Share, Share]]:
@@ -129,12 +139,22 @@ def _outcome(variant: Variant) -> str:
     return f"This variant is known to be bad: {reason}"
 
 
-def _gold_left(member: Member) -> int:
-    return gold.unseen_cases(member).filter(gold_round__gt=0).count()
+def _gold_cases(project: Project) -> QuerySet[Case]:
+    return project.cases.filter(_is_gold())
+
+
+def _gold_left(member: Member) -> QuerySet[Case]:
+    return gold.unseen_cases(member).filter(_is_gold())
+
+
+def _is_gold() -> Q:
+    """Read from the index of gold rounds, and not from all the project's cases."""
+    return Q(pk__in=Case.objects.filter(gold_round__gt=0).values("pk"))
 
 
 def _faults(project: Project) -> QuerySet[PlantedFault]:
-    return PlantedFault.objects.filter(variant__project=project)
+    """Read from the faults, which are far fewer than the variants."""
+    return PlantedFault.objects.filter(Exists(project.variants.filter(pk=OuterRef("variant"))))
 
 
 def no_faults(project: Project) -> str:
@@ -158,17 +178,17 @@ def no_gold(project: Project) -> str:
     """Why no reviewer of the project is being given gold, if that is so."""
     if not project.gold_share:
         return "Reviewers are not tested: planted errors and gold cases are off in the settings."
-    reviewers = list(project.members.with_role(Role.REVIEWER))
-    if any(gold.unseen_cases(it).filter(gold_round__gt=0).exists() for it in reviewers):
+    team = project.members.with_role(Role.REVIEWER)
+    if _gold_cases(project).exists() and any(_gold_left(it).exists() for it in team):
         return ""
     annotators = project.members.with_role(Role.ANNOTATOR)
     see_each_case = project.reviewers_per_variant + (
         not annotators.filter(is_reviewer=False).exists()
     )
     if (
-        len(reviewers) > see_each_case
+        team.count() > see_each_case
         or project.review_share < 100
-        or any(gold.unseen_cases(reviewer).exists() for reviewer in reviewers)
+        or any(gold.unseen_cases(reviewer).exists() for reviewer in team.iterator())
     ):
         return (
             "No gold case is waiting for a reviewer. To make one, open a complete case that some "

@@ -9,9 +9,8 @@ from django.utils.translation import gettext_lazy as _
 
 from spanlock.edits import Action
 from spanlock.languages import traits
-from spanlock.locks import categories
+from spanlock.locks import Lock, categories
 from spanlock.perturbations.neighbours import SURROUND
-from spanlock_server.corpora.models import Original
 from spanlock_server.projects.models import Project
 from spanlock_server.workflow.models import Stage
 from spanlock_server.workflow.selectors import published
@@ -54,10 +53,9 @@ def error_types(project: Project) -> dict[str, int]:
     cases = project.cases.exclude(stage=Stage.RETIRED)
 
     def count() -> dict[str, int]:
-        originals = Original.objects.filter(case__in=cases)
         found = (
-            categories(it.locks) or [traits.NO_ERROR]
-            for it in originals.only("stored_locks").iterator()
+            categories(Lock(*fields) for fields in locks) or [traits.NO_ERROR]
+            for locks in cases.order_by("original").values_list("original__stored_locks", flat=True)
         )
         return dict(Counter(chain.from_iterable(found)).most_common())
 

@@ -1,7 +1,9 @@
 """Acceptance, agreement, and each person's contribution."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cache
 
 from django.db.models import Count, Q, QuerySet, Sum
 
@@ -88,11 +90,9 @@ def agreements(variants: QuerySet[Variant]) -> Agreements:
     variants = variants.exclude(status=Status.SUPERSEDED)
     tallies: dict[str, Counter[Answers]] = {question: Counter() for question in QUESTIONS}
     for summary, count in variants.order_by().values_list("verdict_summary").annotate(n=Count("*")):
-        verdicts = verdict_summaries.decode(summary).items()
-        for question, answer in QUESTIONS.items():
-            tallies[question][tuple((who, getattr(said, answer)) for who, said in verdicts)] += (
-                count
-            )
+        by_question = zip(*map(_answers, summary.split()), strict=True)
+        for tally, answers in zip(tallies.values(), by_question, strict=False):
+            tally[answers] += count
     by_pair: dict[tuple[int, int], dict[str, Agreement]] = defaultdict(dict)
     for question, tally in tallies.items():
         for pair, kappa in agreement.cohen_kappas(tally).items():
@@ -101,11 +101,18 @@ def agreements(variants: QuerySet[Variant]) -> Agreements:
     return Agreements(overall, dict(by_pair))
 
 
-def contributions(members: QuerySet[Member], accepted: Acceptance) -> list[Contribution]:
+@cache
+def _answers(entry: str) -> Answers:
+    """For each question, the reviewer and their answer, from one entry of a verdict summary."""
+    [(who, said)] = verdict_summaries.decode(entry).items()
+    return tuple((who, getattr(said, answer)) for answer in QUESTIONS.values())
+
+
+def contributions(members: Iterable[Member], accepted: Acceptance) -> list[Contribution]:
     """What each of `members` has done. `accepted` is the `acceptance` of their variants."""
     by_pk = {
         member.pk: Contribution(member, acceptance=accepted.by_author.get(member.pk, Share()))
-        for member in members.select_related("user")
+        for member in members
     }
     theirs = Assignment.objects.filter(member__in=list(by_pk))
     totals = theirs.values_list("member", "kind", "state").annotate(
@@ -124,4 +131,4 @@ def contributions(members: QuerySet[Member], accepted: Acceptance) -> list[Contr
 def own_contribution(actor: Member) -> Contribution:
     """What the actor has done in their project."""
     accepted = acceptance(published.variants(actor.project).filter(author=actor))
-    return contributions(Member.objects.filter(pk=actor.pk), accepted)[0]
+    return contributions([actor], accepted)[0]

@@ -5,7 +5,7 @@ The variants may really be bad, so nobody is paused for it: an admin reads the r
 
 from collections import defaultdict
 
-from django.db.models import F
+from django.db.models import Exists, Max, Min, OuterRef
 
 from spanlock import review
 from spanlock_server.projects.models import Member, Project
@@ -20,17 +20,7 @@ def frequent(project: Project) -> dict[int, list[int]]:
 
     Verdicts in an open round are left out, since the admin may yet review it.
     """
-    reviews = Assignment.objects.filter(
-        member__project=project,
-        member__state=Member.State.ACTIVE,
-        member__is_reviewer=True,
-        kind=Activity.REVIEW,
-        state=Assignment.State.SUBMITTED,
-        is_gold=False,
-        touched_at__gte=F("member__active_since"),
-    )
-    latest = list(reviews.order_by("-pk").values_list("pk", flat=True)[:REVIEWS_READ])
-    verdicts = Verdict.objects.filter(assignment__in=latest)
+    verdicts = Verdict.objects.filter(assignment__in=_latest_reviews(project))
     verdicts = verdicts.exclude(variant__status__in=(Status.REVIEW, Status.SUPERSEDED))
     passes: dict[int, dict[int, bool]] = defaultdict(dict)
     rows = verdicts.order_by("-pk").values_list("assignment__member", "pk", "correct", "faithful")
@@ -42,3 +32,15 @@ def frequent(project: Project) -> dict[int, list[int]]:
         for member, theirs in passes.items()
         if review.rejects_most(list(theirs.values()))
     }
+
+
+def _latest_reviews(project: Project) -> list[int]:
+    """Read backwards from the project's last review, because sorting them all takes far longer."""
+    reviewers = project.members.filter(state=Member.State.ACTIVE, is_reviewer=True)
+    reviews = Assignment.objects.filter(kind=Activity.REVIEW, state=Assignment.State.SUBMITTED)
+    ends = reviews.filter(member__in=reviewers).aggregate(first=Min("pk"), last=Max("pk"))
+    if not ends["last"]:
+        return []
+    theirs = reviewers.filter(pk=OuterRef("member"), active_since__lte=OuterRef("touched_at"))
+    real = reviews.filter(Exists(theirs), is_gold=False, pk__range=(ends["first"], ends["last"]))
+    return list(real.order_by("-pk").values_list("pk", flat=True)[:REVIEWS_READ])
