@@ -26,6 +26,7 @@ RESAMPLES = 1000
 SEED = 1
 LEVEL = 95
 _CELLS_AT_ONCE = 2_000_000
+_CELLS_COUNTED_AT_ONCE = 20_000  # More would not fit the processor's cache.
 
 Floats = NDArray[np.float64]
 
@@ -243,8 +244,9 @@ def _draws(cases: int, resamples: int, seed: int) -> Iterator[Floats]:
     rng = np.random.default_rng(seed)
     for size in _sizes(cases, resamples):
         draws = np.empty((size, cases))
-        for row in draws:
-            row[:] = np.bincount(rng.integers(cases, size=cases), minlength=cases)
+        for rows in np.array_split(draws, min(size, 1 + draws.size // _CELLS_COUNTED_AT_ONCE)):
+            cells = rng.integers(cases, size=rows.shape) + cases * np.arange(len(rows))[:, None]
+            rows[:] = np.bincount(cells.ravel(), minlength=rows.size).reshape(rows.shape)
         yield draws
 
 
