@@ -1,7 +1,7 @@
 """Load on a real server with 5,000 cases and its workers running. All of it is on loopback.
 
-A cycle is "next, then submit five real variants". With --baseline, the run is a short comparison
-with another checkout instead: 20 clients on PostgreSQL, on a third of the cases.
+A cycle is to submit five real variants and get the next case. With --baseline, the run is a short
+comparison with another checkout instead: 20 clients on PostgreSQL, on a third of the cases.
 """
 
 import argparse
@@ -82,6 +82,7 @@ class Site:
     ) -> None:
         self.server, self.variants, self.cleanup = server, variants, cleanup
         self.facts = json.loads(server.python(HIRE))
+        self.idle_memory = self.memory()
         self.admin = Api(server.url, self.facts["admin"])
         sides = zip(*islice(cycle(variants), cases), strict=True)
         files = [("file", (f"{n}.txt", "\n".join(lines))) for n, lines in enumerate(sides)]
@@ -218,11 +219,12 @@ class Site:
 
     def memory(self) -> str:
         """The proportional set size of each process, which counts shared pages once."""
-        found = []
+        found, total = [], 0
         for name, process in self.processes():
             size = re.search(r"^Pss: +(\d+)", (process / "smaps_rollup").read_text(), re.MULTILINE)
             found.append(f"{name} {int(size[1]) // 1024} MB")
-        return "memory: " + ", ".join(found)
+            total += int(size[1])
+        return f"memory: {total // 1024} MB ({', '.join(found)})"
 
 
 def faults(run: Run) -> str:
@@ -248,6 +250,8 @@ def compare(baseline: Path) -> None:
             for name, site in sites.items():
                 figures = site.without_pauses(20, TURN_SECONDS, totals[name])
                 print(f"{name}, after turn {turn}: {figures}", flush=True)
+        for name, site in sites.items():
+            print(f"{name}, afterwards: {site.memory()}", flush=True)
     old, new = totals.values()
     print(
         f"this checkout keeps {new.rate / old.rate:.0%} of the baseline's rate, "
@@ -271,6 +275,7 @@ def main() -> None:
             site = Site(server, variants, cleanup)
             site.without_pauses(2, 3)  # Warms the web server and the worker.
             print(f"{database}: {site.page_weight()}", flush=True)
+            print(f"idle, before any work: {site.idle_memory}", flush=True)
             print(site.without_pauses(1, options.seconds / 2), flush=True)
             print(site.without_pauses(20, options.seconds), flush=True)
             if options.human_seconds and database == "postgresql":

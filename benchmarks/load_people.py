@@ -80,6 +80,7 @@ class Person(threading.Thread):
         super().__init__(target=getattr(self, role))
         self.log, self.random = run, Random(token)
         self.headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
+        self.answer: Any = None  # To their last submit.
         self.connection = HTTPConnection("127.0.0.1", run.port, timeout=60)
 
     def call(self, path: str, body: object = None, method: str = "POST") -> Any:
@@ -104,8 +105,13 @@ class Person(threading.Thread):
         self.connection.close()  # The server would close it meanwhile.
         return self.log.wait(seconds * self.random.uniform(0.5, 1.5))
 
+    def next(self, kind: str) -> Any:
+        """A submit answers with the next case, unless the server is an earlier version."""
+        answer, self.answer = self.answer or {}, None
+        return answer["next"] if "next" in answer else self.call(f"projects/load/{kind}s/next")
+
     def take(self) -> Any:
-        work = self.call("projects/load/annotations/next")
+        work = self.next("annotation")
         if work and not work["is_return"]:
             self.log.handed_out.append(work["case"])
         return work
@@ -115,7 +121,8 @@ class Person(threading.Thread):
             self.call(f"annotations/{work['id']}/skip")
         else:
             variants = self.log.variants[work["source"], work["target"]]
-            self.call(f"annotations/{work['id']}/submit", {"variants": variants})
+            body = {"variants": variants, "next": True}
+            self.answer = self.call(f"annotations/{work['id']}/submit", body)
 
     def tireless(self) -> None:
         started = time.perf_counter()
@@ -146,10 +153,11 @@ class Person(threading.Thread):
     def reviewer(self) -> None:
         self.log.wait(self.random.uniform(0, A_REVIEW))
         while self.log.wait(0):
-            work = self.call("projects/load/reviews/next")
+            work = self.next("review")
             if self.pause(A_REVIEW if work else 3) and work:
                 verdicts = [
                     {"variant": v["id"], "correct": True, "faithful": True}
                     for v in work["variants"]
                 ]
-                self.call(f"reviews/{work['id']}/submit", {"verdicts": verdicts})
+                body = {"verdicts": verdicts, "next": True}
+                self.answer = self.call(f"reviews/{work['id']}/submit", body)

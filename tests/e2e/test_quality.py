@@ -23,11 +23,11 @@ def test_passing_everything_ends_in_a_pause_that_the_admin_sees_and_lifts(embedd
     reviewer = visit(embedded_server, "reviewer1", f"{home}review/")
     expect_judging(reviewer)
     for _ in range(CASES):
-        with reviewer.expect_response("**/reviews/next/") as answer:
+        with reviewer.expect_response("**/submit/") as answer:
             press(reviewer, "F8", "Control+Enter")
-        if not answer.value.ok:
+        if not (work := answer.value.json().get("next")):
             break
-        expect(row(reviewer, 1)).to_contain_text(answer.value.json()["variants"][0]["target"])
+        expect(row(reviewer, 1)).to_contain_text(work["variants"][0]["target"])
         expect_judging(reviewer)
     expect(reviewer.locator("main")).to_contain_text("Your work here is paused")
 

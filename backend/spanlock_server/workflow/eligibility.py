@@ -1,16 +1,19 @@
 """Who may be given which case. Throughout, `kind` is the activity in question."""
 
 from datetime import timedelta
+from typing import Any
 
 from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
 from django.db.models.expressions import Combinable
 from django.utils import timezone
 
 from spanlock_server.jobs.selectors import failed_jobs
+from spanlock_server.prepared import Prepared
 from spanlock_server.projects import identity
 from spanlock_server.projects.models import Member, Project
 from spanlock_server.workflow import quotas
 from spanlock_server.workflow.models import (
+    ACTIVITY_AT,
     Activity,
     Assignment,
     Case,
@@ -28,6 +31,12 @@ UNJUDGED = Q(screening="", verdicts=None)
 # How long people wait for a model reviewer that judges nothing, and the kind of its jobs.
 MODEL_PATIENCE = timedelta(minutes=2)
 MODEL_JOB = "model_review"
+# In `Case.closed_to`, from a round's check until the next change to its case.
+UNTOUCHED = "untouched"
+
+_model_reviewers = Prepared(
+    lambda project: Member.objects.filter(project=project, model_kind=Member.Kind.REVIEWER)
+)
 
 
 def waiting(project_id: int, kind: Activity) -> QuerySet[Case]:
@@ -46,11 +55,43 @@ def pool(member: Member, kind: Activity) -> QuerySet[Case]:
         return Case.objects.none()
     if kind is Activity.ADJUDICATION and member.quota is not None:
         return Case.objects.none()
-    conditions = _conditions(kind, member, OuterRef("pk"), OuterRef("round"), heed_exclusions=True)
-    cases = quotas.allowed(member, waiting(member.project_id, kind).filter(*conditions))
+    cases = quotas.allowed(member, permitted(member.project_id, kind, member, mark(member)))
     if member.is_model:
         return cases if kind is Activity.ANNOTATION else cases.filter(_is_unscreened())
-    return cases.filter(~_awaits_model(member.project_id)) if kind is Activity.REVIEW else cases
+    if kind is Activity.REVIEW and _model_reviewers(member.project_id):
+        is_busy = Exists(_busy_models(member.project_id))
+        cases = cases.exclude(is_busy, closed_to__contains=UNTOUCHED)
+        return cases.filter(~_awaits_model(member.project_id))
+    return cases
+
+
+def permitted(project_id: int, kind: Activity, member: Member, its_mark: str) -> QuerySet[Case]:
+    """The waiting cases that the member's own part in them does not rule out."""
+    conditions = _conditions(kind, member, OuterRef("pk"), OuterRef("round"), heed_exclusions=True)
+    return waiting(project_id, kind).exclude(closed_to__contains=its_mark).filter(*conditions)
+
+
+def mark(member: Member) -> str:
+    """What stands for the member in `Case.closed_to`."""
+    return f" {member.number} "
+
+
+def closed_to(case: Case) -> str:
+    """The marks of the members who have had a part in a waiting case, and so may not take it.
+
+    It is stored so that "Next" can pass over thousands of such cases without a look at each one's
+    history. It need not name them all, since the rules are still applied to the cases that remain.
+    """
+    if not case.places_left:
+        return ""
+    kind = ACTIVITY_AT[Stage(case.stage)]
+    return "".join(map(mark, _ruled_out(case.pk, case.round_id, kind=kind)))
+
+
+@Prepared
+def _ruled_out(case: Any, round_: Any, *, kind: Activity) -> QuerySet[Member]:
+    involved = Member.objects.filter(pk__in=Assignment.objects.filter(case=case).values("member"))
+    return involved.exclude(*_conditions(kind, OuterRef("pk"), case, round_, heed_exclusions=True))
 
 
 def _is_unscreened() -> Q:
@@ -68,18 +109,26 @@ def awaiting_model(project_id: int) -> QuerySet[Case]:
 def _awaits_model(project_id: int) -> Q:
     """People go on without a model that is paused, has failed, or does not get on."""
     lately = timezone.now() - MODEL_PATIENCE
-    models = Member.objects.filter(
+    is_new = Exists(Round.objects.filter(pk=OuterRef("round"), created_at__gt=lately))
+    is_busy = Exists(_busy_models(project_id))
+    return Q(Exists(_working_models(project_id)), is_busy | is_new, _is_unscreened())
+
+
+def _working_models(project_id: int) -> QuerySet[Member]:
+    return Member.objects.filter(
         ~Exists(failed_jobs(project_id).filter(kind=MODEL_JOB)),
         project=project_id,
         model_kind=Member.Kind.REVIEWER,
         state=Member.State.ACTIVE,
     )
+
+
+def _busy_models(project_id: int) -> QuerySet[Member]:
+    lately = timezone.now() - MODEL_PATIENCE
     judged = Assignment.objects.filter(
         member=OuterRef("pk"), state=Assignment.State.SUBMITTED, touched_at__gt=lately
     )
-    busy = models.filter(Q(active_since__gt=lately) | Exists(judged))
-    is_new = Exists(Round.objects.filter(pk=OuterRef("round"), created_at__gt=lately))
-    return Q(Exists(models), Exists(busy) | is_new, _is_unscreened())
+    return _working_models(project_id).filter(Q(active_since__gt=lately) | Exists(judged))
 
 
 def candidates(case: Case, kind: Activity) -> QuerySet[Member]:
@@ -177,11 +226,14 @@ def judgeable(
 ) -> QuerySet[Variant]:
     """A round's undecided variants, less those that the person wrote or has judged."""
     if isinstance(member, OuterRef):
-        wrote, judged = Q(author=member), Q(assignment__member=OuterRef(member))
+        wrote, judged = Q(author=member), Q(by=OuterRef(member))
     else:
         own = identity.answers_for(member)
-        wrote, judged = Q(author__in=own), Q(assignment__member__in=own)
-    verdicts = Verdict.objects.filter(judged, variant=OuterRef("pk"))
+        wrote, judged = Q(author__in=own), Q(by__in=own)
+    # Without the sum, SQLite would go through all of the member's assignments for each variant.
+    verdicts = Verdict.objects.alias(by=F("assignment__member") + 0).filter(
+        judged, variant=OuterRef("pk")
+    )
     return Variant.objects.filter(
         Q(author=None) | ~wrote, ~Exists(verdicts), round=round_, status=UNDECIDED[kind]
     )

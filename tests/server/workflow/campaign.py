@@ -29,6 +29,7 @@ from spanlock_server.errors import RefusedError
 from spanlock_server.jobs.models import Job
 from spanlock_server.projects.models import Member, Project, Role
 from spanlock_server.projects.services import settings_for
+from spanlock_server.workflow import eligibility
 from spanlock_server.workflow.inputs import VariantInput, VerdictInput
 from spanlock_server.workflow.models import (
     ACTIVITY_AT,
@@ -391,9 +392,11 @@ class Campaign(RuleBasedStateMachine):
         if Job.objects.filter(kind="review_again", state="queued").exists():
             return  # Until that job, `advance` would do its work.
         for case in Case.objects.select_related("project"):
-            stored = case.stage, case.places_left
+            stored, closed_to = (case.stage, case.places_left), set(case.closed_to.split())
+            closed_to.discard(eligibility.UNTOUCHED)
             flow.advance(case)
             assert (case.stage, case.places_left) == stored
+            assert not case.places_left or closed_to <= set(case.closed_to.split())
             if case.stage == Stage.COMPLETE:
                 assert case.variants.filter(status=Status.ACCEPTED).count() == case.wanted
 

@@ -3,9 +3,12 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from spanlock_server.prepared import Prepared
+from spanlock_server.projects import services as projects
+from spanlock_server.workflow import eligibility
 from spanlock_server.workflow.models import Activity, Assignment, Stage
 from spanlock_server.workflow.services import leases
-from tests.server.lab import api, codes
+from tests.server.lab import NOUNS, api, codes
 
 NEXT = "/api/v1/projects/lab/annotations/next/"
 
@@ -104,3 +107,54 @@ def test_a_break_does_not_count_as_active_time(act):
         Assignment.objects.update(touched_at=timezone.now() - timedelta(seconds=seconds))
         act("draft", draft=draft(str(version)), version=version)
     assert Assignment.objects.get().seconds == pytest.approx(30 + leases.IDLE_SECONDS, abs=5)
+
+
+def submit_for_more(client, pk):
+    variants = [draft(noun)[0] for noun in NOUNS[:5]]
+    body = {"variants": variants, "next": True}
+    response = client.post(f"/api/v1/annotations/{pk}/submit/", body, "json")
+    assert response.status_code == 200
+    return response.json()
+
+
+def test_a_submit_answers_with_the_next_case_and_a_repeat_takes_no_other(lab):
+    _, second, third = (lab.add_case() for _ in range(3))
+    client = api(lab.annotator)
+    pk = client.post(NEXT).json()["id"]
+    work, again = (submit_for_more(client, pk)["next"] for _ in range(2))
+    assert work["case"] == second.pk
+    for other in (again, client.post(NEXT).json()):
+        assert other | {"leased_until": 0} == work | {"leased_until": 0}
+    last = submit_for_more(client, work["id"])["next"]
+    assert last["case"] == third.pk
+    assert submit_for_more(client, last["id"])["next"] is None
+
+
+def test_a_submit_succeeds_even_if_the_next_case_is_refused(lab, case):
+    client = api(lab.annotator)
+    pk = client.post(NEXT).json()["id"]
+    lab.configure(requires_qualification=True)
+    projects.change_member(lab.admin, lab.annotator, is_qualified=False)
+    answer = submit_for_more(client, pk)
+    assert answer["state"] == "submitted"
+    assert "next" not in answer
+    assert codes(client.post(NEXT)) == ["not_qualified"]
+
+
+def test_a_waiting_case_names_those_who_may_not_take_it(lab, case):
+    author, reviewer = eligibility.mark(lab.annotator), eligibility.mark(lab.reviewers[0])
+    assert lab.annotate().closed_to == author + eligibility.UNTOUCHED
+    assert lab.judge(lab.reviewers[0]).closed_to == author + reviewer
+
+
+def test_a_prepared_query_gives_the_objects_that_django_gives(lab, case):
+    def fields(assignment):
+        rows = assignment, assignment.case, assignment.case.original
+        return [repr(getattr(row, it.attname)) for row in rows for it in row._meta.concrete_fields]
+
+    lab.annotate()
+    lab.review()
+    find = Prepared(lambda pk: Assignment.objects.filter(pk=pk), "case", "case__original")
+    stored = Assignment.objects.all()
+    assert len(stored) == 3  # The first call builds the SQL, and the others use it.
+    assert [fields(find.get_or_404(it.pk)) for it in stored] == [fields(it) for it in stored]

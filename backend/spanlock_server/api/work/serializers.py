@@ -13,6 +13,7 @@ from spanlock_server.lengths import LONG_TEXT
 # Generous bounds on a request's size. The project's own limits are far lower.
 MOST_VARIANTS, MOST_EDITS = 50, 500
 DRAFT_VERSION = "The version of the draft that you last saw. If a newer one exists, you get 409."
+TAKE_NEXT = "Also take your next case, and answer with it."
 
 
 def several(serializer: type[Serializer], most: int, **options: Any) -> Any:
@@ -56,6 +57,10 @@ class VariantsSerializer(Serializer):
     version = serializers.IntegerField(required=False, help_text=DRAFT_VERSION)
 
 
+class VariantsSubmitSerializer(VariantsSerializer):
+    next = serializers.BooleanField(default=False, help_text=TAKE_NEXT)
+
+
 class JudgedSerializer(Serializer):
     variant = serializers.IntegerField()
     correct = serializers.BooleanField()
@@ -66,6 +71,7 @@ class JudgedSerializer(Serializer):
 class VerdictsSerializer(Serializer):
     verdicts = several(JudgedSerializer, MOST_VARIANTS)
     version = serializers.IntegerField(required=False, help_text=DRAFT_VERSION)
+    next = serializers.BooleanField(default=False, help_text=TAKE_NEXT)
 
 
 class VariantsDraftSerializer(Serializer):
@@ -117,6 +123,15 @@ class AssignmentSerializer(Serializer):
     state = serializers.CharField()
     version = serializers.IntegerField()
     leased_until = serializers.DateTimeField()
+
+
+class SubmittedSerializer(AssignmentSerializer):
+    next = serializers.DictField(
+        required=False,
+        allow_null=True,
+        help_text="If you asked for it: what “next” answers, or null if no case is waiting. It is"
+        " left out if “next” would refuse you.",
+    )
 
 
 class LanguageSerializer(Serializer):

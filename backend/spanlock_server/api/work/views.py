@@ -1,7 +1,9 @@
 """Take work, keep its draft, and hand it in."""
 
+from contextlib import suppress
 from http import HTTPStatus
 
+from django.core.exceptions import PermissionDenied
 from django.urls import URLPattern, path
 from drf_spectacular.utils import OpenApiParameter, extend_schema, extend_schema_view
 from rest_framework.request import Request
@@ -13,6 +15,7 @@ from spanlock_server.assistance.services import feedback
 from spanlock_server.errors import RefusedError
 from spanlock_server.projects import machines
 from spanlock_server.projects.models import Member
+from spanlock_server.projects.selectors import actor_for
 from spanlock_server.workflow.inputs import VariantInput, VerdictInput
 from spanlock_server.workflow.models import Activity, Assignment
 from spanlock_server.workflow.selectors import assignments
@@ -38,6 +41,20 @@ class WorkView(View):
 
     def own(self) -> Assignment:
         return assignments.unfinished(self.assignee(), self.kind, self.kwargs["pk"])
+
+    def submitted(self, assignment: Assignment, *, take_next: bool) -> Response:
+        """The submit is saved by now, so a refusal of more work must not look like its own."""
+        answer = dict(shapes.AssignmentSerializer(assignment).data)
+        if take_next:
+            with suppress(RefusedError, PermissionDenied):
+                actor = assignment.member
+                if actor.is_model:
+                    actor = machines.client(
+                        actor_for(self.user, actor.project_id), actor.model_name
+                    )
+                following = leases.take_next(actor, self.kind)
+                answer["next"] = following and assignments.describe(following)
+        return Response(answer)
 
 
 class Next(WorkView):
@@ -79,25 +96,25 @@ class Unskip(WorkView):
 
 
 class SubmitVariants(WorkView):
-    @extend_schema(request=shapes.VariantsSerializer, responses=shapes.AssignmentSerializer)
+    @extend_schema(request=shapes.VariantsSubmitSerializer, responses=shapes.SubmittedSerializer)
     def post(self, request: Request, pk: int) -> Response:
         """Send the variants that the case lacks, with or without its accepted ones."""
-        actor, data = self.assignee(), self.read(shapes.VariantsSerializer)
+        actor, data = self.assignee(), self.read(shapes.VariantsSubmitSerializer)
         written = [
             VariantInput(shapes.edits_of(item), item["assisted"]) for item in data["variants"]
         ]
         assignment = annotating.submit(actor, pk, written, data.get("version"))
-        return Response(shapes.AssignmentSerializer(assignment).data)
+        return self.submitted(assignment, take_next=data["next"])
 
 
 class SubmitVerdicts(WorkView):
-    @extend_schema(request=shapes.VerdictsSerializer, responses=shapes.AssignmentSerializer)
+    @extend_schema(request=shapes.VerdictsSerializer, responses=shapes.SubmittedSerializer)
     def post(self, request: Request, pk: int) -> Response:
         """One verdict per variant. Rejections, and an adjudicator's decisions, need a comment."""
         actor, data = self.assignee(), self.read(shapes.VerdictsSerializer)
         judged = [VerdictInput(**item) for item in data["verdicts"]]
         assignment = judging.submit(actor, self.kind, pk, judged, data.get("version"))
-        return Response(shapes.AssignmentSerializer(assignment).data)
+        return self.submitted(assignment, take_next=data["next"])
 
 
 class Check(WorkView):

@@ -4,15 +4,16 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('workflow', '0011_index_figures'),
+        ("workflow", "0011_index_figures"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='case',
-            name='closed_to',
-            field=models.TextField(blank=True, db_default='', default='', help_text='See `eligibility.closed_to`.'),
+            model_name="case",
+            name="closed_to",
+            field=models.TextField(
+                blank=True, db_default="", default="", help_text="See `eligibility.closed_to`."
+            ),
         ),
     ]

@@ -9,13 +9,15 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, OuterRef, Q, QuerySet, Subquery, TextField, Value
+from django.db.models.functions import Cast, Concat
 from django.utils import timezone
 
 from spanlock import review
 from spanlock.cases import Approval
 from spanlock_server.audit.services import record
 from spanlock_server.jobs.running import Run
+from spanlock_server.prepared import Prepared
 from spanlock_server.projects.models import Member
 from spanlock_server.published import STAGED_MARK
 from spanlock_server.workflow import eligibility, rounds, spares, trust, verdict_summaries
@@ -47,6 +49,11 @@ def locking(cases: QuerySet[Case], *, skip_locked: bool = False) -> QuerySet[Cas
     return rows.select_related("original__corpus").defer("original__corpus__report")
 
 
+def prepared_cases(query: Callable[..., QuerySet[Case]]) -> Prepared[Case]:
+    """For a `query` that is `locking`."""
+    return Prepared(query, "original", "original__corpus", without=["original__corpus__report"])
+
+
 def lock_case(pk: int) -> Case:
     """The case as of now, with every other change to it waiting for this transaction."""
     published = Case.objects.exclude(project__slug__startswith=STAGED_MARK)
@@ -76,6 +83,7 @@ def advance(case: Case) -> None:
         case.places_left = 0
     else:
         case.stage, case.places_left = stage_of(settle(case))
+    case.closed_to = eligibility.closed_to(case)
     # A retired case keeps its day, to be as it was if it is reopened.
     if case.stage not in (Stage.COMPLETE, Stage.RETIRED):
         case.completed_on = None
@@ -112,7 +120,13 @@ def advance_to_review(cases: Sequence[Case]) -> None:
     """
     if cases:
         checked = Case.objects.filter(pk__in=[case.pk for case in cases], stage=Stage.CHECKING)
-        checked.update(stage=Stage.REVIEW, places_left=cases[0].project.reviewers_per_variant)
+        author = Round.objects.filter(pk=OuterRef("round")).values("author__number")
+        number, untouched = Cast(Subquery(author), TextField()), Value(f" {eligibility.UNTOUCHED}")
+        checked.update(
+            stage=Stage.REVIEW,
+            places_left=cases[0].project.reviewers_per_variant,
+            closed_to=Concat(Value(" "), number, untouched, output_field=TextField()),
+        )
 
 
 def suspend(case: Case, stage: Stage, note: str = "") -> None:

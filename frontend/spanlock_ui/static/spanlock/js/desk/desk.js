@@ -90,14 +90,20 @@ export class Desk {
     this.page.focus();
   }
 
-  /** Show the next work, or keep looking for some. */
-  async next() {
+  /**
+   * Show the next work, or keep looking for some.
+   * @param {Work | null} [given] What a submit has answered with already.
+   */
+  async next(given) {
     if (this.#isLooking) return;
     const wasWorking = !!this.#work || byId("empty").hidden;
     this.#isLooking = true;
     this.#putAway();
     /** @type {Answer<Work | null>} */
-    const { data, ok, errors } = await call("POST", `${this.project}${this.activity}s/next/`);
+    const { data, ok, errors } =
+      given === undefined
+        ? await call("POST", `${this.project}${this.activity}s/next/`)
+        : { ok: true, data: given, errors: [] };
     this.#isLooking = false;
     // A crowd worker waits for nothing: the study's page says how their part has ended.
     const { study } = byId("desk").dataset;
@@ -120,7 +126,9 @@ export class Desk {
     const errors = await this.#finish(
       async (draft) => {
         const answer = await first?.();
-        return answer?.ok === false ? answer : draft.send("POST", "submit/", body);
+        return answer?.ok === false
+          ? answer
+          : draft.send("POST", "submit/", { ...body, next: true });
       },
       (number) =>
         tell(
@@ -207,11 +215,11 @@ export class Desk {
     if (this.#isBusy || !work || !draft) return [];
     tell();
     return this.#frozen(async () => {
-      const { ok, errors } = await request(draft);
+      const { ok, data, errors } = await request(draft);
       if (!ok) return errors;
       draft.close(true);
       onDone(work.progress ? undefined : work.case, draft.path);
-      await this.next();
+      await this.next(/** @type {{next?: Work | null} | null} */ (data)?.next);
       return [];
     });
   }
