@@ -157,6 +157,7 @@ def _submit(admin, release, report, copies: int) -> None:
 
     results = list(islice(cycle(report.results), release.case_count))
     whole = build_report(results, report.settings)
+    place = ("", 0) if hasattr(models.Outcome, "split") else (0,)  # A baseline may have no splits.
     for _ in range(copies):
         entry = release.submissions.create(
             owner=admin,
@@ -165,7 +166,7 @@ def _submit(admin, release, report, copies: int) -> None:
             scored_at=release.created_at,
             is_explained=True,
         )
-        distinct = [models.Outcome.of(entry, "", 0, result) for result in report.results]
+        distinct = [models.Outcome.of(entry, *place, result) for result in report.results]
         outcomes = list(map(copy, islice(cycle(distinct), len(results))))
         for number, outcome in enumerate(outcomes, 1):
             outcome.number = number
