@@ -43,7 +43,9 @@ def has_work(assistant: Assistant) -> bool:
 def free_stalled(assistant: Assistant) -> None:
     """A review that the model holds takes a person's place. Free it if the model has stalled."""
     member = machines.reviewer(assistant.project_id)
-    held = Assignment.objects.filter(member=member, state=Assignment.State.HELD)
+    held = Assignment.objects.filter(
+        member=member, kind=Activity.REVIEW, state=Assignment.State.HELD
+    )
     if not calling.jobs_of(assistant).filter(state=Job.State.FAILED).exists():
         held = held.filter(touched_at__lt=timezone.now() - eligibility.MODEL_PATIENCE)
     for case_id in list(held.values_list("case", flat=True)):
