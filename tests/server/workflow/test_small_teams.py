@@ -101,7 +101,7 @@ def test_the_admin_is_offered_the_role_only_if_they_could_then_judge(lab):
     (notice,) = api(a).get("/api/v1/projects/lab/stats/").json()["notices"]
     actions = {action["text"]: action["cases"] for action in notice["actions"]}
     assert actions["Give yourself the reviewer role"] == [other.pk]
-    assert "Give yourself the reviewer&#x27;s role</a>" in browser(a).get("/projects/lab/").text
+    assert "Give yourself the reviewer role</a>" in browser(a).get("/projects/lab/").text
     assert actions["Give lab-b the reviewer role"] == [own.pk]
 
 
