@@ -80,7 +80,8 @@ class Parser:
         if filled := [doc for doc in docs if len(doc)]:
             vectors, rows, bounds = self._encode([words for words in sentences if words])
             for doc, (start, end) in zip(filled, pairwise(bounds), strict=True):
-                doc.tensor = vectors[rows[start:end]]
+                tensor: Any = vectors[rows[start:end]]
+                doc.tensor = tensor
             filled = list(self._pipes["tagger"].pipe(filled, batch_size=len(filled)))
             filled = list(self._pipes["parser"].pipe(filled, batch_size=PARSER_BATCH))
             self._rules.apply(filled)

@@ -99,7 +99,8 @@ class _State:
         arc = has_top & (front > 0) & ~self._starts_sentence[front]
         shift = ~has_top | (arc & (following > 0) & ~self._was_returned[front])
         can_break = (following == front + 1) & ~self._starts_sentence[following]
-        return 16 * shift + 8 * has_top + (4 + 2) * arc + can_break
+        bits: Numbers = 16 * shift + 8 * has_top + (4 + 2) * arc + can_break
+        return bits
 
     def move(self, kinds: Numbers, moves: Numbers) -> None:
         top, front = self._top, self._front
