@@ -1,8 +1,9 @@
 """`spanlock score` against stock ERRANT: whole-process time and memory, in one run.
 
-python -m benchmarks.scoring [--subset tem8] [--cases N] [--no-stock] [--baseline CHECKOUT]
+python -m benchmarks.scoring [--subset tem8] [--cases N] [--turns N] [--no-stock]
+    [--baseline CHECKOUT]
 
-Each figure is the median of three turns. The checkouts take turns, and stock ERRANT runs once.
+Each figure is the median of the turns. The checkouts take turns, and stock ERRANT runs once.
 """
 
 import argparse
@@ -24,7 +25,6 @@ from spanlock.extraction import extract
 from spanlock.formats.benchmarks import read_benchmark_path
 from spanlock.formats.para import write_para
 
-TURNS = 3
 LOOP_CASES = 1000
 # A training loop. The second call has another system's predictions, and the third repeats them.
 LOOP = f"""
@@ -47,6 +47,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--subset", choices=SUBSETS, default="tem8")
     parser.add_argument("--cases", type=int, help="score only the first N cases")
+    parser.add_argument("--turns", type=int, default=3)
     parser.add_argument("--no-stock", action="store_true", help="leave out the slow yardstick")
     parser.add_argument("--baseline", type=Path, metavar="CHECKOUT", help="time it too")
     arguments = parser.parse_args()
@@ -57,11 +58,11 @@ def main() -> None:
     with TemporaryDirectory() as scratch:
         folder = Path(scratch)
         sources = _prepare(folder, data, arguments.subset, arguments.cases)
-        for turn in range(TURNS):
+        for turn in range(arguments.turns):
             for checkout in checkouts:
                 for name, ours in _turn(folder, checkout):
                     runs[checkout, name].append(ours)
-            if turn == TURNS // 2 and not arguments.no_stock:
+            if turn == arguments.turns // 2 and not arguments.no_stock:
                 yardstick = data.parent / "tools" / "stock_errant_baseline.py"
                 stock = run([sys.executable, yardstick, "para.txt", "synthetic.txt"], folder)
                 print(f"{'stock ERRANT':24}{stock}")
