@@ -173,7 +173,7 @@ def test_people_are_paged_and_the_file_has_them_all(lab, stats, monkeypatch, url
     texts = [page.get(f"/projects/lab/{url}?page={number}").text for number in range(1, 10)]
     assert links[1] not in texts[0]
     assert all(link in "".join(texts) for link in links)
-    assert f"{last}," in page.get("/projects/lab/tables/people.csv").getvalue().decode()
+    assert f'"{last}",' in page.get("/projects/lab/tables/people.csv").getvalue().decode()
 
 
 def test_a_negative_figure_stays_a_number_in_a_spreadsheet(lab):
