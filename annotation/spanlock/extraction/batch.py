@@ -40,15 +40,14 @@ def _with_parse(requests: Sequence[Request], cache: "Cache | None") -> list[tupl
     sources = {request.source for request in requests}
     known = cache.get(sources) if cache else {}
     tokens = {text: text.split() for r in requests for text in (r.source, r.target)}
-    typed = list(dict.fromkeys(text for r in requests if r.typed for text in (r.source, r.target)))
+    typed = {text for r in requests if r.typed for text in (r.source, r.target)}
+    new = [text for text in tokens if text in typed or text not in known]
     with shared_parser() as parser:
         from spanlock.extraction.tagged import edits_with_tags  # noqa: PLC0415 - imports spaCy
         from spanlock.extraction.words import tags_of, words_of  # noqa: PLC0415
 
-        docs = dict(zip(typed, parser.parse([tokens[text] for text in typed]), strict=True))
+        docs = dict(zip(new, parser.parse([tokens[text] for text in new]), strict=True))
         tags = {text: tags_of(doc) for text, doc in docs.items()} | known
-        new = [text for text in tokens if text not in tags]
-        tags.update(zip(new, parser.tags([tokens[text] for text in new]), strict=True))
         words = {text: words_of(tokens[text], tags[text]) for text in tokens}
         found = [
             tuple(

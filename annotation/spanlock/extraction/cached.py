@@ -5,10 +5,9 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import TypeVar
 
-from spanlock.extraction import tokenize
+from spanlock.extraction import parse, tokenize
 from spanlock.extraction.batch import BATCH_CHARACTERS, Request, extract_batch
 from spanlock.extraction.cache import Cache
-from spanlock.extraction.pipeline import shared_parser
 from spanlock.extraction.workers import batches, in_order
 from spanlock.locks import Lock
 
@@ -100,8 +99,10 @@ def _counted(
 
 
 def _tag_batch(texts: list[str]) -> list[str]:
-    with shared_parser() as parser:
-        return parser.tags([text.split() for text in texts])
+    docs = list(parse(map(str.split, texts)))
+    from spanlock.extraction.words import tags_of  # noqa: PLC0415 - imports spaCy
+
+    return list(map(tags_of, docs))
 
 
 def _edit_batch(requests: list[Request]) -> list[str]:

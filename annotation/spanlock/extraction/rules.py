@@ -5,7 +5,6 @@ token's tag and relation, and at its text only if that is one of a few hundred w
 """
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from itertools import groupby
 from typing import Any
 
@@ -40,33 +39,20 @@ class Rules:
         self._ruled: dict[Row, Row] = {}
         self._derived: dict[Row, Row] = {}
         self._openers: set[Row] = set()
-        self._spelled = lru_cache(MOST_REMEMBERED)(self._spell)
 
     def apply(self, docs: Sequence[Doc]) -> None:
         """Set parts of speech, lemmas and features, as the ruler and the lemmatiser would."""
         sentences = [list(map(tuple, doc.to_array(_GIVEN).tolist())) for doc in docs]
-        for doc, rows in zip(docs, self._derive(sentences), strict=True):
-            _set(doc, rows)
-
-    def tags(self, sentences: Sequence[Sequence[Row]]) -> Iterator[str]:
-        """What `tags_of` would give after `apply`, from each token's word, tag and relation."""
-        for tokens, rows in zip(sentences, self._derive(sentences), strict=True):
-            yield "\t".join(map(self._spelled, tokens, rows))
-
-    def _spell(self, given: Row, derived: Row) -> str:
-        return " ".join([self._vocab.strings[number] for number in (given[1], *derived[:2])])
-
-    def _derive(self, sentences: Sequence[Sequence[Row]]) -> Iterator[list[Row]]:
         if len(self._derived) > MOST_REMEMBERED:
             self._derived.clear()
         if new := list(set().union(*sentences).difference(self._derived)):
             self._learn(new)
-        for tokens in sentences:
+        for doc, tokens in zip(docs, sentences, strict=True):
             rows = [self._derived[token] for token in tokens]
             if not self._openers.isdisjoint(tokens):
                 for part in self._phrases(tokens):
                     rows[part] = _rows(self._lemmatizer(self._ruler(self._doc(tokens[part]))))
-            yield rows
+            _set(doc, rows)
 
     def _phrases(self, tokens: Sequence[Row]) -> Iterator[slice]:
         """Each run of tokens that may open a pattern of two, with the token after it."""

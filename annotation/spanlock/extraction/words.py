@@ -22,6 +22,7 @@ class Word(NamedTuple):
     lemma_: str
 
     @staticmethod
+    @lru_cache(maxsize=MOST_REMEMBERED)
     def of(text: str, tag: str, pos: str, lemma: str) -> "Word":
         return Word(text, text.lower(), text.lower(), tag, int(IDS[pos]), pos, lemma)
 
@@ -33,9 +34,7 @@ def tags_of(doc: Doc) -> str:
 
 def words_of(tokens: Sequence[str], tags: str) -> list[Word]:
     """The words of a sentence for which `tags_of` gave these `tags`."""
-    return list(map(_word, tokens, tags.split("\t")))
-
-
-@lru_cache(maxsize=MOST_REMEMBERED)
-def _word(token: str, tags: str) -> Word:
-    return Word.of(token, *tags.split(" ", 2))
+    return [
+        Word.of(token, *its.split(" ", 2))
+        for token, its in zip(tokens, tags.split("\t"), strict=False)
+    ]

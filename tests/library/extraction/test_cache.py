@@ -33,8 +33,8 @@ def test_new_predictions_do_not_have_their_source_parsed_again(file, monkeypatch
         return cached.find_edits(requests, jobs=1, progress=lambda done: None)
 
     mixed_run("We look at it")
-    parsed, tags = [], Parser.tags
-    monkeypatch.setattr(Parser, "tags", lambda self, new: parsed.extend(new) or tags(self, new))
+    parsed, parse = [], Parser.parse
+    monkeypatch.setattr(Parser, "parse", lambda self, new: parsed.extend(new) or parse(self, new))
     assert mixed_run("We stare at it") == [(Lock(1, 2, "stare at", ""),)]
     assert parsed == [["We", "stare", "at", "it"]]
 

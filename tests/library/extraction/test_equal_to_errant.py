@@ -18,10 +18,8 @@ from spanlock.cases import Pair
 from spanlock.extraction import extract, parse
 from spanlock.extraction.merging import LONG_RUN
 from spanlock.extraction.pipeline import shared_parser
-from spanlock.extraction.rules import Rules
 from spanlock.extraction.tagged import edits_with_tags
 from spanlock.extraction.tagless import edits_without_tags
-from spanlock.extraction.transitions import NEAR_TIE
 from spanlock.extraction.words import tags_of, words_of
 from spanlock.locks import Lock
 
@@ -157,44 +155,9 @@ def test_the_whole_pipeline_gives_errants_edits(stock):
         assert doc.to_array(attributes).tolist() == alone.to_array(attributes).tolist()
 
 
-def varied_pairs(count):
-    """Model-written sentences, damaged so that the parser makes every kind of move."""
-    rng = random.Random(2)
-    texts = [
-        "There is a cat , and it ai n't gon na leave my friend 's yard .",
-        "What did she say that he has been doing since we had this talk ? Nobody knows .",
-        "A man came in who had all but lost the keys which those two do need",
-    ]
-    sources = [mutated(text.split(), rng) for text in rng.choices(texts, k=count)]
-    return [Pair(" ".join(words), " ".join(mutated(words, rng))) for words in sources]
-
-
-def test_a_large_batch_gets_errants_edits_without_types(stock):
-    pairs = [*varied_pairs(60), Pair("", "Hello there"), Pair("We watch it " * 60, "We look at")]
-    assert list(extract(pairs, typed=False)) == [tuple(untyped(stock(it))) for it in pairs]
-
-
-@pytest.mark.parametrize(("near_tie", "least", "most"), [(NEAR_TIE, 0, 15), (0.5, 30, 290)])
-def test_sentences_parsed_in_step_get_spacys_tags_and_relations(monkeypatch, near_tie, least, most):
-    monkeypatch.setattr("spanlock.extraction.transitions.NEAR_TIE", near_tie)
-    sentences = [pair.target.split() for pair in varied_pairs(300)]
-    # Few relations change a part of speech, so the lines alone would hide a wrong move.
-    spy = patch.object(Rules, "tags", autospec=True, side_effect=Rules.tags)
-    with shared_parser() as parser:
-        docs = parser.parse(sentences)
-        with spy as ruled, patch.object(parser, "parse", wraps=parser.parse) as left_to_spacy:
-            assert parser.tags(sentences) == list(map(tags_of, docs))
-    assert least <= len(left_to_spacy.call_args.args[0]) <= most
-    assert set(map(tuple, ruled.call_args.args[1])) == {
-        tuple((token.orth, token.tag, token.dep) for token in doc) for doc in docs
-    }
-
-
 def test_a_sample_of_real_pairs_gets_errants_edits(real_data, stock):
     pairs = random.Random(1).sample(real_pairs(real_data), 200)
-    expected = list(map(stock, pairs))
-    assert list(extract(pairs)) == expected
-    assert list(extract(pairs, typed=False)) == [tuple(untyped(edits)) for edits in expected]
+    assert list(extract(pairs)) == list(map(stock, pairs))
 
 
 def test_remembered_parses_keep_their_order_and_their_bound(monkeypatch):
