@@ -9,16 +9,16 @@ from rest_framework.exceptions import AuthenticationFailed
 
 from spanlock_server.accounts.models import User
 from spanlock_server.accounts.tokens import note_use
-from spanlock_server.prepared import Prepared
-
-_tokens = Prepared(lambda digest: AuthToken.objects.filter(digest=digest), "user", "details")
 
 
 class BearerToken(TokenAuthentication):  # type: ignore[misc]
     """Knox's own class also looks through the user's other tokens, on every request."""
 
     def authenticate_credentials(self, token: bytes) -> tuple[User, None]:
-        found = next(iter(_tokens(hash_token(token.decode(errors="replace")))), None)
+        digest = hash_token(token.decode(errors="replace"))
+        # Not `first`: Django is slow to order so wide a row, and this runs on every request.
+        tokens = AuthToken.objects.select_related("user", "details")
+        found = next(iter(tokens.filter(digest=digest)), None)
         has_expired = found and found.expiry and found.expiry <= timezone.now()
         if found is None or has_expired or not found.user.is_active:
             raise AuthenticationFailed("The token is invalid or has expired. Create a new one.")

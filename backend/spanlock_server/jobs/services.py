@@ -30,14 +30,13 @@ def lease_end() -> datetime:
 
 def enqueue(kind: JobType, project_id: int, **arguments: object) -> Job:
     """Save a job, and send it after commit. Its handler gets `arguments`, which must be JSON."""
-    job = Job(
+    job = Job.objects.create(
         kind=kind.name,
         queue=kind.queue,
         project_id=project_id,
         arguments=arguments,
         due_at=lease_end(),
     )
-    job.save()
     transaction.on_commit(partial(send, job))
     return job
 

@@ -3,17 +3,13 @@ from celery.signals import task_postrun, task_prerun, worker_ready
 from spanlock_server.jobs import background, running, sweep, watchdog
 from spanlock_server.jobs.celery import app
 from spanlock_server.jobs.models import Job
-from spanlock_server.prepared import Prepared
-
-# In a busy hour most messages are for jobs that were done along with an earlier one.
-_queued = Prepared(lambda pk: Job.objects.filter(pk=pk, state=Job.State.QUEUED))
 
 
 @app.task(name="jobs.run")
 def run_job(job_id: int) -> None:
-    for job in _queued(job_id):
-        if not background.start(job):
-            running.run_job(job_id, on_progress=watchdog.restart)
+    job = Job.objects.filter(pk=job_id, state=Job.State.QUEUED).first()
+    if job and not background.start(job):
+        running.run_job(job_id, on_progress=watchdog.restart)
 
 
 @app.task(name="jobs.sweep")

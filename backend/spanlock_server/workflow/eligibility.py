@@ -1,14 +1,12 @@
 """Who may be given which case. Throughout, `kind` is the activity in question."""
 
 from datetime import timedelta
-from typing import Any
 
 from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
 from django.db.models.expressions import Combinable
 from django.utils import timezone
 
 from spanlock_server.jobs.selectors import failed_jobs
-from spanlock_server.prepared import Prepared
 from spanlock_server.projects import identity
 from spanlock_server.projects.models import Member, Project
 from spanlock_server.workflow import quotas
@@ -34,10 +32,6 @@ MODEL_JOB = "model_review"
 # In `Case.closed_to`, from a round's check until the next change to its case.
 UNTOUCHED = "untouched"
 
-_model_reviewers = Prepared(
-    lambda project: Member.objects.filter(project=project, model_kind=Member.Kind.REVIEWER)
-)
-
 
 def waiting(project_id: int, kind: Activity) -> QuerySet[Case]:
     """The project's cases that need another person for this activity, oldest first."""
@@ -55,20 +49,22 @@ def pool(member: Member, kind: Activity) -> QuerySet[Case]:
         return Case.objects.none()
     if kind is Activity.ADJUDICATION and member.quota is not None:
         return Case.objects.none()
-    cases = quotas.allowed(member, permitted(member.project_id, kind, member, mark(member)))
+    cases = quotas.allowed(member, _permitted(member, kind))
     if member.is_model:
         return cases if kind is Activity.ANNOTATION else cases.filter(_is_unscreened())
-    if kind is Activity.REVIEW and _model_reviewers(member.project_id):
+    models = Member.objects.filter(project=member.project_id, model_kind=Member.Kind.REVIEWER)
+    if kind is Activity.REVIEW and models.exists():
         is_busy = Exists(_busy_models(member.project_id))
         cases = cases.exclude(is_busy, closed_to__contains=UNTOUCHED)
         return cases.filter(~_awaits_model(member.project_id))
     return cases
 
 
-def permitted(project_id: int, kind: Activity, member: Member, its_mark: str) -> QuerySet[Case]:
+def _permitted(member: Member, kind: Activity) -> QuerySet[Case]:
     """The waiting cases that the member's own part in them does not rule out."""
     conditions = _conditions(kind, member, OuterRef("pk"), OuterRef("round"), heed_exclusions=True)
-    return waiting(project_id, kind).exclude(closed_to__contains=its_mark).filter(*conditions)
+    cases = waiting(member.project_id, kind).exclude(closed_to__contains=mark(member))
+    return cases.filter(*conditions)
 
 
 def mark(member: Member) -> str:
@@ -85,13 +81,9 @@ def closed_to(case: Case) -> str:
     if not case.places_left:
         return ""
     kind = ACTIVITY_AT[Stage(case.stage)]
-    return "".join(map(mark, _ruled_out(case.pk, case.round_id, kind=kind)))
-
-
-@Prepared
-def _ruled_out(case: Any, round_: Any, *, kind: Activity) -> QuerySet[Member]:
-    involved = Member.objects.filter(pk__in=Assignment.objects.filter(case=case).values("member"))
-    return involved.exclude(*_conditions(kind, OuterRef("pk"), case, round_, heed_exclusions=True))
+    involved = Member.objects.filter(pk__in=case.assignments.values("member"))
+    conditions = _conditions(kind, OuterRef("pk"), case.pk, case.round_id, heed_exclusions=True)
+    return "".join(map(mark, involved.exclude(*conditions).only("number")))
 
 
 def _is_unscreened() -> Q:

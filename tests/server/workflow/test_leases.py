@@ -3,7 +3,6 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from spanlock_server.prepared import Prepared
 from spanlock_server.projects import services as projects
 from spanlock_server.workflow import eligibility
 from spanlock_server.workflow.models import Activity, Assignment, Stage
@@ -145,16 +144,3 @@ def test_a_waiting_case_names_those_who_may_not_take_it(lab, case):
     author, reviewer = eligibility.mark(lab.annotator), eligibility.mark(lab.reviewers[0])
     assert lab.annotate().closed_to == author + eligibility.UNTOUCHED
     assert lab.judge(lab.reviewers[0]).closed_to == author + reviewer
-
-
-def test_a_prepared_query_gives_the_objects_that_django_gives(lab, case):
-    def fields(assignment):
-        rows = assignment, assignment.case, assignment.case.original
-        return [repr(getattr(row, it.attname)) for row in rows for it in row._meta.concrete_fields]
-
-    lab.annotate()
-    lab.review()
-    find = Prepared(lambda pk: Assignment.objects.filter(pk=pk), "case", "case__original")
-    stored = Assignment.objects.all()
-    assert len(stored) == 3  # The first call builds the SQL, and the others use it.
-    assert [fields(find.get_or_404(it.pk)) for it in stored] == [fields(it) for it in stored]

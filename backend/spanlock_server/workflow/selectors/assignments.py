@@ -5,6 +5,7 @@ from string import ascii_uppercase
 from typing import Any
 
 from django.db.models import Prefetch, prefetch_related_objects
+from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 
 from spanlock import tokens
@@ -12,7 +13,6 @@ from spanlock.cases import MACHINES
 from spanlock.checks.rules import edits_differ_details
 from spanlock_server.accounts.models import User
 from spanlock_server.errors import ConflictError
-from spanlock_server.prepared import Prepared
 from spanlock_server.projects.models import Member
 from spanlock_server.projects.selectors import actor_for
 from spanlock_server.workflow import quotas, spares
@@ -22,22 +22,11 @@ from spanlock_server.workflow.translating import shown_warning, translated
 
 Json = dict[str, Any]
 
-_own = Prepared(
-    lambda member, kind, pk: Assignment.objects.filter(pk=pk, member=member, kind=kind),
-    *("case", "case__project", "case__original", "case__original__corpus"),
-    without=["case__original__corpus__report"],
-)
-_takers = Prepared(lambda user, slug: Member.objects.people().filter(user=user, project__slug=slug))
-_assignees = Prepared(
-    lambda user, kind, pk: Member.objects.exclude(model_kind=Member.Kind.REVIEWER).filter(
-        user=user, assignments=pk, assignments__kind=kind
-    )
-)
-
 
 def unfinished(actor: Member, kind: Activity, pk: int) -> Assignment:
     """The actor's assignment `pk`, of the activity `kind`, if it can still be worked on."""
-    assignment = _own.get_or_404(actor.pk, kind.value, pk)
+    rows = Assignment.objects.select_related("case__original__corpus", "case__project")
+    assignment = get_object_or_404(rows, pk=pk, member=actor, kind=kind)
     if assignment.state not in (Assignment.State.HELD, Assignment.State.EXPIRED):
         raise ConflictError("lease_lost", _("This case is no longer reserved for you."))
     return assignment
@@ -50,14 +39,15 @@ def holds_any(actor: Member, kind: Activity) -> bool:
 
 def taker(user: User, kind: Activity, slug: str) -> Member:
     """As `actor_in`, but without reading the project, since taking work reads it under a lock."""
-    actor = _takers.get_or_404(user.pk, slug)
+    actor = get_object_or_404(Member, user=user, model_kind="", project__slug=slug)
     actor.require(kind.role)
     return actor
 
 
 def assignee(user: User, kind: Activity, pk: int) -> Member:
     """The member that assignment `pk` belongs to. A 404 unless that is `user`, or their model."""
-    actor = _assignees.get_or_404(user.pk, kind.value, pk)
+    own = Member.objects.exclude(model_kind=Member.Kind.REVIEWER).filter(user=user)
+    actor = get_object_or_404(own, assignments=pk, assignments__kind=kind)
     if actor.is_model:
         actor_for(user, actor.project_id).require_active(kind.role)
     actor.require(kind.role)

@@ -17,7 +17,6 @@ from spanlock import review
 from spanlock.cases import Approval
 from spanlock_server.audit.services import record
 from spanlock_server.jobs.running import Run
-from spanlock_server.prepared import Prepared
 from spanlock_server.projects.models import Member
 from spanlock_server.published import STAGED_MARK
 from spanlock_server.workflow import eligibility, rounds, spares, trust, verdict_summaries
@@ -47,11 +46,6 @@ def locking(cases: QuerySet[Case], *, skip_locked: bool = False) -> QuerySet[Cas
     rows = cases.select_for_update(no_key=True, of=["self"], skip_locked=skip_locked)
     # An import's report can be far larger than the rest of these rows together.
     return rows.select_related("original__corpus").defer("original__corpus__report")
-
-
-def prepared_cases(query: Callable[..., QuerySet[Case]]) -> Prepared[Case]:
-    """For a `query` that is `locking`."""
-    return Prepared(query, "original", "original__corpus", without=["original__corpus__report"])
 
 
 def lock_case(pk: int) -> Case:

@@ -10,12 +10,13 @@ from contextlib import contextmanager
 from datetime import timedelta
 
 from django.db import connection, transaction
+from django.shortcuts import get_object_or_404
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from spanlock_server.errors import ConflictError, NotWorkingError
-from spanlock_server.prepared import Prepared
 from spanlock_server.projects.models import MOST_VARIANTS_A_CASE, Member, Project
+from spanlock_server.projects.services import lock_member
 from spanlock_server.workflow import eligibility, handovers, quotas
 from spanlock_server.workflow.models import Activity, Assignment, Case, Stage
 from spanlock_server.workflow.services import flow, gold, planting
@@ -27,31 +28,15 @@ IDLE_SECONDS = 120
 
 _INTERRUPTED = (State.EXPIRED, State.WITHDRAWN)
 
-_lock_member = Prepared(
-    lambda pk: Member.objects.select_for_update(no_key=True, of=["self"]).filter(pk=pk), "project"
-)
-_lock_own_case = flow.prepared_cases(
-    lambda member, pk: flow.locking(Case.objects.filter(assignments=pk, assignments__member=member))
-)
-_lock_open_case = flow.prepared_cases(
-    lambda project, member, mark: flow.locking(
-        eligibility.permitted(project, Activity.ANNOTATION, member, mark), skip_locked=True
-    )[:1]
-)
-_assignment = Prepared(lambda kind, pk: Assignment.objects.filter(pk=pk, kind=kind))
-_unfinished = Prepared(
-    lambda member, kind: Assignment.objects.filter(
-        member=member, kind=kind, state__in=(State.HELD, *_INTERRUPTED)
-    ).order_by("-is_return", "pk")
-)
-
 
 @transaction.atomic
 def take_next(actor: Member, kind: Activity) -> Assignment | None:
     """The assignment that the actor holds, a returned case first; else a new one; else None."""
-    actor = _lock_member.get_or_404(actor.pk)
+    actor = lock_member(actor)
     actor.require_active(kind.role)
-    unfinished = _unfinished(actor.pk, kind.value)
+    unfinished = Assignment.objects.filter(
+        member=actor, kind=kind, state__in=(State.HELD, *_INTERRUPTED)
+    ).order_by("-is_return", "pk")
     for assignment in unfinished:
         if assignment.state == State.HELD and _renew_if_held(assignment, actor):
             return assignment
@@ -85,10 +70,6 @@ def _lock_first(actor: Member, kind: Activity, preferred: Sequence[int]) -> Case
     The wait is worth it because a case that one reviewer has locked may still need another.
     SQLite locks no single case, so there the first look finds whatever there is.
     """
-    is_plain = not (preferred or actor.project.corrected_first) and actor.quota is None
-    if kind is Activity.ANNOTATION and is_plain and not eligibility.is_kept_for_review(actor):
-        for first in _lock_open_case(actor.project_id, actor.pk, eligibility.mark(actor)):
-            return first
     pool = eligibility.pool(actor, kind)
     if preferred and (case := flow.locking(pool.filter(pk__in=preferred)).first()):
         return case
@@ -138,10 +119,11 @@ def _variants_wanted(case: Case, assignment: Assignment) -> int:
 def locked(actor: Member, kind: Activity, pk: int) -> Iterator[Assignment]:
     """A transaction on one of the actor's own assignments, with the actor and the case locked."""
     with transaction.atomic():
-        actor = _lock_member.get_or_404(actor.pk)
-        case = _lock_own_case.get_or_404(actor.pk, pk)
+        actor = lock_member(actor)
+        own = Case.objects.filter(assignments=pk, assignments__member=actor)
+        case = get_object_or_404(flow.locking(own))
         # Read only now, since whoever held the case's lock may have changed it.
-        assignment = _assignment.get_or_404(kind.value, pk)
+        assignment = get_object_or_404(Assignment, pk=pk, kind=kind)
         actor.require_active(kind.role)
         case.project = actor.project
         assignment.case, assignment.member = case, actor
