@@ -46,6 +46,8 @@ def free_stalled(assistant: Assistant) -> None:
     held = Assignment.objects.filter(
         member=member, kind=Activity.REVIEW, state=Assignment.State.HELD
     )
+    if not held.exists():  # Asked with a time, SQLite would read all its finished reviews.
+        return
     if not calling.jobs_of(assistant).filter(state=Job.State.FAILED).exists():
         held = held.filter(touched_at__lt=timezone.now() - eligibility.MODEL_PATIENCE)
     for case_id in list(held.values_list("case", flat=True)):
