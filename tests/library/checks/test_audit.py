@@ -103,7 +103,9 @@ def test_the_amount_of_change_is_limited_only_when_asked(run):
 def test_the_plain_report_lists_findings_and_ends_with_totals(run):
     lines = run().stdout.splitlines()
     assert "case 1, variant 3: refusal duplicate: This is the same as variant 1." in lines
-    assert lines[-1].endswith("10, of which 7 can be rebuilt without changing a locked error and 6 have no refusal.")
+    assert lines[-1].endswith(
+        "10, of which 7 can be rebuilt without changing a locked error and 6 have no refusal."
+    )
 
 
 def test_a_file_that_is_no_benchmark_is_refused_by_name(run):
