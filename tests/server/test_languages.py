@@ -37,7 +37,7 @@ def test_the_import_page_asks_about_text_in_another_language(lab):
     client = browser(lab.admin)
     url = client.post("/projects/lab/corpora/", {"file": attached("uk.tsv", UKRAINIAN)}).url
     form = OpenForm(client, url, "language")
-    assert "seems to be Ukrainian (uk), unlike the project." in form.save(**{"import": ""}).text
+    assert "seems to be Ukrainian (uk), which is not" in form.save(**{"import": ""}).text
     assert form.save(language="uk", **{"import": ""}).status_code == 302
     run_jobs()
     assert Project.objects.get().language == "uk"

@@ -203,10 +203,10 @@ def kept_for_review(project: Project) -> list[Member]:
     """
     if not project.review_share:
         return []
-    team = list(project.members.current().filter(Q(is_annotator=True) | Q(is_reviewer=True)))
-    reviewers = [member for member in team if member.is_reviewer]
-    none_to_spare = len(reviewers) == project.reviewers_per_variant < len(team)
-    return reviewers if len(reviewers) == 1 < len(team) or none_to_spare else []
+    team = project.members.current().filter(Q(is_annotator=True) | Q(is_reviewer=True))
+    reviewers = list(team.filter(is_reviewer=True)[: project.reviewers_per_variant + 1])
+    none_to_spare = len(reviewers) in (1, project.reviewers_per_variant)
+    return reviewers if none_to_spare and team.filter(is_reviewer=False).exists() else []
 
 
 def is_kept_for_review(member: Member) -> bool:

@@ -71,7 +71,7 @@ class Person:
             return
         assert page.status_code == 200, f"{self.id} is locked out"
         self.active_at = timezone.now()
-        if "Your code" in page.text:
+        if "Your completion code" in page.text:
             self.read_code(page.text)
         elif "being prepared" in page.text:
             world.note("a worker waits")
