@@ -79,9 +79,10 @@ def pause_reason(
 
     Either measure pauses them once it is clearly under `threshold` % of late. So do the two
     together, once their whole record is under it, on `minimum` variants. Someone who `was_paused`
-    before the record began is paused again if they miss its first bad variant.
+    before the record began is paused again if they miss its first bad variant. A `threshold` of 0
+    pauses nobody.
     """
-    if was_paused and accuracy.caught[:1] == (False,):
+    if was_paused and threshold and accuracy.caught[:1] == (False,):
         return "They missed the first bad variant after their last pause."
     measures = {"Bad variants caught": accuracy.caught, "Good variants passed": accuracy.passed}
     both = accuracy.caught + accuracy.passed

@@ -90,3 +90,10 @@ def test_rejecting_most_takes_twenty_verdicts_and_under_a_quarter_passed(
     passed, rejected, expected
 ):
     assert rejects_most([True] * passed + [False] * rejected) == expected
+
+
+@pytest.mark.parametrize(("threshold", "is_paused"), [(70, True), (0, False)])
+def test_a_first_miss_after_a_pause_pauses_again_unless_no_accuracy_is_asked(threshold, is_paused):
+    missed = Accuracy(caught=(False,), passed=())
+    reason = pause_reason(missed, threshold=threshold, minimum=15, was_paused=True)
+    assert bool(reason) == is_paused
