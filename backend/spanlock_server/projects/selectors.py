@@ -1,6 +1,6 @@
 """Who is in which project. To an outsider, a project does not exist."""
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 
@@ -40,6 +40,13 @@ def members(actor: Member) -> MemberQuerySet:
     """Everyone who is or was in the project."""
     actor.require(Role.ADMIN)
     return Member.objects.people().filter(project=actor.project).select_related("user", "project")
+
+
+def own_team(actor: Member, also: Member | None = None) -> MemberQuerySet:
+    """The project's people and models, but no crowd worker except the one given as `also`."""
+    actor.require(Role.ADMIN)
+    wanted = Q(quota=None) | Q(pk=also.pk if also else None)
+    return Member.objects.filter(wanted, project=actor.project).select_related("user")
 
 
 def members_with_attempts(actor: Member) -> QuerySet[Member]:

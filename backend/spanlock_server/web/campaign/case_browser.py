@@ -5,7 +5,6 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
-from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.defaultfilters import pluralize
@@ -48,7 +47,7 @@ class BulkForm(forms.Form):
         super().__init__(data)
         self.matching = matching
         to: Any = self.fields["to"]
-        to.queryset = projects.members(actor).current().filter(quota=None)  # Not crowd workers.
+        to.queryset = projects.own_team(actor).people().current()
 
     def clean_cases(self) -> list[int]:
         return [
@@ -86,7 +85,7 @@ def cases(request: HttpRequest, slug: str) -> HttpResponse:
     shown = browsing.cases_by_id(found, rows.object_list)
     # Crowd workers can be thousands. Each one's own page has a link to their cases.
     chosen, people = found.form.cleaned_data.get("person"), found.form.fields["person"]
-    people.queryset = people.queryset.filter(Q(quota=None) | Q(pk=chosen.pk if chosen else 0))
+    people.queryset = projects.own_team(actor, also=chosen)
     return page(
         request, actor, "cases/list.html", form=found.form, bulk=form, rows=rows, cases=shown
     )
