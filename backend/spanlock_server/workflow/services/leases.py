@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from datetime import timedelta
 
 from django.db import connection, transaction
+from django.db.models import Exists, OuterRef
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -260,8 +261,9 @@ def flag(actor: Member, pk: int, reason: str) -> None:
 def reclaim_expired() -> None:
     """Return work to the pool when its lease has run out."""
     overdue = Assignment.objects.filter(state=State.HELD, leased_until__lte=timezone.now())
-    published = overdue.filter(member__project__in=Project.objects.all())
-    for assignment in list(published.select_related("member__user")):
+    # With a join, SQLite would start from the members and read all of their finished work.
+    is_published = Exists(Project.objects.filter(members=OuterRef("member")))
+    for assignment in list(overdue.filter(is_published)):
         with transaction.atomic():
             case = flow.lock_case(assignment.case_id)
             if overdue.filter(pk=assignment.pk).update(state=State.EXPIRED):
