@@ -6,9 +6,7 @@ WEB_CONCURRENCY is the number of processes.
 import gc
 import os
 import threading
-from functools import cache
 from importlib import import_module
-from typing import Any
 
 from spanlock import checks
 from spanlock.edits import Edit
@@ -24,23 +22,16 @@ graceful_timeout = 8  # Docker kills after ten.
 control_socket_disable = True
 logconfig_dict = logs.configuration()
 
+_WARM_AFTER_SECONDS = 2
+
 
 def post_worker_init(worker: object) -> None:
-    """Load now what the first page would wait for."""
+    """Load now what the first page would wait for, and soon what the first typed word would."""
     import_module("spanlock_server.config.urls")
     do_without_torch()
-    gc.freeze()
-
-
-def post_request(worker: object, request: Any) -> None:
-    """Once a browser opens the editor, load what its first typed word would wait for."""
-    if request.path.startswith("/static/spanlock/js/editor/"):
-        _start_warming()
-
-
-@cache
-def _start_warming() -> None:
-    threading.Thread(target=_warm, daemon=True).start()
+    warming = threading.Timer(_WARM_AFTER_SECONDS, _warm)
+    warming.daemon = True
+    warming.start()
 
 
 def _warm() -> None:
