@@ -99,10 +99,16 @@ class Assignment(models.Model):
             models.Index(
                 fields=["leased_until"], name="assignment_lease", condition=Q(state="held")
             ),
+            # SQLite prefers this to a member's whole history only if it has every column asked for.
             models.Index(
-                fields=["member", "case"],
+                fields=["member", "case", "excludes_member"],
                 name="assignment_excludes",
                 condition=Q(excludes_member=True),
+            ),
+            models.Index(
+                fields=["member", "id"],
+                name="assignment_reviewed",
+                condition=Q(kind=Activity.REVIEW, state="submitted"),
             ),
             models.Index(fields=["member"], name="assignment_gold", condition=Q(is_gold=True)),
             models.Index(

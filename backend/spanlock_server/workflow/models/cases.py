@@ -156,6 +156,7 @@ class Round(models.Model):
 
     class Meta:
         ordering = ["pk"]
+        indexes = [models.Index(fields=["cause"], name="round_cause")]
 
     def __str__(self) -> str:
         return f"round {self.number}"
@@ -236,6 +237,11 @@ class Variant(models.Model):
                 fields=["project", "id"],
                 name="variant_accepted",
                 condition=Q(status=Status.ACCEPTED),
+            ),
+            models.Index(
+                fields=["project", "status", "screening"],
+                name="variant_unaccepted",
+                condition=~Q(status=Status.ACCEPTED),
             ),
             models.Index(
                 fields=["project", "screening", "status", "case"],
