@@ -2,13 +2,14 @@
 
 import json
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
 from spanlock.extraction import parse, tokenize
 from spanlock.extraction.batch import BATCH_CHARACTERS, Request, extract_batch
 from spanlock.extraction.cache import Cache
-from spanlock.extraction.workers import batches, in_order
+from spanlock.extraction.head_start import where_model_is
+from spanlock.extraction.workers import batches
 from spanlock.locks import Lock
 
 T = TypeVar("T")
@@ -32,12 +33,9 @@ def retokenize(texts: Sequence[str]) -> list[str]:
     return [spaced[text] for text in texts]
 
 
-def _tokenized(texts: Collection[str]) -> dict[str, str]:
-    cache = Cache("tokens")
-    known = cache.get(texts)
-    new = {text: " ".join(tokenize(text)) for text in texts if text not in known}
-    cache.put(new)
-    return known | new
+def _tokenized(texts: Iterable[str]) -> dict[str, str]:
+    answers = _answers(Cache("tokens"), {text: text for text in texts}, _token_batch, len, jobs=1)
+    return {text: tokens for found in answers for text, tokens in found.items()}
 
 
 def parts_of_speech(
@@ -82,7 +80,7 @@ def _answers(
     yield {item: known[question] for item, question in questions.items() if question in known}
     missing = (item for item, question in questions.items() if question not in known)
     tasks = list(batches(missing, weight, BATCH_CHARACTERS))
-    for batch, answers in zip(tasks, in_order(work, tasks, jobs), strict=True):
+    for batch, answers in zip(tasks, where_model_is(work, tasks, jobs), strict=True):
         found = dict(zip(batch, answers, strict=True))
         cache.put({questions[item]: answer for item, answer in found.items()})
         yield found
@@ -96,6 +94,10 @@ def _counted(
         yield from found.items()
         done += sum(repeats[item] for item in found)
         progress(done)
+
+
+def _token_batch(texts: list[str]) -> list[str]:
+    return [" ".join(tokenize(text)) for text in texts]
 
 
 def _tag_batch(texts: list[str]) -> list[str]:

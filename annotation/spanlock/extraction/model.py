@@ -58,21 +58,34 @@ def model_path() -> Path:
     )
 
 
+def is_installed() -> bool:
+    """Whether `model_path` would find the model without a download."""
+    setting = os.environ.get(SETTING)
+    return any(map(_pipeline_in, [Path(setting)] if setting else _usual_folders()))
+
+
 def model_version() -> str:
     """The name and version of the model in use, read without loading it."""
     meta = json.loads((model_path() / "meta.json").read_text(encoding="utf-8"))
     return f"{meta['lang']}_{meta['name']}-{meta['version']}"
 
 
-def _candidates(failures: list[str]) -> Iterator[Path]:
-    """Folders that may hold the model. Each download is tried only if what came before failed."""
+def _homes() -> tuple[Path, Path]:
+    """Where a download may go: into the environment, or else into the user's cache."""
+    return Path(sys.prefix) / "share" / "spanlock", user_cache_path("spanlock")
+
+
+def _usual_folders() -> Iterator[Path]:
     if (spec := find_spec(NAME)) and spec.origin:
         yield Path(spec.origin).parent
-    homes = [Path(sys.prefix) / "share" / "spanlock", user_cache_path("spanlock")]
-    yield from (home / NAME for home in homes)
-    home = (
-        homes[0] if sys.prefix != sys.base_prefix and os.access(sys.prefix, os.W_OK) else homes[1]
-    )
+    yield from (home / NAME for home in _homes())
+
+
+def _candidates(failures: list[str]) -> Iterator[Path]:
+    """Folders that may hold the model. Each download is tried only if what came before failed."""
+    yield from _usual_folders()
+    shared, own = _homes()
+    home = shared if sys.prefix != sys.base_prefix and os.access(sys.prefix, os.W_OK) else own
     print(
         f"Downloading the spaCy model {NAME} {VERSION}. This is needed only once.", file=sys.stderr
     )

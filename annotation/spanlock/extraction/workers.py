@@ -30,6 +30,11 @@ def default_jobs() -> int:
     return min(cores or 1, MOST_DEFAULT_JOBS)
 
 
+def can_fork() -> bool:
+    """Forking is safe only on Linux, and only without other threads."""
+    return sys.platform == "linux" and threading.active_count() == 1
+
+
 def collect_garbage_seldom() -> None:
     """For a program that owns its process. Most of what a run makes lives until its end."""
     gc.set_threshold(100_000)
@@ -60,12 +65,10 @@ def in_order(work: Callable[[T], R], tasks: Iterable[T], jobs: int) -> Iterator[
     if len(first) < 3:
         yield from map(work, chain(first, tasks))
         return
-    # Forked workers share the loaded model, but forking is safe only without other threads.
-    can_fork = sys.platform == "linux" and threading.active_count() == 1
-    if can_fork:
+    context = multiprocessing.get_context("fork" if can_fork() else "spawn")
+    if can_fork():
         with shared_parser():
-            pass
-    context = multiprocessing.get_context("fork" if can_fork else "spawn")
+            pass  # Forked workers share the loaded model.
     pool = ProcessPoolExecutor(jobs - 1, context, initializer=_start_worker)
     try:
         running: deque[Future[R]] = deque()
