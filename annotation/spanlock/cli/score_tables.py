@@ -64,10 +64,7 @@ def print_comparison(
     rows = [
         [
             f"{metric} {figures[key]}".strip(),
-            f"{each.first:.2f}",
-            f"{each.second:.2f}",
-            f"{each.difference:+.2f}",
-            f"{each.low:+.2f} to {each.high:+.2f}",
+            *display.difference_cells(each),
             f"{each.p_value:.2g}{' *' if each.p_value < 0.05 else '  '}",
         ]
         for metric, differences in by_metric.items()

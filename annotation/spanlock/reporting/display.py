@@ -6,12 +6,14 @@ from typing import Any, NamedTuple
 from spanlock.edits import Edit
 from spanlock.formats.para import label
 from spanlock.languages import ENGLISH, Language, get_language
+from spanlock.messages import _
 from spanlock.reporting.markup import Table
 from spanlock.scoring.breakdowns import BREAKDOWNS, Bucket
 from spanlock.scoring.causes import Cause, Effect, cause_of
 from spanlock.scoring.consistency import landed
 from spanlock.scoring.fixes import Fix, false_alarms, flipping, place_of
 from spanlock.scoring.report import Report, Summary
+from spanlock.scoring.resampling import Difference
 from spanlock.scoring.results import CaseResult, Change, SampleResult
 
 _ROWS = {"original": "Original", "upper": "Upper bound", "lower": "Lower bound"}
@@ -53,41 +55,45 @@ _FIXES_HELP = (
     "Each example gives the case and the variant, then in brackets how that variant differs from"
     " the original, and then what happened to the system's edit."
 )
-# spaCy's parts of speech, then the other categories of ERRANT.
+# ERRANT's categories. The server shows them to annotators, so they are marked for translation.
+CATEGORIES = {
+    "ADJ": _("adjective"),
+    "ADJ:FORM": _("adjective form"),
+    "ADV": _("adverb"),
+    "CONJ": _("conjunction"),
+    "CONTR": _("contraction"),
+    "DET": _("article or determiner"),
+    "MORPH": _("word form"),
+    "NOUN": _("noun"),
+    "NOUN:INFL": _("plural form"),
+    "NOUN:NUM": _("singular or plural"),
+    "NOUN:POSS": _("possessive"),
+    "ORTH": _("capitals or spaces"),
+    "OTHER": _("wording"),
+    "PART": _("particle"),
+    "PREP": _("preposition"),
+    "PRON": _("pronoun"),
+    "PUNCT": _("punctuation"),
+    "SPELL": _("spelling"),
+    "VERB": _("verb"),
+    "VERB:FORM": _("verb form"),
+    "VERB:INFL": _("verb ending"),
+    "VERB:SVA": _("subject–verb agreement"),
+    "VERB:TENSE": _("verb tense"),
+    "WO": _("word order"),
+}
+# With those of spaCy's parts of speech that are not among them.
 _TAGS = {
-    "ADJ": "adjective",
+    **CATEGORIES,
     "ADP": "preposition",
-    "ADV": "adverb",
     "AUX": "helping verb",
     "CCONJ": "coordinating conjunction",
-    "DET": "article or determiner",
     "INTJ": "interjection",
-    "NOUN": "noun",
     "NUM": "number",
-    "PART": "particle",
-    "PRON": "pronoun",
     "PROPN": "name",
-    "PUNCT": "punctuation",
     "SCONJ": "subordinating conjunction",
     "SYM": "symbol",
-    "VERB": "verb",
     "X": "other",
-    "ADJ:FORM": "adjective form",
-    "CONJ": "conjunction",
-    "CONTR": "contraction",
-    "MORPH": "word form",
-    "NOUN:INFL": "plural form",
-    "NOUN:NUM": "singular or plural",
-    "NOUN:POSS": "possessive",
-    "ORTH": "capitals or spaces",
-    "OTHER": "wording",
-    "PREP": "preposition",
-    "SPELL": "spelling",
-    "VERB:FORM": "verb form",
-    "VERB:INFL": "verb ending",
-    "VERB:SVA": "subject–verb agreement",
-    "VERB:TENSE": "verb tense",
-    "WO": "word order",
 }
 FIXES_SHOWN = 10
 WORDS_AROUND = 3
@@ -255,6 +261,12 @@ def _fix_row(fix: Fix, language: Language) -> list[str]:
         f" {fix.change.kind} in “{language.show(' '.join(around))}”"
     )
     return [_correction(edit, source, language), example, f"{fix.cases:,}", f"{fix.variants:,}"]
+
+
+def difference_cells(it: Difference) -> list[str]:
+    """The two figures, their difference and its interval."""
+    interval = f"{it.low:+.2f} to {it.high:+.2f}"
+    return [f"{it.first:.2f}", f"{it.second:.2f}", f"{it.difference:+.2f}", interval]
 
 
 def bounds_chart(report: Report) -> dict[str, Any]:

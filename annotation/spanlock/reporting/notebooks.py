@@ -62,14 +62,7 @@ def show_report(report: Report) -> str:
 
 def show_comparison(comparison: Comparison) -> str:
     rows = [
-        [
-            name,
-            f"{it.first:.2f}",
-            f"{it.second:.2f}",
-            f"{it.difference:+.2f}",
-            f"{it.low:+.2f} to {it.high:+.2f}",
-            f"{it.p_value:.2g}",
-        ]
+        [name, *display.difference_cells(it), f"{it.p_value:.2g}"]
         for name, it in comparison.items()
     ]
     header = ["", "First", "Second", "Difference", "95% interval", "p"]
