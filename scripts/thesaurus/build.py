@@ -17,18 +17,28 @@ from usage import Usage
 from vocabulary import RAREST, Vocabulary
 from wordnet import WordNet
 
-from spanlock.checks.lexicon import frequency
+from spanlock.checks.lexicon import frequency, word_set
 from spanlock.extraction import parse, tokenize
 from spanlock.synthetic.rules.thesaurus import Table
 
 OUTPUT = Path(__file__).parents[2] / "annotation/spanlock/assets/thesaurus/english.tsv"
+# WordNet does not mark these, but a swap to or from one can insult: "disabled", "handicapped".
+SENSITIVE = word_set(
+    "colored disabled dwarf handicapped homosexual insane lesbian lunatic maniac midget obese piss"
+    " psychotic slave transgender transsexual madman moronic psychopath sociopath chubby fatness"
+    " backside erotica pornography defecation excrete urinate urination"
+)
 
 
 def rows(words: Vocabulary, fit: Fit) -> Iterator[tuple[Table, str, Sequence[str]]]:
     replaced = {key: found for key in words.keys if (found := substitutes(words, fit, key))}
     replacing = {(it, pos) for (_, pos), found in replaced.items() for it in found}
     tables = {
-        Table.SUBSTITUTES: replaced,
+        Table.SUBSTITUTES: {
+            key: [it for it in found if it not in SENSITIVE]
+            for key, found in replaced.items()
+            if key[0] not in SENSITIVE
+        },
         Table.FRAMES: {key: frames(words, key) for key in sorted({*replaced, *replacing})},
         Table.MODIFIERS: {key: modifiers(words, fit, key) for key in words.keys},
         Table.PARTNERS: partners(words),

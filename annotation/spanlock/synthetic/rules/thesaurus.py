@@ -7,15 +7,7 @@ from importlib.resources import files
 
 from spacy.tokens import Token
 
-from spanlock.checks import lexicon
-
 PLAIN = "plain"
-# WordNet does not mark these, but a swap to or from one can insult: "disabled", "handicapped".
-SENSITIVE = lexicon.word_set(
-    "colored disabled dwarf handicapped homosexual insane lesbian lunatic maniac midget obese piss"
-    " psychotic slave transgender transsexual madman moronic psychopath sociopath chubby fatness"
-    " backside erotica pornography defecation excrete urinate urination"
-)
 _COMPLEMENTS = {
     "dobj": "object",
     "nsubjpass": "object",
@@ -45,11 +37,9 @@ def look_up(table: Table, lemma: str, part_of_speech: str) -> tuple[str, ...]:
     return _tables().get((table, f"{lemma.lower()} {part_of_speech}"), ())
 
 
-def substitutes(word: Token) -> list[str]:
+def substitutes(word: Token) -> tuple[str, ...]:
     """The lemmas that can stand in the place of `word`, best first."""
-    if word.lemma_.lower() in SENSITIVE:
-        return []
-    return [it for it in look_up(Table.SUBSTITUTES, word.lemma_, word.pos_) if it not in SENSITIVE]
+    return look_up(Table.SUBSTITUTES, word.lemma_, word.pos_)
 
 
 def group(name: str) -> tuple[str, ...]:
