@@ -40,6 +40,9 @@ def test_the_baseline_is_computed_once_and_is_stable_but_unranked(lab, release):
     assert (row["rank"], row["is_baseline"], row["scores"]["strict_crs"]) == (None, True, 100)
     assert (row["scores"]["original"]["fn"], row["scores"]["original"]["f"]) == (len(CASES), 0)
     assert api(lab.admin).post(f"/api/v1/submissions/{row['id']}/withdraw/").status_code == 403
+    page = browser(lab.researcher).get(f"/releases/{release.pk}/leaderboard/").text
+    assert "Identity baseline" in page
+    assert ">baseline<" not in page
 
 
 def test_stability_alone_earns_no_rank_and_sorting_by_it_changes_none(lab, release):
