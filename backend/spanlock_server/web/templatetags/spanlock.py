@@ -15,6 +15,7 @@ from spanlock.edits import Edit, Span, diff, position
 from spanlock.languages import ENGLISH, Language
 from spanlock.locks import Lock, places, reading
 from spanlock_server.importing.recipes import for_forms
+from spanlock_server.projects import defaults
 from spanlock_server.releases.selectors import sent_back_since
 from spanlock_server.web import navigation
 from spanlock_server.web.campaign import wording
@@ -23,6 +24,7 @@ from spanlock_server.web.error_types import all_error_types, error_type
 register = template.Library()
 register.filter(for_forms)
 register.filter(error_type)
+register.filter("translated_default", defaults.translated)
 register.filter(wording.draft_outcome)
 register.filter(wording.event_details)
 register.filter(wording.event_title)
@@ -76,6 +78,13 @@ def percent(share: float | None) -> str:
 def duration(seconds: int) -> str:
     hours, minutes = divmod(round(seconds / 60), 60)
     return f"{hours} h {minutes} min" if hours else f"{minutes} min"
+
+
+@register.simple_tag
+def key_help(*keys: str, does: str) -> SafeString:
+    """An entry in a list of keys."""
+    shown = format_html_join(" ", "<kbd>{}</kbd>", ((key,) for key in keys))
+    return format_html("<dt>{}</dt><dd>{}</dd>", shown, does)
 
 
 @register.simple_tag(takes_context=True)
