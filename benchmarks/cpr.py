@@ -48,10 +48,21 @@ BASE = Settings(learning_rate=3e-4, batch_tokens=768, dropout=False)
 TUNING = Settings(epochs=1.0, learning_rate=1.5e-4, batch_tokens=768, dropout=False)
 SPLITS = Splits(train=60, dev=20, test=20)
 RECALLS, COMMON = (10, 15, 20), 15
+WIDEST_BIAS, BISECTIONS = 6.0, 10
 CONTROL = "KEEP bias"
 
 # An arm's figures at each recall, and at the common one its results case by case.
 Curve = dict[str, Any]
+
+
+def bias_for(dial: Dial, cases: Sequence[Case], recall: float) -> float:
+    """The KEEP bias that gives this `recall` on the originals, or comes nearest."""
+    low, high = -WIDEST_BIAS, WIDEST_BIAS
+    for _ in range(BISECTIONS):
+        middle = (low + high) / 2
+        is_bolder = dial.figure(cases, middle, "recall") > recall
+        low, high = (middle, high) if is_bolder else (low, middle)
+    return (low + high) / 2
 
 
 @dataclass(frozen=True)
@@ -105,7 +116,7 @@ class Experiment:
     def curve(self, name: str, test: Sequence[Case]) -> Curve:
         def do() -> Curve:
             dial = self.dial(name)
-            reports = {it: dial.score(test, dial.bias_for(test, it)) for it in RECALLS}
+            reports = {it: dial.score(test, bias_for(dial, test, it)) for it in RECALLS}
             figures = {str(at): report.overall.scores.figures() for at, report in reports.items()}
             return figures | {"results": [it.as_dict() for it in reports[COMMON].results]}
 

@@ -16,8 +16,8 @@ from spanlock.cases import Case
 from spanlock.edits import Edit
 from spanlock.extraction import extract
 from spanlock.formats.benchmarks import read_benchmark_path
+from spanlock.languages import ENGLISH
 from spanlock.perturbations import recover
-from spanlock.tokens import tokenize
 
 # Seconds that a person takes: for one variant of five, and for one review.
 A_VARIANT, A_REVIEW = 12, 13
@@ -49,7 +49,9 @@ def _sendable(cases: list[Case]) -> Iterator[tuple[tuple[str, str], list[dict[st
 
 
 def _typed(edit: Edit, split_hyphens: bool) -> Edit:
-    return replace(edit, text=" ".join(tokenize(edit.text, split_hyphens=split_hyphens)))
+    return replace(
+        edit, text=" ".join(ENGLISH.tokenize_typed(edit.text, split_hyphens=split_hyphens))
+    )
 
 
 class Run:

@@ -21,7 +21,7 @@ from spanlock.edits import Edit, apply, position
 from spanlock.extraction import extract
 from spanlock.files.inputs import InputFile
 from spanlock.formats.benchmarks import read_benchmark_path
-from spanlock.formats.m2 import NONE, NOOP, UNCORRECTED_TYPES, read_m2
+from spanlock.formats.m2 import NONE, NOOP, UNCLEAR, UNKNOWN, read_m2
 from spanlock.perturbations import recover
 
 TUNING = ("wi-train-A.m2", "wi-train-B.m2", "wi-train-C.m2"), ("conll14",)
@@ -36,7 +36,7 @@ def errors_put_back(path: Path) -> Iterator[tuple[str, Draft]]:
     for block in read_m2(InputFile.from_path(path)):
         source = block.source.split()
         marked = sorted(block.annotations, key=position)
-        errors = [error for error in marked if error.type not in {NOOP, *UNCORRECTED_TYPES}]
+        errors = [error for error in marked if error.type not in {NOOP, UNKNOWN, UNCLEAR}]
         edits = [Edit(e.start, e.end, e.correction.replace(NONE, "")) for e in errors]
         target = apply(source, edits)
         offset = 0

@@ -27,17 +27,11 @@ _CURLY_APOSTROPHE = regex.compile(r"(?<=\p{L})’(?=\p{L})")
 _SYNTAX = regex.compile(r"[$()*+./?[\\\]^{|}]")  # JavaScript refuses any other escape.
 
 
-def pattern(*, split_hyphens: bool, beside: Sequence[str] = ()) -> str:
-    """The pattern that matches one token, ignoring case.
-
-    `split_hyphens` makes `well-known` three tokens. `beside` are the tokens of the sentence that is
-    being edited: any of them that would be split, such as `his/her`, stays whole.
-    """
-    return keeping_whole(english(split_hyphens), beside)
-
-
 def keeping_whole(general: str, beside: Sequence[str]) -> str:
-    """The pattern `general`, except that it splits none of the tokens `beside`."""
+    """The pattern `general`, except that it splits none of the tokens `beside`.
+
+    Those are the tokens of the sentence that is being edited, such as `his/her`.
+    """
     whole = {
         word for word in map(_straightened, beside) if len(_compiled(general).findall(word)) > 1
     }
@@ -47,6 +41,10 @@ def keeping_whole(general: str, beside: Sequence[str]) -> str:
 
 
 def english(split_hyphens: bool) -> str:
+    """The pattern that matches one token, ignoring case. `don't` gives `do n't`.
+
+    `split_hyphens` makes `well-known` three tokens.
+    """
     joiner = "['’&]" if split_hyphens else "['’&-]"
     return "|".join(
         [
@@ -72,14 +70,6 @@ def neutral(split_hyphens: bool, *, elision: str = "") -> str:
     elided = [rf"(?:{elision})['’]"] if elision else []
     word = f"{_LETTER}+(?:{joiner}{_LETTER}+)*"
     return "|".join([_ADDRESS, r"(?:\p{L}\.){2,}", _NUMBER, *elided, word, _MARK, _SYMBOLS])
-
-
-def tokenize(text: str, *, split_hyphens: bool = False, beside: Sequence[str] = ()) -> Tokens:
-    """`don't` gives `do n't`; `well-known,` gives `well-known ,` or `well - known ,`.
-
-    `split_hyphens` and `beside` are as for `pattern`.
-    """
-    return split(text, english(split_hyphens), beside)
 
 
 def split(text: str, general: str, beside: Sequence[str] = ()) -> Tokens:

@@ -32,11 +32,11 @@ const TYPED = [
 const KEYS = ["ArrowLeft", "ArrowRight", "ArrowDown", "ArrowUp", "Home", "End", "Enter", "F2"];
 
 const ORIGINALS = python(
-  `from spanlock.tokens import pattern
+  `from spanlock.tokens import english, keeping_whole
 from tests.sentences import m2_blocks, original
 result = [original(block) for block in m2_blocks(data)]
 for item in result:
-    item["rules"] = {"token_pattern": pattern(split_hyphens=True, beside=item["tokens"])}`,
+    item["rules"] = {"token_pattern": keeping_whole(english(split_hyphens=True), item["tokens"])}`,
   300,
 );
 
@@ -233,7 +233,8 @@ test("after every step the variants read as the model's, and the server stores t
     `from spanlock.checks import Limits, refusals
 from spanlock.edits import Edit, apply
 from spanlock.locks import Lock, touched
-from spanlock.tokens import tokenize
+from spanlock.languages import ENGLISH
+tokenize = ENGLISH.tokenize_typed
 result = []
 for sent in data["submitted"]:
     original = data["originals"][sent["index"]]

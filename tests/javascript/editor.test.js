@@ -14,7 +14,7 @@ import { python } from "./support.js";
 
 const TOKENS = "My brother go to library with his well-read friend .".split(" ");
 const [JOINED, SPLIT, BESIDE] = python(
-  "from spanlock.tokens import pattern\nresult = [pattern(split_hyphens=s, beside=b) for s, b in data]",
+  "from spanlock.tokens import english, keeping_whole\nresult = [keeping_whole(english(s), b) for s, b in data]",
   [
     [false, []],
     [true, []],

@@ -6,9 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spanlock.languages import get_language
-from spanlock.tokens import hyphen_balance, tokenize
+from spanlock.languages import ENGLISH, get_language
+from spanlock.tokens import hyphen_balance
 
+tokenize = ENGLISH.tokenize_typed
 EXAMPLES = json.loads((Path(__file__).parents[1] / "typed_text.json").read_text(encoding="utf-8"))
 PIECES = [*"abnst'-.,1 \"(é👍", "n't", "can", "not", "'s", "e.g.", "Mr."]
 texts = st.lists(st.sampled_from(PIECES), max_size=12).map("".join)

@@ -1,13 +1,12 @@
 /*
  * Draws each <canvas data-chart='JSON'> with Chart.js, which must be loaded first. The JSON:
  *
- *   type     "bar", "stacked", "line" or "scatter"
+ *   type     "bar" or "scatter"
  *   labels   the categories, in order; not for a scatter
  *   series   [{name, values}]. A value is a number or null; in a scatter, {x, y, label, order}.
  *            Labels are placed from the lowest order up, and left out where there is no room
  *   x, y     optional, each {title, min, max}. y is the axis of values, even when it lies flat
  *   flat     optional: true lays bars flat, which suits long labels
- *   notes    optional: one more line for each category's tooltip, such as its size
  *
  * Put the canvas alone in an element with a height and `position: relative`, and give it
  * role="img" and an aria-label. Text and grid take the canvas's CSS `color`, so they follow the
@@ -18,21 +17,19 @@
   /** @typedef {{title?: string, min?: number, max?: number}} Axis */
   /**
    * @typedef {object} Spec
-   * @property {"bar" | "stacked" | "line" | "scatter"} type
+   * @property {"bar" | "scatter"} type
    * @property {string[]} [labels]
    * @property {{name: string, values: (number | null | Point)[]}[]} series
    * @property {Axis} [x]
    * @property {Axis} [y]
    * @property {boolean} [flat]
-   * @property {string[]} [notes]
    */
 
   /** @type {typeof import("chart.js").Chart} */
   const Chart = Reflect.get(globalThis, "Chart");
-  // Mid tones: each stands out on white and on near black. Shapes and dashes differ too.
+  // Mid tones: each stands out on white and on near black. Shapes differ too.
   const COLOURS = ["#3b82d6", "#d9730d", "#1a9a78", "#b565c9", "#d9546c", "#8a8f98"];
   const SHAPES = ["circle", "rect", "triangle", "rectRot", "crossRot", "star"];
-  const DASHES = [[], [6, 3], [2, 3]];
   const GRID = "rgb(128 128 128 / 20%)";
 
   /** @type {Map<HTMLCanvasElement, import("chart.js").Chart>} */
@@ -95,13 +92,11 @@
     /** @type {Spec} */
     const spec = JSON.parse(canvas.dataset.chart ?? "");
     const { color, fontFamily } = getComputedStyle(canvas);
-    const stacked = spec.type === "stacked";
     const isScatter = spec.type === "scatter";
     Chart.defaults.font.family = fontFamily;
 
     /** @type {(given: Axis | undefined, isNumeric: boolean) => object} */
     const axis = (given, isNumeric) => ({
-      stacked,
       min: given?.min,
       max: given?.max,
       beginAtZero: isNumeric && !isScatter,
@@ -113,11 +108,11 @@
     });
     const [across, up] = [axis(spec.x, isScatter), axis(spec.y, true)];
 
-    /** @param {{dataIndex: number, raw: Point}[]} items */
-    const note = ([item]) => (isScatter ? item.raw.label : spec.notes?.[item.dataIndex]) ?? "";
+    /** @param {{raw: Point | null}[]} items */
+    const note = ([item]) => item.raw?.label ?? "";
     /** @type {any} Chart.js types a configuration by its kind, which here is known only at run time. */
     const config = {
-      type: stacked ? "bar" : spec.type,
+      type: spec.type,
       data: {
         labels: spec.labels,
         datasets: spec.series.map(({ name, values }, index) => ({
@@ -125,9 +120,8 @@
           data: values,
           backgroundColor: COLOURS[index % COLOURS.length],
           borderColor: COLOURS[index % COLOURS.length],
-          borderDash: DASHES[index % DASHES.length],
-          pointStyle: spec.type === "line" || isScatter ? SHAPES[index % SHAPES.length] : "rect",
-          pointRadius: isScatter ? 5 : 3,
+          pointStyle: isScatter ? SHAPES[index % SHAPES.length] : "rect",
+          pointRadius: 5,
           maxBarThickness: 44,
           clip: false,
         })),
@@ -163,7 +157,6 @@
 
   const root = document.documentElement;
   new MutationObserver(() => drawAll(false)).observe(root, { childList: true, subtree: true });
-  new MutationObserver(() => drawAll(true)).observe(root, { attributeFilter: ["data-theme"] });
   matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => drawAll(true));
   drawAll(false);
 })();

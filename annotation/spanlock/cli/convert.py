@@ -12,7 +12,7 @@ from spanlock.cli.help_pages import GroupedCommand, Heading
 from spanlock.cli.parameters import json_object
 from spanlock.cli.progress import track
 from spanlock.cli.reading import noting, options_as, reading_options
-from spanlock.cli.scoring_options import jobs_option
+from spanlock.cli.scoring_options import EXISTING, jobs_option
 from spanlock.extraction.workers import default_jobs
 from spanlock.files.options import OptionError
 from spanlock.formats import saving
@@ -35,13 +35,7 @@ _FORMAT_NAMES = ", ".join(_FORMATS)
     cls=GroupedCommand,
     epilog="spanlock convert corpus.m2 sample.jsonl --min-errors 1 --size 500",
 )
-@click.argument(
-    "inputs",
-    metavar="INPUT...",
-    nargs=-1,
-    required=True,
-    type=click.Path(exists=True, path_type=Path),
-)
+@click.argument("inputs", metavar="INPUT...", nargs=-1, required=True, type=EXISTING)
 @click.argument("output", type=click.Path(dir_okay=False, allow_dash=True, path_type=Path))
 @Heading.OUTPUT.option(
     "--to",

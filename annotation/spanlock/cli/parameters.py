@@ -1,8 +1,16 @@
 """Checks of options that several commands take."""
 
 import json
+import math
 
 import click
+
+
+def finite(ctx: click.Context, param: click.Parameter, value: float | None) -> float | None:
+    """Click's floats take `nan` and `inf`, which no option means."""
+    if value is not None and not math.isfinite(value):
+        raise click.BadParameter("give a finite number.")
+    return value
 
 
 def json_object(ctx: click.Context, param: click.Parameter, value: str | None) -> object:

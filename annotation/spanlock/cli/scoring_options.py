@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from spanlock.cli.help_pages import Heading
-from spanlock.cli.numbers import finite
+from spanlock.cli.parameters import finite
 from spanlock.cli.reading import Command, noting, reading_options
 from spanlock.errors import InputError
 
@@ -154,6 +154,16 @@ def prepare(jobs: int | None) -> int:
     collect_garbage_seldom()
     atexit.register(gc.freeze)
     return jobs or default_jobs()
+
+
+def prepare_to_score(options: dict[str, Any]) -> int:
+    """As `prepare`, and start loading the model, which then runs until the command ends."""
+    from spanlock.extraction.head_start import head_start  # noqa: PLC0415
+
+    jobs = prepare(options["jobs"])
+    if options["metric"] != "maxmatch":
+        click.get_current_context().with_resource(head_start(jobs))
+    return jobs
 
 
 def warn(warnings: Iterable[str]) -> None:

@@ -9,6 +9,7 @@ import click
 
 from spanlock.cli.help_pages import GroupedCommand, Heading
 from spanlock.cli.progress import progress_bar
+from spanlock.cli.scoring_options import json_option
 from spanlock.remote.client import Client, ServerError, Submission
 from spanlock.remote.connections import printable
 
@@ -77,7 +78,7 @@ FIGURES = {
     default=True,
     help="Wait for the score, or end after the upload.  [default: wait]",
 )
-@Heading.OUTPUT.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+@json_option
 def command(
     predictions: Path,
     server: str,

@@ -14,8 +14,7 @@ from typing import Any
 import click
 
 from spanlock.cli.help_pages import Heading
-from spanlock.cli.numbers import finite
-from spanlock.cli.parameters import json_object
+from spanlock.cli.parameters import finite, json_object
 from spanlock.cli.reading import Command
 from spanlock.specs import FORMS, parse_spec, with_environment
 from spanlock.systems import Monitor, endpoint

@@ -13,7 +13,7 @@ import click
 
 from spanlock.cases import Case
 from spanlock.cli.help_pages import GroupedCommand, Heading
-from spanlock.cli.numbers import finite
+from spanlock.cli.parameters import finite
 from spanlock.cli.progress import progress_bar
 from spanlock.cli.reading import noting, reading_options
 from spanlock.errors import SpanlockError

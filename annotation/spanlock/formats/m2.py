@@ -18,7 +18,6 @@ NONE = "-NONE-"
 NOOP = "noop"
 UNKNOWN = "UNK"
 UNCLEAR = "Um"
-UNCORRECTED_TYPES = (UNKNOWN, UNCLEAR)
 CANNOT_BE_ANNOTATED = "NA"  # ChERRANT's.
 
 # The correction is matched greedily, and the last three fields hold no bar, so a correction keeps

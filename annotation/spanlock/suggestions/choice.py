@@ -5,15 +5,18 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from spanlock.checks import Limits, refusals, warnings_of_each
 from spanlock.edits import Edit, Span, Tokens
 from spanlock.languages import Language
 from spanlock.locks import Lock, derive_target, of_reference
 from spanlock.suggestions import english, neutral
-from spanlock.suggestions.guesses import Guess, Guesser
+from spanlock.suggestions.guesses import Guess
 from spanlock.suggestions.words import moved, segment
+
+if TYPE_CHECKING:
+    from spanlock.suggestions.model import MaskedModel
 
 # What these take from a guess's score. They were fitted to model-labelled guesses.
 SHIFT_PENALTY = 12.0
@@ -31,7 +34,7 @@ class Choice(NamedTuple):
 class Chooser:
     """Finds words for a variant: an original's `tokens` and `locks`, and the `edits` so far."""
 
-    model: Guesser
+    model: "MaskedModel"
     language: Language
     tokens: Tokens
     locks: tuple[Lock, ...]

@@ -1,10 +1,6 @@
-"""What the choice of words needs of a model."""
+"""What a model gives to the choice of words. It needs no torch."""
 
-from collections.abc import Sequence
-from typing import NamedTuple, Protocol
-
-from spanlock.edits import Edit, Span, Tokens
-from spanlock.languages import Language
+from typing import NamedTuple
 
 
 class Guess(NamedTuple):
@@ -12,15 +8,3 @@ class Guess(NamedTuple):
 
     word: str
     score: float
-
-
-class Guesser(Protocol):
-    """See `MaskedModel`."""
-
-    def guess(
-        self, sentence: Tokens, spans: Sequence[Span], language: Language
-    ) -> list[list[Guess]]: ...
-
-    def shifts(
-        self, sentence: Tokens, edits: Sequence[Edit], language: Language
-    ) -> list[float]: ...

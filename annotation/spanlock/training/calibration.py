@@ -12,8 +12,6 @@ from spanlock.training.decoding import Proposal, decode, proposals
 from spanlock.training.tagger import Tagger
 
 COARSE = [half / 2 for half in range(-8, 7)]
-WIDEST = 6.0
-BISECTIONS = 10
 
 
 class Dial:
@@ -38,7 +36,7 @@ class Dial:
 
         @cache
         def merit(bias: float) -> tuple[float, float]:
-            return self._figure(cases, bias, "f"), -abs(bias)
+            return self.figure(cases, bias, "f"), -abs(bias)
 
         best = COARSE[-1]
         for bias in reversed(COARSE):
@@ -49,16 +47,8 @@ class Dial:
             best = max(best - step, best, best + step, key=merit)
         return best
 
-    def bias_for(self, cases: Sequence[Case], recall: float) -> float:
-        """The one that gives this `recall` on the originals, or comes nearest."""
-        low, high = -WIDEST, WIDEST
-        for _ in range(BISECTIONS):
-            middle = (low + high) / 2
-            is_bolder = self._figure(cases, middle, "recall") > recall
-            low, high = (middle, high) if is_bolder else (low, middle)
-        return (low + high) / 2
-
-    def _figure(self, cases: Sequence[Case], bias: float, name: str) -> float:
+    def figure(self, cases: Sequence[Case], bias: float, name: str) -> float:
+        """The figure `name` on the originals."""
         originals = [replace(case, variants=()) for case in cases]
         return self.score(originals, bias).overall.scores.figures()[name]
 

@@ -1,5 +1,6 @@
 /** The editor's state, and the pure function that changes it. */
 
+import { same } from "../dom.js";
 import { collide, units, whyLocked } from "../edits.js";
 /** @import {Assignment} from "../desk/drafts.js" */
 /** @import {Edit, Original, Span} from "../edits.js" */
@@ -187,7 +188,7 @@ function swapForSpare(state) {
   const { work, variants, row } = state;
   const drafts = draftsOf(work);
   /** @param {Edit[]} edits */
-  const rowOf = (edits) => variants.findIndex((variant) => sameEdits(variant.edits, edits));
+  const rowOf = (edits) => variants.findIndex((variant) => same(variant.edits, edits));
   const next = drafts.findIndex((edits) => rowOf(edits) === row) + 1;
   const spare = [...drafts.slice(next), ...drafts].find((it) => it.length && rowOf(it) < 0);
   return spare
@@ -197,21 +198,13 @@ function swapForSpare(state) {
 
 /** Whether a program wrote exactly this. @param {Work} work @param {Edit[]} edits */
 export const isDraft = (work, edits) =>
-  edits.length > 0 && draftsOf(work).some((draft) => sameEdits(draft, edits));
+  edits.length > 0 && draftsOf(work).some((draft) => same(draft, edits));
 
 /** @param {Work} work */
 function draftsOf(work) {
   const first = work.variants.filter((slot) => slot.synthetic).map((slot) => slot.edits);
   return [...(work.spares ?? []), ...first].map((edits) => shown(work, edits));
 }
-
-/** @param {Edit[]} edits @param {Edit[]} others */
-const sameEdits = (edits, others) =>
-  edits.length === others.length &&
-  edits.every(({ start, end, text }, at) => {
-    const other = others[at];
-    return start === other.start && end === other.end && text === other.text;
-  });
 
 /**
  * A draft may be older than the locks, or imported with tokens that the server would split.
@@ -273,7 +266,7 @@ function replaced(state, text) {
 /** @param {State} state @param {Edit[]} edits @returns {State} */
 function change(state, edits, assisted = false) {
   const { variants, row, selection } = state;
-  if (JSON.stringify(edits) === JSON.stringify(variants[row].edits)) return state;
+  if (same(edits, variants[row].edits)) return state;
   const refusal = edits.map((edit) => unsaved(edit.text)).find(Boolean);
   if (refusal) return { ...state, refusal };
   const variant = { edits, assisted: edits.length > 0 && (assisted || variants[row].assisted) };
