@@ -12,7 +12,7 @@ from spanlock_server.accounts.models import User
 from spanlock_server.assistance import systems
 from spanlock_server.assistance.models import Assistant
 from spanlock_server.assistance.services import dispatching, drafting, naming
-from spanlock_server.demo import memoriser
+from spanlock_server.demo import toy
 from spanlock_server.demo.script import Line, Scene, scenes
 from spanlock_server.evaluation.services import submitting
 from spanlock_server.importing import services as corpora
@@ -156,7 +156,7 @@ class Demo:
                     f"one only if no word within {window} of the error has changed."
                 ),
             )
-            predictions = memoriser.predict(list(cases(release)), window)
+            predictions = toy.predict(list(cases(release)), window)
             submitting.submit_file(
                 self.researcher, release, entry, _text_file("out.txt", predictions)
             )
