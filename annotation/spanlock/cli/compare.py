@@ -16,7 +16,7 @@ from spanlock.cli.scoring_options import (
     given_settings,
     min_strict_crs_option,
     open_benchmark,
-    prepare,
+    prepare_to_score,
     scoring_options,
     warn,
 )
@@ -49,11 +49,11 @@ def command(
     bootstrap interval over cases, and a two-sided p-value by approximate randomisation. With --gate
     or --min-strict-crs, A is the baseline and B is the system that passes or fails.
     """
+    jobs = prepare_to_score(options)
     from spanlock.cli.progress import progress_bar
     from spanlock.cli.score_tables import print_comparison
     from spanlock.scoring.gate import gate
 
-    jobs = prepare(options["jobs"])
     benchmark = open_benchmark(benchmark_paths, options, paths)
     is_gated = is_gated or min_strict_crs is not None
     if is_gated and not benchmark.has_variants:

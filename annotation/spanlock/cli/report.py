@@ -14,7 +14,7 @@ from spanlock.cli.scoring_options import (
     EXISTING,
     given_settings,
     open_benchmark,
-    prepare,
+    prepare_to_score,
     settings_options,
     warn,
 )
@@ -45,6 +45,7 @@ def command(benchmark_path: Path, systems: tuple[str, ...], output: Path, **opti
     Tables are written as LaTeX, Markdown and CSV, and figures as PDF and SVG. index.html shows them
     all.
     """
+    jobs = prepare_to_score(options)
     from spanlock.cli.files import would_overwrite
     from spanlock.cli.progress import progress_bar
     from spanlock.files.writing import write_atomically
@@ -53,7 +54,6 @@ def command(benchmark_path: Path, systems: tuple[str, ...], output: Path, **opti
 
     paths = _named(systems)
     inputs = [path for _, path in paths]
-    jobs = prepare(options["jobs"])
     benchmark = open_benchmark([benchmark_path], options, inputs)
     settings = replace(benchmark.defaults, **given_settings(options))
     read = [(name, benchmark.read(path, column=options["column"])) for name, path in paths]

@@ -14,7 +14,7 @@ from spanlock.cli.scoring_options import (
     EXISTING,
     given_settings,
     open_benchmark,
-    prepare,
+    prepare_to_score,
     scoring_options,
     warn,
 )
@@ -71,6 +71,7 @@ def command(
     PREDICTIONS has one corrected sentence for each line of the benchmark's input.txt. It can be
     plain text, JSON, JSONL, CSV, TSV or XLSX, or a zip file or folder with one file per subset.
     """
+    jobs = prepare_to_score(options)
     from spanlock.cli.progress import progress_bar
     from spanlock.scoring.causes import with_causes
     from spanlock.scoring.fixes import false_alarms, flipping
@@ -79,7 +80,6 @@ def command(
         from spanlock.cli.files import check_output
 
         check_output(html, *benchmark_paths, predictions_path, name="--html")
-    jobs = prepare(options["jobs"])
     with progress_bar("Scoring") as progress:
         benchmark = open_benchmark(benchmark_paths, options, [predictions_path])
         report = spanlock.score(

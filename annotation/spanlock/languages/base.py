@@ -57,7 +57,7 @@ class Language(ABC):
     def tokenize_typed(
         self, text: str, *, split_hyphens: bool = False, beside: Sequence[str] = ()
     ) -> Tokens:
-        """The tokens that the editor makes of typed text. See `spanlock.tokens.pattern`."""
+        """The tokens that the editor makes of typed text. See `spanlock.tokens.split`."""
         return tokens.split(text, self.token_pattern(split_hyphens), beside)
 
     def show(self, sentence: str) -> str:
