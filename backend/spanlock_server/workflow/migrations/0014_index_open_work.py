@@ -10,6 +10,10 @@ class Migration(migrations.Migration):
     operations = [
         migrations.RemoveIndex(
             model_name="assignment",
+            name="assignment_gold",
+        ),
+        migrations.RemoveIndex(
+            model_name="assignment",
             name="assignment_excludes",
         ),
         migrations.AddIndex(
@@ -26,6 +30,14 @@ class Migration(migrations.Migration):
                 condition=models.Q(("kind", "review"), ("state", "submitted")),
                 fields=["member", "id"],
                 name="assignment_reviewed",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="assignment",
+            index=models.Index(
+                condition=models.Q(("is_gold", True)),
+                fields=["member", "id"],
+                name="assignment_gold",
             ),
         ),
         migrations.AddIndex(

@@ -110,7 +110,9 @@ class Assignment(models.Model):
                 name="assignment_reviewed",
                 condition=Q(kind=Activity.REVIEW, state="submitted"),
             ),
-            models.Index(fields=["member"], name="assignment_gold", condition=Q(is_gold=True)),
+            models.Index(
+                fields=["member", "id"], name="assignment_gold", condition=Q(is_gold=True)
+            ),
             models.Index(
                 fields=["member"], name="assignment_distrusted", condition=Q(is_trusted=False)
             ),
