@@ -11,7 +11,6 @@ import re
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
 from itertools import chain, cycle, islice
@@ -21,7 +20,7 @@ import requests
 
 from benchmarks.data import real_data
 from benchmarks.load_people import Person, Run, Variants, real_variants
-from benchmarks.stacks import DATABASES, milliseconds, serving
+from benchmarks.stacks import DATABASES, idle_memory, memory, milliseconds, processes, serving
 from spanlock.formats.benchmarks import read_benchmark_path
 from spanlock.formats.jsonl import write_jsonl
 from tests.services.programs import eventually
@@ -82,7 +81,6 @@ class Site:
     ) -> None:
         self.server, self.variants, self.cleanup = server, variants, cleanup
         self.facts = json.loads(server.python(HIRE))
-        self.idle_memory = self.memory()
         self.admin = Api(server.url, self.facts["admin"])
         sides = zip(*islice(cycle(variants), cases), strict=True)
         files = [("file", (f"{n}.txt", "\n".join(lines))) for n, lines in enumerate(sides)]
@@ -197,34 +195,11 @@ class Site:
                 wanted += [requests.compat.urljoin(url, name) for name in named]
         return f"the editor's page: {sum(sizes.values()) / 1000:.0f} KB in {len(sizes)} files"
 
-    def processes(self) -> Iterator[tuple[str, Path]]:
-        """The name and the folder in /proc of the server and of each process under it."""
-        wanted = [self.server.process.pid]
-        while wanted:
-            process = Path("/proc", str(wanted.pop(0)))
-            wanted += [
-                pid for file in process.glob("task/*/children") for pid in file.read_text().split()
-            ]
-            # The children of this checkout name themselves. A baseline's have a command line.
-            known = re.search(
-                r"gunicorn|\bbeat|(?<=--queues=)[\w,]+", (process / "cmdline").read_text()
-            )
-            name = known[0] if known else (process / "comm").read_text().strip()
-            yield name.replace("gunicorn", "web server"), process
-
     def web_cpu_seconds(self) -> float:
-        stats = [(it / "stat").read_text() for name, it in self.processes() if name == "web server"]
+        web = (folder for name, folder in processes(self.server) if name == "web server")
+        stats = [(folder / "stat").read_text() for folder in web]
         ticks = (int(field) for stat in stats for field in stat.rpartition(")")[2].split()[11:13])
         return sum(ticks) / os.sysconf("SC_CLK_TCK")
-
-    def memory(self) -> str:
-        """The proportional set size of each process, which counts shared pages once."""
-        found, total = [], 0
-        for name, process in self.processes():
-            size = re.search(r"^Pss: +(\d+)", (process / "smaps_rollup").read_text(), re.MULTILINE)
-            found.append(f"{name} {int(size[1]) // 1024} MB")
-            total += int(size[1])
-        return f"memory: {total // 1024} MB ({', '.join(found)})"
 
 
 def faults(run: Run) -> str:
@@ -233,11 +208,13 @@ def faults(run: Run) -> str:
 
 def compare(baseline: Path) -> None:
     """The servers take turns, so that a change in the machine's load falls on both."""
-    variants = real_variants(every=3)
     checkouts = {
         "baseline": baseline.resolve(),
         "this checkout": Path(__file__).resolve().parents[1],
     }
+    for name, checkout in checkouts.items():
+        print(f"{name}, idle: {idle_memory(checkout)}", flush=True)
+    variants = real_variants(every=3)
     sites, totals = {}, {name: Tally() for name in checkouts}
     with ExitStack() as cleanup:
         for name, checkout in checkouts.items():
@@ -251,7 +228,7 @@ def compare(baseline: Path) -> None:
                 figures = site.without_pauses(20, TURN_SECONDS, totals[name])
                 print(f"{name}, after turn {turn}: {figures}", flush=True)
         for name, site in sites.items():
-            print(f"{name}, afterwards: {site.memory()}", flush=True)
+            print(f"{name}, afterwards: {memory(site.server)}", flush=True)
     old, new = totals.values()
     print(
         f"this checkout keeps {new.rate / old.rate:.0%} of the baseline's rate, "
@@ -269,18 +246,18 @@ def main() -> None:
     if options.baseline:
         compare(options.baseline)
         return
+    print(f"idle: {idle_memory()}", flush=True)
     variants = real_variants()
     for database in options.database or DATABASES:
         with serving(database) as server, ExitStack() as cleanup:
             site = Site(server, variants, cleanup)
             site.without_pauses(2, 3)  # Warms the web server and the worker.
             print(f"{database}: {site.page_weight()}", flush=True)
-            print(f"idle, before any work: {site.idle_memory}", flush=True)
             print(site.without_pauses(1, options.seconds / 2), flush=True)
             print(site.without_pauses(20, options.seconds), flush=True)
             if options.human_seconds and database == "postgresql":
                 print(site.at_a_human_pace(options.human_seconds), flush=True)
-            print(site.memory(), flush=True)
+            print(f"afterwards: {memory(server)}", flush=True)
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ from spanlock.checks import neutral
 from spanlock.checks.registry import Finding, title
 from spanlock.checks.rules import Limits, refusals
 from spanlock.edits import Edit
+from spanlock.extraction.pipeline import importing_spacy
 from spanlock.languages import ENGLISH, Language
 from spanlock.locks import Lock
 
@@ -38,7 +39,8 @@ def warnings_of_each(
     """
     if not language.is_english:
         return (neutral.find_warnings(*variant, language) for variant in variants)
-    from spanlock.checks.grammar import Draft, find_warnings  # noqa: PLC0415 - refusals need no spaCy
+    with importing_spacy():  # Only now, since refusals need no spaCy.
+        from spanlock.checks.grammar import Draft, find_warnings  # noqa: PLC0415
 
     return find_warnings(
         Draft(tuple(tokens), tuple(locks), tuple(edits)) for tokens, locks, edits in variants

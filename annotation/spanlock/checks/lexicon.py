@@ -135,8 +135,9 @@ def article_for(word: str) -> str | None:
 def _dictionary() -> dict[str, bool]:
     """ERRANT's word list in lower case, and whether each word always has a capital there."""
     words = files("errant").joinpath("en/resources/en_GB-large.txt").read_text("utf-8").split()
-    names = {word.lower(): True for word in words}
-    return names | {word: False for word in words if word.islower()}
+    found = {word.lower(): True for word in words if not word.islower()}
+    found.update((word, False) for word in words if word.islower())
+    return found
 
 
 @cache

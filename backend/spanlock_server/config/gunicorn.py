@@ -3,15 +3,11 @@
 WEB_CONCURRENCY is the number of processes.
 """
 
-import gc
 import os
-import threading
-from importlib import import_module
+import sys
 
-from spanlock import checks
-from spanlock.edits import Edit
-from spanlock.extraction import do_without_torch
 from spanlock_server.config import logs
+from spanlock_server.config.preloading import load_pages_and_checks
 
 wsgi_app = "spanlock_server.config.wsgi"
 # On SQLite a writer waits in its thread, so there are threads to spare: see `limit_writers`.
@@ -22,18 +18,12 @@ graceful_timeout = 8  # Docker kills after ten.
 control_socket_disable = True
 logconfig_dict = logs.configuration()
 
-_WARM_AFTER_SECONDS = 2
+
+def on_starting(server: object) -> None:
+    if sys.platform == "linux":  # The system libraries of macOS do not survive a fork.
+        load_pages_and_checks()
 
 
 def post_worker_init(worker: object) -> None:
-    """Load now what the first page would wait for, and soon what the first typed word would."""
-    import_module("spanlock_server.config.urls")
-    do_without_torch()
-    warming = threading.Timer(_WARM_AFTER_SECONDS, _warm)
-    warming.daemon = True
-    warming.start()
-
-
-def _warm() -> None:
-    checks.warnings(("It", "rains", "."), (), [[Edit(1, 2, "snows")]])
-    gc.freeze()  # The dictionaries stay for good, and every full collection would walk them.
+    if sys.platform != "linux":
+        load_pages_and_checks()

@@ -140,6 +140,16 @@ def test_refusals_load_no_language_tools():
     assert subprocess.check_output(command, cwd=ROOT / "annotation") == b""
 
 
+def test_warnings_can_do_without_torch():
+    script = (
+        "import sys, spanlock.checks as c, spanlock.extraction as e;"
+        "e.do_without_torch(); c.warnings(['a'], [], []);"
+        "print(*{'spacy', 'torch'} & sys.modules.keys(), end='')"
+    )
+    command = [sys.executable, "-c", script]
+    assert subprocess.check_output(command, cwd=ROOT / "annotation") == b"spacy"
+
+
 def test_the_docs_have_the_registrys_line_for_each_check():
     page = (ROOT / "docs" / "variants.md").read_text(encoding="utf-8")
     rows = re.findall(r"^\| `(\w+)` \| (refusal|warning) \| (.+) \|$", page, re.MULTILINE)

@@ -1,5 +1,6 @@
 import errno
 import socket
+import sys
 import time
 from argparse import ArgumentParser
 from http.client import HTTPConnection, HTTPException
@@ -15,6 +16,7 @@ from spanlock.extraction import do_without_torch
 from spanlock.extraction.model import model_path
 from spanlock_server.accounts import first_admin
 from spanlock_server.accounts.services import make_demo_link
+from spanlock_server.config.preloading import load_pages_and_checks
 from spanlock_server.demo.loading import demo_accounts, load_demo
 from spanlock_server.jobs.celery import app
 from spanlock_server.jobs.models import Queue
@@ -54,7 +56,8 @@ class Command(BaseCommand):
         schema.update()
         if demo:
             load_demo(say=self.stderr.write)
-        load_shared_code()
+        if sys.platform == "linux":  # Elsewhere the children start afresh.
+            load_shared_code()
         connections.close_all()
         with Supervisor(programs(listener), lock.descriptor) as supervisor:
             while not supervisor.stopping and not answers(port):
@@ -99,10 +102,11 @@ def listen(port: int) -> socket.socket:
 
 
 def load_shared_code() -> None:
-    """Import once what each child would import. spaCy is left to those that come to need it."""
+    """Import once what each child would import."""
     app.loader.import_default_modules()
-    for module in (settings.ROOT_URLCONF, "celery.bin.celery", "celery.apps.worker"):
+    for module in ("celery.bin.celery", "celery.apps.worker"):
         import_module(module)
+    load_pages_and_checks()
 
 
 def answers(port: int) -> bool:
