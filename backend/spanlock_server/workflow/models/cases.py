@@ -59,7 +59,10 @@ class Case(models.Model):
         db_default=1, default=1, help_text="How many more people the stage needs."
     )
     closed_to = models.TextField(
-        blank=True, db_default="", default="", help_text="See `eligibility.closed_to`."
+        blank=True, db_default="", default="", help_text="See `CaseWork.closed_to`."
+    )
+    is_untouched = models.BooleanField(
+        db_default=False, default=False, help_text="Nothing has changed since its round's check."
     )
     wanted = models.PositiveSmallIntegerField(
         null=True, help_text="How many variants complete it. Fixed when work on it begins."
