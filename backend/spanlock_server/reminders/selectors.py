@@ -9,7 +9,7 @@ from spanlock_server.jobs.models import Job
 from spanlock_server.projects.models import Member
 from spanlock_server.workflow import eligibility
 from spanlock_server.workflow.models import Activity, Assignment, Stage
-from spanlock_server.workflow.selectors.attention import kinds_waiting
+from spanlock_server.workflow.selectors.attention import kinds_at_risk
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,7 +39,7 @@ def waiting(member: Member, *, may_be_stuck: bool = True) -> list[Waiting]:
         count = held.filter(kind=kind).count() + eligibility.pool(member, kind).count()
         found.append(Waiting("adjudicate", _("Cases to adjudicate"), count))
     if member.is_admin:
-        kinds = kinds_waiting(member.project) if may_be_stuck else []
+        kinds = kinds_at_risk(member.project) if may_be_stuck else []
         count = sum(eligibility.needing_admin(member.project, kind).count() for kind in kinds)
         count += member.project.cases.filter(stage=Stage.FLAGGED).count()
         found.append(Waiting("project", _("Cases that are stuck or flagged"), count))

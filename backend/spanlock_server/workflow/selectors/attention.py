@@ -3,18 +3,21 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from django.db.models import Count, F, OuterRef, Subquery
 from django.template.defaultfilters import pluralize
 
 from spanlock_server.jobs.selectors import failed_jobs
 from spanlock_server.projects.models import Member, Project, Role
 from spanlock_server.projects.selectors import out_of_attempts
-from spanlock_server.workflow import eligibility
-from spanlock_server.workflow.models import Activity, Stage
+from spanlock_server.workflow import eligibility, quotas
+from spanlock_server.workflow.models import Activity, Assignment, Stage
 from spanlock_server.workflow.selectors import rejections
 from spanlock_server.workflow.selectors.remedies import Remedy, remedies
 
 # A notice names this many cases, and lists the actions that free them.
 CASES_NAMED = 10
+# More people than this seldom have a part in one case.
+WORKERS_TRIED = 10
 
 VERBS = {
     Activity.ANNOTATION: "annotate",
@@ -57,7 +60,7 @@ def notices(actor: Member) -> list[Notice]:
     """What is waiting for an admin in the project of `actor`, who must be one."""
     actor.require(Role.ADMIN)
     project, found = actor.project, []
-    for kind in kinds_waiting(project):
+    for kind in kinds_at_risk(project):
         stuck, rule = eligibility.stuck(project, kind), WHO_IS_EXCLUDED[kind]
         if count := stuck.count():
             named = list(stuck[:CASES_NAMED])
@@ -100,9 +103,28 @@ def notices(actor: Member) -> list[Notice]:
     return found
 
 
-def kinds_waiting(project: Project) -> list[Activity]:
-    """The activities for which any case waits. Only those are worth a search for stuck cases."""
-    return [kind for kind in Activity if eligibility.waiting(project.pk, kind).exists()]
+def kinds_at_risk(project: Project) -> list[Activity]:
+    """The activities that are worth a search for stuck cases, which costs several times as much."""
+    return [kind for kind in Activity if _is_at_risk(project, kind)]
+
+
+def _is_at_risk(project: Project, kind: Activity) -> bool:
+    """A worker may take any case in which they had no part. So a stuck case has met them all."""
+    cases = eligibility.waiting(project.pk, kind)
+    if not cases.exists():
+        return False
+    workers = quotas.present(project.members.working_as(kind.role), project)
+    if kind is Activity.ADJUDICATION:
+        workers = workers.filter(quota=None)
+    tried = set(workers.values_list("pk", flat=True)[:WORKERS_TRIED])
+    if kind is Activity.ANNOTATION:
+        tried -= {member.pk for member in eligibility.kept_for_review(project)}
+        exclusions = Assignment.objects.filter(member__in=tried, excludes_member=True)
+        cases = cases.filter(pk__in=exclusions.values("case"))
+    # Without the sum, the database would go through all of these workers' assignments.
+    parts = Assignment.objects.alias(by=F("member") + 0).filter(by__in=tried, case=OuterRef("pk"))
+    met = parts.values("case").annotate(n=Count("member", distinct=True)).values("n")
+    return not tried or cases.alias(met=Subquery(met)).filter(met=len(tried)).exists()
 
 
 def _next_step(project: Project, kind: Activity, count: int) -> str:
