@@ -1,8 +1,11 @@
 """A variant's review verdicts as one short string, which the database can group by."""
 
+import re
 from collections.abc import Mapping
 
 from spanlock.review import Verdict
+
+_REVIEWER = re.compile(r"(\d+):")
 
 
 def encode(verdicts: Mapping[int, Verdict]) -> str:
@@ -20,3 +23,13 @@ def decode(verdict_summary: str) -> dict[int, Verdict]:
     """The verdicts in a text that `encode` made."""
     entries = (entry.split(":") for entry in verdict_summary.split())
     return {int(number): Verdict(said[0] == "1", said[1] == "1") for number, said in entries}
+
+
+def reviewers(verdict_summary: str) -> list[int]:
+    """Their member numbers, lowest first."""
+    return list(map(int, _REVIEWER.findall(verdict_summary)))
+
+
+def anonymous(verdict_summary: str) -> str:
+    """The same verdicts, with 0 for every member number."""
+    return _REVIEWER.sub("0:", verdict_summary)

@@ -59,12 +59,12 @@ def dashboard(
     actor.require(Role.ADMIN)
     project = actor.project
     accepted = quality.acceptance(published.variants(project))
-    agreements = quality.agreements(published.variants(project))
+    agreements = quality.agreements(published.variants(project), most_pairs)
     records = quality.contributions(workforce(actor) if people is None else people, accepted)
     measured = measuring.shares([record.member.pk for record in records])
     for record in records:
         record.caught, record.passed = measured[record.member.pk]
-    pairs = list(agreements.by_pair)[:most_pairs]
+    pairs = agreements.by_pair
     paired = project.members.filter(number__in=set(chain(*pairs))).select_related("user")
     numbered = {member.number: member for member in paired}
     return Dashboard(
@@ -73,10 +73,9 @@ def dashboard(
         rounds=accepted.by_round,
         agreement=agreements.overall,
         pairs=[
-            ReviewerPair([numbered[number] for number in pair], **agreements.by_pair[pair])
-            for pair in pairs
+            ReviewerPair([numbered[number] for number in pair], **pairs[pair]) for pair in pairs
         ],
-        pair_count=len(agreements.by_pair),
+        pair_count=agreements.pair_count,
         people=records,
         mix=mix.mix(project),
         error_types=mix.error_types(project),

@@ -1,9 +1,10 @@
 """Acceptance, agreement, and each person's contribution."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import combinations
 
 from django.db.models import Count, Q, QuerySet, Sum
 
@@ -51,10 +52,11 @@ class Acceptance:
 
 @dataclass(frozen=True, slots=True)
 class Agreements:
-    """By question. Pairs of reviewers go by their member numbers."""
+    """By question. `by_pair` has the first of `pair_count` pairs of reviewers, by member number."""
 
     overall: dict[str, Agreement]
     by_pair: dict[tuple[int, int], dict[str, Agreement]]
+    pair_count: int
 
 
 def acceptance(variants: QuerySet[Variant]) -> Acceptance:
@@ -81,24 +83,37 @@ def acceptance(variants: QuerySet[Variant]) -> Acceptance:
     return Acceptance(dict(sorted(by_round.items())), dict(by_author))
 
 
-def agreements(variants: QuerySet[Variant]) -> Agreements:
+def agreements(variants: QuerySet[Variant], most_pairs: int | None = None) -> Agreements:
     """Over the blind verdicts of finished reviews: none on a gold item, and no adjudicator's.
 
     A variant that a corrected target superseded is reviewed again, and only that review counts.
     A gold case's first verdicts do count: leaving out disputed cases would inflate agreement.
     """
-    variants = variants.exclude(status=Status.SUPERSEDED)
+    summaries = variants.exclude(status=Status.SUPERSEDED).order_by().values_list("verdict_summary")
+    anonymous: Counter[str] = Counter()
+    shared: dict[tuple[int, int], dict[str, int]] = defaultdict(dict)
+    for summary, count in summaries.annotate(n=Count("*")):
+        anonymous[verdict_summaries.anonymous(summary)] += count
+        for pair in combinations(verdict_summaries.reviewers(summary), 2):
+            shared[pair][summary] = count
+    pairs = sorted(shared)[:most_pairs]
+    theirs = {summary: count for pair in pairs for summary, count in shared[pair].items()}
+    kappas = {name: agreement.cohen_kappas(tally) for name, tally in _tallies(theirs).items()}
+    return Agreements(
+        {name: agreement.krippendorff_alpha(tally) for name, tally in _tallies(anonymous).items()},
+        {pair: {name: kappas[name][pair] for name in QUESTIONS} for pair in pairs},
+        len(shared),
+    )
+
+
+def _tallies(summaries: Mapping[str, int]) -> dict[str, Counter[Answers]]:
+    """For each question, from the number of variants with each verdict summary."""
     tallies: dict[str, Counter[Answers]] = {question: Counter() for question in QUESTIONS}
-    for summary, count in variants.order_by().values_list("verdict_summary").annotate(n=Count("*")):
+    for summary, count in summaries.items():
         by_question = zip(*map(_answers, summary.split()), strict=True)
         for tally, answers in zip(tallies.values(), by_question, strict=False):
             tally[answers] += count
-    by_pair: dict[tuple[int, int], dict[str, Agreement]] = defaultdict(dict)
-    for question, tally in tallies.items():
-        for pair, kappa in agreement.cohen_kappas(tally).items():
-            by_pair[pair][question] = kappa
-    overall = {question: agreement.krippendorff_alpha(tally) for question, tally in tallies.items()}
-    return Agreements(overall, dict(by_pair))
+    return tallies
 
 
 @cache
