@@ -112,8 +112,12 @@ def systems_under_test(actor: Member) -> list[SystemUnderTest]:
     others = actor.project.variants.exclude(status=Status.ACCEPTED)
     outdated = Counter(Trial.objects.filter(variant__in=others).values_list("assistant", "breaks"))
 
-    def count(system: Assistant, *breaks: bool) -> int:
-        trials = system.trials.filter(breaks__in=breaks)
-        return trials.count() - sum(outdated[system.pk, it] for it in breaks)
+    def share(system: Assistant) -> Share:
+        # `breaks=True` becomes a bare column, for which SQLite uses no index.
+        broke, held = (
+            system.trials.filter(breaks__in=[it]).count() - outdated[system.pk, it]
+            for it in (True, False)
+        )
+        return Share(broke, broke + held)
 
-    return [SystemUnderTest(it, Share(count(it, True), count(it, True, False))) for it in systems]
+    return [SystemUnderTest(system, share(system)) for system in systems]

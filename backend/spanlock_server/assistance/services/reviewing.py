@@ -18,7 +18,7 @@ from spanlock_server.projects import machines
 from spanlock_server.projects.models import Member
 from spanlock_server.workflow import eligibility
 from spanlock_server.workflow.inputs import VerdictInput
-from spanlock_server.workflow.models import Activity, Assignment, Variant
+from spanlock_server.workflow.models import Activity, Assignment, Status, Variant
 from spanlock_server.workflow.selectors.assignments import holds_any
 from spanlock_server.workflow.services import flow, judging, leases, planting
 
@@ -33,9 +33,12 @@ def has_work(assistant: Assistant) -> bool:
     member = machines.reviewer(assistant.project_id)
     if member is None or member.state != Member.State.ACTIVE:
         return False
+    # This rules out most idle moments. SQLite uses the index only if its condition is repeated.
+    unaccepted = Variant.objects.filter(project=member.project_id).exclude(status=Status.ACCEPTED)
+    unscreened = unaccepted.filter(status=Status.REVIEW, screening="")
     return (
         holds_any(member, Activity.REVIEW)
-        or eligibility.pool(member, Activity.REVIEW).exists()
+        or (unscreened.exists() and eligibility.pool(member, Activity.REVIEW).exists())
         or planting.tests_due(member).exists()
     )
 

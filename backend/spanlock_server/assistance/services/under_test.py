@@ -46,7 +46,9 @@ def correcting(run: Run, system: Assistant, patience: float | None = None) -> "I
 def untried(system: Assistant) -> list[Variant]:
     """The next accepted variants to try. Of those up to `tried_to`, only the due ones are read."""
     accepted = published.variants(system.project).filter(status=Status.ACCEPTED)
-    later = accepted.filter(~_has_trial(system), pk__gt=system.tried_to_id or 0)
+    later = accepted.filter(pk__gt=system.tried_to_id or 0)
+    # Asked for the first few when there are none, PostgreSQL would read other projects' variants.
+    later = later.filter(~_has_trial(system)) if later.count() else later.none()
     due = system.trials.filter(Exists(accepted.filter(pk=OuterRef("variant"))), is_due=True)
     pks = [
         *due.order_by("variant").values_list("variant", flat=True)[:SENTENCES_PER_JOB],

@@ -61,6 +61,8 @@ class DraftForm(forms.Form):
 
 def models(request: HttpRequest, slug: str) -> HttpResponse:
     actor = actor_in(request, slug, Role.ADMIN)
+    if request.headers.get("HX-Trigger") == "health":  # An open page asks every few seconds.
+        return page(request, actor, "models/health.html", health=selectors.all_health(actor))
     # Where annotators' work is not reviewed, drafts that went through the editor would not be.
     usual = Destination.EDITOR if actor.project.review_share else Destination.REVIEW
     form = DraftForm(posted(request), initial={"to": usual})
