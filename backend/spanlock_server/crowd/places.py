@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import timedelta
 
-from django.db.models import Max, Sum
+from django.db.models import Max, QuerySet, Sum
 from django.utils import timezone
 
 from spanlock_server.crowd.models import Ending, Study, Worker
@@ -57,12 +57,14 @@ class Stay:
         return self.is_approved or not (self.ending or self.has_left)
 
 
-def stays(study: Study) -> list[Stay]:
-    tallies = quotas.tallies(Member.objects.filter(worker__study=study))
-    work = Assignment.objects.filter(member__worker__study=study).values_list("member")
+def stays(study: Study, workers: QuerySet[Worker]) -> list[Stay]:
+    """Those of `workers`, who are the study's."""
+    members = Member.objects.filter(pk__in=workers.values("member"))
+    tallies = quotas.tallies(members)
+    work = Assignment.objects.filter(member__in=members).values_list("member")
     totals = {pk: rest for pk, *rest in work.annotate(Sum("seconds"), Max("touched_at"))}
     since, found = quotas.left_before(study.project), []
-    for worker in study.workers.select_related("member").defer("consent").order_by("pk"):
+    for worker in workers.select_related("member").defer("consent").order_by("pk"):
         seconds, worked_at = totals.get(worker.member_id, (0, None))
         last_seen = max(filter(None, (worker.joined_at, worker.seen_at, worked_at)))
         tally = tallies.get(worker.member_id, quotas.Tally())
@@ -71,7 +73,10 @@ def stays(study: Study) -> list[Stay]:
 
 
 def taken(study: Study) -> int:
-    return sum(stay.holds_place for stay in stays(study))
+    """How many places are held. Work is read only for those whose ending does not decide it."""
+    completed = study.workers.filter(ending=Ending.COMPLETED).count()
+    others = stays(study, study.workers.filter(ending__in=("", Ending.NO_WORK)))
+    return completed + sum(stay.holds_place for stay in others)
 
 
 def is_full(study: Study) -> bool:

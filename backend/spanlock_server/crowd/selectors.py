@@ -126,4 +126,4 @@ def own_worker(user: User, slug: str) -> Worker:
 
 def report(actor: Member, pk: int) -> Report:
     found = study(actor, pk)
-    return Report(found, places.stays(found))
+    return Report(found, places.stays(found, found.workers.all()))
