@@ -152,7 +152,9 @@ class Cases(View):
         found = browsing.CaseFilter(request.query_params, self.actor())
         if not found.is_valid():
             raise translate_validation(found.errors)
-        return self.paged(CaseSerializer, found.qs)
+        ids = self.paginate_queryset(browsing.matching_ids(found)) or []
+        cases = CaseSerializer(browsing.cases_by_id(ids), many=True)
+        return self.get_paginated_response(cases.data)
 
 
 class Bulk(View):

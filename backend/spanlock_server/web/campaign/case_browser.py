@@ -73,7 +73,7 @@ def cases(request: HttpRequest, slug: str) -> HttpResponse:
     actor = actor_in(request, slug)
     found = browsing.CaseFilter(request.GET, actor)
     # A filter that is not valid would be left out, and "all" would mean too many.
-    matching = browsing.matching_ids(found) if found.is_valid() else []
+    matching = list(browsing.matching_ids(found)) if found.is_valid() else []
     form = BulkForm(posted(request), actor, matching)
     if form.is_valid():
         with shown_on(form):
@@ -82,13 +82,8 @@ def cases(request: HttpRequest, slug: str) -> HttpResponse:
             _report(request, DONE[data["action"]], outcome)
             return redirect(request.get_full_path())
     rows = paged(request, matching)
-    shown = browsing.cases_by_id(found, rows.object_list)
-    # Crowd workers can be thousands. Each one's own page has a link to their cases.
-    chosen, people = found.form.cleaned_data.get("person"), found.form.fields["person"]
-    people.queryset = projects.own_team(actor, also=chosen)
-    return page(
-        request, actor, "cases/list.html", form=found.form, bulk=form, rows=rows, cases=shown
-    )
+    shown, filters = browsing.cases_by_id(rows.object_list), found.form_to_show()
+    return page(request, actor, "cases/list.html", form=filters, bulk=form, rows=rows, cases=shown)
 
 
 def _report(request: HttpRequest, verb: str, outcome: bulk.Outcome) -> None:

@@ -13,7 +13,7 @@ from spanlock_server.audit.models import Event
 from spanlock_server.corpora.models import Corpus
 from spanlock_server.lengths import SHORT_TEXT
 from spanlock_server.projects.models import Member, Role
-from spanlock_server.projects.selectors import actor_for
+from spanlock_server.projects.selectors import actor_for, own_team
 from spanlock_server.workflow import eligibility
 from spanlock_server.workflow.models import (
     Activity,
@@ -65,10 +65,17 @@ class CaseFilter(filters.FilterSet):  # type: ignore[misc]
 
     def __init__(self, data: Any, actor: Member) -> None:
         actor.require(Role.ADMIN)
-        super().__init__(data, actor.project.cases.select_related("original").order_by("pk"))
-        self.project = actor.project
+        super().__init__(data, actor.project.cases.order_by("pk"))
+        self.actor, self.project = actor, actor.project
         self.filters["person"].queryset = actor.project.members.select_related("user")
         self.filters["corpus"].queryset = actor.project.corpora.filter(is_preview=False)
+
+    def form_to_show(self) -> Any:
+        """Its list of people leaves out crowd workers, whose own pages link to their cases."""
+        self.is_valid()
+        chosen = self.form.cleaned_data.get("person")
+        self.form.fields["person"].queryset = own_team(self.actor, also=chosen)
+        return self.form
 
     def search(self, cases: QuerySet[Case], name: str, text: str) -> QuerySet[Case]:
         if text.startswith("#") and text[1:].isdecimal():
@@ -157,15 +164,15 @@ def history(actor: Member, case: Case) -> History:
     )
 
 
-def matching_ids(search: CaseFilter) -> list[int]:
-    """Paging these runs the `search` once, where a count and an offset would each run it."""
-    return list(search.qs.values_list("pk", flat=True))
+def matching_ids(search: CaseFilter) -> QuerySet[Case, int]:
+    """Page these, because sorting whole rows to find a page takes far longer."""
+    ids: QuerySet[Case, int] = search.qs.values_list("pk", flat=True)
+    return ids
 
 
-def cases_by_id(search: CaseFilter, ids: Iterable[int]) -> QuerySet[Case]:
-    """The cases of one page of `matching_ids(search)`."""
-    cases: QuerySet[Case] = search.queryset.filter(pk__in=ids)
-    return cases
+def cases_by_id(ids: Iterable[int]) -> QuerySet[Case]:
+    """The cases of one page of `matching_ids`."""
+    return Case.objects.filter(pk__in=ids).select_related("original").order_by("pk")
 
 
 def accepted_variants(case: Case) -> QuerySet[Variant]:
