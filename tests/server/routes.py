@@ -75,6 +75,7 @@ PAGES = [
     ("GET POST", "/projects/lab/corpora/", ADMIN),
     ("GET POST", "/projects/lab/corpora/{corpus}/", ADMIN),
     ("GET POST", "/projects/lab/corpora/{corpus}/rename/", ADMIN),
+    ("GET", "/projects/lab/corpora/{corpus}/undo/", ADMIN),
     ("POST", "/projects/lab/corpora/{corpus}/cancel/", ADMIN),
     ("POST", "/projects/lab/corpora/{corpus}/discard/", ADMIN),
     ("GET", "/projects/lab/releases/", READERS),

@@ -1,5 +1,6 @@
 """Undo an import. A case with a history stays, because the record of work is never deleted."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
 
@@ -57,13 +58,11 @@ class Undo:
 def preview(actor: Member, corpus: Corpus) -> Undo:
     """What `undo` would do now."""
     actor.require(Role.ADMIN)
-    touched = _cases(corpus).exclude(history="").order_by("pk").values_list("pk", "history")
-    kept = [
-        Kept(code, reason, pks)
-        for code, reason in REASONS.items()
-        if (pks := [pk for pk, history in touched if history == code])
-    ]
-    return Undo(_cases(corpus).filter(history="").count(), kept)
+    ids = defaultdict(list)
+    for pk, history in _cases(corpus).order_by("pk").values_list("pk", "history"):
+        ids[history].append(pk)
+    kept = [Kept(code, reason, ids[code]) for code, reason in REASONS.items() if ids[code]]
+    return Undo(len(ids[""]), kept)
 
 
 def undo(actor: Member, corpus: Corpus) -> Undo:

@@ -29,7 +29,7 @@ def test_an_undo_deletes_the_untouched_cases_and_says_why_each_other_stays(lab):
     commented, changed = Case.objects.order_by("-pk")[:2]
     curating.comment(lab.admin, commented, "Odd.")
     curating.retire(lab.admin, changed, "Odd.")
-    page = browser(lab.admin).get(f"/projects/lab/corpora/{pk}/").text
+    page = browser(lab.admin).get(f"/projects/lab/corpora/{pk}/undo/").text
     assert "Delete 3 untouched cases" in page
     assert "Someone is working on it" in page
 

@@ -40,10 +40,7 @@ def corpus(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     if "HX-Request" in request.headers:
         return HttpResponseClientRefresh()
     if not corpus.can_start:
-        undo = discarding.preview(actor, corpus)
-        context = {"corpus": corpus, "report": corpus.report, "undo": undo}
-        context["overlapping"] = selectors.overlapping(corpus)
-        return page(request, actor, "corpora/report.html", **context)
+        return page(request, actor, "corpora/report.html", corpus=corpus, report=corpus.report)
     preview = previews.preview(corpus, whole=request.method != "POST")
     form = RecipeForm(posted(request), corpus, preview)
     if form.is_valid():
@@ -80,6 +77,14 @@ def rename(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
         messages.success(request, "The corpus was renamed.")
         return redirect("corpus", slug, pk)
     return page(request, actor, "corpora/rename.html", corpus=corpus, form=form)
+
+
+def undo(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
+    actor, corpus = _find(request, slug, pk)
+    if not corpus.case_count:
+        return redirect("corpus", slug, pk)
+    planned, later = discarding.preview(actor, corpus), selectors.overlapping(corpus)
+    return page(request, actor, "corpora/undo.html", corpus=corpus, undo=planned, overlapping=later)
 
 
 @require_POST
@@ -119,6 +124,7 @@ urlpatterns = [
     path("projects/<slug:slug>/corpora/", corpora, name="corpora"),
     path("projects/<slug:slug>/corpora/<int:pk>/", corpus, name="corpus"),
     path("projects/<slug:slug>/corpora/<int:pk>/rename/", rename, name="rename-corpus"),
+    path("projects/<slug:slug>/corpora/<int:pk>/undo/", undo, name="undo-import"),
     path("projects/<slug:slug>/corpora/<int:pk>/cancel/", cancel, name="cancel-import"),
     path("projects/<slug:slug>/corpora/<int:pk>/discard/", discard, name="discard-corpus"),
 ]
