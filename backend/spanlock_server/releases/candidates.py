@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
-from itertools import groupby
 
 from django.db.models import Count, Q, QuerySet, TextField, Value
 from django.db.models.functions import Coalesce, NullIf
@@ -59,6 +58,10 @@ class Scope:
         complete = project.cases.filter(stage=Stage.COMPLETE, gold_round=None)
         return cls(project, complete.exclude(pk__in=held_back), subsets)
 
+    def sizes(self) -> dict[str, int]:
+        """The number of `releasable` cases in each subset, chosen or not."""
+        return dict(sorted(self.releasable.values_list(_SUBSET).annotate(n=Count("*"))))
+
     def cases(self) -> QuerySet[Case]:
         found = self.releasable.exclude(pk__in=self.without).alias(subset=_SUBSET)
         return found.filter(subset__in=self.subsets) if self.subsets else found
@@ -100,15 +103,15 @@ class Preview:
 def preview(scope: Scope) -> Preview:
     """What a release of `scope` would contain now, and why each other case is left out."""
     project = scope.project
-    counted = scope.releasable.values_list(_SUBSET).annotate(n=Count("*"))
-    sizes: dict[str, int] = dict(sorted(counted))
+    sizes = scope.sizes()
     chosen = sum(n for name, n in sizes.items() if not scope.subsets or name in scope.subsets)
     taken = chosen - len(scope.without)
-    stages = project.cases.exclude(SENT_BACK).values_list("stage")
-    others = Counter(dict(stages.annotate(n=Count("*"))))
+    others = Counter(dict(project.cases.values_list("stage").annotate(n=Count("*"))))
+    sent_back = Counter(project.cases.filter(SENT_BACK).values_list("stage", flat=True))
+    others -= sent_back
     others["gold"] = project.cases.filter(stage=Stage.COMPLETE, gold_round__gt=0).count()
     others["sent_back"] = others.pop(Stage.COMPLETE, 0) - others["gold"] - sum(sizes.values())
-    others["sent_back"] += project.cases.filter(SENT_BACK).count()
+    others["sent_back"] += sent_back.total()
     others["subset"] = sum(sizes.values()) - chosen
     others["given_away"] = len(scope.without)
     origins: Counter[str] = Counter()
@@ -174,11 +177,15 @@ def not_given_away(scope: Scope, *, is_hidden: bool) -> Scope:
 
 
 def _keys(scope: Scope) -> Iterator[tuple[int, secrecy.Keys]]:
-    accepted = scope.variants().filter(status=Status.ACCEPTED).order_by("case")
-    original = [f"case__original__{name}" for name in ("source", "target", "other_targets")]
-    rows = accepted.values_list("case", *original, "source").iterator()
-    for (pk, source, target, others), its_rows in groupby(rows, key=lambda row: row[:-1]):
-        yield pk, secrecy.keys(source, [target, *others], [row[-1] for row in its_rows])
+    original = [f"original__{name}" for name in ("source", "target", "other_targets")]
+    rows = scope.cases().values_list("pk", *original).iterator()
+    for batch in batches(rows, lambda _: 1, CASES_AT_ONCE):
+        accepted = Variant.objects.filter(case__in=[pk for pk, *_ in batch], status=Status.ACCEPTED)
+        sources = defaultdict(list)
+        for pk, source in accepted.order_by().values_list("case", "source"):
+            sources[pk].append(source)
+        for pk, source, target, others in batch:
+            yield pk, secrecy.keys(source, [target, *others], sources[pk])
 
 
 def joined_subsets(scope: Scope) -> dict[str, int]:
@@ -197,7 +204,7 @@ def review_figures(scope: Scope) -> dict[str, object]:
             "Raw agreement": found.raw,
             ALPHA: found.coefficient,
         }
-        for question, found in quality.agreements(variants).overall.items()
+        for question, found in quality.agreements(variants, most_pairs=0).overall.items()
         if found.variants
     }
     facts: dict[str, Figure] = {

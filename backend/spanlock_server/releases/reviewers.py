@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
 from spanlock_server.projects import identity
 from spanlock_server.projects.models import Member, Project
 from spanlock_server.workflow import accuracy
-from spanlock_server.workflow.models import Assignment, Variant, Verdict
+from spanlock_server.workflow.models import Activity, Assignment, Variant, Verdict
 
 MOST_NAMED = 20
 
@@ -37,24 +37,37 @@ class Record:
 
 def behind(project: Project, variants: QuerySet[Variant]) -> list[Record]:
     """Everyone who judged any of `variants`: most faults missed first, then the untested."""
-    judged = Verdict.objects.filter(variant__in=variants).values("assignment")
-    reviews = Assignment.objects.filter(pk__in=judged, is_gold=False)
-    judges = set(reviews.values_list("member", "is_trusted").distinct())
-    if not judges:
+    if not (judges := _judges(project, variants)):
         return []
     first = identity.first_accounts(project.pk)
     caught: dict[Member, list[bool]] = defaultdict(list)
     for pk, measured in accuracy.by_member(list(first)).items():
         caught[first[pk]] += measured.caught
     paused = {first[pk] for pk, pauses in project.members.values_list("pk", "pauses") if pauses}
-    trusted = {first[pk] for pk, is_trusted in judges if is_trusted}
+    trusted = {first[pk] for pk, is_trusted in judges.items() if is_trusted}
     records = [
         Record(
             member, sum(caught[member]), len(caught[member]), member in paused, member in trusted
         )
-        for member in {first[pk] for pk, _ in judges}
+        for member in {first[pk] for pk in judges}
     ]
     return sorted(records, key=lambda it: (it.caught - it.met, it.met, it.member.number))
+
+
+def _judges(project: Project, variants: QuerySet[Variant]) -> dict[int, bool]:
+    """By id, whether any of their verdicts on `variants` counts. One such verdict is read."""
+    is_wanted = Exists(variants.filter(pk=OuterRef("variant")))
+    reviews = Assignment.objects.filter(
+        Exists(Verdict.objects.filter(is_wanted, assignment=OuterRef("pk"))),
+        member=OuterRef("pk"),
+        kind__in=(Activity.REVIEW, Activity.ADJUDICATION),
+        is_gold=False,
+    )
+    counts = Exists(reviews.filter(is_trusted=True))
+    trusted = [pk for pk, found in project.members.values_list("pk", counts) if found]
+    distrusted = Assignment.objects.filter(is_trusted=False).values("member")
+    others = project.members.filter(Exists(reviews), pk__in=distrusted).values_list("pk", flat=True)
+    return dict.fromkeys(others, False) | dict.fromkeys(trusted, True)
 
 
 def summary(records: Sequence[Record]) -> str:

@@ -121,14 +121,15 @@ class GivenAway:
 
 def keys(source: str, targets: Iterable[str], variants: Sequence[str]) -> Keys:
     """Those of a case, from its original's `source` and `targets` and its `variants`' sources."""
-    tokens = source.split()
-    neighbours = (edit.text for it in variants for edit in split_off(tokens, it.split())[0])
-    corrected = (target for target in targets if target != source)
-    return Keys(_hashes([source, *variants]), _hashes(corrected), _hashes(neighbours))
+    tokens, changed = source.split(), [it.split() for it in variants]
+    longer = [words for words in changed if len(words) > len(tokens)]
+    neighbours = [edit.tokens for words in longer for edit in split_off(tokens, words)[0]]
+    corrected = [target.split() for target in targets if target != source]
+    return Keys(_hashes([tokens, *changed]), _hashes(corrected), _hashes(neighbours))
 
 
-def _hashes(texts: Iterable[str]) -> tuple[int, ...]:
-    return tuple(hash("".join(text.split()).casefold()) for text in texts)
+def _hashes(sentences: Iterable[Sequence[str]]) -> tuple[int, ...]:
+    return tuple([hash("".join(words).casefold()) for words in sentences])
 
 
 def keys_in(cases: Iterable[Case]) -> Iterator[Keys]:

@@ -50,17 +50,16 @@ def freeze(
     """
     actor.require(Role.ADMIN)
     scope = candidates.Scope.of(actor.project, subsets)
-    preview = candidates.preview(scope)
-    if not preview.subsets:
+    if not (sizes := scope.sizes()):
         raise RefusedError("empty_release", NOTHING_COMPLETE)
     for name in subsets:
-        if name not in preview.subsets:
+        if name not in sizes:
             detail = f"No complete case is in a subset named “{name}”."
             raise RefusedError("unknown_subset", detail, attr="subsets")
     details.setdefault("hides_targets", hides_by_default(actor.project))
     release = Release(chosen_subsets=sorted(set(subsets)), **details)
     if found := candidates.given_away(scope, is_hidden=release.hides_targets):
-        found.check(if_given_away, preview.cases)
+        found.check(if_given_away, scope.cases().count())
     with transaction.atomic():
         return _create(actor, release, splits or last_splits(actor.project), if_given_away)
 

@@ -117,8 +117,7 @@ def releases(request: HttpRequest, slug: str) -> HttpResponse:
 def freeze(request: HttpRequest, slug: str) -> HttpResponse:
     actor = actor_in(request, slug, Role.ADMIN)
     scope = candidates.Scope.of(actor.project)
-    preview = candidates.preview(scope)
-    form = FreezeForm(posted(request), actor.project, preview.subsets)
+    form = FreezeForm(posted(request), actor.project, scope.sizes())
     if form.is_valid():
         with shown_on(form):
             subsets = form.cleaned_data.get("subsets", ())
@@ -129,7 +128,7 @@ def freeze(request: HttpRequest, slug: str) -> HttpResponse:
         actor,
         "releases/freeze.html",
         form=form,
-        preview=preview,
+        preview=candidates.preview(scope),
         given_away=candidates.given_away(scope),
         exposed=candidates.given_away(scope, is_hidden=False),
         joined=candidates.joined_subsets(scope),
