@@ -314,6 +314,7 @@ def fill(complete: int) -> None:
         if turn % 1000 == 0:
             campaign.rows.save()
     campaign.rows.save()
+    Corpus.objects.update(case_count=len(stages))
     add_backlog(campaign.rows, complete)
     campaign.rows.save()
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from django.conf import settings
+from django.core.files.base import ContentFile
 from django.core.management import call_command, get_commands
 from django.db import transaction
 from django.test import Client
@@ -25,7 +26,7 @@ from spanlock_server.config.middleware import PROBES
 from spanlock_server.crowd import services as crowd
 from spanlock_server.crowd.models import Ending
 from spanlock_server.evaluation.exports import FORMATS
-from spanlock_server.evaluation.models import Submission
+from spanlock_server.evaluation.models import Output, Submission
 from spanlock_server.jobs import services as jobs
 from spanlock_server.jobs.celery import app
 from spanlock_server.projects import resets
@@ -154,6 +155,17 @@ def take_next(path: str, sessions: list[str]) -> int:
     return size
 
 
+@transaction.atomic
+def upload(path: str, session: str, predictions: bytes) -> int:
+    """Its size is that of the file."""
+    CLIENT.cookies[settings.SESSION_COOKIE_NAME] = session
+    response = CLIENT.post(path, {"name": "Upload", "file": ContentFile(predictions, "mine.txt")})
+    transaction.set_rollback(True)
+    if response.status_code >= 400:
+        raise NotMeasuredError(response.status_code)
+    return len(predictions)
+
+
 def session_of(user: User) -> str:
     client = Client()
     client.force_login(user)
@@ -179,6 +191,10 @@ def pages() -> Iterator[tuple[str, Step]]:
         yield f"POST {route}", partial(take_next, address(route, values), [session])
     path = f"/api/v1/projects/{BACKLOG}/reviews/next/"
     yield f"POST {path}, where nearly all are their own", partial(take_next, path, sessions[2:])
+    route = "/api/v1/releases/<pk>/submissions/"
+    lines = Output.objects.get(submission=values["submissions"]).lines
+    file = "".join(f"{line}\n" for line in lines).encode()
+    yield f"POST {route}", partial(upload, address(route, values), sessions[0], file)
 
 
 def tasks() -> Iterator[tuple[str, Step]]:

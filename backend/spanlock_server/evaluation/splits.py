@@ -5,12 +5,14 @@ is scored as a whole, which has the empty name here.
 """
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
 from math import inf
 
 from spanlock.cases import Case
 from spanlock.errors import InputError
 from spanlock.files.inputs import InputFile
+from spanlock.formats.jsonl import from_json
 from spanlock.formats.predictions.reading import Predictions, read_predictions
 from spanlock_server.errors import RefusedError
 from spanlock_server.releases import selectors
@@ -38,9 +40,21 @@ def chosen(release: Release, asked: str = "") -> str:
 
 def cases(release: Release, split: str) -> dict[int, Case]:
     """Its cases by their place in the whole release, which is the id of one that has none."""
+    return _numbered(release, split, selectors.cases(release, split=split or None))
+
+
+def _numbered(release: Release, split: str, cases: Iterator[Case]) -> dict[int, Case]:
     numbers = selectors.frozen(release, split=split or None).values_list("number", flat=True)
-    found = zip(numbers, selectors.cases(release, split=split or None), strict=True)
-    return {number: replace(case, id=case.id or str(number)) for number, case in found}
+    found = zip(numbers, cases, strict=True)
+    return {number: case if case.id else replace(case, id=str(number)) for number, case in found}
+
+
+def _texts(release: Release, split: str) -> Iterator[Case]:
+    """Its cases without what only scoring needs, which takes most of the time to read."""
+    for record in selectors.records(release, split=split or None):
+        for variant in record["variants"]:
+            variant.update(perturbation=None, provenance=None)
+        yield from_json(record)
 
 
 def read(
@@ -49,7 +63,7 @@ def read(
     """What the file answers, which is the test split or the whole release, and its predictions."""
     errors, sentences = [], []
     for split in ("", TEST) if sizes(release) else ("",):
-        wanted = list(cases(release, split).values())
+        wanted = list(_numbered(release, split, _texts(release, split)).values())
         try:
             return split, read_predictions(file, wanted, column=column, use_targets=use_targets)
         except InputError as error:
