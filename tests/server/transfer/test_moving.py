@@ -6,6 +6,8 @@ import zipfile
 
 import pytest
 from django.apps import apps
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 from spanlock.files.inputs import InputFile
 from spanlock_server.accounts.models import User
@@ -246,3 +248,10 @@ def test_admins_export_and_only_the_operator_restores(lab, operator):
     assert browser(operator).post("/restore/", form(slug="copy")).url == "/projects/copy/people/"
     answer = api(operator).post("/api/v1/restores/", form(slug="third")).json()
     assert (answer["slug"], answer["accounts"]["lab-admin"]) == ("third", "lab-admin-3")
+
+
+def test_an_export_is_read_only_as_it_is_downloaded(lab):
+    with CaptureQueriesContext(connection) as queries:
+        response = api(lab.admin).get("/api/v1/projects/lab/export/")
+    assert not [query for query in queries if 'FROM "workflow_' in query["sql"]]
+    assert b"".join(response.streaming_content).startswith(b"PK")
