@@ -4,12 +4,15 @@ from spanlock_server.jobs import background, running, sweep, watchdog
 from spanlock_server.jobs.celery import app
 from spanlock_server.jobs.models import Job
 
+# Built once: in a busy hour, most messages are for jobs that have run together with an earlier one.
+_WAITING = Job.objects.filter(state=Job.State.QUEUED)
+
 
 @app.task(name="jobs.run")
 def run_job(job_id: int) -> None:
-    job = Job.objects.filter(pk=job_id, state=Job.State.QUEUED).first()
-    if job and not background.start(job):
-        running.run_job(job_id, on_progress=watchdog.restart)
+    for job in _WAITING.filter(pk=job_id):
+        if not background.start(job):
+            running.run_job(job_id, on_progress=watchdog.restart)
 
 
 @app.task(name="jobs.sweep")

@@ -325,6 +325,7 @@ class Member(models.Model):
     model_name = models.CharField(max_length=200, blank=True, db_default="", default="")
 
     objects = PublishedMembers()
+    with_staged = models.Manager["Member"]()  # Quicker, where the project is known to be published.
 
     class Meta:
         ordering = ["number"]

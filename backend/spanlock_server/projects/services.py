@@ -262,7 +262,7 @@ def lock_project(pk: int) -> Project:
 
 def lock_member(member: Member) -> Member:
     """The member as of now, with everything else that they do waiting for this transaction."""
-    members = Member.objects.select_for_update(no_key=True, of=["self"])
+    members = Member.with_staged.select_for_update(no_key=True, of=["self"])
     return members.select_related("project").get(pk=member.pk)
 
 

@@ -1,6 +1,7 @@
 """Who may be given which case. Throughout, `kind` is the activity in question."""
 
 from datetime import timedelta
+from typing import Protocol
 
 from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
 from django.db.models.expressions import Combinable
@@ -11,7 +12,6 @@ from spanlock_server.projects import identity
 from spanlock_server.projects.models import Member, Project
 from spanlock_server.workflow import quotas
 from spanlock_server.workflow.models import (
-    ACTIVITY_AT,
     Activity,
     Assignment,
     Case,
@@ -29,18 +29,26 @@ UNJUDGED = Q(screening="", verdicts=None)
 # How long people wait for a model reviewer that judges nothing, and the kind of its jobs.
 MODEL_PATIENCE = timedelta(minutes=2)
 MODEL_JOB = "model_review"
-# In `Case.closed_to`, from a round's check until the next change to its case.
-UNTOUCHED = "untouched"
+
+# These are built once, since "Next" needs them.
+# Without the sum, SQLite would go through all of the member's assignments for each variant.
+_VERDICTS_ON_IT = Verdict.objects.alias(by=F("assignment__member") + 0).filter(
+    variant=OuterRef("pk")
+)
+_MODEL_REVIEWERS = Member.with_staged.filter(model_kind=Member.Kind.REVIEWER)
+# Given `stage = x`, PostgreSQL may walk the primary key past every finished case. Only the
+# `case_pool` index gives this order over a range.
+_WAITING = {
+    kind: Case.objects.filter(stage__range=(kind.stage, kind.stage), places_left__gt=0).order_by(
+        "stage", "pk"
+    )
+    for kind in Activity
+}
 
 
 def waiting(project_id: int, kind: Activity) -> QuerySet[Case]:
     """The project's cases that need another person for this activity, oldest first."""
-    # Given `stage = x`, PostgreSQL may walk the primary key past every finished case. Only the
-    # `case_pool` index gives this order over a range.
-    cases = Case.objects.filter(
-        project_id=project_id, stage__range=(kind.stage, kind.stage), places_left__gt=0
-    )
-    return cases.order_by("stage", "pk")
+    return _WAITING[kind].filter(project_id=project_id)
 
 
 def pool(member: Member, kind: Activity) -> QuerySet[Case]:
@@ -49,41 +57,26 @@ def pool(member: Member, kind: Activity) -> QuerySet[Case]:
         return Case.objects.none()
     if kind is Activity.ADJUDICATION and member.quota is not None:
         return Case.objects.none()
-    cases = quotas.allowed(member, _permitted(member, kind))
+    conditions = _conditions(kind, member, OuterRef("pk"), OuterRef("round"), heed_exclusions=True)
+    cases = waiting(member.project_id, kind).exclude(closed_to__contains=mark(member))
+    cases = quotas.allowed(member, cases.filter(*conditions))
     if member.is_model:
         return cases if kind is Activity.ANNOTATION else cases.filter(_is_unscreened())
-    models = Member.objects.filter(project=member.project_id, model_kind=Member.Kind.REVIEWER)
-    if kind is Activity.REVIEW and models.exists():
+    if kind is Activity.REVIEW and _MODEL_REVIEWERS.filter(project=member.project_id).exists():
         is_busy = Exists(_busy_models(member.project_id))
-        cases = cases.exclude(is_busy, closed_to__contains=UNTOUCHED)
+        cases = cases.exclude(is_busy, is_untouched=True)
         return cases.filter(~_awaits_model(member.project_id))
     return cases
 
 
-def _permitted(member: Member, kind: Activity) -> QuerySet[Case]:
-    """The waiting cases that the member's own part in them does not rule out."""
-    conditions = _conditions(kind, member, OuterRef("pk"), OuterRef("round"), heed_exclusions=True)
-    cases = waiting(member.project_id, kind).exclude(closed_to__contains=mark(member))
-    return cases.filter(*conditions)
+class Numbered(Protocol):
+    @property
+    def number(self) -> int: ...
 
 
-def mark(member: Member) -> str:
+def mark(member: Numbered) -> str:
     """What stands for the member in `Case.closed_to`."""
     return f" {member.number} "
-
-
-def closed_to(case: Case) -> str:
-    """The marks of the members who have had a part in a waiting case, and so may not take it.
-
-    It is stored so that "Next" can pass over thousands of such cases without a look at each one's
-    history. It need not name them all, since the rules are still applied to the cases that remain.
-    """
-    if not case.places_left:
-        return ""
-    kind = ACTIVITY_AT[Stage(case.stage)]
-    involved = Member.objects.filter(pk__in=case.assignments.values("member"))
-    conditions = _conditions(kind, OuterRef("pk"), case.pk, case.round_id, heed_exclusions=True)
-    return "".join(map(mark, involved.exclude(*conditions).only("number")))
 
 
 def _is_unscreened() -> Q:
@@ -222,10 +215,7 @@ def judgeable(
     else:
         own = identity.answers_for(member)
         wrote, judged = Q(author__in=own), Q(by__in=own)
-    # Without the sum, SQLite would go through all of the member's assignments for each variant.
-    verdicts = Verdict.objects.alias(by=F("assignment__member") + 0).filter(
-        judged, variant=OuterRef("pk")
-    )
+    verdicts = _VERDICTS_ON_IT.filter(judged)
     return Variant.objects.filter(
         Q(author=None) | ~wrote, ~Exists(verdicts), round=round_, status=UNDECIDED[kind]
     )

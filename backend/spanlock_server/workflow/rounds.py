@@ -7,6 +7,7 @@ from spanlock.perturbations import perturbed
 from spanlock_server.jobs import services as jobs
 from spanlock_server.jobs.models import Queue
 from spanlock_server.workflow import trust
+from spanlock_server.workflow.case_work import LiveVariant
 from spanlock_server.workflow.models import (
     LIVE,
     Assignment,
@@ -44,7 +45,7 @@ def new_variant(
     return variant
 
 
-def set_status(variants: Iterable[Variant], status: Status, **fields: str) -> None:
+def set_status(variants: Iterable[Variant | LiveVariant], status: Status, **fields: str) -> None:
     """Store `status`, and any other `fields`, for `variants`. The objects are not updated."""
     pks = [variant.pk for variant in variants]
     Variant.objects.filter(pk__in=pks).update(status=status, **fields)

@@ -29,7 +29,6 @@ from spanlock_server.errors import RefusedError
 from spanlock_server.jobs.models import Job
 from spanlock_server.projects.models import Member, Project, Role
 from spanlock_server.projects.services import settings_for
-from spanlock_server.workflow import eligibility
 from spanlock_server.workflow.inputs import VariantInput, VerdictInput
 from spanlock_server.workflow.models import (
     ACTIVITY_AT,
@@ -393,7 +392,6 @@ class Campaign(RuleBasedStateMachine):
             return  # Until that job, `advance` would do its work.
         for case in Case.objects.select_related("project"):
             stored, closed_to = (case.stage, case.places_left), set(case.closed_to.split())
-            closed_to.discard(eligibility.UNTOUCHED)
             flow.advance(case)
             assert (case.stage, case.places_left) == stored
             assert not case.places_left or closed_to <= set(case.closed_to.split())

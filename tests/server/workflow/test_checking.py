@@ -85,7 +85,7 @@ def test_a_round_that_cannot_be_checked_does_not_fail_the_others(lab, monkeypatc
     assert [stage for stage, _ in outcome(lab)[0]] == [Stage.REVIEW, Stage.CHECKING, Stage.REVIEW]
 
 
-def test_each_further_round_costs_at_most_one_statement(lab):
+def test_each_further_round_costs_no_statement(lab):
     run_jobs()
     counts = []
     for rounds in (2, 5):
@@ -93,4 +93,4 @@ def test_each_further_round_costs_at_most_one_statement(lab):
         with CaptureQueriesContext(connection) as queries:
             run_job(first.pk)
         counts.append(len(queries))
-    assert counts[1] - counts[0] <= 3
+    assert counts[1] == counts[0]

@@ -4,8 +4,9 @@ import pytest
 from django.utils import timezone
 
 from spanlock_server.projects import services as projects
+from spanlock_server.projects.models import Role
 from spanlock_server.workflow import eligibility
-from spanlock_server.workflow.models import Activity, Assignment, Stage
+from spanlock_server.workflow.models import Activity, Assignment, Case, Stage
 from spanlock_server.workflow.services import leases
 from tests.server.lab import NOUNS, api, codes
 
@@ -142,5 +143,32 @@ def test_a_submit_succeeds_even_if_the_next_case_is_refused(lab, case):
 
 def test_a_waiting_case_names_those_who_may_not_take_it(lab, case):
     author, reviewer = eligibility.mark(lab.annotator), eligibility.mark(lab.reviewers[0])
-    assert lab.annotate().closed_to == author + eligibility.UNTOUCHED
-    assert lab.judge(lab.reviewers[0]).closed_to == author + reviewer
+    case = lab.annotate()
+    assert (case.closed_to, case.is_untouched) == (author, True)
+    case = lab.judge(lab.reviewers[0])
+    assert (case.closed_to, case.is_untouched) == (author + reviewer, False)
+
+
+def test_a_case_names_exactly_those_whom_the_rules_keep_from_it(lab, case):
+    def closed_to(kind):
+        case.refresh_from_db()
+        stored = case.closed_to
+        Case.objects.update(closed_to="")
+        team = lab.project.members.all()
+        assert stored == "".join(
+            eligibility.mark(it) for it in team if not eligibility.pool(it, kind)
+        )
+        return len(stored.split())
+
+    skipper = lab.person("skipper", Role.ANNOTATOR)
+    leases.skip(skipper, Activity.ANNOTATION, leases.take_next(skipper, Activity.ANNOTATION).pk)
+    assert closed_to(Activity.ANNOTATION) == 1
+    lab.annotate()
+    assert closed_to(Activity.REVIEW) == 1
+    lab.judge(lab.reviewers[0], reject=[0])
+    assert closed_to(Activity.REVIEW) == 2
+    lab.judge(lab.reviewers[1])
+    assert closed_to(Activity.ADJUDICATION) == 3
+    lab.configure(max_rounds=1)
+    lab.judge(lab.reviewers[2], reject=[0], kind=Activity.ADJUDICATION)
+    assert closed_to(Activity.ANNOTATION) == 2

@@ -51,9 +51,9 @@ def test_the_busy_routes_run_few_statements(lab, has_drafts):
         "draft": 6,
         "check": 3,
         "submit variants": 11 + has_drafts,
-        "first next review": 14,
-        "first verdicts": 15,
-        "last next review": 13,
-        "last verdicts": 22,
+        "first next review": 12,
+        "first verdicts": 12,
+        "last next review": 12,
+        "last verdicts": 17,
     }
     assert {name: count for name, count in counts.items() if count > ceilings[name]} == {}

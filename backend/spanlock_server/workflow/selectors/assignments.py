@@ -22,11 +22,16 @@ from spanlock_server.workflow.translating import shown_warning, translated
 
 Json = dict[str, Any]
 
+# Built once, since every request for work starts with one of them.
+_ASSIGNEES = Member.objects.exclude(model_kind=Member.Kind.REVIEWER)
+_WITH_CASE = Assignment.objects.select_related("case__original__corpus", "case__project").defer(
+    "case__original__corpus__report"
+)
+
 
 def unfinished(actor: Member, kind: Activity, pk: int) -> Assignment:
     """The actor's assignment `pk`, of the activity `kind`, if it can still be worked on."""
-    rows = Assignment.objects.select_related("case__original__corpus", "case__project")
-    assignment = get_object_or_404(rows, pk=pk, member=actor, kind=kind)
+    assignment = get_object_or_404(_WITH_CASE, pk=pk, member=actor, kind=kind)
     if assignment.state not in (Assignment.State.HELD, Assignment.State.EXPIRED):
         raise ConflictError("lease_lost", _("This case is no longer reserved for you."))
     return assignment
@@ -46,8 +51,7 @@ def taker(user: User, kind: Activity, slug: str) -> Member:
 
 def assignee(user: User, kind: Activity, pk: int) -> Member:
     """The member that assignment `pk` belongs to. A 404 unless that is `user`, or their model."""
-    own = Member.objects.exclude(model_kind=Member.Kind.REVIEWER).filter(user=user)
-    actor = get_object_or_404(own, assignments=pk, assignments__kind=kind)
+    actor = get_object_or_404(_ASSIGNEES, user=user, assignments=pk, assignments__kind=kind)
     if actor.is_model:
         actor_for(user, actor.project_id).require_active(kind.role)
     actor.require(kind.role)

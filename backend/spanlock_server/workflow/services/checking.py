@@ -79,7 +79,7 @@ def check_rounds(run: Run, **arguments: Any) -> None:
     asked = [arguments, *(job.arguments for job in run.others)]
     forced = {job["round_id"] for job in asked if job.get("needs_review")}
     project = Project.objects.get(pk=run.job.project_id)
-    rounds = Round.objects.select_related("case__original").in_bulk(
+    rounds = Round.objects.select_related("author", "case__original").in_bulk(
         job["round_id"] for job in asked
     )
     waiting: dict[Round, list[Variant]] = defaultdict(list)
@@ -153,7 +153,9 @@ def _store(results: Sequence[_Checked], forced: Collection[int]) -> None:
                 changes += [_change(variant, item) for item in described]
         if rest is Status.REVIEW and not all(result.refusals):
             reviewed.append(result)
-        flow.log(round_.case, "check.failed" if is_refused else "check.passed")
+    flow.log_each(
+        (it.round.case, "check.failed" if any(it.refusals) else "check.passed") for it in results
+    )
     for status, variants in by_status.items():
         approval = Approval.UNREVIEWED if status is Status.ACCEPTED else ""
         set_status(variants, status, approval=approval)
@@ -162,7 +164,7 @@ def _store(results: Sequence[_Checked], forced: Collection[int]) -> None:
     Change.objects.bulk_create(changes)
     planting.store([fault for result in reviewed for fault in result.faults])
     fresh = [result for result in reviewed if result.round.pk not in forced]
-    flow.advance_to_review([result.round.case for result in fresh])
+    flow.advance_to_review([result.round for result in fresh])
     for result in results:
         if result not in fresh:
             flow.advance(result.round.case)

@@ -9,20 +9,20 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from django.db.models import Count, OuterRef, Q, QuerySet, Subquery, TextField, Value
-from django.db.models.functions import Cast, Concat
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from spanlock import review
 from spanlock.cases import Approval
+from spanlock_server.audit.models import Event
 from spanlock_server.audit.services import record
 from spanlock_server.jobs.running import Run
 from spanlock_server.projects.models import Member
 from spanlock_server.published import STAGED_MARK
 from spanlock_server.workflow import eligibility, rounds, spares, trust, verdict_summaries
+from spanlock_server.workflow.case_work import CaseWork, LiveVariant
 from spanlock_server.workflow.models import (
     ACTIVITY_AT,
-    LIVE,
     Activity,
     Assignment,
     Case,
@@ -30,7 +30,6 @@ from spanlock_server.workflow.models import (
     Stage,
     Status,
     Variant,
-    Verdict,
 )
 from spanlock_server.workflow.stages import Facts, stage_of
 
@@ -71,13 +70,21 @@ def log(case: Case, verb: str, actor: Member | None = None, **data: Any) -> None
     record(verb, actor_id=actor_id, project_id=case.project_id, case_id=case.pk, **data)
 
 
+def log_each(verbs: Iterable[tuple[Case, str]]) -> None:
+    """In a job: `log` a verb for each of many cases at once."""
+    Event.objects.bulk_create(
+        Event(verb=verb, project_id=case.project_id, case_id=case.pk) for case, verb in verbs
+    )
+
+
 def advance(case: Case) -> None:
     """`settle` the case, and save it in its new stage."""
-    if case.is_suspended:
-        case.places_left = 0
-    else:
-        case.stage, case.places_left = stage_of(settle(case))
-    case.closed_to = eligibility.closed_to(case)
+    case.places_left, case.closed_to, case.is_untouched = 0, "", False
+    if not case.is_suspended:
+        work = settle(case)
+        case.stage, case.places_left = stage_of(work.facts)
+        if case.places_left:
+            case.closed_to = work.closed_to(ACTIVITY_AT[case.stage])
     # A retired case keeps its day, to be as it was if it is reopened.
     if case.stage not in (Stage.COMPLETE, Stage.RETIRED):
         case.completed_on = None
@@ -106,21 +113,23 @@ def advance_to_check(case: Case, round_: Round) -> None:
     case.save(update_fields=["round", "stage", "places_left"])
 
 
-def advance_to_review(cases: Sequence[Case]) -> None:
+def advance_to_review(checked: Sequence[Round]) -> None:
     """`advance` for cases of one project whose only change is a round that now waits for review.
 
     Nobody has held a lease on a case since its round began, so it needs all its reviewers. That
     is not so for a round that was sent back, which may have verdicts already.
     """
-    if cases:
-        checked = Case.objects.filter(pk__in=[case.pk for case in cases], stage=Stage.CHECKING)
-        author = Round.objects.filter(pk=OuterRef("round")).values("author__number")
-        number, untouched = Cast(Subquery(author), TextField()), Value(f" {eligibility.UNTOUCHED}")
-        checked.update(
-            stage=Stage.REVIEW,
-            places_left=cases[0].project.reviewers_per_variant,
-            closed_to=Concat(Value(" "), number, untouched, output_field=TextField()),
-        )
+    if not checked:
+        return
+    for round_ in checked:
+        round_.case.closed_to = eligibility.mark(round_.author) if round_.author else ""
+    cases = [round_.case for round_ in checked if round_.case.stage == Stage.CHECKING]
+    Case.objects.bulk_update(cases, ["closed_to"])
+    Case.objects.filter(pk__in=[case.pk for case in cases]).update(
+        stage=Stage.REVIEW,
+        places_left=checked[0].case.project.reviewers_per_variant,
+        is_untouched=True,
+    )
 
 
 def suspend(case: Case, stage: Stage, note: str = "") -> None:
@@ -156,12 +165,12 @@ def resume(case: Case) -> None:
 
 def decide(
     case: Case,
-    variants: Sequence[Variant],
+    variants: Sequence[Variant | LiveVariant],
     verdicts: Sequence[review.Verdict],
     by: Approval,
     **fields: str,
-) -> None:
-    """Accept, return or dispute `variants`, each of which got these same `verdicts`.
+) -> Status:
+    """Accept, return or dispute `variants`, which all got these `verdicts`, and say which it was.
 
     `by` is stored as their approval if they are accepted; `fields` are stored in any case.
     """
@@ -170,6 +179,7 @@ def decide(
     if approval and case.project.is_demo:
         approval = Approval.DEMO
     rounds.set_status(variants, status, approval=approval, **fields)
+    return status
 
 
 def withdraw(assignments: QuerySet[Assignment]) -> None:
@@ -182,49 +192,34 @@ def can_return_to_author(round_: Round) -> bool:
     return round_.author is not None and eligibility.can_work(round_.author, Activity.ANNOTATION)
 
 
-def settle(case: Case) -> Facts:
+def settle(case: Case) -> CaseWork:
     """Do what the case's variants call for without anyone's action, and return where that ends.
 
     Variants with all their verdicts are decided, and a round with nothing left to decide is closed.
     Whatever rests on a verdict that does not count goes back to review. It waits until nobody
     holds the case, so that no draft is lost, and a case is never complete with it.
     """
-    facts = _facts(case)
-    if Status.CHECKING in facts.statuses or case.round is None:
-        return facts
-    unsupported = [] if facts.holders else list(trust.unsupported(case.variants.all()))
+    work = CaseWork(case)
+    if Status.CHECKING in work.facts.statuses or case.round_id is None:
+        return work
+    unsupported = []
+    if not (work.facts.holders or all(turn.is_trusted for turn in work.turns)):
+        unsupported = list(trust.unsupported(case.variants.all()))
     is_review_spoiled = any(variant.status == Status.REVIEW for variant in unsupported)
-    if 0 in facts.missing_verdicts and not (facts.holders or is_review_spoiled):
-        _count_verdicts(case)
-        facts = _facts(case)
-    if facts.is_decided and not case.round.is_closed and _close(case, case.round, facts):
-        facts = _facts(case)
-    if unsupported and not facts.holders and (facts.is_decided or is_review_spoiled):
+    if 0 in work.facts.missing_verdicts and not (work.facts.holders or is_review_spoiled):
+        _count_verdicts(case, work)
+    if work.facts.is_decided and case.round and not case.round.is_closed:
+        case.round.is_closed = True
+        case.round.save(update_fields=["is_closed"])
+        if not work.facts.is_complete:
+            _make_up(case, case.round)
+            work = CaseWork(case)
+    if unsupported and not work.facts.holders and (work.facts.is_decided or is_review_spoiled):
         moved = case.variants.filter(Q(pk__in=[it.pk for it in unsupported]) | UNDECIDED)
         rounds.send_back(case, Round.Cause.DISTRUST, list(moved))
         log(case, "case.sent_back", reason="A verdict on it no longer counts")
-        facts = _facts(case)
-    return facts
-
-
-def _facts(case: Case) -> Facts:
-    held = case.assignments.filter(state=State.HELD, is_gold=False)
-    returns = list(held.values_list("is_return", flat=True))
-    live = list(_with_missing(case).values_list("status", "missing")) if case.round_id else []
-    return Facts(
-        case.wanted,
-        statuses=[status for status, _ in live],
-        missing_verdicts=[max(missing, 0) for status, missing in live if status == Status.REVIEW],
-        holders=len(returns),
-        is_returned=any(returns),
-    )
-
-
-def _with_missing(case: Case) -> QuerySet[Any]:
-    """The case's live variants, each with the number of people's verdicts that it is `missing`."""
-    by_people = Q(verdicts__assignment__is_gold=False, verdicts__assignment__member__model_kind="")
-    missing = case.project.reviewers_per_variant - Count("verdicts", filter=by_people)
-    return case.variants.filter(status__in=LIVE).annotate(missing=missing)
+        work = CaseWork(case)
+    return work
 
 
 def variants_in(round_id: int | None, status: Status) -> QuerySet[Variant]:
@@ -232,38 +227,30 @@ def variants_in(round_id: int | None, status: Status) -> QuerySet[Variant]:
     return Variant.objects.filter(round=round_id, status=status)
 
 
-def _count_verdicts(case: Case) -> None:
-    reviewed = list(_with_missing(case).filter(status=Status.REVIEW, missing__lte=0))
-    given: dict[int, dict[int, review.Verdict]] = defaultdict(dict)
-    people = Verdict.objects.filter(assignment__is_gold=False, assignment__member__model_kind="")
-    rows = people.filter(variant__in=reviewed).values_list(
-        "variant", "assignment__member__number", "correct", "faithful"
-    )
-    for variant_id, reviewer, correct, faithful in rows:
-        given[variant_id][reviewer] = review.Verdict(correct, faithful)
+def _count_verdicts(case: Case, work: CaseWork) -> None:
+    """Decide the variants that have all their verdicts, in the database and in `work`."""
+    reviewed = [variant for variant in work.in_review if not work.missing_verdicts(variant)]
     # Most variants of a round get the same verdicts, and those are decided together.
-    alike: dict[str, list[Variant]] = defaultdict(list)
+    alike: dict[str, list[LiveVariant]] = defaultdict(list)
     for variant in reviewed:
-        alike[verdict_summaries.encode(given[variant.pk])].append(variant)
-    for verdict_summary, variants in alike.items():
-        verdicts = list(given[variants[0].pk].values())
-        decide(case, variants, verdicts, Approval.REVIEWED, verdict_summary=verdict_summary)
+        alike[verdict_summaries.encode(variant.by_people)].append(variant)
+    for summary, variants in alike.items():
+        verdicts = list(variants[0].by_people.values())
+        status = decide(case, variants, verdicts, Approval.REVIEWED, verdict_summary=summary)
+        for variant in variants:
+            variant.status = status
     log(case, "round.reviewed", number=max(item.round_number for item in reviewed))
 
 
-def _close(case: Case, round_: Round, facts: Facts) -> bool:
-    """Close a decided round. True if spare drafts or its author now take up what it lacks."""
-    round_.is_closed = True
-    round_.save(update_fields=["is_closed"])
-    if facts.is_complete:
-        return False
+def _make_up(case: Case, round_: Round) -> None:
+    """Have spare drafts, or else its author, supply what a closed round left lacking."""
     if case.has_drafts and spares.refill(case):
         log(case, "case.refilled")
-        return True
-    return _return_to_author(case, round_)
+    else:
+        _return_to_author(case, round_)
 
 
-def _return_to_author(case: Case, round_: Round) -> bool:
+def _return_to_author(case: Case, round_: Round) -> None:
     """Lease the case to its author again, if they have a round left and still work here."""
     if round_.author:
         author, last = round_.author, round_.number
@@ -272,17 +259,16 @@ def _return_to_author(case: Case, round_: Round) -> bool:
     elif (rejected := _last_rejected(case)) and rejected.author:
         author, last, number = rejected.author, rejected.round_number, rejected.round_number + 1
     else:
-        return False
+        return
     if not eligibility.can_work(author, Activity.ANNOTATION):
-        return False
+        return
     if number > max(case.project.max_rounds, last):
         case.assignments.filter(member=author, kind=Activity.ANNOTATION).update(
             excludes_member=True
         )
         log(case, "case.out_of_rounds", member=str(author))
-        return False
+        return
     return_to(case, author, number)
-    return True
 
 
 def _last_rejected(case: Case) -> Variant | None:

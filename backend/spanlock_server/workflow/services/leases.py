@@ -28,6 +28,11 @@ State = Assignment.State
 IDLE_SECONDS = 120
 
 _INTERRUPTED = (State.EXPIRED, State.WITHDRAWN)
+# Built once, since nearly every request for work needs one of them.
+_LOCKING = flow.locking(Case.objects.all())
+_UNFINISHED = Assignment.objects.filter(state__in=(State.HELD, *_INTERRUPTED)).order_by(
+    "-is_return", "pk"
+)
 
 
 @transaction.atomic
@@ -35,9 +40,7 @@ def take_next(actor: Member, kind: Activity) -> Assignment | None:
     """The assignment that the actor holds, a returned case first; else a new one; else None."""
     actor = lock_member(actor)
     actor.require_active(kind.role)
-    unfinished = Assignment.objects.filter(
-        member=actor, kind=kind, state__in=(State.HELD, *_INTERRUPTED)
-    ).order_by("-is_return", "pk")
+    unfinished = _UNFINISHED.filter(member=actor, kind=kind)
     for assignment in unfinished:
         if assignment.state == State.HELD and _renew_if_held(assignment, actor):
             return assignment
@@ -121,8 +124,7 @@ def locked(actor: Member, kind: Activity, pk: int) -> Iterator[Assignment]:
     """A transaction on one of the actor's own assignments, with the actor and the case locked."""
     with transaction.atomic():
         actor = lock_member(actor)
-        own = Case.objects.filter(assignments=pk, assignments__member=actor)
-        case = get_object_or_404(flow.locking(own))
+        case = get_object_or_404(_LOCKING, assignments=pk, assignments__member=actor)
         # Read only now, since whoever held the case's lock may have changed it.
         assignment = get_object_or_404(Assignment, pk=pk, kind=kind)
         actor.require_active(kind.role)
@@ -200,7 +202,7 @@ def save_draft(actor: Member, kind: Activity, pk: int, draft: object, version: i
         assignment.draft = draft
         assignment.version += is_new
         _extend(assignment)
-        assignment.save()
+        assignment.save(update_fields=["draft", "version", "leased_until", "seconds", "touched_at"])
     return assignment
 
 
