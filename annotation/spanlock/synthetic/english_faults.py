@@ -127,7 +127,7 @@ def misspelling(original: Original) -> Iterator[_Slip]:
         if len(text) >= 6 and text.isalpha() and text.islower() and lexicon.is_listed(text):
             at = len(text) // 2
             wrong = text[: at - 1] + text[at] + text[at - 1] + text[at + 1 :]
-            if not lexicon.is_word(wrong) and lexicon.frequency(wrong) == 0:
+            if lexicon.frequency(wrong) == 0 and not lexicon.is_word(wrong):
                 yield _Slip(word.replaced(wrong), (), f"“{wrong}” is a misspelling of “{text}”.")
 
 

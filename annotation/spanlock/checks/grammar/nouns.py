@@ -12,6 +12,7 @@ from spanlock.messages import _
 
 ARTICLES = word_set("a an the")
 POSSESSIVES = word_set("my your our their its")
+DETERMINERS = ARTICLES | POSSESSIVES
 SINGULAR = word_set("a an this that each every another one much")
 PLURAL = word_set(
     "these those many several few both various numerous "
@@ -102,8 +103,9 @@ def determiner_agreement(sentence: Doc) -> Iterator[Fault]:
 
 def doubled_determiners(sentence: Doc) -> Iterator[Fault]:
     for first, second in pairwise(sentence):
-        pair = {first.lower_, second.lower_}
-        if len(pair) == 2 and pair <= ARTICLES | POSSESSIVES and second.is_lower:
+        if first.lower_ not in DETERMINERS:
+            continue
+        if second.lower_ in DETERMINERS and second.lower_ != first.lower_ and second.is_lower:
             detail = _("Use “%(first)s” or “%(second)s”, but not both.", first=first, second=second)
             yield Fault("article", detail, around(first, second))
         elif (
@@ -115,8 +117,6 @@ def doubled_determiners(sentence: Doc) -> Iterator[Fault]:
 
 def bare_singulars(sentence: Doc) -> Iterator[Fault]:
     for noun in sentence:
-        if noun.lower_ in BARE or noun.lower_.endswith(ABSTRACT_ENDINGS):
-            continue
         if _is_bare(noun) and lexicon.plural_lead(noun.text) > SURELY_COUNTED:
             yield _needs_article(noun)
 
@@ -183,10 +183,12 @@ def _may_be_misread(determiner: Token, noun: Token) -> bool:
 
 def _is_bare(noun: Token) -> bool:
     return (
-        is_plural(noun) is False
+        noun.dep_ in ARGUMENTS
+        and is_plural(noun) is False
         and noun.is_lower
+        and noun.lower_ not in BARE
+        and not noun.lower_.endswith(ABSTRACT_ENDINGS)
         and "VERB" not in lexicon.lemmas(noun.text)
-        and noun.dep_ in ARGUMENTS
         and noun.head.lower_ not in {"of", "by", "per", "as", "from", "to"}
         and not noun.conjuncts
         and not any(

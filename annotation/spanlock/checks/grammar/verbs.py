@@ -69,6 +69,8 @@ def governed_forms(sentence: Doc) -> Iterator[Fault]:
     """A modal, `do`, `to`, `have` or `be` with a verb in a form that cannot follow it."""
     words = list(sentence)
     for word in words:
+        if word.dep_ not in ("prep", *AUXILIARIES):
+            continue
         verb = next((other for other in words[word.i + 1 :] if other.tag_ != "RB"), None)
         if verb is None or verb.pos_ not in {"VERB", "AUX"} or text_beside(verb, 1) == "-":
             continue
