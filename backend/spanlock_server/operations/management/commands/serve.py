@@ -1,4 +1,5 @@
 import errno
+import os
 import socket
 import sys
 import time
@@ -135,9 +136,13 @@ def programs(listener: socket.socket) -> list[Program]:
     # On a busy machine, people come first, then their review rounds, then long jobs. But on SQLite
     # people wait for a job that holds the write lock, so it must not be starved.
     bulk_niceness = 10 if connections["default"].vendor == "sqlite" else 19
+    # One worker checks about as many rounds as one web process can take in.
+    checkers = int(os.environ.get("WEB_CONCURRENCY", "1"))
+    checks = [*worker, f"--queues={Queue.CHECKS}"]
     return [
         Program("web server", web),
         Program("review worker", [*worker, f"--queues={Queue.CHECKS},schedule"], niceness=10),
+        *(Program(f"review worker {n}", checks, niceness=10) for n in range(2, checkers + 1)),
         Program("bulk worker", [*worker, f"--queues={Queue.BULK}"], niceness=bulk_niceness),
         Program("suggestion worker", [*worker, f"--queues={others}"], niceness=15),
         *([Program("model worker", models, niceness=15)] if runs_models else []),
