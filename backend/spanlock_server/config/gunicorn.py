@@ -7,7 +7,7 @@ import os
 import sys
 
 from spanlock_server.config import logs
-from spanlock_server.config.preloading import load_pages_and_checks
+from spanlock_server.operations.preloading import load_pages_and_checks
 
 wsgi_app = "spanlock_server.config.wsgi"
 # On SQLite a writer waits in its thread, so there are threads to spare: see `limit_writers`.
@@ -16,14 +16,15 @@ keepalive = 0  # Kept connections stay with the process that took them, and most
 timeout = 120  # With threads, this is how long a process may be frozen, not a request be served.
 graceful_timeout = 8  # Docker kills after ten.
 control_socket_disable = True
+preload_app = sys.platform == "linux"  # The system libraries of macOS do not survive a fork.
 logconfig_dict = logs.configuration()
 
 
 def on_starting(server: object) -> None:
-    if sys.platform == "linux":  # The system libraries of macOS do not survive a fork.
+    if preload_app:
         load_pages_and_checks()
 
 
 def post_worker_init(worker: object) -> None:
-    if sys.platform != "linux":
+    if not preload_app:
         load_pages_and_checks()

@@ -17,12 +17,12 @@ from spanlock.extraction import do_without_torch
 from spanlock.extraction.model import model_path
 from spanlock_server.accounts import first_admin
 from spanlock_server.accounts.services import make_demo_link
-from spanlock_server.config.preloading import load_pages_and_checks
 from spanlock_server.demo.loading import demo_accounts, load_demo
 from spanlock_server.jobs.celery import app
 from spanlock_server.jobs.models import Queue
 from spanlock_server.operations import schema
 from spanlock_server.operations.folder_lock import FolderLock
+from spanlock_server.operations.preloading import load_pages_and_checks
 from spanlock_server.operations.supervisor import Program, Supervisor
 
 HOST = "127.0.0.1"

@@ -3,6 +3,8 @@
 import gc
 from importlib import import_module
 
+from django.conf import settings
+
 from spanlock import checks
 from spanlock.edits import Edit
 from spanlock.extraction import do_without_torch
@@ -10,8 +12,7 @@ from spanlock.extraction import do_without_torch
 
 def load_pages_and_checks() -> None:
     """The views, spaCy and the dictionaries. A request that loaded them would stall all others."""
-    import_module("spanlock_server.config.wsgi")
-    import_module("spanlock_server.config.urls")
+    import_module(settings.ROOT_URLCONF)
     do_without_torch()
     # A verb and a misspelling, which together need every dictionary.
     checks.warnings(("It", "rains", "."), (), [[Edit(1, 2, "snows")], [Edit(1, 2, "snwos")]])
