@@ -14,6 +14,9 @@ class Step:
 
 def checklist(project: Project) -> list[Step]:
     """A new project's next steps; none once all are done."""
+    has_cases, has_release = project.cases.exists(), project.releases.exists()
+    if has_cases and has_release:
+        return []
     reviewers = project.reviewers_per_variant
     active = project.members.filter(state=Member.State.ACTIVE)
     annotators, judges = (
@@ -27,13 +30,10 @@ def checklist(project: Project) -> list[Step]:
     review = f"Add reviewers: at least {needed} besides the author of a variant{why}"
     has_complete_case = project.cases.filter(stage="complete").exists()
     has_annotators = bool(annotators) or project.studies.filter(role=Role.ANNOTATOR).exists()
-    steps = [
-        Step(
-            "Import a corpus of sentences and their corrections", "corpora", project.cases.exists()
-        ),
+    return [
+        Step("Import a corpus of sentences and their corrections", "corpora", has_cases),
         Step("Add annotators: invite people, or give yourself the role", "people", has_annotators),
         *([Step(review, "people", others >= needed)] if project.review_share else []),
         Step("Complete the first case", "cases", has_complete_case),
-        Step("Freeze the complete cases as a release", "releases", project.releases.exists()),
+        Step("Freeze the complete cases as a release", "releases", has_release),
     ]
-    return [] if steps[-1].is_done and steps[0].is_done else steps

@@ -1,11 +1,8 @@
 """A variant's review verdicts as one short string, which the database can group by."""
 
-import re
 from collections.abc import Mapping
 
 from spanlock.review import Verdict
-
-_REVIEWER = re.compile(r"(\d+):")
 
 
 def encode(verdicts: Mapping[int, Verdict]) -> str:
@@ -25,11 +22,7 @@ def decode(verdict_summary: str) -> dict[int, Verdict]:
     return {int(number): Verdict(said[0] == "1", said[1] == "1") for number, said in entries}
 
 
-def reviewers(verdict_summary: str) -> list[int]:
-    """Their member numbers, lowest first."""
-    return list(map(int, _REVIEWER.findall(verdict_summary)))
-
-
-def anonymous(verdict_summary: str) -> str:
-    """The same verdicts, with 0 for every member number."""
-    return _REVIEWER.sub("0:", verdict_summary)
+def apart(verdict_summary: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """Who judged, and what they said: `3:11 7:10` gives `("3", "7")` and `("11", "10")`."""
+    parts = tuple(verdict_summary.replace(":", " ").split())
+    return parts[::2], parts[1::2]

@@ -69,8 +69,9 @@ def acceptance(variants: QuerySet[Variant]) -> Acceptance:
         approval__in=(Approval.REVIEWED, Approval.ADJUDICATED, Approval.DEMO)
     )
     rounds = Round.objects.filter(cause__in=Round.SENT_BACK)
-    sent_back = Variant.objects.filter(is_undecided, round__in=rounds)
-    variants = variants.exclude(case__in=sent_back.values("case"))
+    if rounds.exists():
+        sent_back = Variant.objects.filter(is_undecided, round__in=rounds)
+        variants = variants.exclude(case__in=sent_back.values("case"))
     by_round: dict[int, Share] = defaultdict(Share)
     by_author: dict[int | None, Share] = defaultdict(Share)
     groups = variants.order_by().values_list("author", "round_number", "status", "approval")
@@ -90,14 +91,16 @@ def agreements(variants: QuerySet[Variant], most_pairs: int | None = None) -> Ag
     A gold case's first verdicts do count: leaving out disputed cases would inflate agreement.
     """
     summaries = variants.exclude(status=Status.SUPERSEDED).order_by().values_list("verdict_summary")
-    anonymous: Counter[str] = Counter()
-    shared: dict[tuple[int, int], dict[str, int]] = defaultdict(dict)
+    by_answers: dict[tuple[str, ...], int] = defaultdict(int)
+    shared: dict[tuple[str, str], dict[str, int]] = defaultdict(dict)
     for summary, count in summaries.annotate(n=Count("*")):
-        anonymous[verdict_summaries.anonymous(summary)] += count
-        for pair in combinations(verdict_summaries.reviewers(summary), 2):
-            shared[pair][summary] = count
-    pairs = sorted(shared)[:most_pairs]
-    theirs = {summary: count for pair in pairs for summary, count in shared[pair].items()}
+        who, said = verdict_summaries.apart(summary)
+        by_answers[said] += count
+        for two in combinations(who, 2):
+            shared[two][summary] = count
+    pairs = sorted((int(one), int(other)) for one, other in shared)[:most_pairs]
+    theirs = {it: n for one, other in pairs for it, n in shared[str(one), str(other)].items()}
+    anonymous = {" ".join(f"0:{it}" for it in said): n for said, n in by_answers.items()}
     kappas = {name: agreement.cohen_kappas(tally) for name, tally in _tallies(theirs).items()}
     return Agreements(
         {name: agreement.krippendorff_alpha(tally) for name, tally in _tallies(anonymous).items()},
