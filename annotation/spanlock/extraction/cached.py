@@ -1,8 +1,8 @@
 """Tokens, tags and edits for scoring, where the same benchmark comes again and again."""
 
 import json
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 from typing import TypeVar
 
 from spanlock.extraction import parse, tokenize
@@ -16,6 +16,8 @@ T = TypeVar("T")
 
 # Most untyped pairs are never parsed, so a batch can hold more of them.
 UNTYPED_DISCOUNT = 2
+# Many variants have the very edits of their original.
+RECENT_ANSWERS = 100
 
 
 def retokenize(texts: Sequence[str]) -> list[str]:
@@ -28,72 +30,65 @@ def retokenize(texts: Sequence[str]) -> list[str]:
     for text in dict.fromkeys(texts):
         words.update(parts := text.split())
         spaced[text] = text if (joined := " ".join(parts)) == text else joined
-    if splitting := {word for word, tokens in _tokenized(words).items() if tokens != word}:
+    if splitting := {word for word, tokens in _tokenized([*words]).items() if tokens != word}:
         spaced |= _tokenized([text for text in spaced if not splitting.isdisjoint(text.split())])
     return [spaced[text] for text in texts]
 
 
-def _tokenized(texts: Iterable[str]) -> dict[str, str]:
-    answers = _answers(Cache("tokens"), {text: text for text in texts}, _token_batch, len, jobs=1)
-    return {text: tokens for found in answers for text, tokens in found.items()}
+def _tokenized(texts: Sequence[str]) -> dict[str, str]:
+    answers = _answers(Cache("tokens"), texts, str, _token_batch, len, jobs=1)
+    return dict(zip(texts, answers, strict=True))
 
 
-def parts_of_speech(
-    texts: Sequence[str], *, jobs: int, progress: Callable[[int], None]
-) -> dict[str, list[str]]:
-    """The tag of each token of each tokenised text. `progress` is told how many texts are done."""
-    questions = {text: text for text in texts}
-    answers = _answers(Cache("tags"), questions, _tag_batch, len, jobs)
-    return {
-        text: [its.split(" ")[1] for its in tags.split("\t") if its]
-        for text, tags in _counted(answers, texts, progress)
-    }
+def parts_of_speech(texts: Sequence[str], *, jobs: int) -> Iterator[list[str]]:
+    """For each tokenised text in turn, the tag of each token."""
+    for tags in _answers(Cache("tags"), texts, str, _tag_batch, len, jobs):
+        yield [its.split(" ")[1] for its in tags.split("\t") if its]
 
 
-def find_edits(
-    requests: Sequence[Request], *, jobs: int, progress: Callable[[int], None]
-) -> list[tuple[Lock, ...]]:
-    """The edits for each request. `progress` is told how many are done.
+def find_edits(requests: Sequence[Request], *, jobs: int) -> Iterator[tuple[Lock, ...]]:
+    """The edits for each request in turn, so that they can be scored while more are found.
 
     Requests that share words should stand together, since a batch parses shared words once.
     """
-    questions = {
-        r: f"{r.typed:d}\n{r.source}\n{r.target}" for r in requests if r.source != r.target
-    }
-    unchanged = len(requests) - len(changed := [r for r in requests if r in questions])
-    answers = _answers(Cache("edits"), questions, _edit_batch, _weight, jobs)
-    found = dict(_counted(answers, changed, lambda done: progress(unchanged + done)))
-    # Many variants have the very edits of their original.
-    edits = {it: tuple([Lock(*row) for row in json.loads(it)]) for it in {"[]", *found.values()}}
-    return [edits[found.get(request, "[]")] for request in requests]
+    changed = [request for request in requests if request.source != request.target]
+    answers = _answers(Cache("edits"), changed, _question, _edit_batch, _weight, jobs)
+    for request in requests:
+        yield () if request.source == request.target else _locks(next(answers))
 
 
 def _answers(
     cache: Cache,
-    questions: dict[T, str],
+    items: Sequence[T],
+    question: Callable[[T], str],
     work: Callable[[list[T]], list[str]],
     weight: Callable[[T], int],
     jobs: int,
-) -> Iterator[dict[T, str]]:
-    """What the cache knows; then the rest, a batch at a time, which the cache learns."""
+) -> Iterator[str]:
+    """Each item's answer. Those that the cache lacks are worked out in batches, and stored."""
+    questions = {item: question(item) for item in items}
     known = cache.get(questions.values())
-    yield {item: known[question] for item, question in questions.items() if question in known}
-    missing = (item for item, question in questions.items() if question not in known)
+    missing = (item for item, asked in questions.items() if asked not in known)
     tasks = list(batches(missing, weight, BATCH_CHARACTERS))
-    for batch, answers in zip(tasks, where_model_is(work, tasks, jobs), strict=True):
-        found = dict(zip(batch, answers, strict=True))
-        cache.put({questions[item]: answer for item, answer in found.items()})
-        yield found
+    finished = zip(tasks, where_model_is(work, tasks, jobs), strict=True)
+    for item in items:
+        if questions[item] not in known:
+            batch, answers = next(finished)
+            if batch is tasks[-1]:
+                next(finished, None)  # Free the processes now: the caller may not read to the end.
+            found = dict(zip(map(questions.__getitem__, batch), answers, strict=True))
+            cache.put(found)
+            known |= found
+        yield known[questions[item]]
 
 
-def _counted(
-    answers: Iterable[dict[T, str]], asked: Iterable[T], progress: Callable[[int], None]
-) -> Iterator[tuple[T, str]]:
-    repeats, done = Counter(asked), 0
-    for found in answers:
-        yield from found.items()
-        done += sum(repeats[item] for item in found)
-        progress(done)
+def _question(request: Request) -> str:
+    return f"{request.typed:d}\n{request.source}\n{request.target}"
+
+
+@lru_cache(maxsize=RECENT_ANSWERS)
+def _locks(answer: str) -> tuple[Lock, ...]:
+    return tuple([Lock(*row) for row in json.loads(answer)])
 
 
 def _token_batch(texts: list[str]) -> list[str]:

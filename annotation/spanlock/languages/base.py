@@ -1,7 +1,7 @@
 """The interface that every language has."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -11,8 +11,6 @@ from spanlock.edits import Tokens
 from spanlock.extraction.batch import Request
 from spanlock.languages import codes
 from spanlock.locks import Lock
-
-Progress = Callable[[int], None]
 
 
 @dataclass(frozen=True)
@@ -82,15 +80,11 @@ class Language(ABC):
         """
 
     @abstractmethod
-    def find_edits(
-        self, requests: Sequence[Request], *, jobs: int, progress: Progress
-    ) -> list[tuple[Lock, ...]]:
-        """As `extract`, for scoring: types only where asked for. `progress` is told the count."""
+    def find_edits(self, requests: Sequence[Request], *, jobs: int) -> Iterator[tuple[Lock, ...]]:
+        """As `extract`, for scoring: types only where asked for."""
 
     @abstractmethod
-    def parts_of_speech(
-        self, texts: Sequence[str], *, jobs: int, progress: Progress
-    ) -> dict[str, list[str]]:
+    def parts_of_speech(self, texts: Sequence[str], *, jobs: int) -> Iterator[list[str]]:
         """The universal tag of each token of each tokenised text. Empty where none is known."""
 
     @abstractmethod

@@ -8,7 +8,7 @@ from spanlock.edits import Tokens
 from spanlock.extraction import cached
 from spanlock.extraction.batch import Request
 from spanlock.extraction.versions import versions
-from spanlock.languages.base import Language, Progress
+from spanlock.languages.base import Language
 from spanlock.languages.detokenizer import detokenize
 from spanlock.locks import Lock
 
@@ -35,15 +35,11 @@ class English(Language):
     ) -> Iterator[tuple[Lock, ...]]:
         return extraction.extract(pairs, jobs=jobs, typed=typed)
 
-    def find_edits(
-        self, requests: Sequence[Request], *, jobs: int, progress: Progress
-    ) -> list[tuple[Lock, ...]]:
-        return cached.find_edits(requests, jobs=jobs, progress=progress)
+    def find_edits(self, requests: Sequence[Request], *, jobs: int) -> Iterator[tuple[Lock, ...]]:
+        return cached.find_edits(requests, jobs=jobs)
 
-    def parts_of_speech(
-        self, texts: Sequence[str], *, jobs: int, progress: Progress
-    ) -> dict[str, list[str]]:
-        return cached.parts_of_speech(texts, jobs=jobs, progress=progress)
+    def parts_of_speech(self, texts: Sequence[str], *, jobs: int) -> Iterator[list[str]]:
+        return cached.parts_of_speech(texts, jobs=jobs)
 
     def frequency(self, words: Sequence[str]) -> float | None:
         from wordfreq import zipf_frequency  # noqa: PLC0415 - slow to import, and seldom needed

@@ -11,7 +11,7 @@ from spanlock.extraction import neutral
 from spanlock.extraction.batch import BATCH_CHARACTERS, Request
 from spanlock.extraction.workers import batches
 from spanlock.languages import codes, frequencies, pipelines
-from spanlock.languages.base import Language, Progress
+from spanlock.languages.base import Language
 from spanlock.languages.detokenizer import attach_marks
 from spanlock.locks import Lock, joined
 
@@ -43,24 +43,16 @@ class NeutralLanguage(Language):
         for first, pair in zip(found, ours, strict=True):
             yield joined([first, *islice(found, len(pair.other_targets))])
 
-    def find_edits(
-        self, requests: Sequence[Request], *, jobs: int, progress: Progress
-    ) -> list[tuple[Lock, ...]]:
-        distinct = list(dict.fromkeys(requests))
-        found = {}
-        for request, edits in zip(distinct, self._edits(distinct), strict=True):
-            found[request] = edits
-            if len(found) % 500 == 0:
-                progress(len(found) * len(requests) // len(distinct))
-        progress(len(requests))
-        return [found[request] for request in requests]
+    def find_edits(self, requests: Sequence[Request], *, jobs: int) -> Iterator[tuple[Lock, ...]]:
+        new, found = self._edits(dict.fromkeys(requests)), {}
+        for request in requests:
+            if request not in found:
+                found[request] = next(new)
+            yield found[request]
 
-    def parts_of_speech(
-        self, texts: Sequence[str], *, jobs: int, progress: Progress
-    ) -> dict[str, list[str]]:
+    def parts_of_speech(self, texts: Sequence[str], *, jobs: int) -> Iterator[list[str]]:
         tags = self._tags(texts)
-        progress(len(texts))
-        return {text: tags.get(text) or [""] * len(text.split()) for text in texts}
+        return (tags.get(text) or [""] * len(text.split()) for text in texts)
 
     def frequency(self, words: Sequence[str]) -> float | None:
         scale = (frequencies.zipf(word, self.primary) for word in words)

@@ -101,8 +101,8 @@ def _heads(sentences: Sequence[Tokens], language: Language) -> Callable[[int, in
         docs = list(parse(sentences))
         return lambda number, start, end: docs[number][start:end].root.pos_
     texts = [" ".join(sentence) for sentence in sentences]
-    tags = language.parts_of_speech(texts, jobs=1, progress=lambda done: None)
-    return lambda number, start, end: tags[texts[number]][start]
+    tags = list(language.parts_of_speech(texts, jobs=1))
+    return lambda number, start, end: tags[number][start]
 
 
 def _bucket(value: float, floors: Mapping[str, int]) -> str:

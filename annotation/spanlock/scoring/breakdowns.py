@@ -100,9 +100,11 @@ def with_traits(
         for sample in result.samples
         if sample is result.original or any(edit.is_gap for edit in _inside(result, sample))
     ]
-    tags = language.parts_of_speech(
-        texts, jobs=jobs, progress=lambda done: progress(done / len(texts))
-    )
+    tags = {}
+    tagged = zip(texts, language.parts_of_speech(texts, jobs=jobs), strict=True)
+    for done, (text, its_tags) in enumerate(tagged, 1):
+        tags[text] = its_tags
+        progress(done / len(texts))
     for result, errors in zip(results, locks, strict=True):
         original = result.original
         variants = []

@@ -98,9 +98,9 @@ def score(
     for pair, output, first in zip(pairs, outputs, is_original, strict=True):
         requests += [Request(pair.source, it, typed or (explain and first)) for it in pair.targets]
         requests.append(Request(pair.source, output, typed))
-    steps = len(requests) + (len(cases) if explain else 0)
+    steps = len(cases) * (2 if explain else 1)
     tell = progress or (lambda done, total: None)
-    found = iter(language.find_edits(requests, jobs=jobs, progress=lambda done: tell(done, steps)))
+    found = language.find_edits(requests, jobs=jobs)
 
     extracted = (
         _Extracted(pair, output, list(islice(found, len(pair.targets))), next(found))
@@ -114,13 +114,14 @@ def score(
         so_far = so_far.plus(scored[0].counts)
         results.append(CaseResult(case.id or str(number), case.subset, scored))
         originals.append(original)
+        tell(number, steps)
     if explain:
         explained = with_traits(
             results,
             [joined(original.references) for original in originals],
             language,
             jobs=jobs,
-            progress=lambda share: tell(len(requests) + int(share * len(cases)), steps),
+            progress=lambda share: tell(len(cases) + int(share * len(cases)), steps),
         )
         results = list(explained)
     report = build_report(
@@ -194,7 +195,6 @@ def score_references(
     found = language.find_edits(
         [Request(source, output, typed) for source, output in zip(sources, outputs, strict=True)],
         jobs=jobs,
-        progress=lambda done: tell(done, len(sources)),
     )
     results = []
     so_far = Counts()
@@ -204,6 +204,7 @@ def score_references(
         so_far = so_far.plus(counts)
         sample = SampleResult(source, output, edits, wanted, counts)
         results.append(CaseResult(str(number), "", (sample,)))
+        tell(number, len(sources))
     return build_report(
         results,
         settings,

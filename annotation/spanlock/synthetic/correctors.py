@@ -87,7 +87,7 @@ class Corrector:
     def edits(self, sources: Sequence[str], *, typed: bool = False) -> list[tuple[Lock, ...]]:
         pairs = zip(sources, self.outputs(sources), strict=True)
         requests = [Request(source, output, typed) for source, output in pairs]
-        return self.language.find_edits(requests, jobs=1, progress=lambda done: None)
+        return list(self.language.find_edits(requests, jobs=1))
 
     def changes(self, proposals: Sequence[Proposal]) -> list[tuple[Change, ...] | None]:
         """For each variant, the corrections that differ from those on its original.

@@ -18,7 +18,7 @@ def file(tmp_path, monkeypatch):
 
 
 def find():
-    return cached.find_edits([Request("a b", "a c", False)], jobs=1, progress=lambda done: None)
+    return list(cached.find_edits([Request("a b", "a c", False)], jobs=1))
 
 
 def test_a_pair_is_extracted_only_once(file, monkeypatch):
@@ -30,7 +30,7 @@ def test_a_pair_is_extracted_only_once(file, monkeypatch):
 def test_new_predictions_do_not_have_their_source_parsed_again(file, monkeypatch):
     def mixed_run(target):
         requests = [Request("We watch it", target, False)]
-        return cached.find_edits(requests, jobs=1, progress=lambda done: None)
+        return list(cached.find_edits(requests, jobs=1))
 
     mixed_run("We look at it")
     parsed, parse = [], Parser.parse
@@ -96,3 +96,16 @@ def test_the_oldest_answers_go_when_it_is_full(file, monkeypatch):
     monkeypatch.setattr(cache, "MOST_ENTRIES", 2)
     Cache("edits").put(dict.fromkeys("abc", "answer"))
     assert set(Cache("edits").get("abc")) == {"b", "c"}
+
+
+def test_known_repeated_and_new_pairs_keep_their_order(file, monkeypatch):
+    monkeypatch.setattr(cached, "BATCH_CHARACTERS", 12)
+    targets = ["b", "known", "a", "c", "b", "d", "e", "known", "f", "g", "h", "c"]
+    list(cached.find_edits([Request("a", "known", False)], jobs=1))
+    before = multiprocessing.active_children()
+
+    found = cached.find_edits([Request("a", target, False) for target in targets], jobs=2)
+
+    corrections = [[edit.correction for edit in next(found)] for _ in targets]
+    assert corrections == [[] if target == "a" else [target] for target in targets]
+    assert multiprocessing.active_children() == before

@@ -37,7 +37,7 @@ def test_the_command_gets_tokens_and_edits_without_loading_spacy(tmp_path):
         from spanlock.extraction.cached import Request, find_edits, retokenize
         with head_start(2):
             request = Request(*retokenize(["He go.", "He goes."]), typed=True)
-            ((edit,),) = find_edits([request], jobs=2, progress=lambda done: None)
+            ((edit,),) = find_edits([request], jobs=2)
         print(json.dumps([edit.type, "spacy" in sys.modules, multiprocessing.active_children()]))
     """
     assert printed(code, SPANLOCK_CACHE_DIR=str(tmp_path)) == [["R:VERB:SVA", False, []]]
