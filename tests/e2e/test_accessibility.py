@@ -42,6 +42,7 @@ STATES = {
         "/projects/lab/corpora/{faulty_corpus}/",
         "/projects/lab/corpora/{running_import}/",
         "/projects/lab/corpora/{imported_corpus}/",
+        "/projects/lab/corpora/{imported_corpus}/undo/",
         "/projects/lab/releases/{running_release}/",
         "/projects/lab/releases/{hidden_release}/",
         "/projects/lab/models/new/reviewer/",

@@ -213,7 +213,7 @@ def test_only_the_undo_button_deletes_cases(lab):
 def test_undoing_names_the_later_imports_that_may_rest_on_it(lab):
     pilot, whole = imported(lab, SOUND, "pilot.txt"), imported(lab, SOUND + FLAWED, "whole.txt")
     first, second = (
-        browser(lab.admin).get(f"/projects/lab/corpora/{corpus['id']}/").text
+        browser(lab.admin).get(f"/projects/lab/corpora/{corpus['id']}/undo/").text
         for corpus in (pilot, whole)
     )
     assert "When “whole” was imported" in first
