@@ -83,13 +83,31 @@ def _guide(
 ) -> _Piece | None:
     """The source's piece that shows whether a space belongs before `new[index]`, if one does."""
     left, right = twins.get(index - 1), twins.get(index)
-    if left is not None and right == left + 1:
-        return old[left + 1]
+    if (
+        right
+        and left == right - 1
+        and (old[right].is_spaced or _keeps_token(old, new, right, index))
+    ):
+        return old[right]
     # A mark inside a token stays inside it when a word beside it changes: `well-knwon`.
     for mark, twin in ((index - 1, left), (index, right)):
         if twin is not None and _is_inner(old, twin) and _is_inner(new, mark):
             return old[twin]
     return None
+
+
+def _keeps_token(old: list[_Piece], new: list[_Piece], at: int, index: int) -> bool:
+    """Whether the source's token around `old[at]` is whole around `new[index]`.
+
+    One that was taken apart, as when `it?Well` gets its space, shows nothing about spacing.
+    """
+    start, end = at, at + 1
+    while start and not old[start].is_spaced:
+        start -= 1
+    while end < len(old) and not old[end].is_spaced:
+        end += 1
+    kept = new[max(index - at + start, 0) : index - at + end]
+    return _keys(kept) == _keys(old[start:end]) and not any(it.is_spaced for it in kept[1:])
 
 
 def _is_inner(pieces: list[_Piece], index: int) -> bool:

@@ -29,6 +29,10 @@ from spanlock.scoring.respacing import look_raw, respace
         ("Tea and so on .", "Tea and so on..", "Tea and so on . ."),
         ("Wait .", "Wait...", "Wait ..."),
         ("Go away .", "", ""),
+        ("Is it?Well , no .", "Is it? Well, no.", "Is it ? Well , no ."),
+        ("Is it?Well , no .", "Is it?Well, no.", "Is it?Well , no ."),
+        ('He wrote:"Go " .', 'He wrote: "Go".', 'He wrote : " Go " .'),
+        ("Yes,- I said .", "Yes, I said.", "Yes , I said ."),
     ],
 )
 def test_spacing_follows_the_source(source, raw, expected):
