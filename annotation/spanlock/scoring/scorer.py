@@ -29,6 +29,8 @@ from spanlock.scoring.results import CaseResult, Change, SampleResult
 from spanlock.scoring.settings import DEFAULTS, Metric, Respace, Settings, Tokenize
 
 Progress = Callable[[int, int], None]
+# Edits arrive in batches, so the pace of single cases would make an estimate of the time swing.
+CASES_PER_REPORT = 50
 
 
 class Spaced(NamedTuple):
@@ -114,7 +116,8 @@ def score(
         so_far = so_far.plus(scored[0].counts)
         results.append(CaseResult(case.id or str(number), case.subset, scored))
         originals.append(original)
-        tell(number, steps)
+        if number % CASES_PER_REPORT == 0 or number == len(cases):
+            tell(number, steps)
     if explain:
         explained = with_traits(
             results,
@@ -204,7 +207,8 @@ def score_references(
         so_far = so_far.plus(counts)
         sample = SampleResult(source, output, edits, wanted, counts)
         results.append(CaseResult(str(number), "", (sample,)))
-        tell(number, len(sources))
+        if number % CASES_PER_REPORT == 0 or number == len(sources):
+            tell(number, len(sources))
     return build_report(
         results,
         settings,

@@ -27,7 +27,7 @@ _HISTORIES = {
 }
 REASONS = {
     "submitted": "Someone has submitted work",
-    "held": "Someone is working on it",
+    "held": "It is reserved for someone",
     "opened": "Someone has opened it",
     "commented": "Someone has commented",
     "changed": "An admin has changed it",

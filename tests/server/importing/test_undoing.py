@@ -31,7 +31,7 @@ def test_an_undo_deletes_the_untouched_cases_and_says_why_each_other_stays(lab):
     curating.retire(lab.admin, changed, "Odd.")
     page = browser(lab.admin).get(f"/projects/lab/corpora/{pk}/undo/").text
     assert "Delete 3 untouched cases" in page
-    assert "Someone is working on it" in page
+    assert "It is reserved for someone" in page
 
     route = f"/api/v1/corpora/{pk}/undo/"
     planned, done = api(lab.admin).get(route).json(), api(lab.admin).post(route).json()

@@ -35,20 +35,18 @@ _CURLY = re.compile("[‘’“”]")
 _MARKUP = re.compile(r"~~|</\w+>")
 _HABITS: dict[str, Callable[[str, str], object]] = {
     "empty, and scored as deleting the sentence": lambda source, text: not text,
-    "all in lower case, unlike the source, and scored without changes": lambda source, text: (
+    "all in lower case, unlike the source, and scored as given": lambda source, text: (
         text.islower() and not source.islower()
     ),
-    "written with added curly quotes, and scored without changes": lambda source, text: (
+    "written with added curly quotes, and scored as given": lambda source, text: (
         not text.isascii() and len(_CURLY.findall(text)) > len(_CURLY.findall(source))
     ),
-    "written with <unk>, and scored without changes": lambda source, text: (
+    "written with <unk>, and scored as given": lambda source, text: (
         "<unk>" in text.lower() and "<unk>" not in source.lower()
     ),
-    "unfinished, and scored without changes": lambda source, text: _ends_early(source, text),
-    "unlike the source, and scored without changes": lambda source, text: is_unlike(source, text),
-    "written with markup, and scored without changes": lambda source, text: _has_markup(
-        source, text
-    ),
+    "unfinished, and scored as given": lambda source, text: _ends_early(source, text),
+    "unlike the source, and scored as given": lambda source, text: is_unlike(source, text),
+    "written with markup, and scored as given": lambda source, text: _has_markup(source, text),
 }
 # The share of the lines that may have each fault, the end of its message, and its test.
 _FAULTS: dict[str, tuple[float, str, Callable[[Pair, str], object]]] = {
