@@ -6,7 +6,9 @@ where it has no say, spaCy does. No space is ever taken out, and no word is ever
 """
 
 import re
+from bisect import bisect
 from collections.abc import Sequence
+from functools import cache
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -63,12 +65,12 @@ def respace(source: str, prediction: str, language: Language = ENGLISH) -> str:
         for block in Indel.editops(_keys(old), _keys(new)).as_matching_blocks()
         for step in range(block.size)
     }
-    breaks = _breaks(prediction, language)
+    kept, breaks = _in_kept_tokens(old, new, twins), _breaks(prediction, language)
     parts = []
     for index, piece in enumerate(new):
         is_spaced = piece.is_spaced
         if index and not is_spaced:
-            guide = _guide(old, new, twins, index)
+            guide = _guide(old, new, twins, kept, index)
             if guide is None:
                 is_clitic = language.is_english and bool(_IS_CLITIC(piece.text))
                 is_spaced = piece.offset in breaks or is_clitic
@@ -79,16 +81,12 @@ def respace(source: str, prediction: str, language: Language = ENGLISH) -> str:
 
 
 def _guide(
-    old: list[_Piece], new: list[_Piece], twins: dict[int, int], index: int
+    old: list[_Piece], new: list[_Piece], twins: dict[int, int], kept: set[int], index: int
 ) -> _Piece | None:
     """The source's piece that shows whether a space belongs before `new[index]`, if one does."""
     left, right = twins.get(index - 1), twins.get(index)
-    if (
-        right
-        and left == right - 1
-        and (old[right].is_spaced or _keeps_token(old, new, right, index))
-    ):
-        return old[right]
+    if left is not None and right == left + 1 and (old[left + 1].is_spaced or index in kept):
+        return old[left + 1]
     # A mark inside a token stays inside it when a word beside it changes: `well-knwon`.
     for mark, twin in ((index - 1, left), (index, right)):
         if twin is not None and _is_inner(old, twin) and _is_inner(new, mark):
@@ -96,18 +94,23 @@ def _guide(
     return None
 
 
-def _keeps_token(old: list[_Piece], new: list[_Piece], at: int, index: int) -> bool:
-    """Whether the source's token around `old[at]` is whole around `new[index]`.
+def _in_kept_tokens(old: list[_Piece], new: list[_Piece], twins: dict[int, int]) -> set[int]:
+    """The indexes in `new` of the pieces that continue a token of the source which is still whole.
 
     One that was taken apart, as when `it?Well` gets its space, shows nothing about spacing.
     """
-    start, end = at, at + 1
-    while start and not old[start].is_spaced:
-        start -= 1
-    while end < len(old) and not old[end].is_spaced:
-        end += 1
-    kept = new[max(index - at + start, 0) : index - at + end]
-    return _keys(kept) == _keys(old[start:end]) and not any(it.is_spaced for it in kept[1:])
+    bounds = [0, *(at for at, piece in enumerate(old) if piece.is_spaced), len(old)]
+    old_keys, new_keys = _keys(old), _keys(new)
+
+    @cache
+    def is_whole(token: int, shift: int) -> bool:
+        start, end = bounds[token - 1], bounds[token]
+        there = slice(max(start + shift, 0), end + shift)
+        is_same = new_keys[there] == old_keys[start:end]
+        return is_same and not any(piece.is_spaced for piece in new[there][1:])
+
+    inner = ((index, at) for index, at in twins.items() if not old[at].is_spaced)
+    return {index for index, at in inner if is_whole(bisect(bounds, at), index - at)}
 
 
 def _is_inner(pieces: list[_Piece], index: int) -> bool:
